@@ -1,0 +1,1 @@
+"""Runs scenarios through patchers and judges the bytes they write."""
