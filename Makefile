@@ -18,3 +18,18 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+.PHONY: conformance compare corpus
+
+STDLIB = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
+
+conformance: $(READY)
+	$(BIN)/python -m conformance
+	$(BIN)/python -m conformance --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
+
+compare: $(READY)
+	$(BIN)/python -m conformance run --patcher all --out out/compare $(COMPARE_FLAGS)
+	$(BIN)/python -m conformance report out/compare --publish reports --readme README.md
+
+corpus: $(READY)
+	$(BIN)/python -m conformance freeze corpora
