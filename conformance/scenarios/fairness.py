@@ -1,0 +1,60 @@
+"""Whether an edit has one place, by a looser comparison than any patcher should make."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from .hunks import Hunk, applied
+
+_LOOSE = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2011\u2012\u2013\u2014\u2212",
+    "''\"\"------",
+    " \t\r\f\v\u00a0\u2009\u202f\u3000\ufeff",
+)
+
+
+def loosely(lines: Iterable[str]) -> str:
+    """The text without blank lines, spaces, BOM or typography."""
+    return "\n".join(filter(None, "".join(lines).translate(_LOOSE).split("\n")))
+
+
+def places(wanted: Iterable[str], lines: Iterable[str]) -> int:
+    """How often `wanted` loosely occurs, counting overlaps and matches within lines."""
+    needle, text = loosely(wanted), loosely(lines)
+    count, at = 0, text.find(needle)
+    while at >= 0:
+        count, at = count + 1, text.find(needle, at + 1)
+    return count
+
+
+def has_one_place(hunk: Hunk, lines: Sequence[str]) -> bool:
+    """The old side is there once, and nothing suggests that the edit has been made."""
+    return places(hunk.old, lines) == 1 and places(hunk.new, lines) == 0
+
+
+def each_has_one_place(hunks: Sequence[Hunk], lines: Sequence[str]) -> bool:
+    """In the original, and also once the other hunks are in, for formats that go step by step."""
+    return all(has_one_place(hunk, lines) for hunk in hunks) and (
+        len(hunks) == 1
+        or all(has_one_place(h, applied(lines, [o for o in hunks if o is not h])) for h in hunks)
+    )
+
+
+def exact_starts(wanted: list[str], lines: list[str]) -> list[int]:
+    size = len(wanted)
+    return [at for at in range(len(lines) - size + 1) if lines[at : at + size] == wanted]
+
+
+def fits_best_at(start: int, wanted: Sequence[str], lines: Sequence[str]) -> bool:
+    """No other place has more of the wanted lines, exactly or ignoring indentation."""
+    for key in (str, str.strip):
+        offsets: dict[str, list[int]] = {}
+        for offset, line in enumerate(wanted):
+            offsets.setdefault(key(line), []).append(offset)
+        scores = Counter(
+            at - offset for at, line in enumerate(lines) for offset in offsets.get(key(line), ())
+        )
+        if scores[start] < max(scores.values(), default=0):
+            return False
+    return True

@@ -1,0 +1,99 @@
+"""A known edit, as hunks of signed lines. Every line keeps its ending."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+Row = tuple[str, str]  # " ", "-" or "+", and the line
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_HUNK = re.compile(r"^@@ -(\d+)(,0)?[^\n]*\n((?:[-+ \\][^\n]*\n)*)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Hunk:
+    start: int  # index of the first old line
+    rows: tuple[Row, ...]
+
+    def signed(self, signs: str) -> list[str]:
+        return [line for sign, line in self.rows if sign in signs]
+
+    @property
+    def old(self) -> list[str]:
+        return self.signed(" -")
+
+    @property
+    def new(self) -> list[str]:
+        return self.signed(" +")
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.old)
+
+    @property
+    def margins(self) -> tuple[int, int]:
+        """How many context lines lead, and how many trail."""
+        signs = "".join(sign for sign, _ in self.rows)
+        return len(signs) - len(signs.lstrip()), len(signs) - len(signs.rstrip())
+
+    def trimmed(self, leading: int, trailing: int) -> Hunk:
+        return Hunk(self.start + leading, self.rows[leading : len(self.rows) - trailing])
+
+    def body(self) -> str:
+        return "".join(sign + terminated(line) for sign, line in self.rows)
+
+
+def split(text: str) -> list[str]:
+    return _LINE.findall(text)
+
+
+def terminated(line: str) -> str:
+    return line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def applied(lines: Sequence[str], hunks: Iterable[Hunk]) -> list[str]:
+    """The intended result. Each hunk goes where it was made; nothing is searched for."""
+    result = list(lines)
+    for hunk in sorted(hunks, key=lambda hunk: -hunk.start):
+        result[hunk.start : hunk.end] = hunk.new
+    return result
+
+
+def span(start: int, count: int) -> str:
+    """One side of a hunk header, as diff writes it."""
+    return str(start + 1) if count == 1 else f"{start + bool(count)},{count}"
+
+
+def headers(hunks: Sequence[Hunk]) -> list[str]:
+    """The true `@@` line of each hunk, in whatever order they come."""
+    lines = []
+    for hunk in hunks:
+        growth = sum(len(h.new) - len(h.old) for h in hunks if h.start < hunk.start)
+        old, new = span(hunk.start, len(hunk.old)), span(hunk.start + growth, len(hunk.new))
+        lines.append(f"@@ -{old} +{new} @@\n")
+    return lines
+
+
+def unified(path: str, hunks: Sequence[Hunk], heads: Sequence[str] | None = None) -> str:
+    pairs = zip(heads or headers(hunks), hunks, strict=True)
+    return f"--- a/{path}\n+++ b/{path}\n" + "".join(head + hunk.body() for head, hunk in pairs)
+
+
+def read(diff: str) -> list[Hunk]:
+    """The hunks of a diff that a tool wrote for one file."""
+    hunks = []
+    for line, empty, body in _HUNK.findall(diff):
+        rows: list[Row] = []
+        for text in split(body):
+            if text[0] == "\\":
+                rows[-1] = (rows[-1][0], rows[-1][1][:-1])
+            else:
+                rows.append((text[0], text[1:]))
+        hunks.append(Hunk(int(line) - (not empty), tuple(rows)))
+    return hunks

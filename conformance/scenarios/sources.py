@@ -1,0 +1,90 @@
+"""The files that scenarios edit: our own, or those of any source tree."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+
+from ..errors import HarnessError
+from .hunks import indentation, split
+
+TEXTS = Path(__file__).with_name("texts")
+_BUILT_IN = (
+    "books/ledger.py",
+    "internal/queue/queue.go",
+    "src/ring.c",
+    "web/src/basket.ts",
+    "deploy/services.yaml",
+    "docs/guide.md",
+    "Makefile",
+)
+_MOST_FILES, _MOST_BYTES, _FEWEST_LINES = 300, 40_000, 10
+_PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+# Families add CRs and BOMs themselves, so that they know where they are.
+_UNSUITABLE = re.compile(r"[\x00-\x08\r\x0e-\x1f\ufeff]|^.{1000}", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Source:
+    """UTF-8 text with LF endings and a final newline."""
+
+    path: str
+    text: str
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(split(self.text))
+
+    @cached_property
+    def unit(self) -> str:
+        """One level of indentation."""
+        indents = [indentation(line) for line in self.lines if line.strip()]
+        steps = [
+            deeper[len(outer) :]
+            for outer, deeper in zip(indents, indents[1:], strict=False)
+            if deeper != outer and deeper.startswith(outer)
+        ]
+        return max(("    ", "  ", "\t"), key=steps.count)
+
+
+def built_in() -> list[Source]:
+    return [
+        Source(path, (TEXTS / f"{Path(path).name}.txt").read_text(encoding="utf-8"))
+        for path in _BUILT_IN
+    ]
+
+
+def from_tree(root: Path, rng: Random) -> list[Source]:
+    """A seeded sample of the text files under `root`. Hidden files and links are left out."""
+    paths: list[Path] = []
+    for directory, inner, names in os.walk(root):
+        inner[:] = [name for name in inner if _PLAIN_NAME.fullmatch(name) and name != "__pycache__"]
+        paths += (Path(directory, name) for name in names if _PLAIN_NAME.fullmatch(name))
+    paths.sort()
+    rng.shuffle(paths)
+    found = []
+    for path in paths:
+        if text := _suitable_text(path):
+            found.append(Source(path.relative_to(root).as_posix(), text))
+            if len(found) == _MOST_FILES:
+                break
+    if not found:
+        raise HarnessError(
+            f"{root} has no file to make cases from: one needs to be UTF-8 text of at least "
+            f"{_FEWEST_LINES} lines and at most {_MOST_BYTES} bytes"
+        )
+    return found
+
+
+def _suitable_text(path: Path) -> str | None:
+    try:
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > _MOST_BYTES:
+            return None
+        text = path.read_text(encoding="utf-8-sig").removesuffix("\n") + "\n"
+    except (OSError, UnicodeDecodeError):
+        return None
+    return None if text.count("\n") < _FEWEST_LINES or _UNSUITABLE.search(text) else text
