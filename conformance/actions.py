@@ -1,0 +1,179 @@
+"""What each subcommand does. The docstrings are their help."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from tabulate import tabulate
+
+from . import baseline, corpus, disagreements, gate, results, runner
+from .case import Case
+from .display import visible
+from .errors import HarnessError
+from .patchers import builtin
+from .patchers.base import Patcher
+from .patchers.commands import shell_command
+from .patchers.worker import Worker
+from .results import Row
+from .scenarios import FAMILIES
+from .selection import Selection, select, shard, unknown
+
+_LISTED = 20
+
+
+def run(args: Namespace) -> int:
+    """evaluate patchers on the corpus"""
+    earlier = results.read([args.baseline]) if args.baseline else None
+    if args.baseline and args.baseline.resolve() in (
+        args.out.resolve(),
+        (args.out / "results.jsonl").resolve(),
+    ):
+        raise HarnessError(f"this run would overwrite {args.baseline}: give another --out")
+    rows = _run(args, runner.evaluate, select(args), _patchers(args))
+    _record(args, rows)
+    if earlier is None:
+        return 0
+    worse, compared = baseline.regressions(earlier, rows)
+    _print_some(worse)
+    print(
+        f"{len(worse)} regressions in the {compared} of {len(rows)} results that the baseline has"
+    )
+    return 1 if worse else 0
+
+
+def check(args: Namespace) -> int:
+    """hold purepatch to GNU patch, git apply and the intended results (the default)"""
+    panel = [builtin.load(name) for name in gate.PANEL]
+    selection = select(args, generate=True)
+    rows = _run(args, gate.examine, selection, panel)
+    breaches, directory = gate.breaches(rows), args.out / "disagreements"
+    if not args.corpus:  # which may be one of these very folders
+        disagreements.clear(directory)
+    folders = disagreements.save(breaches, selection.cases, rows, directory)
+    _record(args, rows)
+    if not breaches:
+        print(f"gate passed: {len({row['case'] for row in rows})} cases from {selection.name}")
+        return 0
+    first = {(breach.rule, breach.family): breach for breach in reversed(breaches)}
+    counts = Counter((breach.rule, breach.family) for breach in breaches)
+    lines = []
+    for (rule, family), count in counts.items():
+        breach = first[rule, family]
+        why = breach.why.partition("\n")[0]
+        lines.append(f"{rule}: {count} in {family}, first {breach.case}: {why:.200}")
+        if breach.case in folders:
+            lines[-1] += f"\n    {folders[breach.case] / 'reproduce.sh'}"
+    _print_some(lines)
+    print(f"gate FAILED: {len(breaches)} breaches; {len(folders)} cases are saved in {directory}")
+    return 1
+
+
+def explore(args: Namespace) -> int:
+    """list the families, or with --family their cases"""
+    table: list[tuple[object, ...]]
+    if args.patchers:
+        headers = ["patcher", "called as"]
+        table = [(name, entry.call) for name, entry in builtin.BUILTIN.items()]
+    elif args.family:
+        headers = ["case", "format", "basis", "expects"]
+        table = [
+            (case.id, case.format, case.basis, "a refusal" if case.after is None else "an edit")
+            for case in select(args).cases
+        ]
+    else:
+        headers = ["family", "cases", "formats", "about"]
+        families: dict[str, list[Case]] = defaultdict(list)
+        for case in select(args).cases:
+            families[case.family].append(case)
+        table = [
+            (
+                name,
+                len(cases),
+                ",".join(dict.fromkeys(case.format for case in cases)),
+                FAMILIES[name].about if name in FAMILIES else "",
+            )
+            for name, cases in families.items()
+        ]
+    print(tabulate([[visible(str(cell)) for cell in row] for row in table], headers))
+    return 0
+
+
+def show(args: Namespace) -> int:
+    """print one case: its files, its input and the result expected"""
+    cases = {case.id: case for case in select(args).cases}
+    if args.case not in cases:
+        raise unknown("case", args.case, cases)
+    case = cases[args.case]
+    shown = results.describe(case)
+    print(visible(f"{case.id} (family {case.family}, format {case.format}, basis {case.basis})"))
+    print(shown["about"])
+    sections = [(f"before: {name}", text) for name, text in shown["before"].items()]
+    for title, text in [*sections, ("input", shown["input"]), ("expected", shown["expected"])]:
+        print(f"\n##### {title}\n{text}".removesuffix("\n"))
+    return 0
+
+
+def render(args: Namespace) -> int:
+    """render one or several result files again"""
+    from .report import Report  # pandas and matplotlib take a second to import
+
+    report = Report(results.read(args.results))
+    if args.readme:
+        report.refresh_headline(args.readme)
+    if args.publish:
+        print(f"report: {report.write_markdown(args.publish, 'README.md')}")
+    else:
+        print(f"{report.summary()}\n\nreport: {report.write(args.out)}")
+    return 0
+
+
+def freeze(args: Namespace) -> int:
+    """generate the shared corpus again, into a directory"""
+    corpus.freeze(args.directory)
+    frozen = corpus.load(args.directory)
+    print(f"{len(frozen.cases)} cases in {args.directory}, hash {frozen.hash}")
+    return 0
+
+
+def _patchers(args: Namespace) -> list[Patcher]:
+    names, commands, workers = args.patcher or [], args.command or [], args.worker or []
+    if "all" in names:
+        names = [*builtin.BUILTIN, *(name for name in names if name != "all")]
+    elif not (names or commands or workers):
+        names = [builtin.OURS, builtin.GNU, builtin.GIT]
+    names = list(dict.fromkeys(names))
+    uses = Counter([*names, *(given[0] for given in (*commands, *workers))])
+    if twice := [name for name, count in uses.items() if count > 1]:
+        raise HarnessError(f"two patchers are named {twice[0]!r}")
+    return [
+        *map(builtin.load, names),
+        *(shell_command(*command) for command in commands),
+        *(Worker.meet(name, ["/bin/sh", "-c", line]) for name, line in workers),
+    ]
+
+
+def _run(
+    args: Namespace, examine: runner.Examine, selection: Selection, patchers: Sequence[Patcher]
+) -> list[Row]:
+    args.out.mkdir(parents=True, exist_ok=True)
+    cases = shard(selection.cases, *args.shard)
+    rows = runner.run(examine, cases, patchers, args.jobs, args.timeout)
+    results.stamp(rows, selection.hash, selection.name)
+    return rows
+
+
+def _record(args: Namespace, rows: list[Row]) -> None:
+    results.write(rows, args.out / "results.jsonl")
+    from .report import Report  # after the run, so that the pool forks from a small process
+
+    report = Report(rows)
+    print(f"{report.summary()}\n\nreport: {report.write(args.out)}")
+
+
+def _print_some(lines: Sequence[str]) -> None:
+    for line in lines[:_LISTED]:
+        print(visible(line))
+    if len(lines) > _LISTED:
+        print(f"... and {len(lines) - _LISTED} more")

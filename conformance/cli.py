@@ -1,0 +1,147 @@
+"""The command line: reads the arguments, and turns errors into messages."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import purepatch
+
+from . import actions
+from .corpus import CorpusError
+from .display import visible
+from .errors import HarnessError
+from .patchers.base import ABILITIES, FORMATS
+
+_NAME = r"[A-Za-z0-9][\w.+ -]*"
+
+
+def main(argv: Sequence[str]) -> int:
+    if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
+        argv = ["gate", *argv]
+    args = _parser().parse_args(argv)
+    try:
+        status: int = args.action(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `list | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (HarnessError, CorpusError, OSError) as error:
+        print(f"purepatch-conformance: {visible(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="purepatch-conformance",
+        description="Run scenarios through patchers and judge the bytes they write.",
+        epilog="With no subcommand, runs the gate. Exit 0: done. 1: the gate failed, or a "
+        "regression from the baseline. 2: the run could not go ahead.",
+    )
+    parser.add_argument("--version", action="version", version=purepatch.__version__)
+    subcommands = parser.add_subparsers(required=True, metavar="SUBCOMMAND")
+
+    def add(name: str, action: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
+        sub = subcommands.add_parser(name, help=action.__doc__, description=action.__doc__)
+        sub.set_defaults(action=action)
+        return sub
+
+    run = add("run", actions.run)
+    option = run.add_argument
+    option("--patcher", action="append", metavar="NAME", help="a built-in patcher, or `all`")
+    option(
+        "--command",
+        action="append",
+        type=_command,
+        metavar="NAME[:TAKES]=COMMAND",
+        help="a shell command that applies standard input to the current directory; "
+        f"TAKES is a comma-separated list from {', '.join(ABILITIES)} (default: unified)",
+    )
+    option("--worker", action="append", type=_worker, metavar="NAME=COMMAND", help="a JSON worker")
+    option("--baseline", type=Path, metavar="FILE", help="earlier results: exit 1 on a regression")
+    _add_running(run, "out/run")
+
+    _add_running(add("gate", actions.check), "out/gate")
+
+    listing = add("list", actions.explore)
+    listing.add_argument("--patchers", action="store_true", help="list the built-in patchers")
+    _add_sources(listing)
+
+    show = add("show", actions.show)
+    show.add_argument("case", metavar="CASE")
+    _add_sources(show)
+
+    option = add("report", actions.render).add_argument
+    option("results", nargs="+", type=Path, metavar="FILE")
+    option("--out", type=Path, default=Path("out/report"), metavar="DIR", help="(out/report)")
+    option("--publish", type=Path, metavar="DIR", help="write only README.md and its plots, there")
+    option("--readme", type=Path, metavar="FILE", help="refresh the headline table in this file")
+
+    add("freeze", actions.freeze).add_argument("directory", type=Path, metavar="DIR")
+    return parser
+
+
+def _add_sources(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group().add_argument
+    source("--corpus", type=Path, metavar="DIR", help="take the cases from this corpus")
+    source("--from-tree", type=Path, metavar="DIR", help="generate them from this source tree")
+    source("--from-git", type=Path, metavar="REPO", help="replay this repository's commits")
+    option = parser.add_argument
+    option("--seed", type=int, metavar="N", help="generate them with this seed")
+    option("--family", action="append", metavar="NAME", help="only this family; * is a wildcard")
+    option("--limit", type=_count, metavar="N", help="at most N cases a family")
+
+
+def _add_running(parser: argparse.ArgumentParser, out: str) -> None:
+    _add_sources(parser)
+    option = parser.add_argument
+    option("--shard", type=_shard, default=(1, 1), metavar="I/N", help="the Ith of N parts")
+    option("--jobs", type=_count, default=os.cpu_count() or 1, metavar="N", help="(one a core)")
+    option("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help="for a case (10)")
+    option("--out", type=Path, default=Path(out), metavar="DIR", help=f"({out})")
+
+
+def _command(text: str) -> tuple[str, frozenset[str], str]:
+    if not (found := re.fullmatch(rf"({_NAME})(?::([^=]*))?=(.*\S.*)", text, re.DOTALL)):
+        raise argparse.ArgumentTypeError(f"expected NAME[:TAKES]=COMMAND, got {text!r}")
+    takes = frozenset(word.strip() for word in (found[2] or "unified").split(","))
+    if unknown := takes.difference(ABILITIES):
+        raise argparse.ArgumentTypeError(f"{min(unknown)!r} is not one of {', '.join(ABILITIES)}")
+    return found[1], takes if takes.intersection(FORMATS) else takes | {"unified"}, found[3]
+
+
+def _worker(text: str) -> tuple[str, str]:
+    if not (found := re.fullmatch(rf"({_NAME})=(.*\S.*)", text, re.DOTALL)):
+        raise argparse.ArgumentTypeError(f"expected NAME=COMMAND, got {text!r}")
+    return found[1], found[2]
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise argparse.ArgumentTypeError(f"expected I/N with I from 1 to N, got {text!r}")
+    return int(found[1]), int(found[2])
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number, 1 or more, got {text!r}")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= 86_400:
+        raise argparse.ArgumentTypeError(f"expected seconds, above 0 and up to a day, got {text!r}")
+    return seconds

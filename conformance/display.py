@@ -1,0 +1,60 @@
+"""Turns trees and untrusted text into something safe to put before a person."""
+
+from __future__ import annotations
+
+import difflib
+import re
+
+from .case import File, Tree
+
+# Controls, byte-order marks, direction overrides and the surrogates of undecodable bytes.
+_INVISIBLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_CONTEXT = 3
+
+
+def visible(text: str | bytes, limit: int | None = None) -> str:
+    """The text with what cannot be seen spelled out, cut at `limit` with a notice."""
+    cut = f"\n[... {len(text) - limit:,} more]" if limit and len(text) > limit else ""
+    text = text[:limit]
+    if isinstance(text, bytes):
+        text = text.decode(errors="backslashreplace")
+    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text) + cut
+
+
+def changes(before: Tree, after: Tree, limit: int | None = None) -> str:
+    """How `after` differs from `before`, for reading only."""
+    parts = []
+    for name in sorted({*before, *after}):
+        old, new = before.get(name), after.get(name)
+        if old != new:
+            kinds = [file.kind if file else "absent" for file in (old, new)]
+            note = "" if kinds[0] == kinds[1] else f" ({kinds[0]} -> {kinds[1]})"
+            parts.append(f"=== {name}{note}\n{_diff(_lines(old), _lines(new))}")
+    return visible("".join(parts), limit) or "(no change)"
+
+
+def _lines(file: File | None) -> list[str]:
+    *lines, last = (file.data if file else b"").decode(errors="backslashreplace").split("\n")
+    return [*lines, f"{last} [no newline]"] if last else lines
+
+
+def _diff(old: list[str], new: list[str]) -> str:
+    # difflib is slow on whole files, so it sees only the stretch that differs.
+    start = _shared(old, new)
+    skip = max(start - _CONTEXT, 0)
+    tail = max(_shared(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
+    old, new = old[skip : len(old) - tail], new[skip : len(new) - tail]
+    out = []
+    for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+        out.append(f"@@ line {skip + group[0][1] + 1}\n")
+        for tag, old_start, old_end, new_start, new_end in group:
+            sign = " " if tag == "equal" else "-"
+            out += [f"{sign}{line}\n" for line in old[old_start:old_end]]
+            if tag != "equal":
+                out += [f"+{line}\n" for line in new[new_start:new_end]]
+    return "".join(out)
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))

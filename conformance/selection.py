@@ -1,0 +1,89 @@
+"""Which cases a command is about: their source, then `--family`, `--limit` and `--shard`."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from . import corpus, scenarios
+from .case import Case
+from .errors import HarnessError
+from .results import digest
+
+
+@dataclass(frozen=True)
+class Selection:
+    cases: list[Case]
+    hash: str  # the same for every shard of a run
+    name: str
+
+
+def select(args: Namespace, *, generate: bool = False) -> Selection:
+    """With no source named: the shipped corpus, or fresh scenarios if `generate` is set."""
+    if args.seed is not None and (args.corpus or args.from_git):
+        raise HarnessError("--seed is for generated cases, not for --corpus or --from-git")
+    for directory in filter(None, (args.corpus, args.from_tree, args.from_git)):
+        if not directory.is_dir():
+            raise HarnessError(f"{directory} is not a directory")
+
+    content_hash = None
+    if args.from_git:
+        cases = scenarios.from_git(args.from_git, limit=args.limit)
+        name = f"the commits of {args.from_git.resolve().name}"
+    elif args.from_tree or args.seed is not None or (generate and not args.corpus):
+        families, seed = _matching(args.family, scenarios.FAMILIES), args.seed or 0
+        cases = scenarios.generate(
+            seed=seed, tree=args.from_tree, families=families, limit=args.limit
+        )
+        sources = f"the tree {args.from_tree.resolve().name}" if args.from_tree else "our sources"
+        name = f"the scenarios of seed {seed}, on {sources}"
+    else:
+        loaded = corpus.load(args.corpus)
+        cases, content_hash = loaded.cases, loaded.hash
+        name = f"the purepatch corpus, version {loaded.version}"
+        if args.corpus:
+            name = f"the corpus in {args.corpus.resolve().name}"
+
+    if not cases:
+        raise HarnessError(f"there is no case in {name}")
+    kept = _narrow(cases, _matching(args.family, {case.family for case in cases}), args.limit)
+    content_hash = content_hash or hashlib.sha256("".join(map(digest, kept)).encode()).hexdigest()
+    return Selection(kept, content_hash, name)
+
+
+def shard(cases: Sequence[Case], part: int, parts: int) -> Sequence[Case]:
+    if part > len(cases):
+        raise HarnessError(f"shard {part}/{parts} is empty: there are only {len(cases)} cases")
+    return cases[part - 1 :: parts]
+
+
+def unknown(what: str, name: str, known: Collection[str]) -> HarnessError:
+    close = difflib.get_close_matches(name, known)
+    hint = f"did you mean {' or '.join(close)}?" if close else "`list` shows what there is"
+    return HarnessError(f"no {what} is named {name!r}; {hint}")
+
+
+def _matching(patterns: Sequence[str] | None, families: Collection[str]) -> list[str] | None:
+    if not patterns:
+        return None
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in families):
+            raise unknown("family", pattern, families)
+    return [name for name in families if any(fnmatchcase(name, p) for p in patterns)]
+
+
+def _narrow(cases: Sequence[Case], families: list[str] | None, limit: int | None) -> list[Case]:
+    kept = []
+    seen: Counter[str] = Counter()
+    for case in cases:
+        seen[case.family] += 1
+        if (families is None or case.family in families) and seen[case.family] <= (
+            limit or len(cases)
+        ):
+            kept.append(case)
+    return kept

@@ -1,0 +1,122 @@
+"""The worker protocol, the reference tools, and the peers that are installed here."""
+
+import shlex
+import shutil
+from contextlib import closing
+
+import pytest
+
+from conformance import environments
+from conformance.case import Edit
+from conformance.errors import HarnessError
+from conformance.judge import attempt
+from conformance.patchers import builtin
+from conformance.patchers.worker import Worker
+
+WORKER = """
+import json, os, sys, time
+print(json.dumps({{"protocol": 1, "version": "3.1", "takes": ["unified"]}}), flush=True)
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["fuzz"] == 0:
+        {fault}
+    with open(request["root"] + "/f.txt", "w") as out:
+        out.write("a\\nB\\nc\\n")
+    print(json.dumps({{"status": "applied", "seconds": 0.25}}), flush=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [
+        ("raise ValueError", "crashed"),
+        ("print('chatter', flush=True)", "crashed"),
+        ("""print('{"status": "fine", "seconds": 1}', flush=True); continue""", "crashed"),
+        ("""print('{"status": "refused", "seconds": NaN}', flush=True); continue""", "crashed"),
+        ("""print('{"status": "applied", "seconds": 1}', flush=True); continue""", "wrong"),
+        ("while True: sys.stdout.write('x' * 99999)", "crashed"),
+        ("while True: sys.stderr.write('x' * 99999)", "timeout"),
+        ("time.sleep(600)", "timeout"),
+        ("sys.stderr.write('x' * 999999)", "right"),
+    ],
+)
+def test_a_workers_fault_costs_it_one_case(make_case, script, fault, outcome):
+    with closing(Worker.meet("w", shlex.split(script(WORKER.format(fault=fault))))) as worker:
+        timeout = 0.2 if outcome == "timeout" else 20
+        assert attempt(make_case(fuzz=0), worker, timeout).outcome == outcome
+        after = attempt(make_case(), worker, 20)
+    assert (worker.version, after.outcome, after.reply.seconds) == ("3.1", "right", 0.25)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("""echo '{"protocol": 7}'""", "speaks protocol 7"),
+        ("""echo '{"protocol": 1, "takes": ["ed"]}'""", '"takes" must be'),
+        ("echo no licence >&2", "did not start: it exited. no licence"),
+    ],
+)
+def test_a_bad_greeting_is_named(line, message):
+    with pytest.raises(HarnessError, match=message):
+        Worker.meet("w", ["sh", "-c", line])
+
+
+def test_gnu_patchs_placements_are_read(make_case):
+    patch = make_case().patch + b"@@ -9 +9 @@\n-z\n+Z\n"
+    done = attempt(make_case(before=b"0\n0\nx\nb\nc\n", patch=patch), builtin.load("gnu-patch"), 20)
+    assert (done.reply.hunks, done.outcome) == (((2, 1), None), "partial")
+
+
+def test_another_patch_is_passed_over_for_gpatch(tmp_path, monkeypatch):
+    real = builtin.load("gnu-patch").argv[0]
+    (tmp_path / "patch").write_text("#!/bin/sh\necho patch 2.0-12u11-Apple\n")
+    (tmp_path / "patch").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(HarnessError, match="apt-get install patch"):
+        builtin.load("gnu-patch")
+    with pytest.raises(HarnessError, match="apt-get install git"):
+        builtin.load("git-apply")
+    (tmp_path / "gpatch").symlink_to(real)
+    assert builtin.load("gnu-patch").argv[0] == str(tmp_path / "gpatch")
+
+
+def test_the_swe_bench_chain_falls_through_to_patch(make_case):
+    rotted = make_case(before=b"x\nb\nc\n", after=b"x\nB\nc\n")
+    assert attempt(rotted, builtin.load("git-apply"), 20).outcome == "refused"
+    assert attempt(rotted, builtin.load("swe-bench"), 20).outcome == "right"
+
+
+def test_a_peer_that_cannot_be_installed_is_absent(harness, make_case, tmp_path, monkeypatch):
+    monkeypatch.setenv("PUREPATCH_CONFORMANCE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    status, said, rows = harness("run", "--patcher", "unipatch", cases=[make_case()])
+    assert (status, rows[0]["outcome"]) == (0, "unsupported")
+    assert "could not be installed" in said
+    assert "absent" in (tmp_path / "out/index.html").read_text()
+
+
+INPUTS = {
+    "unified": {},
+    "search-replace": {"patch": b"f.txt\n<<<<<<< SEARCH\nb\n=======\nB\n>>>>>>> REPLACE\n"},
+    "v4a": {"patch": b"*** Begin Patch\n*** Update File: f.txt\n@@\n a\n-b\n+B\n*** End Patch\n"},
+    "str-replace": {"patch": b"", "edit": Edit("f.txt", "b\n", "B\n")},
+}
+
+
+@pytest.mark.parametrize("name", builtin.BUILTIN)
+def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, monkeypatch):
+    def no_install(*_):
+        pytest.skip("`make compare` has not installed it")
+
+    monkeypatch.setattr(environments, "_step", no_install)
+    with closing(builtin.load(name)) as patcher:
+        assert patcher.takes, patcher.absent
+        for format in patcher.takes.intersection(INPUTS):
+            given = INPUTS[format] | {"format": format}
+            assert attempt(make_case(**given), patcher, 20).outcome == "right"
+            assert (
+                attempt(make_case(before=b"x\ny\nz\n", **given), patcher, 20).outcome == "refused"
+            )
+        if "reverse" in patcher.takes:
+            case = make_case(before=b"a\nB\nc\n", after=b"a\nb\nc\n", reverse=True)
+            assert attempt(case, patcher, 20).outcome == "right"
