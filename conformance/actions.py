@@ -120,12 +120,12 @@ def render(args: Namespace) -> int:
     from .report import Report  # pandas and matplotlib take a second to import
 
     report = Report(results.read(args.results))
-    if args.readme:
-        report.refresh_headline(args.readme)
     if args.publish:
-        print(f"report: {report.write_markdown(args.publish, 'README.md')}")
+        print(f"report: {report.publish(args.publish)}")
     else:
         print(f"{report.summary()}\n\nreport: {report.write(args.out)}")
+    if args.readme:
+        report.refresh_headline(args.readme)
     return 0
 
 

@@ -27,7 +27,12 @@ _RUN_FIELDS = ("corpus", "corpus_name", "harness", "machine")
 _FIELDS: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys((*_TEXT_FIELDS, *_RUN_FIELDS), str),
     "spawned": bool,
+    "applied": bool,
     "seconds": (int, float, type(None)),
+}
+_OPTIONAL_FIELDS: dict[str, type] = {
+    **dict.fromkeys(("message", "actual", "mismatch", "absent"), str),
+    **dict.fromkeys(("shown", "checks", "why"), dict),
 }
 _MESSAGE_LIMIT, _TEXT_LIMIT = 1_500, 12_000
 
@@ -127,7 +132,7 @@ def read(paths: Iterable[Path]) -> list[Row]:
 def _parse(line: str, where: str) -> Row:
     try:
         row = json.loads(line)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise HarnessError(f"{where}: not JSON ({error})") from error
     if not isinstance(row, Mapping) or "schema" not in row:
         raise HarnessError(f"{where}: not a row of results")
@@ -135,9 +140,13 @@ def _parse(line: str, where: str) -> Row:
         raise HarnessError(
             f"{where}: results of schema {row['schema']!r}; this release reads schema {SCHEMA}"
         )
-    for name, kind in _FIELDS.items():
+    present = {name: kind for name, kind in _OPTIONAL_FIELDS.items() if name in row}
+    for name, kind in (_FIELDS | present).items():
         if not isinstance(row.get(name, ...), kind):
             raise HarnessError(f"{where}: {name!r} is missing or of the wrong type")
     if row.get("outcome") not in OUTCOMES:
         raise HarnessError(f"{where}: unknown outcome {row.get('outcome')!r}")
-    return dict(row)
+    match row.get("shown"):
+        case None | {"about": str(), "input": str(), "expected": str(), "before": dict()}:
+            return dict(row)
+    raise HarnessError(f"{where}: 'shown' needs 'about', 'input', 'expected' and 'before'")

@@ -69,7 +69,7 @@ class Report:
 
     def write(self, directory: Path) -> Path:
         """index.html, which stands alone, and report.md with its plots."""
-        self.write_markdown(directory, "report.md")
+        self._write_markdown(directory, "report.md")
         page = _template("page.html").render(
             report=self,
             images={name: base64.b64encode(png).decode() for name, png in self.plots.items()},
@@ -78,7 +78,14 @@ class Report:
         )
         return _save(directory / "index.html", page.encode(errors="backslashreplace"))
 
-    def write_markdown(self, directory: Path, name: str) -> Path:
+    def publish(self, directory: Path) -> Path:
+        """README.md, which a code host shows for the directory, and its plots."""
+        readme = directory / "README.md"
+        if readme.exists() and not readme.read_bytes().startswith(f"# {self.title}".encode()):
+            raise HarnessError(f"{readme} is not an earlier report: publish to another directory")
+        return self._write_markdown(directory, readme.name)
+
+    def _write_markdown(self, directory: Path, name: str) -> Path:
         directory.mkdir(parents=True, exist_ok=True)
         drawn = dict(self.plots)
         if self.boards and not self.is_gate:  # the page has its own, as a table

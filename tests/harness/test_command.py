@@ -11,6 +11,8 @@ from conformance import corpus
 from conformance.results import digest
 
 pytestmark = pytest.mark.usefixtures("no_plots")
+SAVED = Path(__file__).with_name("results-schema-1.jsonl")
+SAVED_ROW = json.loads(SAVED.read_text())
 GOOD = ("--command", "mine=patch -p1 -f")
 
 
@@ -106,10 +108,9 @@ def test_a_baseline_is_never_overwritten_or_passed_unused(harness, make_case):
 
 
 def test_results_of_schema_1_stay_readable(harness, make_case):
-    saved = Path(__file__).with_name("results-schema-1.jsonl")
-    assert digest(make_case()) == json.loads(saved.read_text())["case_hash"]
-    assert harness("report", saved)[0] == 0
-    assert harness("run", "--command=mine=false", "--baseline", saved, cases=[make_case()])[0] == 1
+    assert digest(make_case()) == SAVED_ROW["case_hash"]
+    assert harness("report", SAVED)[0] == 0
+    assert harness("run", "--command=mine=false", "--baseline", SAVED, cases=[make_case()])[0] == 1
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,8 @@ def test_results_of_schema_1_stay_readable(harness, make_case):
         ('{"schema": 2}', "line 1: results of schema 2"),
         ('\n{"schema": 1', "line 2: not JSON"),
         ('{"schema": 1}', "'case' is missing"),
+        (json.dumps(SAVED_ROW | {"checks": 3}), "'checks' is missing or of the wrong type"),
+        (json.dumps(SAVED_ROW | {"shown": {}}), "'shown' needs"),
         ("[]", "not a row of results"),
         ("", "holds no rows"),
     ],
@@ -142,7 +145,7 @@ def test_a_bad_results_file_is_named(harness, tmp_path, content, message):
         ("run --baseline gone.jsonl", "gone.jsonl"),
         ("run --corpus .", "manifest"),
         ("--from-tree nowhere", "nowhere is not a directory"),
-        ("--from-tree .", "no text file"),
+        ("--from-tree .", "no file to make cases from"),
         ("--from-git .", "git"),
         ("show nope", "no case is named 'nope'"),
     ],

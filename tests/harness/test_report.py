@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from conformance import results
 from conformance.case import File
+from conformance.errors import HarnessError
 from conformance.judge import Attempt
 from conformance.patchers.base import Patcher, Reply
 from conformance.report import Report, tables
@@ -45,7 +46,7 @@ def test_policy_and_unsupported_cases_count_in_no_score(report):
 
 
 def test_the_published_report_shows_where_a_peer_wins(report, tmp_path):
-    text = re.sub(" +", " ", report.write_markdown(tmp_path, "README.md").read_text())
+    text = re.sub(" +", " ", report.publish(tmp_path).read_text())
     wins = text.partition("## Where a peer beats purepatch")[2].partition("## By family")[0]
     assert "| unified | hard | peer | 1 | 1 | 0 | 0 | 0 |" in wins
     assert "| unified | applied | peer | 1 | 1000.00 | 2000.00 |" in wins
@@ -54,6 +55,16 @@ def test_the_published_report_shows_where_a_peer_wins(report, tmp_path):
     plots = re.findall(r"\]\((.*\.png)\)", text)
     assert len(plots) == 3
     assert all((tmp_path / plot).read_bytes().startswith(b"\x89PNG") for plot in plots)
+
+
+def test_publishing_replaces_only_an_earlier_report(report, tmp_path):
+    readme = tmp_path / "README.md"
+    readme.write_text("# My project\n")
+    with pytest.raises(HarnessError, match="not an earlier report"):
+        report.publish(tmp_path)
+    assert readme.read_text() == "# My project\n"
+    readme.write_text("# Patchers compared\nstale")
+    assert "stale" not in report.publish(tmp_path).read_text()
 
 
 def test_our_own_failures_are_counted_beside_gnu_patchs(make_case):
