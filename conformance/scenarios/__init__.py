@@ -8,7 +8,17 @@ from random import Random
 
 from ..case import Case
 from ..errors import HarnessError
-from . import field, history, placement, sources
+from . import (
+    common_faults,
+    dialects,
+    field,
+    git_format,
+    history,
+    ladder,
+    placement,
+    refusals,
+    sources,
+)
 from .family import Family
 from .history import from_git
 
@@ -18,6 +28,11 @@ FAMILIES: Mapping[str, Family] = {
     family.name: family
     for family in (
         *placement.FAMILIES,
+        *common_faults.FAMILIES,
+        *dialects.FAMILIES,
+        *ladder.FAMILIES,
+        *refusals.FAMILIES,
+        *git_format.FAMILIES,
         *history.FAMILIES,
         field.FAMILY,
     )

@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -45,7 +46,7 @@ class Source:
         indents = [indentation(line) for line in self.lines if line.strip()]
         steps = [
             deeper[len(outer) :]
-            for outer, deeper in zip(indents, indents[1:], strict=False)
+            for outer, deeper in pairwise(indents)
             if deeper != outer and deeper.startswith(outer)
         ]
         return max(("    ", "  ", "\t"), key=steps.count)

@@ -1,0 +1,298 @@
+"""Each format's own faults and dialects."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+from ..case import Case, Format
+from . import fairness, hunks, writing
+from .draft import Catalogue, Draft, draft
+from .editing import reworded, word
+from .family import Sources, case, require
+from .hunks import Hunk
+from .ladder import shifted
+
+FAMILIES = Catalogue("solvable")
+
+
+def _miscounted(sign: int, rng: Random, sources: Sources, format: Format) -> Case:
+    edit = draft(rng, sources, format, blank_edges=True)
+    heads = []
+    for hunk in edit.sent:
+        errors = rng.choice(((1, 1), (2, 2), (1, 0), (0, 1), (3, 2)))
+        old, new = len(hunk.old) + sign * errors[0], len(hunk.new) + sign * errors[1]
+        require(old > 0 and new > 0)
+        heads.append(f"@@ -{hunk.start + 1},{old} +{hunk.start + 1},{new} @@\n")
+    text = hunks.unified(edit.path, edit.sent, heads)
+    return edit.solved(rng.choice((text, f"```diff\n{text}```\n\nThat should do it.\n")))
+
+
+FAMILIES.add("counts-high", ["unified"], partial(_miscounted, 1), "Headers count too many lines.")
+FAMILIES.add("counts-low", ["unified"], partial(_miscounted, -1), "Headers count too few lines.")
+
+
+@FAMILIES.family("wrong-lines", "unified")
+def _wrong_lines(rng: Random, sources: Sources, format: Format) -> Case:
+    """The line numbers are guesses."""
+    edit = draft(rng, sources, format, blank_edges=True)
+    guesses = [
+        rng.choice((0, max(0, hunk.start + rng.randint(-9, 9)), rng.randrange(2 * len(edit.lines))))
+        for hunk in edit.sent
+    ]
+    edit.sent = [replace(h, start=at) for h, at in zip(edit.sent, sorted(guesses), strict=True)]
+    require(edit.sent != edit.meant)
+    return edit.solved()
+
+
+@FAMILIES.family("no-numbers", "unified")
+def _no_numbers(rng: Random, sources: Sources, format: Format) -> Case:
+    """Headers are `@@ ... @@` or a bare `@@`."""
+    edit = draft(rng, sources, format, context=(0, 3), blank_edges=True)
+    head = rng.choice(("@@ ... @@\n", "@@\n", "@@ @@\n"))
+    return edit.solved(hunks.unified(edit.path, edit.sent, [head] * len(edit.sent)))
+
+
+@FAMILIES.family("no-prefixes", "unified")
+def _no_prefixes(rng: Random, sources: Sources, format: Format) -> Case:
+    """The file names lack `a/` and `b/`."""
+    edit = draft(rng, sources, format)
+    return edit.solved(edit.text().replace("--- a/", "--- ", 1).replace("+++ b/", "+++ ", 1))
+
+
+@FAMILIES.family("prose-after", "unified")
+def _prose_after(rng: Random, sources: Sources, format: Format) -> Case:
+    """An unfenced diff is followed by prose that starts like a line of a hunk."""
+    edit = draft(rng, sources, format)
+    prose = rng.choice(("- Renamed the value.\n- Nothing else changed.\n", "-- that is all\n"))
+    gap = rng.choice(("\n", "\n", ""))
+    # With no gap it could as well be a removal that the counts left out.
+    return edit.solved(f"Try this:\n\n{edit.text()}{gap}{prose}", may_refuse=not gap)
+
+
+@FAMILIES.family("many-faults", "unified")
+def _many_faults(rng: Random, sources: Sources, format: Format) -> Case:
+    """Guessed numbers and counts, bare blank lines and shifted indentation, in a chat reply."""
+    edit = draft(rng, sources, format)
+    shifted(edit)
+    heads = [
+        f"@@ -{line},{rng.randint(2, 9)} +{line},{rng.randint(2, 9)} @@\n"
+        for line in sorted(rng.randint(1, len(edit.lines)) for _ in edit.sent)
+    ]
+    text = hunks.unified(edit.path, edit.sent, heads).replace("\n \n", "\n\n")
+    return edit.solved(f"This fixes it:\n\n```diff\n{text}```\n\n- No other file changes.\n")
+
+
+@FAMILIES.family("mail-indented", "unified")
+def _mail_indented(rng: Random, sources: Sources, format: Format) -> Case:
+    """The whole diff is indented in the body of a mail."""
+    edit, margin = draft(rng, sources, format), rng.choice(("  ", "    ", "\t"))
+    body = "".join(margin + line for line in hunks.split(edit.text()))
+    return edit.solved(f"Subject: a small fix\n\nThis works for me:\n\n{body}\nThanks.\n")
+
+
+@FAMILIES.family("svn-hg", "unified")
+def _svn_hg(rng: Random, sources: Sources, format: Format) -> Case:
+    """The headers are in the style of svn or of hg."""
+    edit = draft(rng, sources, format, context=(3, 3), blank_edges=True)
+    path, stamp = edit.path, "\tTue Nov 14 22:13:20 2023 +0000\n"
+    svn = f"Index: {path}\n{'=' * 67}\n--- {path}\t(revision 41)\n+++ {path}\t(working copy)\n"
+    hg = f"diff -r 1f0e3dad9990 -r 8b6dd7db9af4 {path}\n--- a/{path}{stamp}+++ b/{path}{stamp}"
+    export = f"# HG changeset patch\n# Date 1700000000 0\nTidy the names\n\n{hg}"
+    return edit.solved(rng.choice((svn, svn, hg, export)) + edit.text().split("\n", 2)[2])
+
+
+def _blocks(edit: Draft, markers: tuple[str, str, str]) -> str:
+    return "\n".join(f"{edit.path}\n{writing.block(hunk, markers)}" for hunk in edit.sent)
+
+
+@FAMILIES.family("aider-markers", "search-replace")
+def _aider_markers(rng: Random, sources: Sources, format: Format) -> Case:
+    """Markers have five to nine symbols, and may have something after them."""
+    edit = draft(rng, sources, format)
+    opening, divider, closing = (symbol * rng.randint(5, 9) for symbol in "<=>")
+    first, last = rng.choice((("", ""), (">", ""), (" ", " "), (" block", " block")))
+    return edit.solved(
+        _blocks(edit, (f"{opening} SEARCH{first}", divider, f"{closing} REPLACE{last}"))
+    )
+
+
+@FAMILIES.family("file-names", "search-replace")
+def _file_names(rng: Random, sources: Sources, format: Format) -> Case:
+    """The name is above or inside the fence, decorated with Markdown, or carried over."""
+    edit = draft(rng, sources, format, count=2)
+    name = rng.choice(("{}", "**{}**", "`{}`", "### {}", "{}:", "**`{}`**")).format(edit.path)
+    opening = rng.choice((f"{name}\n```text\n", f"```text\n{edit.path}\n"))
+    first, second = map(writing.block, edit.sent)
+    between = rng.choice(("\n", "```\n\nAnd further down:\n\n```text\n", f"```\n\n{opening}"))
+    return edit.solved(f"Two small changes.\n\n{opening}{first}{between}{second}```\n")
+
+
+@FAMILIES.family("cline", "search-replace")
+def _cline(rng: Random, sources: Sources, format: Format) -> Case:
+    """Cline's markers, of dashes and plus signs."""
+    edit = draft(rng, sources, format, context=(0, 3))
+    size = rng.choice((3, 5, 7, 7, 7))
+    return edit.solved(_blocks(edit, ("-" * size + " SEARCH", "=" * size, "+" * size + " REPLACE")))
+
+
+@FAMILIES.family("roo", "search-replace")
+def _roo(rng: Random, sources: Sources, format: Format) -> Case:
+    """Roo's `:start_line:`, right or a little off."""
+    edit = draft(rng, sources, format, context=(0, 3))
+    blocks = [
+        writing.roo_block(hunk, max(1, hunk.start + 1 + rng.choice((0, 0, -3, 5))))
+        for hunk in edit.sent
+    ]
+    return edit.solved(f"{edit.path}\n" + "\n".join(blocks))
+
+
+@FAMILIES.family("elision", "search-replace")
+def _elision(rng: Random, sources: Sources, format: Format) -> Case:
+    """A line of `...` on both sides stands for the lines between two changes."""
+    edit = draft(rng, sources, format, count=2)
+    require(all(line.strip() != "..." for line in edit.lines))
+    first, second = edit.sent
+    edit.sent = [replace(first, rows=(*first.rows, (" ", "...\n"), *second.rows))]
+    return edit.solved()
+
+
+@FAMILIES.family("markers-as-content", "search-replace")
+def _markers_as_content(rng: Random, sources: Sources, format: Format) -> Case:
+    """A block quotes a code fence, or resolves a merge conflict."""
+    edit = draft(rng, sources, format, count=1, change="replace")
+    (hunk,) = edit.meant
+    leading, trailing = hunk.margins
+    if rng.random() < 0.5:
+        changed = hunk.trimmed(leading, trailing).rows
+        middle = [(" ", "```sh\n"), *changed, (" ", "```\n")]
+    else:
+        ours, theirs = hunk.signed("-"), hunk.signed("+")
+        conflict = ["<<<<<<< HEAD\n", *ours, "=======\n", *theirs, f">>>>>>> {word(rng)}\n"]
+        middle = [*(("-", line) for line in conflict), ("+", reworded(rng, theirs[0]))]
+    quoted = replace(hunk, rows=(*hunk.rows[:leading], *middle, *hunk.rows[-trailing:]))
+    edit.lines[hunk.start : hunk.end] = quoted.old
+    edit.meant = edit.sent = [quoted]
+    require(fairness.has_one_place(quoted, edit.lines))
+    return edit.solved(f"{edit.path}\n```\n{writing.block(quoted)}```\n")
+
+
+@FAMILIES.family("file-operations", "v4a")
+def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
+    """One envelope adds a file, deletes one, and moves a third while editing it."""
+    edit = draft(rng, sources, format)
+    moved, lines = f"{word(rng)}/moved.txt", edit.sent[0].new
+    sections = [
+        writing.creation(format, "notes/added.txt", lines),
+        "*** Delete File: notes/stale.txt\n",
+        f"*** Update File: {edit.path}\n*** Move to: {moved}\n{writing.chunks(edit.sent)}",
+    ]
+    rng.shuffle(sections)
+    before = edit.before | {"notes/stale.txt": "No longer true.\n"}
+    after = {moved: edit.after[edit.path], "notes/added.txt": "".join(lines)}
+    return case(format, before, writing.envelope("".join(sections)), after)
+
+
+@FAMILIES.family("heredoc", "v4a")
+def _heredoc(rng: Random, sources: Sources, format: Format) -> Case:
+    """The envelope is inside a shell heredoc."""
+    edit = draft(rng, sources, format)
+    opening = rng.choice(("apply_patch <<'EOF'", 'apply_patch <<"EOF"', "<<EOF", "<<'EOF'"))
+    return edit.solved(f"{opening}\n{edit.text()}EOF\n")
+
+
+@FAMILIES.family("single-file", "v4a")
+def _single_file(rng: Random, sources: Sources, format: Format) -> Case:
+    """The section is headed `*** path`, with or without an envelope."""
+    edit = draft(rng, sources, format)
+    section = f"*** {edit.path}\n{writing.chunks(edit.sent)}"
+    return edit.solved(rng.choice((section, writing.envelope(section))))
+
+
+@FAMILIES.family("no-first-marker", "v4a")
+def _no_first_marker(rng: Random, sources: Sources, format: Format) -> Case:
+    """The first chunk has no `@@` line."""
+    edit = draft(rng, sources, format)
+    return edit.solved(edit.text().replace("\n@@\n", "\n", 1))
+
+
+def _anchored(edit: Draft, anchors: list[str], body: str) -> str:
+    keep_indent = edit.rng.random() < 0.5
+    heads = "".join(f"@@ {line if keep_indent else line.lstrip()}" for line in anchors)
+    return writing.envelope(f"*** Update File: {edit.path}\n{heads}{body}")
+
+
+def _landmark(edit: Draft, below: int) -> int:
+    """A line a little above `below` that occurs only once."""
+    at = below - edit.rng.randint(1, 6)
+    require(at >= 0 and edit.lines[at].strip()[:1].isalpha() and "@@" not in edit.lines[at])
+    require(fairness.places([edit.lines[at]], edit.lines) == 1)
+    return at
+
+
+@FAMILIES.family("anchor", "v4a")
+def _anchor(rng: Random, sources: Sources, format: Format) -> Case:
+    """Two places match, exactly or loosely, and only one comes after the anchor."""
+    edit = draft(rng, sources, format, count=1)
+    at = _landmark(edit, edit.meant[0].start)
+    anchor = edit.lines[at]
+    edit.twin(rng.randint(0, at))
+    if rng.random() < 0.3:
+        shifted(edit)
+    return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()))
+
+
+@FAMILIES.family("stacked-anchors", "v4a")
+def _stacked_anchors(rng: Random, sources: Sources, format: Format) -> Case:
+    """Three places match, and neither of two anchors is enough alone."""
+    edit = draft(rng, sources, format, count=1)
+    (hunk,) = edit.meant
+    inner = _landmark(edit, hunk.start)
+    outer = _landmark(edit, inner)
+    anchors = [edit.lines[outer], edit.lines[inner]]
+    edit.insert(outer + 1, hunk.old)
+    edit.insert(rng.randint(0, outer), [anchors[1], *hunk.old])
+    require(fairness.places(hunk.old, edit.lines) == 3)
+    return edit.solved(_anchored(edit, anchors, hunk.body()))
+
+
+@FAMILIES.family("lost-anchor", "v4a")
+def _lost_anchor(rng: Random, sources: Sources, format: Format) -> Case:
+    """The anchor is not in the file, but the chunk has one place without it."""
+    edit = draft(rng, sources, format, count=1)
+    anchor = reworded(rng, edit.lines[_landmark(edit, edit.meant[0].start)])
+    require(not fairness.places([anchor], edit.lines))
+    return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()), "policy")
+
+
+@FAMILIES.family("cursor", "v4a")
+def _cursor(rng: Random, sources: Sources, format: Format) -> Case:
+    """The second chunk matches twice, and once after the first chunk."""
+    edit = draft(rng, sources, format, count=2)
+    edit.twin(rng.randint(0, edit.meant[0].start))
+    require(fairness.places(edit.meant[0].old, edit.lines) == 1)
+    return edit.solved()
+
+
+@FAMILIES.family("end-of-file", "v4a")
+def _end_of_file(rng: Random, sources: Sources, format: Format) -> Case:
+    """Two places match, and `*** End of File` picks the last."""
+    edit = draft(rng, sources, format, context=(0, 2), edge="end")
+    edit.twin(rng.randint(0, edit.meant[0].start))
+    return edit.solved(writing.envelope(writing.update(edit.path, edit.sent) + "*** End of File\n"))
+
+
+@FAMILIES.family("only-additions", "v4a")
+def _only_additions(rng: Random, sources: Sources, format: Format) -> Case:
+    """A chunk of only `+` lines goes after its anchor or, with none, at the end."""
+    edit = draft(rng, sources, format, count=1, change="insert")
+    at = _landmark(edit, edit.meant[0].end)
+    rows = (("+", reworded(rng, edit.lines[at])),)
+    require(not fairness.places([rows[0][1]], edit.lines))
+    if rng.random() < 0.3:
+        edit.meant = edit.sent = [Hunk(len(edit.lines), rows)]
+        return edit.solved(basis="policy")
+    edit.meant = [Hunk(at + 1, rows)]
+    text = f"*** Update File: {edit.path}\n@@ {edit.lines[at]}{edit.meant[0].body()}"
+    return edit.solved(writing.envelope(text), "policy")

@@ -1,0 +1,207 @@
+"""A known edit beside what a model sends for it. Families damage the second, or the file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+from typing import Any, Literal
+
+from ..case import Basis, Case, Edit, Format
+from . import fairness, hunks, writing
+from .editing import reworded
+from .family import Family, Gate, Sources, Unfair, case, one_by_one, require
+from .hunks import Hunk, Row, indentation
+from .sources import Source
+
+ALL: tuple[Format, ...] = ("unified", "search-replace", "v4a", "str-replace")
+PATCHES, BLOCKS = ALL[:3], ALL[1::2]
+Change = Literal["replace", "insert", "delete"]
+Maker = Callable[[Random, Sources, Format], Case]
+
+_CHANGES: tuple[Change, ...] = ("replace", "replace", "replace", "insert", "delete")
+_PREFIXES = {"unified": "unified", "search-replace": "sr", "v4a": "v4a", "str-replace": "str"}
+# Lines that some format would read as its own syntax. Those have families of their own.
+_SYNTAX = re.compile(r"\s*([<>=]{3}|--|\+\+|-\s*$|\.\.\.\s*$|\*\*\*|@@|\\|:\w+_line:)|.*[^\S \t\n]")
+_PLACEHOLDER = re.compile(r"\.\.\.|\u2026|unchanged|existing|rest of|remain|omitted|same", re.I)
+_TRIES = 20
+
+
+@dataclass
+class Draft:
+    rng: Random
+    format: Format
+    path: str
+    unit: str
+    lines: list[str]
+    meant: list[Hunk]  # true to `lines`
+    sent: list[Hunk]
+
+    @property
+    def before(self) -> dict[str, str]:
+        return {self.path: "".join(self.lines)}
+
+    @property
+    def after(self) -> dict[str, str]:
+        return {self.path: "".join(hunks.applied(self.lines, self.meant))}
+
+    def misquote(self, change: Callable[[str], str], signs: str = " -") -> None:
+        """Change the lines, other than blank ones, that the model sends."""
+        damaged = [_mapped(hunk, change, signs) for hunk in self.sent]
+        require([hunk.old for hunk in damaged] != [hunk.old for hunk in self.sent])
+        self.sent = damaged
+
+    def alter_file(self, change: Callable[[str], str]) -> None:
+        """Change the file's lines under the hunks, behind the model's back.
+
+        A hunk's last line is spared: whether a search takes in the end of it is anyone's guess.
+        """
+        altered = [
+            replace(hunk, rows=_mapped(hunk, change, " -").rows[:-1] + hunk.rows[-1:])
+            for hunk in self.meant
+        ]
+        require(altered != self.meant and all(hunk.margins[1] for hunk in altered))
+        self.meant = altered
+        for hunk in altered:
+            self.lines[hunk.start : hunk.end] = hunk.old
+
+    def insert(self, at: int, lines: Sequence[str]) -> None:
+        """Add lines to the file, outside every hunk. The model knows of them."""
+        require(not any(hunk.start < at < hunk.end for hunk in self.meant))
+        self.lines[at:at] = lines
+        for group in (self.meant, self.sent):
+            group[:] = [replace(h, start=h.start + len(lines) * (h.start >= at)) for h in group]
+
+    def twin(self, at: int | None = None) -> None:
+        """Copy the last hunk's old lines to a second place."""
+        old = self.meant[-1].old
+        self.insert(self.rng.randint(0, len(self.lines)) if at is None else at, old)
+        require(fairness.places(old, self.lines) == 2)
+
+    def written(self) -> str | Edit:
+        """What the model sends, in the plainest dialect of the format."""
+        if self.format != "str-replace":
+            return self.text()
+        (hunk,) = self.sent
+        old, new = "".join(hunk.old), "".join(hunk.new)
+        if self.rng.random() < 0.6:
+            old, new = old.removesuffix("\n"), new.removesuffix("\n")
+        # A literal match comes first, so it must not be an accident of the damage.
+        text = self.before[self.path]
+        require(old not in text or self.sent == self.meant)
+        return Edit(self.path, old, new)
+
+    def text(self) -> str:
+        return writing.patch(self.format, [(self.path, self.sent)])
+
+    def solved(self, given: str | Edit | None = None, basis: Basis = "intent", **more: Any) -> Case:
+        return case(self.format, self.before, given or self.written(), self.after, basis, **more)
+
+    def refused(self, given: str | Edit | None = None, basis: Basis = "intent") -> Case:
+        return case(self.format, self.before, given or self.written(), None, basis)
+
+
+def draft(
+    rng: Random,
+    sources: Sources,
+    format: Format,
+    *,
+    count: int | None = None,
+    context: tuple[int, int] = (1, 3),
+    change: Change | None = None,
+    edge: Literal["top", "end"] | None = None,
+    blank_edges: bool = False,
+) -> Draft:
+    """`count` hunks in one file, in order and apart, each with one place."""
+    source = rng.choice(sources)
+    if count is None:
+        count = 1 if format == "str-replace" or edge else rng.choice((1, 1, 2))
+    made: list[Hunk] = []
+    for _ in range(_TRIES):
+        try:
+            hunk = _hunk(rng, source, context, change or rng.choice(_CHANGES), edge, blank_edges)
+        except Unfair:
+            continue
+        trial = sorted([*made, hunk], key=lambda hunk: hunk.start)
+        if all(first.end < second.start for first, second in pairwise(trial)):
+            made = trial
+        if len(made) == count:
+            require(fairness.each_has_one_place(made, source.lines))
+            return Draft(rng, format, source.path, source.unit, [*source.lines], made, [*made])
+    raise Unfair
+
+
+class Catalogue(list[Family]):
+    """A module's families. Each maker's docstring says what its families are about."""
+
+    def __init__(self, gate: Gate) -> None:
+        self.gate = gate
+
+    def add(self, name: str, formats: Iterable[Format], make: Maker, about: str) -> None:
+        """A family for each format that the damage applies to."""
+        self.extend(
+            Family(f"{_PREFIXES[f]}-{name}", about, self.gate, one_by_one(make, f)) for f in formats
+        )
+
+    def family(self, name: str, *formats: Format) -> Callable[[Maker], Maker]:
+        def register(make: Maker) -> Maker:
+            self.add(name, formats, make, make.__doc__ or "")
+            return make
+
+        return register
+
+
+def _mapped(hunk: Hunk, change: Callable[[str], str], signs: str) -> Hunk:
+    rows = [(s, change(line) if s in signs and line.strip() else line) for s, line in hunk.rows]
+    return replace(hunk, rows=tuple(rows))
+
+
+def _hunk(
+    rng: Random,
+    source: Source,
+    context: tuple[int, int],
+    change: Change,
+    edge: str | None,
+    blank_edges: bool,
+) -> Hunk:
+    lines, size = source.lines, 0 if change == "insert" else rng.choice((1, 1, 2, 3))
+    fewest = max(context[0], change != "replace")
+    leading = trailing = rng.randint(fewest, context[1])
+    if rng.random() < 0.25:
+        trailing = rng.randint(fewest, context[1])
+    room = len(lines) - leading - size - trailing
+    require(room >= 0)
+    start = {"top": 0, "end": room}.get(edge or "", rng.randint(0, room))
+    old = lines[start : start + leading + size + trailing]
+    above, removed, below = old[:leading], old[leading : leading + size], old[leading + size :]
+    require(blank_edges or (old[0].strip() and old[-1].strip()))
+    require(not any(map(_SYNTAX.match, old)) and fairness.loosely(removed or old))
+
+    added = [] if change == "delete" else _added(rng, removed or above[-1:], old, source.unit)
+    # No line is of two kinds, so comparing the two sides can only find this edit.
+    kinds = [
+        {fairness.loosely([line]) for line in part} for part in (above + below, removed, added)
+    ]
+    require(sum(map(len, kinds)) == len(set().union(*kinds)))
+    rows: list[Row] = []
+    for sign, part in zip(" -+ ", (above, removed, added, below), strict=True):
+        rows += [(sign, line) for line in part]
+    return Hunk(start, tuple(rows))
+
+
+def _added(rng: Random, models: Sequence[str], old: Sequence[str], unit: str) -> list[str]:
+    """New lines whose depth follows from the old lines, however those are indented."""
+    added = [reworded(rng, line) for line in models if line.strip()]
+    require(added)
+    levels = {indentation(line) for line in old if line.strip()}
+    extra = rng.random()
+    if extra < 0.15 and all(line.strip() for line in old):
+        added += ["\n", reworded(rng, added[-1])]
+    elif extra < 0.4 and len(levels) > 1 and not any(level.replace(unit, "") for level in levels):
+        added += [unit + reworded(rng, added[-1])]
+    elif extra < 0.55:
+        added += [reworded(rng, added[-1])]
+    require(not any(map(_PLACEHOLDER.search, added)))
+    return added

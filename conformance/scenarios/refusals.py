@@ -1,0 +1,155 @@
+"""Edits that have no rightful place, so that the only right outcome is a refusal."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from random import Random
+
+from ..case import Case, Format
+from . import fairness, hunks, writing
+from .draft import ALL, PATCHES, Catalogue, Draft, draft
+from .editing import reworded
+from .family import Sources, case, require
+from .hunks import Hunk, indentation
+from .ladder import shifted
+
+FAMILIES = Catalogue("refuse")
+
+
+def _placeless(edit: Draft, hunk: Hunk) -> None:
+    """The hunk's old side is nowhere. Where GNU fuzz finds it a place, the gate counts that."""
+    require(fairness.places(hunk.old, edit.lines) == 0)
+
+
+def _with_removed_line_changed(rng: Random, hunk: Hunk) -> list[str]:
+    lines, leading = hunk.old, hunk.margins[0]
+    at = leading + rng.randrange(len(hunk.signed("-")))
+    require(lines[at].strip())
+    lines[at] = reworded(rng, lines[at])
+    require(lines != hunk.new)
+    return lines
+
+
+def _stale(edit: Draft) -> None:
+    hunk = edit.meant[-1]
+    edit.lines[hunk.start : hunk.end] = _with_removed_line_changed(edit.rng, hunk)
+    _placeless(edit, hunk)
+
+
+@FAMILIES.family("removed-line-changed", *ALL)
+def _removed_line_changed(rng: Random, sources: Sources, format: Format) -> Case:
+    """A line to be removed has since changed in the file."""
+    edit = draft(rng, sources, format, count=1, change=rng.choice(("replace", "replace", "delete")))
+    _stale(edit)
+    return edit.refused()
+
+
+@FAMILIES.family("target-gone", *ALL)
+def _target_gone(rng: Random, sources: Sources, format: Format) -> Case:
+    """The target is gone, but a similar block remains elsewhere."""
+    edit = draft(rng, sources, format, count=1, context=(2, 3), change="replace")
+    (hunk,) = edit.meant
+    del edit.lines[hunk.start : hunk.end]
+    if not fairness.places(hunk.signed("-"), edit.lines):  # else the file has a likeness already
+        similar = hunk.old
+        if rng.random() < 0.5:
+            similar = _with_removed_line_changed(rng, hunk)
+        else:  # the nearest context, which no fuzz may ignore
+            require(hunk.margins == (3, 3) or format != "unified")
+            at = hunk.margins[0] - 1
+            require(similar[at].strip())
+            similar[at] = reworded(rng, similar[at])
+        at = rng.randint(0, len(edit.lines))
+        require(abs(at - hunk.start) > len(similar))
+        edit.lines[at:at] = similar
+    _placeless(edit, hunk)
+    return edit.refused()
+
+
+@FAMILIES.family("two-targets", *ALL)
+def _two_targets(rng: Random, sources: Sources, format: Format) -> Case:
+    """Two places match equally well, and nothing picks one."""
+    edit = draft(rng, sources, format, count=1, context=(0, 3))
+    edit.twin()
+    if format == "v4a" or rng.random() < 0.3:  # V4A takes the first exact match by design
+        shifted(edit)
+        require(not fairness.exact_starts(edit.sent[0].old, edit.lines))
+    require(len(fairness.exact_starts(edit.meant[0].old, edit.lines)) == 2)
+    if format == "str-replace":
+        return edit.refused()
+    # Aider, Cline and Codex are known to take the first, or every one.
+    unnumbered = hunks.unified(edit.path, edit.sent, ["@@ ... @@\n"])
+    return edit.refused(unnumbered if format == "unified" else None, "policy")
+
+
+@FAMILIES.family("cut-off", *PATCHES)
+def _cut_off(rng: Random, sources: Sources, format: Format) -> Case:
+    """The input stops among the last hunk's new lines."""
+    edit = draft(rng, sources, format, change=rng.choice(("replace", "insert")))
+    text, line = edit.text(), edit.sent[-1].signed("+")[0]
+    sign = "\n" if format == "search-replace" else "\n+"
+    start = text.rindex(sign + line) + len(sign)
+    require(len(line.strip()) > 2)
+    kept = rng.randint(len(indentation(line)) + 1, len(line.rstrip()) - 1)
+    # A diff that stops at the end of a line looks just like one whose counts are too high.
+    if format != "unified" and rng.random() < 0.4:
+        kept = len(line)
+    return edit.refused(text[: start + kept])
+
+
+@FAMILIES.family("already-applied", *ALL)
+def _already_applied(rng: Random, sources: Sources, format: Format) -> Case:
+    """The edit is in the file already."""
+    edit = draft(rng, sources, format, count=1)
+    edit.lines = hunks.applied(edit.lines, edit.meant)
+    _placeless(edit, edit.meant[0])
+    return edit.refused()
+
+
+@FAMILIES.family("context-nowhere", *ALL)
+def _context_nowhere(rng: Random, sources: Sources, format: Format) -> Case:
+    """An insertion's short context is nowhere in the file."""
+    edit = draft(rng, sources, format, count=1, context=(1, 2), change="insert")
+    edit.misquote(lambda line: reworded(rng, line))
+    require(
+        not any(fairness.places([line], edit.lines) for line in edit.sent[0].old if line.strip())
+    )
+    return edit.refused()
+
+
+@FAMILIES.family("one-hunk-fails", *PATCHES)
+def _one_hunk_fails(rng: Random, sources: Sources, format: Format) -> Case:
+    """One file's edit fits and another's does not, so neither may be written."""
+    good = draft(rng, sources, format)
+    bad = draft(rng, sources, format, count=1, change="replace")
+    require(good.path != bad.path)
+    _stale(bad)
+    text = writing.patch(format, [(good.path, good.sent), (bad.path, bad.sent)])
+    return case(format, good.before | bad.before, text, None, "policy")
+
+
+@FAMILIES.family("overwrite", *PATCHES)
+def _overwrite(rng: Random, sources: Sources, format: Format) -> Case:
+    """A file is added, or moved, onto one that has content."""
+    edit = draft(rng, sources, format, count=1)
+    text = writing.creation(format, "notes.txt", edit.sent[0].new)
+    if format == "v4a":
+        move = f"*** Update File: {edit.path}\n*** Move to: notes.txt\n{writing.chunks(edit.sent)}"
+        text = writing.envelope(rng.choice((text, move)))
+    return case(format, edit.before | {"notes.txt": "The only copy.\n"}, text, None, "policy")
+
+
+@FAMILIES.family("placeholder", *ALL)
+def _placeholder(rng: Random, sources: Sources, format: Format) -> Case:
+    """A comment that says "the rest is unchanged" would replace real code."""
+    edit = draft(rng, sources, format, count=1, context=(3, 3), change="replace")
+    (hunk,) = edit.meant
+    first, *rest = hunk.old
+    words = rng.choice(("... rest of the code unchanged ...", "... existing code ..."))
+    mark = "//" if edit.path.endswith((".go", ".ts", ".c")) else "#"
+    added = [reworded(rng, first), f"{indentation(rest[-1])}{mark} {words}\n"]
+    rows = (*(("-", line) for line in hunk.old), *(("+", line) for line in added))
+    require(not fairness.places([words], edit.lines))
+    edit.meant = edit.sent = [replace(hunk, rows=rows)]
+    unnumbered = hunks.unified(edit.path, edit.sent, ["@@ ... @@\n"])
+    return edit.refused(unnumbered if format == "unified" else None, "policy")
