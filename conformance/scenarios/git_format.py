@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
 
-from ..case import Case, File
+from ..case import Basis, Case, File
 from . import hunks, tools, writing
 from .draft import draft
 from .editing import revised, word
 from .family import Family, Sources, Texts, backwards, case, encoded, one_by_one, tree
 
 Change = Callable[[Random, Sources], tuple[Texts, Texts]]
+Entry = Callable[[Random], tuple[Texts, str]]  # the files that it needs, and its text
 _SIZE = 24
 _ODD_NAMES = (
     *("read me.txt", "two  spaces/a b.txt", "sm\u00f8r.txt", "\u65e5\u8a18/\u6625.txt"),
@@ -128,15 +129,13 @@ def _series(rngs: Sequence[Random], sources: Sources) -> Iterator[Case | None]:
             yield backwards(made) if rng.random() < 0.5 else made
 
 
-def _beside_an_edit(
-    entry: Callable[[Random], tuple[Texts, str]], rng: Random, sources: Sources
-) -> Case:
+def _beside_an_edit(rng: Random, sources: Sources, entry: Entry, basis: Basis) -> Case:
     """A good edit comes too, so that skipping the entry cannot pass for refusing it."""
     edit = draft(rng, sources, "unified", count=1, context=(3, 3))
     before, text = entry(rng)
     parts = [f"diff --git a/{edit.path} b/{edit.path}\n{edit.text()}", text]
     rng.shuffle(parts)
-    return case("unified", {**edit.before, **before}, "".join(parts), None, "policy")
+    return case("unified", {**edit.before, **before}, "".join(parts), None, basis)
 
 
 def _binary_differs(rng: Random) -> tuple[Texts, str]:
@@ -181,10 +180,8 @@ def _applied(name: str, about: str, change: Change, sign: str, *options: str) ->
     return Family(f"git-{name}", about, "git", partial(_by_git, change, options, sign), _SIZE)
 
 
-def _refused(name: str, about: str, entry: Callable[[Random], tuple[Texts, str]]) -> Family:
-    return Family(
-        f"git-{name}", about, "refuse", one_by_one(partial(_beside_an_edit, entry)), _SIZE
-    )
+def _refused(name: str, about: str, entry: Entry, basis: Basis) -> Family:
+    return Family(f"git-{name}", about, "refuse", one_by_one(_beside_an_edit, entry, basis), _SIZE)
 
 
 _SWAP, _CHAIN = (partial(_shuffled_names, names) for names in (("two", "one"), ("two", "three")))
@@ -215,8 +212,13 @@ FAMILIES = (
         "binary-delta", "A binary file is sent as a delta.", _binary_delta, "\ndelta", "--binary"
     ),
     Family("git-series", "Two mails edit one file in turn.", "git", _series, _SIZE),
-    _refused("binary-differs", "An entry says only that binary files differ.", _binary_differs),
-    _refused("submodule", "An entry adds a submodule.", _submodule),
-    _refused("combined-diff", "An entry is the combined diff of a merge.", _combined),
-    _refused("escape", "A path leaves the tree, or enters `.git`.", _escape),
+    _refused(
+        "binary-differs",
+        "An entry says only that binary files differ.",
+        _binary_differs,
+        "reference",
+    ),
+    _refused("submodule", "An entry adds a submodule.", _submodule, "policy"),
+    _refused("combined-diff", "An entry is the combined diff of a merge.", _combined, "policy"),
+    _refused("escape", "A path leaves the tree, or enters `.git`.", _escape, "reference"),
 )
