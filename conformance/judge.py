@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from dataclasses import asdict, dataclass
 from typing import Literal, get_args
 
@@ -13,6 +14,7 @@ from .scratch import scratch_with
 
 Outcome = Literal["right", "refused", "wrong", "partial", "crashed", "timeout", "unsupported"]
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
+_FILE_HEADERS = (re.compile(rb"(?m)^diff .*"), re.compile(rb"(?m)^--- .*\n\+\+\+ .*"))
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def _only_target(case: Case) -> str | None:
         names = [case.edit.path]
     elif after is not None and after != before:
         names = [name for name in {*before, *after} if before.get(name) != after.get(name)]
+    elif any(len(set(header.findall(case.patch))) > 1 for header in _FILE_HEADERS):
+        return None
     elif len(before) > 1:
         names = [name for name in before if os.fsencode(name) in case.patch]
     else:

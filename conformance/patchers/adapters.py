@@ -129,8 +129,8 @@ def whatthepatch() -> Adapter:
 
     def apply(job: Job) -> Answer:
         diffs = [diff for diff in lib.parse_patch(job.text) if diff.changes]
-        if not diffs:
-            return answer(False, "no diff found")
+        if not diffs or any(isinstance(diff.changes[0].line, bytes) for diff in diffs):
+            return answer(False, "no diff of text found")
         # It returns lines without their endings, so give them the file's own.
         text = read(job.path)
         newline = "\r\n" if "\r\n" in text else "\n"

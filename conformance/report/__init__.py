@@ -48,7 +48,12 @@ class Report:
         self.policy, self.runs = runs[runs["basis"] == "policy"], runs[runs["basis"] != "policy"]
         self.timed = runs.dropna(subset="ms")
         self.boards = tables.leaderboards(self.runs)
-        self.cells = tables.scores(self.runs, ["family", "patcher"])
+        self.heat_maps = {
+            f"families-{name}": tables.scores(
+                self.runs[self.runs["format"] == name], ["family", "patcher"]
+            )
+            for name in self.boards
+        }
 
     def summary(self) -> str:
         parts = [(name, tables.board(board)) for name, board in self.boards.items()]
@@ -73,7 +78,10 @@ class Report:
         page = _template("page.html").render(
             report=self,
             images={name: base64.b64encode(png).decode() for name, png in self.plots.items()},
-            heat={(c["family"], c["patcher"]): c for c in self.cells.to_dict("records")},
+            heat={
+                name: {(cell["family"], cell["patcher"]): cell for cell in cells.to_dict("records")}
+                for name, cells in self.heat_maps.items()
+            },
             failures=self._failures(),
         )
         return _save(directory / "index.html", page.encode(errors="backslashreplace"))
@@ -88,8 +96,8 @@ class Report:
     def _write_markdown(self, directory: Path, name: str) -> Path:
         directory.mkdir(parents=True, exist_ok=True)
         drawn = dict(self.plots)
-        if self.boards and not self.is_gate:  # the page has its own, as a table
-            drawn["heat-map"] = plots.heat_map(self.cells)
+        if not self.is_gate:  # the page has its own, as tables
+            drawn |= {plot: plots.heat_map(cells) for plot, cells in self.heat_maps.items()}
         for plot, png in drawn.items():
             _save(directory / f"{plot}.png", png)
         text = _template("report.md").render(report=self, drawn=drawn)
@@ -152,7 +160,9 @@ class Report:
         ]
         if OURS in set(self.runs["patcher"]) and self.runs["patcher"].nunique() > 1:
             sections += self._peer_sections()
-        sections.append(Section("By family", plot="heat-map"))
+        about = "The percentage right and, in red after it, the percentage wrong."
+        sections.append(Section("By family", about, plot="families"))
+        sections += [Section(name, plot=f"families-{name}", level=3) for name in self.boards]
         if not self.policy.empty:
             about = (
                 "Here the answer is purepatch's own policy, such as refusing to add a file over "

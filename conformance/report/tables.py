@@ -22,7 +22,7 @@ def frame(rows: Sequence[Row]) -> pd.DataFrame:
     runs = runs[runs["outcome"] != "unsupported"]
     finished = ~runs["outcome"].isin(["crashed", "timeout"])
     return runs.assign(
-        actual=runs["actual"].fillna("").astype(str),
+        actual=runs["actual"].astype(str),
         ms=runs["seconds"].astype(float).where(finished) * 1000,
         **{outcome: runs["outcome"] == outcome for outcome in _TAKEN},
     )

@@ -107,6 +107,8 @@ def test_a_single_file_patcher_gets_only_edits_to_one_file(make_case):
     assert judge(make_case(before=before, after=None), line, takes).outcome == "wrong"
     assert judge(make_case(after=after), line, takes).outcome == "unsupported"
     assert judge(make_case(after={}), line, takes).outcome == "unsupported"
+    two = make_case().patch + b"--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+x\n"
+    assert judge(make_case(after=None, patch=two), line, takes).outcome == "unsupported"
 
 
 def test_a_str_replace_call_arrives_as_json(make_case):

@@ -53,7 +53,7 @@ def test_the_published_report_shows_where_a_peer_wins(report, tmp_path):
     assert "trap" not in wins
     assert "purepatch's own, and generated" in text
     plots = re.findall(r"\]\((.*\.png)\)", text)
-    assert len(plots) == 3
+    assert plots == ["right-vs-wrong.png", "families-unified.png", "latency.png"]
     assert all((tmp_path / plot).read_bytes().startswith(b"\x89PNG") for plot in plots)
 
 
