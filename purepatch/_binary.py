@@ -1,0 +1,95 @@
+"""Applies git's binary payloads, checked against the hashes of the `index` line."""
+
+from __future__ import annotations
+
+import hashlib
+import zlib
+from base64 import b85decode
+from collections.abc import Iterator
+from io import BytesIO
+from string import ascii_lowercase, ascii_uppercase
+
+from ._errors import PatchError
+from ._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
+from ._model import FilePatch
+
+_LENGTHS = {letter: n for n, letter in enumerate(ascii_uppercase + ascii_lowercase, 1)}
+_ALGORITHMS = {40: "sha1", 64: "sha256"}
+
+
+def patched(old: bytes, file: FilePatch) -> bytes:
+    if not file.binary or not file.binary[0]:
+        raise PatchError("the binary patch has no data for this direction")
+    if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
+        raise PatchError("a binary patch needs full hashes; make it with `git diff --binary`")
+    if not _has_hash(old, file.hashes[0]):
+        done = "already applied: " if _has_hash(old, file.hashes[1]) else ""
+        raise PatchError(f"{done}the file is not the one that the binary patch was made from")
+    try:
+        new = _decoded(old, file.binary[0])
+    except (ValueError, LookupError, zlib.error) as error:
+        raise PatchError(f"the binary patch is corrupt: {error}") from None
+    if not _has_hash(new, file.hashes[1]):
+        raise PatchError("the binary patch is corrupt: its result does not have the stated hash")
+    return new
+
+
+def blob_hash(data: bytes, algorithm: str = "sha1") -> str:
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def _has_hash(data: bytes, digest: str) -> bool:
+    return blob_hash(data, _ALGORITHMS[len(digest)]) == digest if digest.strip("0") else not data
+
+
+def _decoded(old: bytes, payload: str) -> bytes:
+    header, *lines = payload.split("\n")
+    kind, stated = header.split()
+    size = _within_limit(int(stated[:20]))
+    packed = b"".join(b85decode(line[1:])[: _LENGTHS[line[0]]] for line in lines)
+    data = zlib.decompressobj().decompress(packed, size + 1)
+    if len(data) != size:
+        raise ValueError(f"its data is not the {size} bytes that it states")
+    return data if kind == "literal" else _from_delta(old, data)
+
+
+def _within_limit(size: int) -> int:
+    if size > MAX_FILE_SIZE:
+        raise PatchError(FILE_TOO_LARGE)
+    return size
+
+
+def _from_delta(old: bytes, delta: bytes) -> bytes:
+    stream = BytesIO(delta)
+    if _varint(stream) != len(old):
+        raise ValueError("its delta is for a file of another size")
+    size = _within_limit(_varint(stream))
+    new = bytearray()
+    for piece in _pieces(old, stream):
+        if len(new) + len(piece) > size:
+            raise ValueError("its delta writes more than it states")
+        new += piece
+    return bytes(new)
+
+
+def _varint(stream: BytesIO) -> int:
+    value = 0
+    for shift in range(0, 70, 7):
+        byte = stream.read(1)[0]
+        value |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            return value
+    raise ValueError("a size in its delta does not end")
+
+
+def _pieces(old: bytes, stream: BytesIO) -> Iterator[bytes]:
+    while command := stream.read(1):
+        if command[0] < 0x80:  # that many new bytes follow
+            yield stream.read(command[0])
+            continue
+        # A copy: the low bits say which bytes of its offset (four) and length (three) follow.
+        fields = bytes(stream.read(1)[0] if command[0] >> bit & 1 else 0 for bit in range(7))
+        offset, length = int.from_bytes(fields[:4], "little"), int.from_bytes(fields[4:], "little")
+        yield old[offset : offset + (length or 0x10000)]

@@ -1,0 +1,121 @@
+"""The `purepatch` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from contextlib import nullcontext
+
+from . import __version__
+from ._apply import files_of
+from ._errors import PatchError
+from ._files.run import carried_out, planned
+from ._formats import FORMATS
+from ._limits import MAX_PATCH_SIZE
+from ._model import FilePatch, batches
+from ._report import ApplyReport, error_facts
+from ._text import encode, printable
+
+APPLIED, REFUSED, UNREADABLE, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = _parser().parse_intermixed_args(argv)
+    try:
+        report = _run(options)
+    except PatchError as error:
+        if options.json:
+            _print_json({"ok": False, "error": error_facts(error)})
+        print(f"purepatch: {error}", file=sys.stderr)
+        return UNREADABLE
+    except KeyboardInterrupt:
+        print("purepatch: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    try:
+        _show(report, options)
+    except OSError:  # whoever was reading has gone; the outcome stands
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return APPLIED if report.ok else REFUSED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="purepatch",
+        description="Apply a unified diff, SEARCH/REPLACE blocks or a V4A patch: all, or nothing.",
+        epilog="Exit status: 0 applied, 1 refused, 2 unreadable input or usage.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("patches", nargs="*", metavar="PATCH", help="patch files (default: standard input)")
+    add("-i", "--input", action="append", default=[], metavar="PATCH", help="a patch file")
+    add("-d", "--directory", "--root", default=".", metavar="DIR", help="the tree to patch")
+    add("-p", "--strip", type=int, metavar="N", help="components to strip (default: worked out)")
+    add("-R", "--reverse", action="store_true", help="undo the patch")
+    add("-F", "--fuzz", type=int, default=2, metavar="N", help="0 for exact matches only")
+    add("--dry-run", action="store_true", help="report, but write nothing")
+    add("--mode", choices=("careful", "gnu"), default="careful", help="how hunks are placed")
+    add("--format", choices=FORMATS, help="default: detected")
+    add("--partial", action="store_true", help="write the files that fit, even if others fail")
+    add("--overwrite", action="store_true", help="let a new file replace one with content")
+    add("--encoding", default="utf-8", help="of the files to patch; the patch itself is UTF-8")
+    add("--diff", action="store_true", help="print what changed, as a git diff")
+    add("--json", action="store_true", help="print the report as JSON")
+    add("-s", "--quiet", action="store_true", help="print no report unless something fails")
+    add("--version", action="version", version=f"purepatch {__version__}")
+    return parser
+
+
+def _run(options: argparse.Namespace) -> ApplyReport:
+    if not os.path.isdir(options.directory):
+        raise PatchError(f"{options.directory} is not a directory")
+    names = options.input + options.patches or ["-"]
+    files: list[FilePatch] = []
+    for name in names:
+        data = _read(name)
+        try:
+            more, format = files_of(data, options.format, options.mode, options.fuzz)
+        except PatchError as error:
+            error.reason += f" (in {name})" if len(names) > 1 else ""
+            raise
+        more[0].opens_batch = True
+        files += more
+    plan = planned(
+        batches(files, options.reverse),
+        options.directory,
+        options.strip,
+        options.mode,
+        options.fuzz,
+        options.overwrite,
+        options.encoding,
+    )
+    return carried_out(plan, format, options.dry_run, options.partial, None)
+
+
+def _read(name: str) -> bytes:
+    if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise PatchError("no patch given: name a file, or pipe one to standard input")
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+            return file.read(MAX_PATCH_SIZE + 1)
+    except OSError as error:
+        raise PatchError(f"cannot read {name}: {error.strerror}") from None
+
+
+def _show(report: ApplyReport, options: argparse.Namespace) -> None:
+    if options.json:
+        _print_json(report.to_dict() | ({"diff": report.diff} if options.diff else {}))
+        return
+    text = report.diff if options.diff else ""
+    if sys.stdout.isatty():  # in a pipe, the diff has to stay a patch
+        text = printable(text)
+    if not (options.quiet and report.ok):
+        text += f"{report}\n"
+    sys.stdout.buffer.write(encode(text))
+    sys.stdout.flush()
+
+
+def _print_json(facts: dict[str, object]) -> None:
+    import json
+
+    print(json.dumps(facts, indent=2), flush=True)

@@ -1,0 +1,64 @@
+"""The errors. Each carries its facts as attributes, so that nobody parses a sentence."""
+
+from __future__ import annotations
+
+from ._text import printable
+
+NOT_EMPTIED = "the patch deletes the file, but the file has lines that the patch does not show"
+
+
+class PatchError(Exception):
+    """The edit was not made. `str()` says why, in words fit for a model or a terminal."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return printable(self._where() + self.reason)
+
+    def _where(self) -> str:
+        return ""
+
+
+class ParseError(PatchError):
+    """The input could not be read as an edit. `line` is a line of the patch, counted from 1."""
+
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+    def _where(self) -> str:
+        return f"patch line {self.line}: "
+
+
+class HunkApplyError(PatchError):
+    """One hunk was refused. `hunk` counts from 1 within its file."""
+
+    path: str | None = None
+    hunk: int | None = None
+
+    def _where(self) -> str:
+        parts = [part for part in (self.path, self.hunk and f"hunk {self.hunk}") if part]
+        return ", ".join(parts) + ": " if parts else ""
+
+
+class NoMatchError(HunkApplyError):
+    """The hunk has no place. The closest one, if any is at all alike, starts at `closest_line`."""
+
+    closest_line: int | None = None
+    closest_similarity: float = 0.0  # from 0 to 1
+    closest_text: str = ""
+    already_applied: bool = False
+
+
+class AmbiguousMatchError(HunkApplyError):
+    """The hunk has several places, which start at the lines in `locations`."""
+
+    def __init__(self, reason: str, locations: list[int] | None = None) -> None:
+        super().__init__(reason)
+        self.locations = locations or []
+
+
+def unreadable(reason: str, text: str, position: int) -> ParseError:
+    return ParseError(reason, text.count("\n", 0, position) + 1)

@@ -1,0 +1,1 @@
+"""Patches on whole trees: plan in memory, commit, report."""

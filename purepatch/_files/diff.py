@@ -1,0 +1,185 @@
+"""Writes what a plan changes as a git diff, from the places that its hunks took."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from base64 import b85encode
+from collections.abc import Iterator
+from itertools import groupby
+from string import ascii_lowercase, ascii_uppercase
+
+from .._binary import blob_hash
+from .._locate.rewrite import compared
+from .._model import Place
+from .._text import encode, line_end, line_start, split_lines
+from .tree import Entry, State
+
+_CONTEXT = 3
+Run = tuple[str, str]  # a diff prefix, and whole lines that all take it
+Kept = tuple[int, int, int]  # a stretch that no change touched: old offset, new offset, length
+
+
+def tree_diff(seen: State, changes: State, encoding: str) -> str:
+    sources: dict[str, str] = {}  # of the files that moved
+    for path, new in changes.items():
+        origin = new and new.origin
+        if origin and origin != path and origin in changes and origin not in sources:
+            successor = changes[origin]
+            if successor is None or successor.origin != origin:
+                sources[origin] = path
+    moved = {path: origin for origin, path in sources.items()}
+    parts = []
+    for path, new in changes.items():
+        old = None if path in sources else seen[path]
+        if old is not None and old.is_directory:
+            old = None
+        if old and (new is None or path in moved or old.is_link != new.is_link):
+            parts.append(_file_diff(path, path, old, None, encoding))
+            old = None
+        if new is not None:
+            origin = moved.get(path, path)
+            parts.append(
+                _file_diff(
+                    origin, path, old or (seen[origin] if path in moved else None), new, encoding
+                )
+            )
+    return "".join(parts)
+
+
+def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, encoding: str) -> str:
+    a, b = _quoted("a/" + source), _quoted("b/" + path)
+    header = f"diff --git {a} {b}\n"
+    if old is None or new is None:
+        header += f"{'new' if new else 'deleted'} file mode {_mode(old or new)}\n"
+    elif _mode(old) != _mode(new):
+        header += f"old mode {_mode(old)}\nnew mode {_mode(new)}\n"
+    if source != path:
+        header += f"rename from {_quoted(source)}\nrename to {_quoted(path)}\n"
+    if (old.content if old else "") == (new.content if new else "") or not any(
+        entry and entry.content for entry in (old, new)
+    ):
+        return header
+    rounds = new.rounds if old and new and new.origin == source else None
+    texts = _texts(old, new, encoding, is_edit=rounds is not None)
+    if texts is None:
+        return header + _binary(old.data() if old else None, new.data() if new else None)
+    if old and new and old.is_link:
+        header += f"index {blob_hash(old.data())[:7]}..{blob_hash(new.data())[:7]} 120000\n"
+    a, b = (name + "\t" * (" " in name) for name in (a, b))
+    header += f"--- {a if old else '/dev/null'}\n+++ {b if new else '/dev/null'}\n"
+    kept = [] if rounds is None else _kept(len(texts[0]), rounds)
+    return header + "".join(_hunks(_runs(texts[0], texts[1], kept)))
+
+
+def _texts(old: Entry | None, new: Entry | None, encoding: str, is_edit: bool) -> list[str] | None:
+    """None for binary content."""
+    try:
+        texts = [entry.text(encoding) if entry else "" for entry in (old, new)]
+    except UnicodeError:
+        return None
+    return texts if is_edit or not any("\0" in text for text in texts) else None
+
+
+def _mode(entry: Entry | None) -> str:
+    assert entry is not None
+    return "120000" if entry.is_link else "100755" if entry.mode & 0o100 else "100644"
+
+
+def _quoted(name: str) -> str:
+    if name.isprintable() and not re.search(r'["\\]|^ | $', name):
+        return name
+    plain = set(range(32, 127)) - set(b'"\\')
+    return '"' + "".join(chr(b) if b in plain else f"\\{b:03o}" for b in encode(name)) + '"'
+
+
+def _binary(old: bytes | None, new: bytes | None) -> str:
+    old_hash, new_hash = ("0" * 40 if data is None else blob_hash(data) for data in (old, new))
+    lines = [f"index {old_hash}..{new_hash}", "GIT binary patch"]
+    for data in (new or b"", old or b""):
+        packed = zlib.compress(data)
+        lines.append(f"literal {len(data)}")
+        for at in range(0, len(packed), 52):
+            piece = packed[at : at + 52]
+            size = (ascii_uppercase + ascii_lowercase)[len(piece) - 1]
+            lines.append(size + b85encode(piece, pad=True).decode())
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def _kept(size: int, rounds: tuple[list[Place], ...]) -> list[Kept]:
+    kept = [(0, 0, size)]
+    for places in rounds:
+        earlier, kept, index, shift = kept, [], 0, 0
+        for origin, start, length in earlier:
+            end = start + length
+            while start < end:
+                while index < len(places) and (place := places[index]).end <= start:
+                    shift += len(place.text) - (place.end - place.start)
+                    index += 1
+                if index < len(places) and places[index].start <= start:
+                    stop = min(places[index].end, end)
+                else:
+                    stop = min(places[index].start, end) if index < len(places) else end
+                    kept.append((origin, start + shift, stop - start))
+                origin, start = origin + stop - start, stop
+    return kept
+
+
+def _runs(old: str, new: str, kept: list[Kept]) -> list[Run]:
+    """The whole of both texts. Only the lines that a change touched are compared."""
+    runs: list[Run] = []
+    old_at = new_at = 0
+    for origin, start, length in kept:
+        first, last = origin, line_start(old, origin + length)
+        if (origin and old[origin - 1] != "\n") or (start and new[start - 1] != "\n"):
+            first = line_end(old, origin)
+        if first < last:
+            between = old[old_at:first], new[new_at : first - origin + start]
+            runs += [*compared(*map(split_lines, between)), (" ", old[first:last])]
+            old_at, new_at = last, last - origin + start
+    runs += compared(split_lines(old[old_at:]), split_lines(new[new_at:]))
+    grouped = groupby(runs, key=lambda run: run[0])
+    return [(tag, "".join(text for _, text in group)) for tag, group in grouped]
+
+
+def _hunks(runs: list[Run]) -> Iterator[str]:
+    body: list[Run] = []
+    old_line = new_line = 0  # before the body
+    for index, (tag, text) in enumerate(runs):
+        count, is_last = _count(text), index == len(runs) - 1
+        if tag != " " or (body and count <= 2 * _CONTEXT and not is_last):
+            body.append((tag, text))
+            continue
+        if body:
+            end = 0
+            for _ in range(_CONTEXT):
+                end = line_end(text, end)
+            yield _hunk([*body, (" ", text[:end])], old_line, new_line)
+            old_line, new_line = old_line + _size(body, "+"), new_line + _size(body, "-")
+        start = len(text)
+        for _ in range(min(_CONTEXT, count)):
+            start = line_start(text, start - 1)
+        body = [] if is_last else [(" ", text[start:])]
+        skipped = count - min(_CONTEXT, count)
+        old_line, new_line = old_line + skipped, new_line + skipped
+    if body:
+        yield _hunk(body, old_line, new_line)
+
+
+def _hunk(body: list[Run], old_line: int, new_line: int) -> str:
+    old, new = _size(body, "+"), _size(body, "-")
+    parts = [f"@@ -{old_line + bool(old)},{old} +{new_line + bool(new)},{new} @@\n"]
+    for tag, text in body:
+        parts.append(tag + text.removesuffix("\n").replace("\n", "\n" + tag) + "\n")
+        if text[-1] != "\n":
+            parts.append("\\ No newline at end of file\n")
+    return "".join(parts)
+
+
+def _size(body: list[Run], other_side: str) -> int:
+    return sum(_count(text) for tag, text in body if tag != other_side)
+
+
+def _count(text: str) -> int:
+    return text.count("\n") + (text[-1] != "\n")

@@ -1,0 +1,95 @@
+"""Takes the prefix off the names in a patch, and picks one where a header gives two."""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import PatchError
+from .._model import FilePatch
+from .draft import Draft
+
+
+def stripped(name: str, level: int) -> str | None:
+    """None if the name has too few components. Repeated slashes count once."""
+    if level == 0:
+        return name
+    parts = re.split("/+", name, maxsplit=min(level, len(name)))
+    return parts[level] if len(parts) > level and parts[level] else None
+
+
+class Namer:
+    """Names the files of one patch. `strip` is the level to use, or None to work it out."""
+
+    def __init__(self, draft: Draft, files: list[FilePatch], strip: int | None) -> None:
+        self.draft = draft
+        self.files = files
+        self.strip = strip
+        self._of_siblings: list[int] | None = None
+
+    def names(self, file: FilePatch) -> tuple[str, str]:
+        """The name to read and the name to write. They differ only if the file moves."""
+        given = [name for name in (file.old_path, file.new_path) if name]
+        if not given:
+            raise PatchError("the edit names no file; put the file's path before it")
+        level = self._level(file, given) if self.strip is None else self.strip
+        names = [name for each in given if (name := stripped(each, level))]
+        if not names or (file.move and len(names) < 2):
+            raise PatchError(f"the name has too few components to strip {level}")
+        if file.move or names[0] == names[-1]:
+            return names[0], names[-1]
+        # GNU patch's choice among those that exist.
+        existing = sorted(filter(self._exists, names), key=_shortness)
+        name = existing[0] if existing else names[-1]
+        return name, name
+
+    def _level(self, file: FilePatch, given: list[str]) -> int:
+        if file.prefix_depth is not None:
+            return file.prefix_depth
+        levels = _likely_levels(given)
+        if (level := self._existing_level(file, given, levels)) is not None:
+            return level
+        if self._of_siblings is None:
+            found = (self._level_shown_by(each) for each in self.files if not each.creates)
+            self._of_siblings = [level for level in found if level is not None]
+        # A new file's prefix is its siblings', unless it has git's and no such directory exists.
+        is_settled = levels[0] and not self._exists(given[-1].partition("/")[0])
+        usable = (level for level in self._of_siblings[:1] if level in levels and not is_settled)
+        return next(usable, levels[0])
+
+    def _level_shown_by(self, file: FilePatch) -> int | None:
+        given = [name for name in (file.old_path, file.new_path) if name]
+        return self._existing_level(file, given, _likely_levels(given)) if given else None
+
+    def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
+        if file.creates:
+            return None
+        for level in levels:
+            if any(self._exists(stripped(name, level)) for name in given):
+                return level
+            # A directory that exists is part of the path, so a file missing from it is missing.
+            if level == 0 and self._exists(given[-1].partition("/")[0]):
+                break
+        return None
+
+    def _exists(self, name: str | None) -> bool:
+        try:
+            return bool(name and self.draft.get(self.draft.resolve(name, False)))
+        except PatchError:
+            return False
+
+
+def _likely_levels(given: list[str]) -> list[int]:
+    olds, news = (re.split("/+", name) for name in (given[0], given[-1]))
+    if len(given) == 2 and olds[0] == "a" and news[0] == "b" and len(news) > 1:
+        return [1]
+    if olds != news and olds[-1] == news[-1] and len(olds) == len(news):
+        # Two copies of one tree were compared: what differs is the prefix.
+        depth = max(i for i, pair in enumerate(zip(olds, news, strict=True)) if len(set(pair)) > 1)
+        return [depth + 1, 0]
+    if len(news) == 1 or news[0] in ("", "..") or news[0].lower() == ".git":
+        return [0]
+    return [1, 0] if len(given) == 1 and given[0].startswith(("a/", "b/")) else [0, 1]
+
+
+def _shortness(name: str) -> tuple[int, int, int]:
+    return name.count("/"), len(name.rpartition("/")[2]), len(name)

@@ -1,0 +1,182 @@
+"""Finds the file entries of a diff among whatever surrounds them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from .._errors import ParseError, unreadable
+from .._limits import MAX_FILES, TOO_MANY_FILES
+from .._model import FilePatch, Hunk
+from .._text import line_end
+from . import markers, unified
+from .names import header_name
+
+ReadHunks = Callable[[str, int], "tuple[list[Hunk], int]"]
+
+_NAMES = re.compile(r"--- (.*)\n\+\+\+ (.*)\n")
+_START = (
+    r"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|From [0-9a-f]{40} "
+    r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: )"
+)
+_END_OF_MESSAGE = r"(?m)^(?:---\r?$|diff --git |From [0-9a-f]{40} )"
+_NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
+
+
+def read(text: str, as_gnu: bool) -> list[FilePatch]:
+    read_hunks: ReadHunks = unified.read_hunks
+    if as_gnu:
+        from .counted import read_hunks
+    elif (names := _NAMES.match(text)) and "\r" not in names[0]:
+        # One bare file is the commonest patch, and needs no search.
+        hunks, end = read_hunks(text, names.end())
+        if hunks and end == len(text):
+            return [_named(names, hunks)]
+    return _Scanner(read_hunks, as_gnu).scan(text)
+
+
+def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
+    old, new = header_name(names[1]), header_name(names[2])
+    file = FilePatch(old, new, hunks)
+    if old is None or new is None:
+        file.creates, file.deletes = new is not None, old is not None
+    return file
+
+
+class _Scanner:
+    def __init__(self, read_hunks: ReadHunks, as_gnu: bool) -> None:
+        self.read_hunks = read_hunks
+        self.as_gnu = as_gnu
+        self.files: list[FilePatch] = []
+        self.mail_began = False
+        self.in_fence = False
+
+    def scan(self, text: str, is_unwrapped: bool = False) -> list[FilePatch]:
+        position = 0
+        while found := re.compile(_START).search(text, position):
+            self._pass_over(text, position, found.start())
+            position = found.start()
+            is_crlf = text.endswith("\r\n", position, line_end(text, position))
+            if text.startswith("From ", position):
+                self.mail_began = True
+                message = re.compile(_END_OF_MESSAGE).search(text, found.end())
+                position = message.start() if message else line_end(text, position)
+            elif found[1] and is_unwrapped:
+                raise unreadable("this diff's lines are not all indented alike", text, position)
+            elif found[1] or (is_crlf and not is_unwrapped):
+                position = self._unwrap(text, position, found[1], is_crlf)
+            else:
+                position = self._entry(text, position)
+            if len(self.files) > MAX_FILES:
+                raise unreadable(TOO_MANY_FILES, text, position)
+        self._pass_over(text, position, len(text))
+        if self.in_fence and not is_unwrapped and self.files and position >= len(text.rstrip()):
+            _refuse_unless_counted(self.files[-1], text)
+        return self.files
+
+    def _pass_over(self, text: str, start: int, end: int) -> None:
+        if start == end or self.as_gnu:
+            return
+        markers.refuse_leftovers(text, start, end)
+        self.in_fence ^= len(re.compile(r"(?m)^[ \t]*```").findall(text, start, end)) % 2 == 1
+        if self.files and not self.mail_began:
+            if found := re.compile(markers.LOOSE_DIFF_LINE).search(text, start, end):
+                why = "this line is in no hunk; give it an @@ header, and each line a prefix"
+                raise unreadable(why, text, found.start())
+
+    def _unwrap(self, text: str, start: int, indent: str, is_crlf: bool) -> int:
+        """Scans a part that was indented, or saved with CRLF, as if it were not."""
+        over = rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else r"\n(?=(?:diff |--- ).*(?<!\r)\n\S)"
+        found = re.compile(over).search(text, start)
+        end = found.end() if found else len(text)
+        part = text[start:end].replace("\r\n", "\n") if is_crlf else text[start:end]
+        if indent:
+            part = re.sub(rf"(?m)^(?:{indent}|[ \t]+$)", "", part)
+        try:
+            self.scan(part, is_unwrapped=True)
+        except ParseError as error:
+            error.line += text.count("\n", 0, start)
+            raise
+        return end
+
+    def _entry(self, text: str, start: int) -> int:
+        position, file = start, None
+        if text.startswith("diff --git ", start):
+            from .git import read_header
+
+            file, position = read_header(text, start)
+        elif not text.startswith(("--- ", "@@"), start):
+            return self._unsupported(text, start)
+        if text.startswith("Binary files ", position) and file:
+            file.unsupported, position = _NO_CONTENT, line_end(text, position)
+        if names := _NAMES.match(text, position):
+            named, position = _named(names, []), names.end()
+            if file is None:
+                file = named
+            elif not file.move:
+                file.old_path = None if file.creates else named.old_path
+                file.new_path = None if file.deletes else named.new_path
+                file.creates, file.deletes = file.old_path is None, file.new_path is None
+        hunks, end = self.read_hunks(text, position)
+        if names and not hunks and not self.as_gnu and re.compile(r"[-+ ]").match(text, end):
+            if not _NAMES.match(text, end):
+                hunk, end = unified.read_hunk(text, "@@", end)
+                hunks = [hunk]
+        if file is None:
+            return self._continue_file(hunks, end) if hunks else line_end(text, start)
+        file.hunks = hunks
+        if not hunks and not self._means_something(file, text, end):
+            if self.as_gnu:
+                return end
+            raise unreadable("this file header has no hunk after it", text, start)
+        self._add(file)
+        return max(end, line_end(text, start))
+
+    def _means_something(self, file: FilePatch, text: str, end: int) -> bool:
+        if re.compile(r"\s*(?:@@|Property changes on: )").match(text, end):
+            return not self.as_gnu
+        is_whole_file = file.creates or file.deletes or file.move or file.binary
+        return bool(is_whole_file or file.unsupported) or file.old_mode != file.new_mode
+
+    def _continue_file(self, hunks: list[Hunk], end: int) -> int:
+        """Hunks with no header of their own belong to the last file, if there is one."""
+        if self.files and not self.as_gnu:
+            self.files[-1].hunks += hunks
+        else:
+            self._add(FilePatch(None, None, hunks))
+        return end
+
+    def _unsupported(self, text: str, start: int) -> int:
+        end = line_end(text, start)
+        line = text[start:end].rstrip("\n")
+        if line.startswith("diff "):
+            name, why = line.split(" ", 2)[2], "combined diffs (of a merge) are not supported"
+            end = text.find("\ndiff ", start) + 1 or len(text)
+        elif line.startswith("Property"):
+            name, why = line.partition(": ")[2], "svn property changes are not supported"
+            end = text.find("\nIndex: ", start) + 1 or len(text)
+        elif line.startswith("Cannot"):
+            index = text.rfind("Index: ", 0, start)
+            name = text[index + 7 : line_end(text, index)].strip() if index >= 0 else ""
+            why = _NO_CONTENT
+        else:
+            name = re.sub(r"^Binary files? | (?:differ|has changed)$", "", line)
+            name, why = name.removesuffix(" and /dev/null").rpartition(" and ")[2], _NO_CONTENT
+        file = FilePatch(name, name, [])
+        file.unsupported = why
+        self._add(file)
+        return end
+
+    def _add(self, file: FilePatch) -> None:
+        if self.mail_began:
+            file.opens_batch, self.mail_began = True, False
+        self.files.append(file)
+
+
+def _refuse_unless_counted(file: FilePatch, text: str) -> None:
+    """A fence that never closes means a reply that was cut off, unless the counts add up."""
+    if file.hunks and (last := file.hunks[-1]).header:
+        tags = [tag for tag, _ in last.lines()]
+        if last.ranges()[1::2] == (len(tags) - tags.count("+"), len(tags) - tags.count("-")):
+            return
+    raise unreadable("the patch is cut off: its code fence is never closed", text, len(text))

@@ -1,0 +1,39 @@
+"""The lines that open an edit in each format, and what may not lie about between edits."""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import unreadable
+
+SEARCH = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
+REPLACE = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
+V4A = r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
+DIFF = (
+    r"diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|Binary files? .* (?:differ|has changed)"
+)
+
+ANY = (
+    rf"(?m)^[ \t]*(?:(?P<search_replace>{SEARCH})|(?P<v4a>{V4A})"
+    rf"|(?P<unified>{DIFF}|From [0-9a-f]{{40}} ))"
+)
+# Prose starts with a dash or a plus too, but as a bullet, a flag or a number.
+LOOSE_DIFF_LINE = r"(?m)^(?:\+(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|   +)\S|[-+].*\n```\r?$)"
+_LEFTOVER = rf"(?m)^[ \t]*(?:{SEARCH}|{REPLACE}|{V4A}|\*\*\* End Patch|{DIFF}|```diff\r?\n[-+ ])"
+
+
+def refuse_leftovers(text: str, start: int, end: int) -> None:
+    """Text between edits is prose, unless it is part of an edit that would then go unmade."""
+    if end - start > 2 and (found := re.compile(_LEFTOVER).search(text, start, end)):
+        raise unreadable(
+            "this belongs to an edit in another format, or to one whose start is missing; "
+            "send all edits whole, in one format",
+            text,
+            found.start(),
+        )
+
+
+def unwrapped(text: str, marker: str) -> str:
+    """`text` with LF line endings, if its first marker shows that it was saved with CRLF."""
+    found = "\r" in text and re.search(rf"(?m)^[ \t]*(?:{marker}).*", text)
+    return text.replace("\r\n", "\n") if found and found[0][-1] == "\r" else text

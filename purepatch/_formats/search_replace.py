@@ -1,0 +1,135 @@
+"""Reads SEARCH/REPLACE blocks: Aider's, Cline's and Roo's."""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import unreadable
+from .._model import FilePatch, Hunk
+from .._text import line_start
+from . import markers
+
+_MARKER = re.compile(
+    rf"\n([ \t]*)(?:({markers.SEARCH})|({markers.REPLACE})|(={{3,}})[ \t]*$).*", re.M
+)
+_HINTS = re.compile(r"(?::start_line: *(\d{1,18}) *\n)(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?")
+_ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
+_CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
+_FENCE = re.compile(r"(?:`{3,}|~{3,})(.*)|</?(?:source|code|pre|codeblock|sourcecode|diff)>")
+_LABEL = re.compile(
+    r"(?i)^(?:#+|//|[-*>]|\d+\.)? *[*_]*(?:file(?:name|path)?|path)?[*_]*:[*_]* +"
+    r"|^(?:#+|//|[-*>]|\d+\.) +"
+)
+_PATH = re.compile(r"[^\s`*<>|\"=(){};,]*[\w)\]]")
+_SPACED_PATH = re.compile(r"[\w./-]+(?: [\w./()-]+){1,3}\.\w{1,8}")
+
+
+def read(text: str) -> list[FilePatch]:
+    original = markers.unwrapped(text, markers.SEARCH)
+    text = "\n" + original  # so that a newline precedes each line
+    files: list[FilePatch] = []
+    path, end = None, 1
+    opening: re.Match[str] | None = None
+    dividers: list[re.Match[str]] = []
+    for found in _MARKER.finditer(text):
+        if opening is None:
+            if found[2]:
+                opening, dividers = found, []
+        elif found[4]:
+            dividers.append(found)
+        elif found[2]:
+            break
+        else:
+            markers.refuse_leftovers(original, end - 1, opening.start())
+            path = _path_above(text, end, opening.start() + 1, path) or path
+            hunk = _block(text, opening, dividers, found)
+            last = files[-1] if files else None
+            if last and last.path == path and hunk.removed and not last.creates:
+                last.hunks.append(hunk)
+            else:
+                files.append(FilePatch(path if hunk.removed else None, path, [hunk]))
+                files[-1].creates = not hunk.removed
+                files[-1].opens_batch, files[-1].prefix_depth = True, 0
+            opening, end = None, found.end() + 1
+    if opening is not None:
+        why = "this block is cut off: no '>>>>>>> REPLACE' line closes it"
+        raise unreadable(why, original, opening.start())
+    markers.refuse_leftovers(original, end - 1, len(original))
+    return files
+
+
+def _block(
+    text: str, opening: re.Match[str], dividers: list[re.Match[str]], closing: re.Match[str]
+) -> Hunk:
+    divider = dividers[0] if len(dividers) == 1 else _divider(text, opening, dividers, closing)
+    search = text[opening.end() + 1 : divider.start() + 1]
+    replace = text[divider.end() + 1 : closing.start() + 1]
+    indent = opening[1]
+    if indent and indent == divider[1] == closing[1]:
+        if not re.search(rf"(?m)^(?!{indent}|[ \t]*$)", search + replace):
+            search, replace = (re.sub(rf"(?m)^{indent}", "", side) for side in (search, replace))
+    start = None
+    if hints := _HINTS.match(search):
+        search, start = search[hints.end() :], max(int(hints[1]) - 1, 0)
+    if ("\\" in search and re.search(_ESCAPED, search)) or hints:
+        search, replace = (re.sub(_ESCAPED, "", side) for side in (search, replace))
+    return Hunk.block(search, replace, start if search else None)
+
+
+def _divider(
+    text: str, opening: re.Match[str], dividers: list[re.Match[str]], closing: re.Match[str]
+) -> re.Match[str]:
+    """The one `=======` line that cannot be content."""
+    conflicts = re.compile(_CONFLICT).finditer(text, opening.end(), closing.start())
+    spans = [conflict.span() for conflict in conflicts if conflict[0].count("\n=======") == 1]
+    left = [each for each in dividers if not any(a < each.start() < b for a, b in spans)]
+    width = len(opening[2]) - len(opening[2].lstrip("<-"))
+    left = [each for each in left if each[1] == opening[1]] or left
+    left = [each for each in left if len(each[4]) == width] or left
+    is_stray = len(left) == 2 and left[-1].end() == closing.start()
+    if len(left) > 1 and not is_stray:
+        left = [each for each in left if not _is_underline(text, each)]
+    if len(left) != 1:
+        how_many = "more than one '=======' line" if dividers else "no '=======' line"
+        why = f"this block has {how_many}; it needs one, between the old and the new text"
+        raise unreadable(why, text[1:], opening.start())
+    return left[0]
+
+
+def _is_underline(text: str, divider: re.Match[str]) -> bool:
+    title = text[line_start(text, divider.start()) : divider.start()]
+    return len(title) <= len(divider[4]) and re.fullmatch(r"[A-Z0-9][\w .'?-]*", title) is not None
+
+
+def _path_above(text: str, start: int, end: int, previous: str | None) -> str | None:
+    """The file name in the text between the last block and this one, if it gives one."""
+    above = text[max(start, end - 2000) : end]
+    lines = [line.strip() for line in above.split("\n") if line.strip()]
+    for line in lines[:-5:-1]:
+        if tagged := re.search(r"<path>(.+)</path>", line):
+            return tagged[1].strip()
+        fence = _FENCE.fullmatch(line)
+        if fence is None:
+            return _path_in(line, previous)
+        info = re.split(r"[ :=]", fence[1] or "")[-1].strip("\"'")
+        if re.search(r"\w[./]\w", info):
+            return info
+    return None
+
+
+def _path_in(line: str, previous: str | None) -> str | None:
+    name = _LABEL.sub("", line)
+    is_marked = name != line or name[0] in "`*"
+    introduces = name.rstrip("*`")[-1:] == ":"
+    name = name.rstrip(":").strip("*").rstrip(":").strip("`")
+    if _PATH.fullmatch(name) or re.fullmatch(r"\S*/\S*\.\w+", name):
+        is_word = name.isalpha() and not name.endswith("file") and not name.isupper()
+        if not (is_word and (introduces or (is_marked and "`" not in line))):
+            return name
+    if _SPACED_PATH.fullmatch(name) and not introduces and not re.match(r"[A-Z][a-z]+ [a-z]", name):
+        return name
+    # A sentence names the file only by ending on it, or when nothing else has named one.
+    quoted = re.findall(r"`([^\s`()]*\w[./]\w[^\s`()]*)`", line)
+    if quoted and (previous is None or line.endswith(f"`{quoted[-1]}`:")):
+        return str(quoted[-1])
+    return None

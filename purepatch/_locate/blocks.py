@@ -1,0 +1,85 @@
+"""The readings that only a block has: `...` for unchanged lines, and part of a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from .._errors import HunkApplyError, NoMatchError
+from .._model import Hunk, Place
+from .._source import Source
+from .._text import ending_at, with_ending, without_ending
+from . import explain
+from .careful import Locator
+from .rewrite import Unclear
+
+_ELISION = r"(?m)^[ \t]*\.\.\.[ \t]*\r?\n"
+
+
+def place_block(source: Source, hunk: Hunk, max_fuzz: int) -> Place:
+    try:
+        return Locator(source, max_fuzz).place(hunk)
+    except NoMatchError as error:
+        place = _elided(source, hunk, max_fuzz) or _inside_line(source, hunk, error)
+        if place is None:
+            raise
+        return place
+
+
+def occurrences(text: str, fragment: str) -> Iterator[int]:
+    """Every offset of `fragment`, overlapping ones too."""
+    at = text.find(fragment)
+    while at >= 0:
+        yield at
+        at = text.find(fragment, at + 1)
+
+
+def _elided(source: Source, hunk: Hunk, max_fuzz: int) -> Place | None:
+    olds, news = re.split(_ELISION, hunk.old), re.split(_ELISION, hunk.new)
+    if len(olds) == 1 or len(olds) != len(news):
+        return None
+    places: list[Place] = []
+    for old, new in zip(olds, news, strict=True):
+        if old or new:
+            places.append(Locator(source, max_fuzz).place(Hunk.block(old, new)))
+    if not places:
+        return None
+    parts, end = [], places[0].start
+    for place in places:
+        if place.start < end:
+            raise HunkApplyError("the pieces between its `...` lines are not in the file's order")
+        parts += [source.text[end : place.start], place.text]
+        end = place.end
+    whole = Place(places[0].start, end, "".join(parts), places[0].line, 0)
+    whole.strategy = "elision"
+    return whole
+
+
+def _inside_line(source: Source, hunk: Hunk, error: NoMatchError) -> Place | None:
+    text, old, new = source.text, without_ending(hunk.old), without_ending(hunk.new)
+    if not old.strip() or isinstance(error.__cause__, Unclear):
+        return None
+    if "\n" in old:
+        old = with_ending(old, ending_at(text, 0))
+    whole = (at for at in occurrences(text, old) if _keeps_words(text, at, at + len(old)))
+    first = list(islice(whole, 2))
+    if not first:
+        return None
+    at = first[0]
+    new = with_ending(new, ending_at(text, at))
+    if old in new and text.startswith(new, max(at - new.index(old), 0)):
+        start = at - new.index(old)
+        raise explain.already_applied(source, start, start + len(new))
+    if error.already_applied and new.strip():
+        return None
+    if len(first) > 1:
+        raise explain.ambiguous(source, first + source.some(whole), " inside lines")
+    place = Place(at, at + len(old), new, source.line_at(at), 0)
+    place.strategy = "inside-line"
+    return place
+
+
+def _keeps_words(text: str, start: int, end: int) -> bool:
+    edges = (text[at - 1 : at + 1] for at in (start, end) if at)
+    return not any(re.fullmatch(r"\w\w", edge) for edge in edges)

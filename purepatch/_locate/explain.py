@@ -1,0 +1,149 @@
+"""Says why a hunk has no place, or too many. Similarity explains; it never places an edit."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from heapq import nsmallest
+from itertools import islice, pairwise
+
+from .._errors import AmbiguousMatchError, NoMatchError
+from .._source import Source
+from .._text import clipped, fold, key_of, keys_of, line_end, split_lines
+
+_SHOWN_LINES = 12
+_SHOWN_LOCATIONS = 20
+_CANDIDATES = 3
+_PROBES = 6
+_PLACES_A_PROBE = 40
+_WORD_SCANS = 40  # for one text, so that many failures are not quadratic
+_COMPARED_CHARACTERS = 2000
+
+
+def ambiguous(source: Source, offsets: list[int], how: str = "") -> AmbiguousMatchError:
+    lines = [source.line_at(offset) + 1 for offset in offsets]
+    shown = ", ".join(map(str, lines[:_SHOWN_LOCATIONS]))
+    more = " and more" if len(lines) > _SHOWN_LOCATIONS else ""
+    return AmbiguousMatchError(
+        f"matches {len(lines)} places{how}, at lines {shown}{more}; "
+        "include neighbouring lines that only the one you mean has",
+        lines,
+    )
+
+
+def already_applied(source: Source, start: int, end: int) -> NoMatchError:
+    line = source.line_at(start) + 1
+    error = NoMatchError(f"already applied: the new text is at line {line}; leave this edit out")
+    error.already_applied = True
+    error.closest_line, error.closest_similarity = line, 1.0
+    error.closest_text = source.text[start:end]
+    return error
+
+
+def no_match(source: Source, wanted: str, expected: int | None, why: str = "") -> NoMatchError:
+    """A refusal that shows the lines most like `wanted`, which is what the retry needs."""
+    why = why or "the text to replace is not in the file"
+    sent = split_lines(wanted)
+    keys = list(map(key_of, sent))
+    scored = []
+    for line in _candidates(source, keys, expected):
+        rows = split_lines(source.text[source.offset_of(line) : source.offset_of(line + len(sent))])
+        distance = 0 if expected is None else abs(line - expected)
+        scored.append((_similarity(keys, list(map(key_of, rows))), -distance, -line, rows))
+    similarity, _, line, rows = max(scored, default=(0.0, 0, 0, []))
+    if not similarity or not rows:
+        return NoMatchError(f"{why}, and nothing like it was found; read the file again")
+    line, similarity = 1 - line, min(similarity, 0.99)
+    differs = _first_difference(sent, rows)
+    first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
+    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first)
+    message = [f"{why}; closest match: line {line}, {similarity:.0%} similar"]
+    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
+    if differs < len(sent):
+        theirs, ours = _contrast(rows[differs] if differs < len(rows) else "", sent[differs])
+        message.append(f"first difference, at line {line + differs}:")
+        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
+    if "\\n" in wanted and wanted.replace("\\n", "\n").rstrip("\n") in source.text:
+        message.append("The text has \\n where the file has line breaks: send real line breaks.")
+    message.append("Send the edit again, quoting the file's lines exactly.")
+    error = NoMatchError("\n".join(message))
+    error.closest_line, error.closest_similarity = line, round(similarity, 2)
+    error.closest_text = "".join(rows)
+    return error
+
+
+def _candidates(source: Source, keys: list[str], expected: int | None) -> list[int]:
+    """Zero-based lines where the text might have been meant to start."""
+    votes: Counter[int] = Counter()
+    probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
+    for index in probes:
+        places = source.lines_with(keys[index])
+        for place in (
+            places[:_PLACES_A_PROBE] if len(places) <= _PLACES_A_PROBE or not votes else ()
+        ):
+            votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
+    if max(votes.values(), default=0) < 250 * sum(len(keys[index]) for index in probes):
+        for index in probes[:2]:
+            for line, weight in _alike(source, keys[index]):
+                votes[line - index] += weight
+    lines = [max(line, 0) for line, _ in votes.most_common(_CANDIDATES)]
+    if expected is not None and expected >= 0:
+        lines.append(expected)
+    return list(dict.fromkeys(lines))
+
+
+def _alike(source: Source, key: str) -> list[tuple[int, int]]:
+    """Lines that share a good part of one that is nowhere in the file, each with a weight."""
+    key = key[:200]
+    third = max(len(key) // 3, 4)
+    words = sorted(set(re.findall(r"\w{3,}", key)), key=lambda word: (-len(word), word))
+    starts: set[int] = set()
+    halves = [key[: len(key) // 2], key[len(key) // 2 :]]
+    for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
+        for piece in pieces:
+            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
+                source.word_scans += 1
+                starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
+        if 0 < len(starts) < _PLACES_A_PROBE:
+            break
+    text, ours = source.text, _pairs(key)
+    ranked = [(-_dice(ours, _pairs(text[at : line_end(text, at)].strip())), at) for at in starts]
+    best = nsmallest(_CANDIDATES, ranked)
+    return [(source.line_at(at), int(-1000 * score * len(key))) for score, at in best]
+
+
+def _similarity(ours: list[str], theirs: list[str]) -> float:
+    """Equal lines count in full, and the rest by the pairs of characters that they share."""
+    total = sum(map(len, ours + theirs))
+    shared = set(ours).intersection(theirs)
+    rests = ["\n".join([key for key in side if key not in shared]) for side in (ours, theirs)]
+    unshared = sum(len(rest) - rest.count("\n") for rest in rests)
+    return 1 - unshared * (1 - _dice(*map(_pairs, rests))) / total if total else 0.0
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(f" {text[:_COMPARED_CHARACTERS]} ")) if text else set()
+
+
+def _dice(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+
+def _first_difference(sent: list[str], rows: list[str]) -> int:
+    """A difference in the words if there is one: whitespace alone is seldom why a hunk fails."""
+    for same in (keys_of, str.rstrip):
+        for index, line in enumerate(sent):
+            if index >= len(rows) or same(line) != same(rows[index]):
+                return index
+    return len(sent)
+
+
+def _contrast(theirs: str, ours: str) -> tuple[str, str]:
+    """Two lines cut to the part where they begin to differ."""
+    skip = 0
+    while len(ours) > skip + 160 and fold(ours[skip : skip + 120]) == fold(
+        theirs[skip : skip + 120]
+    ):
+        skip += 80
+    dots = "..." if skip else ""
+    return dots + clipped(theirs[skip:]), dots + clipped(ours[skip:])

@@ -1,0 +1,112 @@
+"""GNU patch's search for a hunk, as observed in 2.7.6."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._errors import HunkApplyError
+from .._model import Hunk, Place
+from .._source import Source
+from .._text import split_lines
+from . import explain
+
+
+def context_sizes(hunk: Hunk) -> tuple[int, int]:
+    return hunk.lead.count("\n"), len(split_lines(hunk.trail))
+
+
+def ignored(hunk: Hunk, fuzz: int) -> tuple[int, int]:
+    """How many leading and trailing lines a fuzz level ignores. Negative ties that side down."""
+    lead, trail = context_sizes(hunk)
+    slack = fuzz - max(lead, trail)
+    return lead + slack, trail + slack
+
+
+def fuzz_levels(hunk: Hunk, max_fuzz: int) -> range:
+    return range(min(max_fuzz, max(context_sizes(hunk))) + 1)
+
+
+def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) -> int | None:
+    """The zero-based line where the hunk starts at this fuzz level.
+
+    `consumed` is how many lines earlier hunks have used up.
+    """
+    lines = split_lines(hunk.old)
+    if not lines:
+        return expected
+    skip, drop = ignored(hunk, fuzz)
+    at_top = skip < 0 and hunk.start == 0
+    at_end = drop < 0
+    skip, drop = max(skip, 0), max(drop, 0)
+    core = "".join(lines[skip : len(lines) - drop])
+    # Ignored trailing context may overhang the file; leading context may not.
+    highest = source.line_count() - len(lines) + drop
+
+    def fits(line: int) -> bool:
+        return 0 <= line <= highest and (
+            not core or source.holds(core, source.offset_of(line + skip))
+        )
+
+    if at_top:
+        return 0 if consumed <= hunk.lead.count("\n") and fits(0) else None
+    if at_end:
+        return highest if highest >= consumed and fits(highest) else None
+    if expected < consumed:
+        mirrored = 2 * expected - consumed
+        if expected > highest:
+            return None
+        for line in (mirrored, consumed):
+            if fits(line):
+                return line
+        expected = consumed = max(mirrored + 1, 0)
+    if highest < consumed:
+        return None
+    if not core:
+        return min(expected, highest)
+    at = source.nearest(core, expected + skip, consumed + skip)
+    return None if at is None else source.line_at(at) - skip
+
+
+def place_at(source: Source, hunk: Hunk, line: int, fuzz: int = 0) -> Place:
+    """The change made by the hunk when it starts at `line`. Context comes from the file."""
+    text, added = source.text, hunk.added
+    start = source.offset_of(line + hunk.lead.count("\n"))
+    end = start + len(hunk.removed)
+    if added and added[-1] != "\n" and end < len(text):
+        added += "\n"
+    if added and start and text[start - 1] != "\n":
+        added = "\n" + added
+    place = Place(start, end, added, line, line - (line if hunk.start is None else hunk.start))
+    if fuzz:
+        place.fuzz, place.strategy = fuzz, "fuzz"
+    return place
+
+
+class Locator:
+    """Places one text's hunks in turn, as `patch -f` does."""
+
+    def __init__(self, source: Source, max_fuzz: int) -> None:
+        self.source = source
+        self.max_fuzz = max_fuzz
+        self.offset = 0
+        self.consumed = 0  # lines through the last change; trailing context can be used again
+
+    def place(self, hunk: Hunk) -> Place:
+        if hunk.start is None or not hunk.header:
+            raise HunkApplyError("it has no line numbers, which mode 'gnu' needs")
+        expected = hunk.start + self.offset
+        for fuzz in fuzz_levels(hunk, self.max_fuzz):
+            line = search(self.source, hunk, fuzz, expected, self.consumed)
+            if line is not None:
+                break
+        else:
+            raise explain.no_match(self.source, hunk.old, expected)
+        self.offset = line - hunk.start
+        first_changed = line + hunk.lead.count("\n")
+        if first_changed < self.consumed:
+            raise HunkApplyError(f"it is misordered: an earlier hunk has passed line {line + 1}")
+        self.consumed = first_changed + len(split_lines(hunk.removed))
+        place = place_at(self.source, hunk, line, fuzz)
+        if place.offset:
+            place.rivals = partial(self.source.lines_matching, hunk.old)
+        return place

@@ -1,0 +1,42 @@
+"""Spots a comment such as "rest unchanged" that would be written in place of real code."""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import HunkApplyError
+from .._text import clipped, keys_of
+
+_COMMENT = re.compile(r"\n[ \t]*(?:#|//|/\*|<!--|--|\{/\*|;|\.\.\.|\u2026|\[|\()[^\n]*")
+_DOTS = r"(?:\.\.\.|\u2026)"
+_CODE = (
+    r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
+    r"|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
+)
+_STANDS_IN = (
+    rf"^\W*{_DOTS}\W*$"
+    rf"|^\W*(?:the )?(?:rest|remainder) of (?:the |this |your )?(?:\w+ )?{_CODE}"
+    r"(?: here| goes here)?\W*$"
+    rf"|^\W*(?:keep |the )?(?:existing|previous|original|remaining|unchanged|other) (?:\w+ )?"
+    rf"{_CODE}(?: here| goes here)?\W*$"
+    rf"|^\W*(?:unchanged|same as before|as before|no changes?(?: here| below)?)\W*$"
+    rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
+    r"\b(?:unchanged|the same|as before|as is|omitted)(?: here| below| above| for brevity)?\W*$"
+    rf"|^\W*{_DOTS}.{{0,60}}\b(?:rest|existing|unchanged|remaining|same|previous|omitted|other)\b"
+    rf"|^\W*(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}\W*$"
+)
+
+
+def refuse_placeholder(old: str, new: str) -> None:
+    for comment in _COMMENT.findall("\n" + new):
+        key = comment.strip()
+        if key in old or len(key) > 200 or key == "..." or not re.search(_STANDS_IN, key, re.I):
+            continue
+        if key[0] in "[(" and not re.fullmatch(r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]", key):
+            continue
+        lost = set(keys_of(old)).difference(keys_of(new))
+        if any(not _COMMENT.match("\n" + line) for line in lost):
+            raise HunkApplyError(
+                f"the new text has a placeholder where real code would be removed: {clipped(key)}\n"
+                "Write those lines out, or leave them out of both the old and the new text."
+            )

@@ -1,0 +1,213 @@
+"""A text to search, by offset or by line, without splitting it.
+
+Searches scan the text itself until they have cost about as much as an index of its lines would,
+and use that index from then on. So one hunk is quick, and many hunks are not quadratic.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from ._text import fold, key_of, keys_of, line_end, line_start
+
+_SCANS_BEFORE_INDEX = 24
+# Checking one candidate in Python costs about as much as scanning this many characters in C.
+_STEP_COST = 400
+_LISTED_IN_ALL, _LISTED_AT_LEAST = 30_000, 21
+
+
+class Source:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._known = (0, 0)  # an offset and its line, to count from
+        self._spent = 0
+        self._index: dict[str, list[int]] | None = None
+        self._starts: list[int] = []  # of every line, once there is an index
+        self._skeleton: str | None = None
+        self._listed = 0
+        self.word_scans = 0
+
+    def line_at(self, position: int) -> int:
+        if self._starts:
+            return bisect_right(self._starts, position) - 1
+        known, line = self._known
+        if position >= known:
+            line += self.text.count("\n", known, position)
+        else:
+            line -= self.text.count("\n", position, known)
+        self._known = (position, line)
+        self._spent += abs(position - known)
+        return line
+
+    def offset_of(self, line: int) -> int:
+        """Where a zero-based line starts; the end of the text if there are fewer lines."""
+        text = self.text
+        if line <= 0:
+            return 0
+        if self._is_indexed():
+            return self._starts[line] if line < len(self._starts) else len(text)
+        position, at = self._known
+        width = 16  # a guess at the length of a line, corrected by each leap
+        while abs(line - at) > 8:
+            target = min(max(position + (line - at) * width * 3 // 4, 0), len(text))
+            if target == position and line > at and target == len(text):
+                return target
+            reached = self.line_at(target)
+            if reached == at:
+                width *= 2
+            elif (line - reached) * (line - at) < 0:  # overshot: smaller leaps must converge
+                return self._step(target, reached, line)
+            else:
+                width = max(abs(target - position) // abs(reached - at), 2)
+            position, at = target, reached
+        return self._step(position, at, line)
+
+    def _step(self, position: int, at: int, line: int) -> int:
+        text = self.text
+        self._spent += abs(line - at) * _STEP_COST
+        position = line_start(text, position)
+        for _ in range(at - line):
+            position = line_start(text, position - 1)
+        for _ in range(line - at):
+            position = text.find("\n", position) + 1
+            if not position:
+                return len(text)
+        self._known = (position, line)
+        return position
+
+    def line_count(self) -> int:
+        return self.line_at(len(self.text)) + (self.text[-1:] not in ("", "\n"))
+
+    def holds(self, lines: str, at: int) -> bool:
+        """Whether `lines` stand whole at the offset `at`."""
+        text = self.text
+        return (
+            text.startswith(lines, at)
+            and (at == 0 or text[at - 1] == "\n")
+            and (lines[-1:] == "\n" or at + len(lines) == len(text))
+        )
+
+    def matches(
+        self, lines: str, first: int = 0, last: int | None = None, backwards: bool = False
+    ) -> Iterator[int]:
+        """The offsets from `first` to `last` where `lines` stand whole, overlapping ones too."""
+        text = self.text
+        room = len(text) - len(lines)
+        last = room if last is None else min(last, room)
+        if first > last:
+            return
+        if lines[-1:] != "\n":
+            if last == room and self.holds(lines, room):
+                yield room
+            return
+        if last - first > 8 * _STEP_COST and self._is_indexed():
+            places, inset = self._rarest(lines)
+            low, high = bisect_left(places, first + inset), bisect_right(places, last + inset)
+            if (high - low) * _STEP_COST < last - first:
+                for place in places[low:high][:: -1 if backwards else 1]:
+                    if self.holds(lines, place - inset):
+                        yield place - inset
+                return
+        at_top = first == 0 and text.startswith(lines)
+        if at_top and not backwards:
+            yield 0
+        needle, low, high = "\n" + lines, max(first - 1, 0), last + len(lines)
+        while (at := (text.rfind if backwards else text.find)(needle, low, high)) >= 0:
+            self._spent += high - at if backwards else at - low
+            yield at + 1
+            low, high = (low, at + len(lines)) if backwards else (at + 1, high)
+        self._spent += high - low
+        if at_top and backwards:
+            yield 0
+
+    def nearest(self, lines: str, line: int, floor: int = 0) -> int | None:
+        """The offset of the match nearest to `line`, among those at or after the line `floor`."""
+        line = max(line, floor)
+        middle = self.offset_of(line)
+        if self.holds(lines, middle):
+            return middle
+        line = self.line_at(middle)
+        for reach in (40, 1000, len(self.text)):
+            low = self.offset_of(max(line - reach, floor))
+            after = next(self.matches(lines, middle, self.offset_of(line + reach)), None)
+            if after is not None:
+                # GNU patch 2.7.6 takes the later of two equally distant matches.
+                low = max(low, self.offset_of(2 * line - self.line_at(after) + 1))
+            before = next(self.matches(lines, low, middle - 1, backwards=True), after)
+            if before is not None:
+                return before
+        return None
+
+    def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
+        """Which of `keys` is likely to be rarest, and the offsets of the lines that have it."""
+        if self._is_indexed():
+            sizes = [-len(self.lines_with(key)) for key in keys]
+        else:
+            sizes = list(map(len, keys))
+        best = sizes.index(max(sizes))
+        return best, self.lines_with(keys[best])
+
+    def lines_with(self, key: str) -> list[int]:
+        """The offsets of the lines whose key is `key`, which is not blank."""
+        text = self.text
+        if not self._is_indexed():
+            probe = key if text.isascii() else max(re.split("[ '\"-]", key), key=len)
+            found = []
+            for start in self.lines_holding(probe):
+                if key_of(text[start : line_end(text, start)]) == key:
+                    found.append(start)
+                if self._is_indexed():
+                    break
+            else:
+                return found
+        assert self._index is not None
+        return self._index.get(key, [])
+
+    def lines_holding(self, fragment: str) -> Iterator[int]:
+        text, position = self.text, 0
+        self._spent += len(text)
+        while position < len(text) and (at := text.find(fragment, position)) >= 0:
+            self._spent += _STEP_COST
+            yield line_start(text, at)
+            position = line_end(text, at)
+
+    def has_keys(self, keys: list[str]) -> bool:
+        """Whether `keys` occur in a row. Quicker than trying each line of a repetitive text."""
+        if self._skeleton is None:
+            self._skeleton = "\n".join(["", *keys_of(self.text), ""])
+        return "\n".join(["", *keys, ""]) in self._skeleton
+
+    def some(self, found: Iterator[int]) -> list[int]:
+        """All of `found`, until the lists made for this text grow too long to be of use."""
+        listed = list(islice(found, max(_LISTED_IN_ALL - self._listed, _LISTED_AT_LEAST)))
+        self._listed += len(listed)
+        return listed
+
+    def lines_matching(self, lines: str) -> list[int]:
+        return [self.line_at(at) for at in self.some(self.matches(lines))] if lines else []
+
+    def _rarest(self, lines: str) -> tuple[list[int], int]:
+        """The places of the rarest line of `lines`, and how far into `lines` it starts."""
+        assert self._index is not None
+        best, inset = (self._starts, 0), 0
+        for line in fold(lines)[:-1].split("\n"):
+            places = self._index.get(line.strip(), [])
+            if len(places) < len(best[0]):
+                best = (places, inset)
+            if len(places) <= 1:
+                break
+            inset += len(line) + 1
+        return best
+
+    def _is_indexed(self) -> bool:
+        if self._index is None and self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + 1000):
+            self._index = {}
+            lines = fold(self.text).split("\n")
+            self._starts = list(accumulate([len(line) + 1 for line in lines[:-1]], initial=0))
+            add = self._index.setdefault
+            for key, start in zip(map(str.strip, lines), self._starts, strict=True):
+                add(key, []).append(start)
+        return self._index is not None

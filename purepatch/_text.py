@@ -1,0 +1,94 @@
+"""Small facts about text. Lines end at a line feed only, and keep it."""
+
+from __future__ import annotations
+
+import re
+
+BOM = "\ufeff"
+
+# One character for one, so that offsets into folded text hold for the original.
+_PLAIN = {
+    **dict.fromkeys("\u2018\u2019\u201a\u201b", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u201f", '"'),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"),
+    **dict.fromkeys(map(chr, range(0x2002, 0x200B)), " "),
+    **dict.fromkeys("\u00a0\u202f\u205f\u3000" + BOM, " "),
+}
+_TYPOGRAPHIC = f"[{''.join(_PLAIN)}]"
+# Controls other than tab and line feed, direction overrides, and bytes that did not decode.
+_UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def decode(data: bytes, encoding: str = "utf-8") -> str:
+    return str(data, encoding, "surrogateescape")
+
+
+def encode(text: str, encoding: str = "utf-8") -> bytes:
+    return text.encode(encoding, "surrogateescape")
+
+
+def split_lines(text: str) -> list[str]:
+    *whole, rest = text.split("\n")
+    lines = [line + "\n" for line in whole]
+    if rest:
+        lines.append(rest)
+    return lines
+
+
+def line_start(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def line_end(text: str, position: int) -> int:
+    """The offset just past the line that holds `position`."""
+    return text.find("\n", position) + 1 or len(text)
+
+
+def ending_at(text: str, position: int) -> str:
+    """The ending of the line at `position` or, if it has none, of the line before."""
+    end = text.find("\n", position)
+    if end < 0:
+        end = text.rfind("\n")
+    return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
+
+
+def with_ending(text: str, ending: str) -> str:
+    return text.replace("\r\n", "\n").replace("\n", ending)
+
+
+def without_ending(line: str) -> str:
+    return line[:-1].removesuffix("\r") if line[-1:] == "\n" else line
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
+
+
+def fold(text: str) -> str:
+    """`text` with typographic quotes, dashes and spaces made plain."""
+    return text if text.isascii() else re.sub(_TYPOGRAPHIC, lambda found: _PLAIN[found[0]], text)
+
+
+def key_of(line: str) -> str:
+    """What is left of a line when every difference that the ladder forgives is removed."""
+    return (line if line.isascii() else fold(line)).strip()
+
+
+def keys_of(text: str) -> list[str]:
+    """The keys of the lines that are not blank."""
+    return list(filter(None, map(str.strip, fold(text).split("\n"))))
+
+
+def printable(text: str) -> str:
+    return re.sub(_UNPRINTABLE, lambda found: _escape(ord(found[0])), text)
+
+
+def _escape(code: int) -> str:
+    if 0xDC80 <= code <= 0xDCFF:  # how surrogateescape holds a byte
+        code -= 0xDC00
+    return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+
+
+def clipped(line: str, width: int = 160) -> str:
+    line = without_ending(line)
+    return line if len(line) <= width else f"{line[:width]}... ({len(line):,} characters)"
