@@ -59,8 +59,10 @@ def _new_file(rng: Random, sources: Sources, format: Format) -> Case:
     edit = draft(rng, sources, format, count=1)
     path, lines = f"{word(rng)}/{word(rng)}.txt", edit.sent[0].new
     text = writing.creation(format, path, lines)
-    text = writing.envelope(text) if format == "v4a" else text
-    return case(format, edit.before, text, edit.before | {path: "".join(lines)})
+    after = edit.before | {path: "".join(lines)}
+    if format == "v4a":  # its owners disagree on whether a new file has a final newline
+        return case(format, edit.before, writing.envelope(text), after, "policy")
+    return case(format, edit.before, text, after)
 
 
 @FAMILIES.family("out-of-order", *PATCHES)

@@ -180,18 +180,21 @@ def _markers_as_content(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("file-operations", "v4a")
 def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
-    """One envelope adds a file, deletes one, and moves a third while editing it."""
+    """One envelope deletes a file, moves another while editing it, and may add a third."""
     edit = draft(rng, sources, format)
-    moved, lines = f"{word(rng)}/moved.txt", edit.sent[0].new
+    moved, adds = f"{word(rng)}/moved.txt", rng.random() < 0.5
     sections = [
-        writing.creation(format, "notes/added.txt", lines),
         "*** Delete File: notes/stale.txt\n",
         f"*** Update File: {edit.path}\n*** Move to: {moved}\n{writing.chunks(edit.sent)}",
     ]
-    rng.shuffle(sections)
     before = edit.before | {"notes/stale.txt": "No longer true.\n"}
-    after = {moved: edit.after[edit.path], "notes/added.txt": "".join(lines)}
-    return case(format, before, writing.envelope("".join(sections)), after)
+    after = {moved: edit.after[edit.path]}
+    if adds:  # V4A's owners disagree on whether a new file has a final newline
+        sections.append(writing.creation(format, "notes/added.txt", edit.sent[0].new))
+        after["notes/added.txt"] = "".join(edit.sent[0].new)
+    rng.shuffle(sections)
+    text = writing.envelope("".join(sections))
+    return case(format, before, text, after, "policy" if adds else "intent")
 
 
 @FAMILIES.family("heredoc", "v4a")

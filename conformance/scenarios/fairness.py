@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from .hunks import Hunk, applied
 
@@ -47,11 +48,12 @@ def exact_starts(wanted: list[str], lines: list[str]) -> list[int]:
 
 
 def fits_best_at(start: int, wanted: Sequence[str], lines: Sequence[str]) -> bool:
-    """No other place has more of the wanted lines, exactly or ignoring indentation."""
-    for key in (str, str.strip):
+    """No other place has more of the wanted lines, whether or not whitespace and blanks count."""
+    for key, blanks_count in product((str, str.strip), (True, False)):
         offsets: dict[str, list[int]] = {}
         for offset, line in enumerate(wanted):
-            offsets.setdefault(key(line), []).append(offset)
+            if blanks_count or line.strip():
+                offsets.setdefault(key(line), []).append(offset)
         scores = Counter(
             at - offset for at, line in enumerate(lines) for offset in offsets.get(key(line), ())
         )

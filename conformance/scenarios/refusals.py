@@ -145,6 +145,7 @@ def _placeholder(rng: Random, sources: Sources, format: Format) -> Case:
     edit = draft(rng, sources, format, count=1, context=(3, 3), change="replace")
     (hunk,) = edit.meant
     first, *rest = hunk.old
+    require(sum(line.lstrip()[:1].isalpha() for line in rest) >= 3)  # code, not comments
     words = rng.choice(("... rest of the code unchanged ...", "... existing code ..."))
     mark = "//" if edit.path.endswith((".go", ".ts", ".c")) else "#"
     added = [reworded(rng, first), f"{indentation(rest[-1])}{mark} {words}\n"]
