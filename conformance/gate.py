@@ -29,6 +29,8 @@ RULES = {
     "field": "every field case is right",
     "as-git": "git's format gives the intended result, and git apply's",
     "sound": "purepatch never crashes, hangs, or writes and then fails",
+    "open-place": "where the text leaves the place open, the default mode takes GNU patch's or "
+    "refuses (reported, never failed)",
     "git-as-gnu": "git apply does as GNU patch does (reported, never failed)",
 }
 # A check's result is one of these three, or the name of an exception.
@@ -36,7 +38,8 @@ HELD, BROKEN, MISSED = "held", "broken", "missed"
 EXCEPTIONS = {
     "fuzz-misplaces": "a well-formed hunk that GNU patch's fuzz misplaces to the same bytes, "
     "where a line that is not blank holds it and no other place matches more of its lines",
-    "binary": "a GIT binary patch or a 'Binary files differ' entry, which GNU patch cannot apply",
+    "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or refusal, '
+    "and GNU patch does not apply it as intended",
 }
 
 _BINARY = re.compile(rb"^(GIT binary patch|Binary files .* differ)\r?$", re.MULTILINE)
@@ -81,13 +84,15 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
             if done[name].outcome != "right":
                 record(OURS, "clean", BROKEN, f"{name} is {done[name].outcome}")
     if GNU in done:
-        start = case.before if case.after is None else case.after
-        back = replace(case, before=start, after=case.before, reverse=not case.reverse)
+        back = replace(case, reverse=not case.reverse)
+        if case.after is not None:
+            back = replace(back, before=case.after, after=case.before)
         undone = {name: attempt(back, panel[name], timeout) for name in (OURS_GNU_MODE, GNU)}
         for asked, attempts in ((case, done), (back, undone)):
             rule = "gnu-backwards" if asked.reverse else "gnu-forwards"
-            why = _departure(asked, attempts[OURS_GNU_MODE], attempts[GNU])
-            result = (_excuse(asked, attempts[OURS_GNU_MODE]) or BROKEN) if why else HELD
+            pair = attempts[OURS_GNU_MODE], attempts[GNU]
+            why = _departure(asked, *pair)
+            result = (_excuse(asked, *pair) or BROKEN) if why else HELD
             record(OURS_GNU_MODE, rule, result, why)
         if GIT in done:
             record(GIT, "git-as-gnu", HELD if _alike(done[GIT], done[GNU]) else MISSED)
@@ -127,8 +132,9 @@ def _default_mode(case: Case, kind: str, done: dict[str, Attempt]) -> dict[str, 
         checks["keeps-up"] = _held(right)
     if kind == "solvable":
         checks["solves"] = HELD if right else MISSED
-    # In the other adversarial cases the text leaves the place open, so no place is the wrong one.
-    if kind in ("drift", "solvable", "refuse") or (kind, case.basis) == ("adversarial", "intent"):
+    if kind == "adversarial" and case.basis != "intent":
+        checks["open-place"] = MISSED if ours.outcome == "wrong" else HELD
+    elif kind in ("drift", "adversarial", "solvable", "refuse"):
         checks["never-wrong"] = _held(ours.outcome != "wrong")
         as_gnu = gnu.reply.hunks if gnu and _alike(ours, gnu) else ()
         if ours.outcome == "wrong" and looks_like_rot(case, as_gnu):
@@ -164,8 +170,8 @@ def _gave_up(ours: Attempt, gnu: Attempt) -> bool:
     return not ours.reply.hunks and "****" in gnu.reply.message and not gnu.applied
 
 
-def _excuse(case: Case, ours: Attempt) -> str | None:
-    """The exception that covers a departure. None covers a crash or a stray write."""
-    if ours.outcome in ("right", "refused") and _BINARY.search(case.patch):
-        return "binary"
-    return None
+def _excuse(case: Case, ours: Attempt, gnu: Attempt) -> str | None:
+    """The mode chooses how hunks are placed. Renames, links and the like are git's to define."""
+    is_gits = kind_of(case) == "git" or case.family.startswith("git-") or _BINARY.search(case.patch)
+    gnu_copes = gnu.applied and gnu.outcome == "right"
+    return "git-format" if is_gits and ours.outcome == "right" and not gnu_copes else None

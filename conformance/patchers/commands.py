@@ -22,8 +22,9 @@ _STACK_TRACE = re.compile(
     r"|thread '.*' .*panicked at |Exception in thread \")",
     re.MULTILINE,
 )
+# The "ignored" hunks of a file that was skipped were never looked for, so have no placement.
 _GNU_HUNK = re.compile(
-    r"^Hunk #\d+ (succeeded|FAILED|ignored) at -?\d+"
+    r"^Hunk #\d+ (succeeded|FAILED) at -?\d+"
     r"(?: with fuzz (\d+))?(?: \(offset (-?\d+) lines?\))?",
     re.MULTILINE,
 )

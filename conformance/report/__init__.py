@@ -68,7 +68,7 @@ class Report:
             parts.append(("crashed on every case", stuck))
         if self.is_gate:
             parts.append(("rules", tables.rules(self.checks).drop(columns="meaning")))
-            parts.append(("exceptions", tables.exceptions(self.checks)))
+            parts.append(("exceptions", tables.exceptions(self.checks).drop(columns="meaning")))
         text = "\n\n".join(f"{title}\n{_tabulate(table, 'simple')}" for title, table in parts)
         return visible(text) or "No patcher took any of these cases."
 

@@ -12,7 +12,7 @@ from conformance.patchers import builtin
 from conformance.patchers.base import ABILITIES, Patcher, Reply
 from conformance.scenarios import FAMILIES
 
-FAMILY = {family.gate: name for name, family in FAMILIES.items()}
+FAMILY = {family.gate: name for name, family in reversed(FAMILIES.items())}  # the first
 RIGHT = b"a\nB\nc\n"
 
 
@@ -131,6 +131,20 @@ def test_a_refusal_must_name_the_same_hunks_and_write_nothing(examine, make_case
     assert "gnu-forwards" in broken(examine(case, gnu_mode=gnu))
     other = Reply("refused", 0.0, hunks=(None, (0, 0)))
     assert "gnu-forwards" in broken(examine(case, gnu_mode=lambda task: other))
+
+
+def test_only_the_intended_result_on_gits_format_excuses_a_departure(examine, make_case):
+    case, fails = make_case(family=FAMILY["git"]), says("refused")
+    rows = examine(case, gnu=fails)
+    assert (broken(rows), rows[1]["checks"]["gnu-forwards"]) == (set(), "git-format")
+    assert "gnu-forwards" in broken(examine(case, gnu=fails, gnu_mode=writes(b"x")))
+    assert "gnu-forwards" in broken(examine(case, gnu_mode=writes(RIGHT)))  # no placements
+    assert "gnu-forwards" in broken(examine(make_case(family=FAMILY["drift"]), gnu=fails))
+
+
+def test_another_choice_of_an_open_place_is_counted(examine, make_case):
+    rows = examine(make_case(family=FAMILY["adversarial"], basis="reference"), ours=writes(b"x"))
+    assert (broken(rows), rows[0]["checks"]["open-place"]) == (set(), "missed")
 
 
 def test_one_miss_in_a_hundred_passes_and_two_do_not(examine, make_case):
