@@ -23,6 +23,8 @@ lint: $(READY)
 
 STDLIB = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
 
+# The gate lays out tens of thousands of scratch trees, which is much quicker in memory.
+conformance: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
 conformance: $(READY)
 	$(BIN)/python -m conformance
 	$(BIN)/python -m conformance --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
