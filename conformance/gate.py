@@ -38,8 +38,8 @@ HELD, BROKEN, MISSED = "held", "broken", "missed"
 EXCEPTIONS = {
     "fuzz-misplaces": "a well-formed hunk that GNU patch's fuzz misplaces to the same bytes, "
     "where a line that is not blank holds it and no other place matches more of its lines",
-    "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or refusal, '
-    "and GNU patch does not apply it as intended",
+    "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or '
+    "refusal, and GNU patch does not apply it as intended",
 }
 
 _BINARY = re.compile(rb"^(GIT binary patch|Binary files .* differ)\r?$", re.MULTILINE)
