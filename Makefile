@@ -35,3 +35,8 @@ compare: $(READY)
 
 corpus: $(READY)
 	$(BIN)/python -m conformance freeze corpora
+
+.PHONY: bench
+
+bench: $(READY)
+	$(BIN)/python -m pytest bench -q --tb=short --benchmark-columns=median,iqr,rounds $(BENCH_FLAGS)
