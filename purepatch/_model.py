@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from ._errors import PatchError
+from ._errors import HunkApplyError, PatchError
 from ._text import split_lines
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
@@ -124,6 +124,8 @@ class FilePatch:
     new_mode: int | None = None
     # How many leading components of the paths are a prefix, if the patch shows that.
     prefix_depth: int | None = None
+    absent_path: str | None = None  # what `diff -N` calls the side that has no file
+    is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None
     unsupported = ""  # why this entry can never be applied
@@ -156,6 +158,7 @@ class FilePatch:
             old_path=self.new_path,
             new_path=self.old_path,
             hunks=hunks,
+            is_reversed=not self.is_reversed,
             creates=self.deletes,
             deletes=self.creates,
             move={"copy": "uncopy", "uncopy": "copy"}.get(self.move, self.move),
@@ -194,7 +197,7 @@ class PatchSet(Sequence[FilePatch]):
         return f"PatchSet({self._files!r}, {self.format!r})"
 
 
-def batches(files: Sequence[FilePatch], reverse: bool) -> list[list[FilePatch]]:
+def batches(files: Sequence[FilePatch], reverse: bool, mode: str) -> list[list[FilePatch]]:
     """The steps of a patch, in the order to take them."""
     steps: list[list[FilePatch]] = []
     for file in files:
@@ -202,7 +205,8 @@ def batches(files: Sequence[FilePatch], reverse: bool) -> list[list[FilePatch]]:
             steps.append([])
         steps[-1].append(file)
     if reverse:
-        return [[file.reversed() for file in step[::-1]] for step in steps[::-1]]
+        order = 1 if mode == "gnu" else -1  # GNU patch undoes the entries from first to last
+        return [[file.reversed() for file in step[::order]] for step in steps[::order]]
     return steps
 
 
@@ -220,6 +224,9 @@ class Place:
         self.text = text
         self.line = line  # zero-based, of the hunk's first line, context included
         self.offset = offset  # in lines, from where the hunk said it would be
+
+
+Outcome = Place | HunkApplyError | None  # None: the hunk changes nothing, and was left out
 
 
 def check_options(mode: str, max_fuzz: int) -> None:

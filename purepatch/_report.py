@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ._files.tree import Entry
-    from ._splice import Outcome
+    from ._model import Outcome
 
 _FACTS = ("closest_line", "closest_similarity", "closest_text", "already_applied", "locations")
 # A message has to fit in a prompt: past these, a failure gets one line, and then only its number.
@@ -95,9 +95,8 @@ class FileResult:
         return errors if self.error is None or self.error in errors else [self.error, *errors]
 
     def _describe(self, errors_before: int = 0) -> str:
-        name = self.path if len(self.path) < 300 else self.path[:300] + "..."
-        name = name.replace("\n", "\\n") or "(no file name)"
-        line = f"{self.action} {name}" + (f" from {self.old_path}" if self.old_path else "")
+        line = f"{self.action} {_shown(self.path) or '(no file name)'}"
+        line += f" from {_shown(self.old_path)}" if self.old_path else ""
         if self.action == "skipped":
             return printable(f"{line}: it fits, but another file failed")
         if self.ok:
@@ -181,6 +180,10 @@ def error_facts(error: PatchError | None) -> dict[str, Any] | None:
     names = [name for name in ("line", "hunk", *_FACTS) if hasattr(error, name)]
     facts = {name: getattr(error, name) for name in names}
     return {"type": type(error).__name__, "message": str(error), **facts}
+
+
+def _shown(name: str) -> str:
+    return (name if len(name) < 300 else name[:300] + "...").replace("\n", "\\n")
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from ._errors import HunkApplyError
-from ._model import NEXT, UNIQUE, Hunk, Place
-from ._text import ending_at
+from collections.abc import Sequence
+from operator import attrgetter
 
-Outcome = Place | HunkApplyError | None  # None: the hunk changes nothing, and was left out
+from ._errors import HunkApplyError
+from ._locate.stated import as_stated
+from ._model import Hunk, Outcome, Place
+from ._text import ending_at
 
 
 class Spliced:
@@ -16,7 +18,7 @@ class Spliced:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.outcomes: list[Outcome] = []  # one for each hunk
+        self.outcomes: Sequence[Outcome] = ()  # one for each hunk
         # The changes that led to `text`: each round's are sorted, and made on the last's result.
         self.rounds: list[list[Place]] = []
 
@@ -31,91 +33,46 @@ class Spliced:
         self.rounds.append(places)
         return self.text
 
+    def conclude(self, outcomes: list[Outcome]) -> None:
+        """Takes the outcomes of hunks that were all placed on the text as it is."""
+        self.outcomes = outcomes
+        self.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
+        if not self.failed:
+            places = [each for each in outcomes if isinstance(each, Place)]
+            self.make(sorted(places, key=attrgetter("start", "end")))
+
 
 def splice(text: str, hunks: list[Hunk], mode: str, max_fuzz: int) -> Spliced:
     result = Spliced(text)
+    if mode == "gnu":
+        from ._locate.together import place_as_gnu
+
+        result.conclude(place_as_gnu(text, hunks, max_fuzz))
+        return result
     # Unless a hunk speaks of the final newline, the last line is matched as if it had one.
-    ending = ""
-    if text[-1:] not in "\n" and mode != "gnu" and all(map(_is_terminated, hunks)):
-        ending = ending_at(text, len(text))
-        result.make([Place(len(text), len(text), ending, 0, 0)])
-    places = _as_stated(result.text, hunks) if mode != "gnu" else []
+    padding = ""
+    if text[-1:] not in "\n" and all(map(_is_terminated, hunks)):
+        padding = ending_at(text, len(text))
+        text = result.make([Place(len(text), len(text), padding, 0, 0)])
+    places = as_stated(text, hunks, 0, 0, 0)
     if len(places) == len(hunks):
-        result.outcomes += places
+        result.outcomes = places
         result.make(places)
-    elif hunks[0].is_block and mode != "gnu":
+    elif hunks[0].is_block:
         from ._locate.in_turn import place_in_turn
 
-        place_in_turn(result.text, hunks, max_fuzz, result.outcomes, result.make)
+        result.outcomes = place_in_turn(text, hunks, max_fuzz, result.make)
+        result.failed = any(isinstance(each, HunkApplyError) for each in result.outcomes)
     else:
-        result.outcomes += _together(result.text, hunks, places, mode, max_fuzz)
-        places = [outcome for outcome in result.outcomes if isinstance(outcome, Place)]
-        result.make(sorted(places, key=lambda place: (place.start, place.end)))
-    if len(places) < len(hunks):
-        result.failed = any(isinstance(outcome, HunkApplyError) for outcome in result.outcomes)
-    if ending and result.text[-1:] == "\n":
+        from ._locate.together import place_together
+
+        result.conclude(place_together(text, hunks, places, max_fuzz, bool(padding)))
+    if padding and result.text[-1:] == "\n":
         end = len(result.text)
-        result.make(
-            [Place(end - len(ending if result.text.endswith(ending) else "\n"), end, "", 0, 0)]
-        )
+        size = len(padding) if result.text.endswith(padding) else 1
+        result.make([Place(end - size, end, "", 0, 0)])
     return result
 
 
 def _is_terminated(hunk: Hunk) -> bool:
     return hunk.old[-1:] in "\n" and hunk.new[-1:] in "\n"
-
-
-def _as_stated(text: str, hunks: list[Hunk]) -> list[Place]:
-    """The leading hunks that stand exactly where they say. This is the fast path."""
-    places = []
-    counted = line = end = 0
-    for hunk in hunks:
-        if not hunk.is_plain:
-            break
-        lead, removed = hunk.lead, hunk.removed
-        at = text.find(f"{lead}{removed}{hunk.trail}", end)
-        if at < 0 or (at and text[at - 1] != "\n"):
-            break
-        line += text.count("\n", counted, at)
-        if line != hunk.start:
-            break
-        counted = at
-        start = at + len(lead)
-        end = start + len(removed)
-        places.append(Place(start, end, hunk.added, line, 0))
-    return places
-
-
-def _together(
-    text: str, hunks: list[Hunk], placed: list[Place], mode: str, max_fuzz: int
-) -> list[Outcome]:
-    """Places hunks that all describe `text` as it is. The first are `placed` already."""
-    from ._locate import careful, gnu
-    from ._source import Source
-
-    source = Source(text)
-    patient = careful.Locator(source, max_fuzz)
-    locator = gnu.Locator(source, max_fuzz) if mode == "gnu" else patient
-    outcomes: list[Outcome] = [*placed]
-    for hunk, place in zip(hunks, placed, strict=False):
-        patient.take(hunk, place)
-    for hunk in hunks[len(placed) :]:
-        is_idle = mode != "gnu" and hunk.removed == hunk.added and not hunk.longer
-        try:
-            if is_idle and hunk.pick != NEXT:
-                outcomes.append(None)
-            else:  # an idle hunk that picks the next match still moves the cursor
-                place = locator.place(hunk)
-                outcomes.append(None if is_idle else place)
-        except HunkApplyError as error:
-            outcomes.append(None if is_idle else error)
-    if patient.out_of_order:
-        # Order was the evidence for taking the next match, and the hunks have none.
-        return _together(
-            text,
-            [hunk.but(pick=UNIQUE) if hunk.old else hunk for hunk in hunks],
-            [],
-            mode,
-            max_fuzz,
-        )
-    return outcomes

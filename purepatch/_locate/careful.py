@@ -31,7 +31,7 @@ class Scope:
 class Locator:
     """Remembers the hunks placed so far. All of them match the same, unchanged text."""
 
-    def __init__(self, source: Source, max_fuzz: int) -> None:
+    def __init__(self, source: Source, max_fuzz: int, is_padded: bool = False) -> None:
         self.source = source
         self.max_fuzz = max_fuzz
         self.offset = 0  # of the last numbered hunk, carried to the next
@@ -39,6 +39,7 @@ class Locator:
         self.cursor = 0  # the offset past the last hunk
         self.taken: list[tuple[int, int]] = []
         self.out_of_order = False
+        self.is_padded = is_padded  # with a final newline, whose lack a diff would mention
 
     def place(self, hunk: Hunk) -> Place:
         """Raises HunkApplyError if the hunk has no one place."""
@@ -53,7 +54,7 @@ class Locator:
             raise HunkApplyError(
                 f"it overlaps an earlier hunk, at line {place.line + 1}; merge the two into one"
             )
-        self.out_of_order |= hunk.pick == NEXT and place.start < self.cursor - len(hunk.old)
+        self.out_of_order |= hunk.pick == NEXT and bool(hunk.old) and not self.is_last(place)
         self.take(hunk, place)
         return place
 
@@ -68,6 +69,9 @@ class Locator:
             self.cursor = line_end(self.source.text, self.cursor - 1)
         if hunk.removed != hunk.added:
             insort(self.taken, (place.start, place.end))
+
+    def is_last(self, place: Place) -> bool:
+        return not self.taken or self.taken[-1][1] <= place.end
 
     def _overlaps(self, start: int, end: int) -> bool:
         index = bisect_left(self.taken, (end, -1))
@@ -164,7 +168,8 @@ class Locator:
             if source.holds(old, at) and self._is_free(hunk, at) and at < len(source.text):
                 return at
         if scope.pick == NEAREST and scope.expected is not None:
-            if last >= scope.cursor and source.holds(old, last) and _says_it_is_last(hunk):
+            ends_file = last >= scope.cursor and not self.is_padded and source.holds(old, last)
+            if ends_file and _says_it_is_last(hunk):
                 return last
             if hunk.start == 0 and not scope.cursor and source.holds(old, 0):
                 return 0
@@ -206,7 +211,8 @@ class Locator:
         if scope.expected is not None and line != scope.expected and match.rungs > ladder.TRAILING:
             # A stale target at its stated line outranks a copy of it that is laid out differently.
             stale = self._by_gnu_fuzz(native, scope)
-            if stale is not None and abs(stale.line - line) > len(split_lines(hunk.old)):
+            is_apart = stale is not None and abs(stale.line - line) > hunk.old.count("\n")
+            if stale and is_apart and rivals.share_matched(source, hunk.old, stale.line) > 0.6:
                 if stale.line == scope.expected:
                     return stale
                 if abs(stale.line - scope.expected) < abs(line - scope.expected):
@@ -263,7 +269,8 @@ class Locator:
         touched = any(match.start <= place.start <= match.end for match in applied)
         if applied and (touched or place.line != scope.expected) and _tells(hunk):
             return None
-        rival = rivals.better_place(source, hunk.old, place.line)
+        assert scope.expected is not None
+        rival = rivals.better_place(source, hunk.old, place.line, scope.expected)
         if rival is not None:
             raise explain.no_match(source, hunk.old, rival, "the lines to change have changed")
         return place

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from .._errors import HunkApplyError
-from .._model import Hunk, Place
+from .._model import Hunk, Outcome, Place
 from .._source import Source
 from .._text import keys_of
 from .blocks import place_block
@@ -57,13 +57,10 @@ class Draft:
 
 
 def place_in_turn(
-    text: str,
-    hunks: list[Hunk],
-    max_fuzz: int,
-    outcomes: list[Place | HunkApplyError | None],
-    make: Callable[[list[Place]], str],
-) -> None:
-    """Adds an outcome for each block. `make` makes changes, and returns the new text."""
+    text: str, hunks: list[Hunk], max_fuzz: int, make: Callable[[list[Place]], str]
+) -> list[Outcome]:
+    """An outcome for each block. `make` makes changes, and returns the new text."""
+    outcomes: list[Outcome] = []
     draft = Draft(text)
     grown: list[tuple[int, int]] = []  # a block's line number refers to the text before any block
     for hunk in hunks:
@@ -88,6 +85,7 @@ def place_in_turn(
             if outcome.strategy == "inside-line":  # it writes lines that its text does not show
                 draft = Draft(make(draft.pending))
     make(draft.pending)
+    return outcomes
 
 
 def _outcome(draft: Draft, hunk: Hunk, max_fuzz: int) -> Place | HunkApplyError:

@@ -89,8 +89,15 @@ def _width(indent: str, tab: int) -> int:
     return len(indent.expandtabs(tab))
 
 
+def indents_by_one(text: str) -> bool:
+    steps = _steps(text)
+    return steps[1] > max(steps[unit] for unit in _UNITS)
+
+
 def _unit(text: str) -> int:
     """The commonest step by which `text` indents."""
-    widths = map(len, re.findall(r"\n( *)\S", text))
-    steps = Counter(b - a for a, b in pairwise(widths) if b - a in _UNITS)
-    return max(_UNITS, key=lambda unit: steps[unit])
+    return max(_UNITS, key=_steps(text).__getitem__)
+
+
+def _steps(text: str) -> Counter[int]:
+    return Counter(b - a for a, b in pairwise(map(len, re.findall(r"\n( *)[^\s*]", text))))

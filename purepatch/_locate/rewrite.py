@@ -8,7 +8,7 @@ from __future__ import annotations
 from .._errors import HunkApplyError
 from .._model import Hunk
 from .._text import BOM, ending_at, indent_of, key_of, split_lines, with_ending, without_ending
-from .indent import reindentation
+from .indent import indents_by_one, reindentation
 from .ladder import INDENT, Match
 
 Line = tuple[str, str]  # a diff prefix and the text after it
@@ -99,9 +99,8 @@ def _reindented(lines: list[Line], found: list[str], nearby: str, is_block: bool
 
     # A diff's context that lost its prefix is one space short, and its added lines are right.
     lost_prefix = not is_block and all(real in (sent, sent + " ") for sent, real in pairs)
-    if lost_prefix and not removed and any(len(real) % 2 == 0 for real in theirs):
-        evens = {len(indent) % 2 == 0 for indent in wanted}
-        if False not in evens:
+    if lost_prefix and not removed and all(len(indent) % 2 == 0 for indent in [*theirs, *wanted]):
+        if not indents_by_one(nearby):
             return lines
     mapping = reindentation(pairs, wanted, nearby)
     if mapping is None and removed and all(sent == real for sent, real in removed):
