@@ -31,7 +31,10 @@ def parse(text: str | bytes, *, format: str | None = None) -> PatchSet:
     return PatchSet(files, format)
 
 
-def read(patch: str | bytes, format: str | None, mode: str) -> tuple[list[FilePatch], str]:
+def read(
+    patch: str | bytes, format: str | None, mode: str, for_tree: bool = False
+) -> tuple[list[FilePatch], str]:
+    """The entries, and the format. GNU patch reads differently when it has to find the files."""
     if len(patch) > MAX_PATCH_SIZE:
         raise ParseError(PATCH_TOO_LARGE)
     text = (patch if isinstance(patch, str) else decode(patch)).removeprefix(BOM)
@@ -39,7 +42,7 @@ def read(patch: str | bytes, format: str | None, mode: str) -> tuple[list[FilePa
         format = "unified" if mode == "gnu" else _detect(text)
     elif format not in FORMATS:
         raise PatchError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
-    files = _files(text, format, mode)
+    files = _files(text, format, mode, for_tree)
     if not files:
         if "\0" in text[:100]:
             raise ParseError("no edit found: the patch looks like UTF-16; save it as UTF-8")
@@ -53,14 +56,18 @@ def read(patch: str | bytes, format: str | None, mode: str) -> tuple[list[FilePa
     return files, format
 
 
-def _files(text: str, format: str, mode: str) -> list[FilePatch]:
+def _files(text: str, format: str, mode: str, for_tree: bool) -> list[FilePatch]:
+    if mode == "gnu":
+        from . import sections
+
+        return sections.read(text, for_tree) if format == "unified" else []
     if format == "unified":
-        return diff.read(text, mode == "gnu")
-    if format == "search-replace" and mode != "gnu":
+        return diff.read(text)
+    if format == "search-replace":
         from . import search_replace
 
         return search_replace.read(text)
-    if format == "v4a" and mode != "gnu":
+    if format == "v4a":
         from . import v4a
 
         return v4a.read(text)

@@ -1,46 +1,28 @@
-"""Reads unified hunks as GNU patch does: the counts end a hunk."""
+"""Reads a unified hunk as GNU patch does: the counts end it."""
 
 from __future__ import annotations
 
 import re
 
-from .._errors import unreadable
 from .._model import Hunk
-from .._text import line_end
 from .body import hunk_of
+from .cursor import Cursor
 
-_HEADER = re.compile(r"@@ -(\d{1,18})(?:,(\d{1,18}))? ?\+\d{1,18}(?:,(\d{1,18}))? ?@.*")
-_MISSING_BLANKS = 3  # a mailer may have trimmed this many from the end
-
-
-def read_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
-    """The hunks that follow one another from `position`, and where they end."""
-    hunks = []
-    while text.startswith("@@ -", position) and text.find("\n", position) >= 0:
-        found = _HEADER.match(text, position)
-        if not found:
-            raise unreadable("malformed hunk header", text, position)
-        line, old_count, new_count = map(int, found.groups("1"))
-        body, position = _body(text, found.end() + 1, old_count, new_count)
-        if not re.search(r"(?m)^[-+]", body):
-            raise unreadable("malformed patch: the hunk changes nothing", text, position - 1)
-        hunks.append(hunk_of(body, line - bool(old_count), found[0]))
-    return hunks, position
+_RANGES = r"@@ -(\d{1,18})(?:,(\d{1,18}))? ?\+(\d{1,18})(?:,(\d{1,18}))? ?@(?:@( .*))?"
 
 
-def _body(text: str, position: int, old_left: int, new_left: int) -> tuple[str, int]:
+def read_hunk(cursor: Cursor) -> Hunk | None:
+    """The hunk at the cursor, if one starts there."""
+    header = cursor.take_if(r"@@ -.*")
+    if not header:
+        return None
+    found = re.match(_RANGES, header[0], re.ASCII)
+    if not found:
+        raise cursor.error("malformed hunk header")
+    old_start, old_left, new_start, new_left = (int(n or 1) for n in found.groups()[:4])
     lines = []
     while old_left or new_left:
-        end = text.find("\n", position) + 1
-        if end:
-            line = text[position:end]
-        elif new_left <= _MISSING_BLANKS:
-            line, end = " \n", position
-        else:
-            raise unreadable("the patch ends in the middle of a hunk", text, position)
-        if line[0] == "#":
-            position = end
-            continue
+        line = cursor.take_in_hunk(new_left)
         if line[0] in "\t\n":
             line = " " + line
         elif line[0] == "=":
@@ -48,13 +30,26 @@ def _body(text: str, position: int, old_left: int, new_left: int) -> tuple[str, 
         old_left -= line[0] != "+"
         new_left -= line[0] != "-"
         if line[0] not in " -+" or old_left < 0 or new_left < 0:
-            raise unreadable(
-                "malformed patch: this line does not fit the hunk's counts", text, position
-            )
+            raise cursor.error("this line does not fit the hunk's counts")
+        if not (new_left if line[0] == "+" else old_left):
+            line += cursor.take_marker()
         lines.append(line)
-        position = end
-        side_is_done = (line[0] != "+" and not old_left) or (line[0] != "-" and not new_left)
-        if side_is_done and text.startswith("\\", position):
-            lines.append("\\\n")
-            position = line_end(text, position)
-    return "".join(lines), position
+    return numbered_hunk(cursor, lines, old_start, new_start, found[5] or "")
+
+
+def numbered_hunk(
+    cursor: Cursor, lines: list[str], old_start: int, new_start: int, heading: str = ""
+) -> Hunk:
+    """The hunk of unified `lines`, each followed by its no-newline marker if it has one.
+
+    The starts are as a unified header has them: for an empty side, the line before.
+    """
+    signs = [line[0] for line in lines]
+    old_count, new_count = len(signs) - signs.count("+"), len(signs) - signs.count("-")
+    if cursor.as_gnu and signs.count(" ") == len(signs):
+        raise cursor.error("the hunk changes nothing")
+    header = f"@@ -{old_start},{old_count} +{new_start},{new_count} @@{heading}"
+    hunk = hunk_of("".join(lines), max(old_start - bool(old_count), 0), header)
+    if cursor.as_gnu and hunk.lead and lines[hunk.lead.count("\n") - 1].endswith("\n\\\n"):
+        hunk.lead = hunk.lead[:-1]  # the file's last line, with lines added after it
+    return hunk

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from .._errors import ParseError, unreadable
 from .._limits import MAX_FILES, TOO_MANY_FILES
@@ -12,27 +11,22 @@ from .._text import line_end
 from . import markers, unified
 from .names import header_name
 
-ReadHunks = Callable[[str, int], "tuple[list[Hunk], int]"]
-
 _NAMES = re.compile(r"--- (.*)\n\+\+\+ (.*)\n")
 _START = (
     r"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|From [0-9a-f]{40} "
-    r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: )"
+    r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: "
+    rf"|(?P<context>{markers.CONTEXT})|(?P<normal>{markers.NORMAL}))"
 )
 _END_OF_MESSAGE = r"(?m)^(?:---\r?$|diff --git |From [0-9a-f]{40} )"
-_NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
 
 
-def read(text: str, as_gnu: bool) -> list[FilePatch]:
-    read_hunks: ReadHunks = unified.read_hunks
-    if as_gnu:
-        from .counted import read_hunks
-    elif (names := _NAMES.match(text)) and "\r" not in names[0]:
+def read(text: str) -> list[FilePatch]:
+    if (names := _NAMES.match(text)) and "\r" not in names[0]:
         # One bare file is the commonest patch, and needs no search.
-        hunks, end = read_hunks(text, names.end())
+        hunks, end = unified.read_hunks(text, names.end())
         if hunks and end == len(text):
             return [_named(names, hunks)]
-    return _Scanner(read_hunks, as_gnu).scan(text)
+    return _Scanner().scan(text)
 
 
 def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
@@ -40,13 +34,12 @@ def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
     file = FilePatch(old, new, hunks)
     if old is None or new is None:
         file.creates, file.deletes = new is not None, old is not None
+        file.absent_path = header_name(names[2 if old else 1].partition("\t")[0])
     return file
 
 
 class _Scanner:
-    def __init__(self, read_hunks: ReadHunks, as_gnu: bool) -> None:
-        self.read_hunks = read_hunks
-        self.as_gnu = as_gnu
+    def __init__(self) -> None:
         self.files: list[FilePatch] = []
         self.mail_began = False
         self.in_fence = False
@@ -65,6 +58,8 @@ class _Scanner:
                 raise unreadable("this diff's lines are not all indented alike", text, position)
             elif found[1] or (is_crlf and not is_unwrapped):
                 position = self._unwrap(text, position, found[1], is_crlf)
+            elif found.lastgroup:
+                position = self._older_entry(text, position, found.lastgroup)
             else:
                 position = self._entry(text, position)
             if len(self.files) > MAX_FILES:
@@ -75,7 +70,7 @@ class _Scanner:
         return self.files
 
     def _pass_over(self, text: str, start: int, end: int) -> None:
-        if start == end or self.as_gnu:
+        if start == end:
             return
         markers.refuse_leftovers(text, start, end)
         self.in_fence ^= len(re.compile(r"(?m)^[ \t]*```").findall(text, start, end)) % 2 == 1
@@ -108,7 +103,7 @@ class _Scanner:
         elif not text.startswith(("--- ", "@@"), start):
             return self._unsupported(text, start)
         if text.startswith("Binary files ", position) and file:
-            file.unsupported, position = _NO_CONTENT, line_end(text, position)
+            file.unsupported, position = markers.NO_CONTENT, line_end(text, position)
         if names := _NAMES.match(text, position):
             named, position = _named(names, []), names.end()
             if file is None:
@@ -117,8 +112,8 @@ class _Scanner:
                 file.old_path = None if file.creates else named.old_path
                 file.new_path = None if file.deletes else named.new_path
                 file.creates, file.deletes = file.old_path is None, file.new_path is None
-        hunks, end = self.read_hunks(text, position)
-        if names and not hunks and not self.as_gnu and re.compile(r"[-+ ]").match(text, end):
+        hunks, end = unified.read_hunks(text, position)
+        if names and not hunks and re.compile(r"[-+ ]").match(text, end):
             if not _NAMES.match(text, end):
                 hunk, end = unified.read_hunk(text, "@@", end)
                 hunks = [hunk]
@@ -126,21 +121,28 @@ class _Scanner:
             return self._continue_file(hunks, end) if hunks else line_end(text, start)
         file.hunks = hunks
         if not hunks and not self._means_something(file, text, end):
-            if self.as_gnu:
-                return end
             raise unreadable("this file header has no hunk after it", text, start)
         self._add(file)
         return max(end, line_end(text, start))
 
+    def _older_entry(self, text: str, start: int, kind: str) -> int:
+        from . import older
+
+        names, hunks, end = older.read_entry(text, start, kind)
+        if names is None:
+            return self._continue_file(hunks, end)
+        self._add(_named(names, hunks))
+        return end
+
     def _means_something(self, file: FilePatch, text: str, end: int) -> bool:
         if re.compile(r"\s*(?:@@|Property changes on: )").match(text, end):
-            return not self.as_gnu
+            return True
         is_whole_file = file.creates or file.deletes or file.move or file.binary
         return bool(is_whole_file or file.unsupported) or file.old_mode != file.new_mode
 
     def _continue_file(self, hunks: list[Hunk], end: int) -> int:
         """Hunks with no header of their own belong to the last file, if there is one."""
-        if self.files and not self.as_gnu:
+        if self.files:
             self.files[-1].hunks += hunks
         else:
             self._add(FilePatch(None, None, hunks))
@@ -158,10 +160,13 @@ class _Scanner:
         elif line.startswith("Cannot"):
             index = text.rfind("Index: ", 0, start)
             name = text[index + 7 : line_end(text, index)].strip() if index >= 0 else ""
-            why = _NO_CONTENT
+            why = markers.NO_CONTENT
         else:
             name = re.sub(r"^Binary files? | (?:differ|has changed)$", "", line)
-            name, why = name.removesuffix(" and /dev/null").rpartition(" and ")[2], _NO_CONTENT
+            name, why = (
+                name.removesuffix(" and /dev/null").rpartition(" and ")[2],
+                markers.NO_CONTENT,
+            )
         file = FilePatch(name, name, [])
         file.unsupported = why
         self._add(file)

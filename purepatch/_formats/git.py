@@ -9,7 +9,7 @@ from .._model import FilePatch
 from .._text import line_end
 from .names import QUOTED, unquoted
 
-_FIELD = re.compile(
+FIELD = re.compile(
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
     r"|rename old|rename new|(?:dis)?similarity index|index) (.*)(?:\n|\Z)"
 )
@@ -21,7 +21,7 @@ def read_header(text: str, position: int) -> tuple[FilePatch, int]:
     """The entry that the `diff --git` line at `position` opens, as yet without hunks."""
     start, position = position, line_end(text, position)
     fields = {}
-    while found := _FIELD.match(text, position):
+    while found := FIELD.match(text, position):
         fields[found[1]] = found[2]
         position = found.end()
     old, new = _names(text[start + len("diff --git ") : line_end(text, start)].rstrip("\n"))
@@ -48,7 +48,7 @@ def read_header(text: str, position: int) -> tuple[FilePatch, int]:
     except ValueError:
         raise unreadable("a file mode in this header is not an octal number", text, start) from None
     if text.startswith("GIT binary patch\n", position):
-        position = _read_payloads(file, text, line_end(text, position))
+        position = read_payloads(file, text, line_end(text, position))
     return file, position
 
 
@@ -79,7 +79,7 @@ def _set_modes(file: FilePatch, fields: dict[str, str]) -> None:
         file.unsupported = "submodule entries are not supported; update the submodule with git"
 
 
-def _read_payloads(file: FilePatch, text: str, position: int) -> int:
+def read_payloads(file: FilePatch, text: str, position: int) -> int:
     payloads: list[str] = []
     while len(payloads) < 2 and re.compile(_PAYLOAD).match(text, position):
         end = text.find("\n\n", position)

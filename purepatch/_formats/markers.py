@@ -9,8 +9,11 @@ from .._errors import unreadable
 SEARCH = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
 REPLACE = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
 V4A = r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
+CONTEXT = r"(?:\*\*\* .*\n[ \t]*--- .*\n[ \t]*\*{8}|\*{8}.*\n[ \t]*\*\*\* \d)"
+NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?[ \t]*\r?\n[ \t]*[<>]"
 DIFF = (
     r"diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|Binary files? .* (?:differ|has changed)"
+    rf"|{CONTEXT}|{NORMAL}"
 )
 
 ANY = (
@@ -19,7 +22,11 @@ ANY = (
 )
 # Prose starts with a dash or a plus too, but as a bullet, a flag or a number.
 LOOSE_DIFF_LINE = r"(?m)^(?:\+(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|   +)\S|[-+].*\n```\r?$)"
-_LEFTOVER = rf"(?m)^[ \t]*(?:{SEARCH}|{REPLACE}|{V4A}|\*\*\* End Patch|{DIFF}|```diff\r?\n[-+ ])"
+_LEFTOVER = (
+    rf"(?m)^[ \t]*(?:{SEARCH}|{REPLACE}|{V4A}|\*\*\* End Patch|{DIFF}|```diff\r?\n[-+ ]"
+    r"|\*\*\* [\d,]+ \*\*\*\*|--- [\d,]+ ----)"
+)
+NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
 
 
 def refuse_leftovers(text: str, start: int, end: int) -> None:

@@ -11,8 +11,12 @@ from .._text import split_lines
 from . import explain
 
 
+def count_lines(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in "\n")
+
+
 def context_sizes(hunk: Hunk) -> tuple[int, int]:
-    return hunk.lead.count("\n"), len(split_lines(hunk.trail))
+    return count_lines(hunk.lead), count_lines(hunk.trail)
 
 
 def ignored(hunk: Hunk, fuzz: int) -> tuple[int, int]:
@@ -31,7 +35,7 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
 
     `consumed` is how many lines earlier hunks have used up.
     """
-    lines = split_lines(hunk.old)
+    lines = split_lines(hunk.lead) + split_lines(hunk.removed + hunk.trail)
     if not lines:
         return expected
     skip, drop = ignored(hunk, fuzz)
@@ -39,6 +43,8 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
     at_end = drop < 0
     skip, drop = max(skip, 0), max(drop, 0)
     core = "".join(lines[skip : len(lines) - drop])
+    if count_lines(core) < len(lines) - drop - skip:  # only a last line can lack its newline
+        return None
     # Ignored trailing context may overhang the file; leading context may not.
     highest = source.line_count() - len(lines) + drop
 
@@ -48,7 +54,7 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
         )
 
     if at_top:
-        return 0 if consumed <= hunk.lead.count("\n") and fits(0) else None
+        return 0 if consumed <= count_lines(hunk.lead) and fits(0) else None
     if at_end:
         return highest if highest >= consumed and fits(highest) else None
     if expected < consumed:
@@ -70,7 +76,7 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
 def place_at(source: Source, hunk: Hunk, line: int, fuzz: int = 0) -> Place:
     """The change made by the hunk when it starts at `line`. Context comes from the file."""
     text, added = source.text, hunk.added
-    start = source.offset_of(line + hunk.lead.count("\n"))
+    start = source.offset_of(line + count_lines(hunk.lead))
     end = start + len(hunk.removed)
     if added and added[-1] != "\n" and end < len(text):
         added += "\n"
@@ -82,6 +88,11 @@ def place_at(source: Source, hunk: Hunk, line: int, fuzz: int = 0) -> Place:
     return place
 
 
+def stated_line(hunk: Hunk) -> int:
+    """The zero-based line in the header, which is -1 if that says line 0."""
+    return hunk.ranges()[0] - bool(hunk.old)
+
+
 class Locator:
     """Places one text's hunks in turn, as `patch -f` does."""
 
@@ -90,23 +101,41 @@ class Locator:
         self.max_fuzz = max_fuzz
         self.offset = 0
         self.consumed = 0  # lines through the last change; trailing context can be used again
+        self._last: Place | None = None
 
     def place(self, hunk: Hunk) -> Place:
         if hunk.start is None or not hunk.header:
             raise HunkApplyError("it has no line numbers, which mode 'gnu' needs")
-        expected = hunk.start + self.offset
         for fuzz in fuzz_levels(hunk, self.max_fuzz):
-            line = search(self.source, hunk, fuzz, expected, self.consumed)
-            if line is not None:
-                break
-        else:
-            raise explain.no_match(self.source, hunk.old, expected)
-        self.offset = line - hunk.start
-        first_changed = line + hunk.lead.count("\n")
+            if (line := self.find(hunk, fuzz)) is not None:
+                return self.take(hunk, line, fuzz)
+        raise explain.no_match(self.source, hunk.old, hunk.start + self.offset)
+
+    def find(self, hunk: Hunk, fuzz: int) -> int | None:
+        """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""
+        stated = stated_line(hunk)
+        line = search(self.source, hunk, fuzz, stated + self.offset, self.consumed)
+        if line is None or line < 0:
+            return None
+        self.offset = line - stated
+        return line
+
+    def take(self, hunk: Hunk, line: int, fuzz: int, source: Source | None = None) -> Place:
+        """Uses up the lines that were found. `source` has them if a stand-in was searched."""
+        source = source or self.source
+        first_changed = line + count_lines(hunk.lead)
         if first_changed < self.consumed:
             raise HunkApplyError(f"it is misordered: an earlier hunk has passed line {line + 1}")
-        self.consumed = first_changed + len(split_lines(hunk.removed))
-        place = place_at(self.source, hunk, line, fuzz)
+        self.consumed = first_changed + count_lines(hunk.removed)
+        place = place_at(source, hunk, line, fuzz)
+        last = self._last
+        if last and last.end == place.start == len(source.text):
+            # What comes before is the last hunk's text, not the end of the file.
+            place.text = hunk.added
+            if last.text[-1:] not in "\n":
+                last.text += "\n"
+        self._last = place
+        place.offset = self.offset
         if place.offset:
-            place.rivals = partial(self.source.lines_matching, hunk.old)
+            place.rivals = partial(source.lines_matching, hunk.old)
         return place

@@ -1,0 +1,1 @@
+"""Runs `purepatch-gnu` and GNU patch side by side, and compares all that they do."""
