@@ -32,7 +32,7 @@ def apply(
     files = files_of(patch, format, mode, max_fuzz)[0]
     if len(files) > 1 or reverse:
         _refuse_several(files)
-        files = [file for step in batches(files, reverse) for file in step]
+        files = [file for step in batches(files, reverse, mode) for file in step]
     text = source if isinstance(source, str) else decode(source)
     for file in files:
         text = _patched(text, file, mode, max_fuzz)
@@ -45,12 +45,12 @@ def apply(
 
 
 def files_of(
-    patch: Patch, format: str | None, mode: str, max_fuzz: int
+    patch: Patch, format: str | None, mode: str, max_fuzz: int, for_tree: bool = False
 ) -> tuple[list[FilePatch], str]:
     """The entries of anything that is accepted as a patch, and its format."""
     check_options(mode, max_fuzz)
     if isinstance(patch, (str, bytes)):
-        return read(patch, format, mode)
+        return read(patch, format, mode, for_tree)
     if isinstance(patch, PatchSet):
         return list(patch), patch.format
     if isinstance(patch, Hunk):
@@ -113,6 +113,6 @@ def apply_files(
     """
     from ._files.run import carried_out, planned
 
-    files, format = files_of(patch, format, mode, max_fuzz)
-    plan = planned(batches(files, reverse), root, strip, mode, max_fuzz, overwrite, encoding)
+    files, format = files_of(patch, format, mode, max_fuzz, for_tree=True)
+    plan = planned(batches(files, reverse, mode), root, strip, mode, max_fuzz, overwrite, encoding)
     return carried_out(plan, format, dry_run, partial, check)

@@ -68,8 +68,8 @@ def _from_delta(old: bytes, delta: bytes) -> bytes:
     size = _within_limit(_varint(stream))
     new = bytearray()
     for piece in _pieces(old, stream):
-        if len(new) + len(piece) > size:
-            raise ValueError("its delta writes more than it states")
+        if not piece or len(new) + len(piece) > size:
+            raise ValueError("its delta does not write what it states")
         new += piece
     return bytes(new)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 from . import __version__
 from ._apply import files_of
@@ -17,34 +17,50 @@ from ._model import FilePatch, batches
 from ._report import ApplyReport, error_facts
 from ._text import encode, printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
 APPLIED, REFUSED, UNREADABLE, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(argv: list[str] | None = None) -> int:
-    options = _parser().parse_intermixed_args(argv)
+    try:
+        return _outcome(_parser().parse_intermixed_args(argv))
+    except KeyboardInterrupt:
+        _complain("interrupted")
+        return INTERRUPTED
+    except MemoryError:
+        _complain("out of memory")
+        return UNREADABLE
+
+
+def _outcome(options: argparse.Namespace) -> int:
     try:
         report = _run(options)
     except PatchError as error:
         if options.json:
-            _print_json({"ok": False, "error": error_facts(error)})
-        print(f"purepatch: {error}", file=sys.stderr)
+            _print(_json({"ok": False, "error": error_facts(error)}))
+        _complain(str(error))
         return UNREADABLE
-    except KeyboardInterrupt:
-        print("purepatch: interrupted", file=sys.stderr)
-        return INTERRUPTED
-    try:
-        _show(report, options)
-    except OSError:  # whoever was reading has gone; the outcome stands
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _print(_output(report, options))
     return APPLIED if report.ok else REFUSED
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it quotes the arguments
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="purepatch",
+        usage="%(prog)s [options] [PATCH ...]",
         description="Apply a unified diff, SEARCH/REPLACE blocks or a V4A patch: all, or nothing.",
         epilog="Exit status: 0 applied, 1 refused, 2 unreadable input or usage.",
         allow_abbrev=False,
+        # Left to find the width, argparse imports shutil and its compressors on every run.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=79),
     )
     add = parser.add_argument
     add("patches", nargs="*", metavar="PATCH", help="patch files (default: standard input)")
@@ -74,14 +90,14 @@ def _run(options: argparse.Namespace) -> ApplyReport:
     for name in names:
         data = _read(name)
         try:
-            more, format = files_of(data, options.format, options.mode, options.fuzz)
+            more, format = files_of(data, options.format, options.mode, options.fuzz, for_tree=True)
         except PatchError as error:
             error.reason += f" (in {name})" if len(names) > 1 else ""
             raise
         more[0].opens_batch = True
         files += more
     plan = planned(
-        batches(files, options.reverse),
+        batches(files, options.reverse, options.mode),
         options.directory,
         options.strip,
         options.mode,
@@ -102,20 +118,35 @@ def _read(name: str) -> bytes:
         raise PatchError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _show(report: ApplyReport, options: argparse.Namespace) -> None:
+def _output(report: ApplyReport, options: argparse.Namespace) -> str:
     if options.json:
-        _print_json(report.to_dict() | ({"diff": report.diff} if options.diff else {}))
-        return
+        return _json(report.to_dict() | ({"diff": report.diff} if options.diff else {}))
     text = report.diff if options.diff else ""
-    if sys.stdout.isatty():  # in a pipe, the diff has to stay a patch
+    if sys.stdout and sys.stdout.isatty():  # in a pipe, the diff has to stay a patch
         text = printable(text)
-    if not (options.quiet and report.ok):
-        text += f"{report}\n"
-    sys.stdout.buffer.write(encode(text))
-    sys.stdout.flush()
+    return text if options.quiet and report.ok else f"{text}{report}\n"
 
 
-def _print_json(facts: dict[str, object]) -> None:
+def _json(facts: dict[str, object]) -> str:
     import json
 
-    print(json.dumps(facts, indent=2), flush=True)
+    return json.dumps(facts, indent=2) + "\n"
+
+
+def _print(text: str) -> None:
+    """The outcome stands whether or not it can be told."""
+    if sys.stdout is None:
+        return
+    try:
+        sys.stdout.buffer.write(encode(text))
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes again as it exits, and would change the exit status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            _complain(f"cannot write the report: {error.strerror}")
+
+
+def _complain(message: str) -> None:
+    with suppress(OSError):
+        print(f"purepatch: {message}", file=sys.stderr)

@@ -10,9 +10,11 @@ from itertools import groupby
 from string import ascii_lowercase, ascii_uppercase
 
 from .._binary import blob_hash
+from .._errors import PatchError
 from .._locate.rewrite import compared
 from .._model import Place
 from .._text import encode, line_end, line_start, split_lines
+from .plan import readable
 from .tree import Entry, State
 
 _CONTEXT = 3
@@ -75,8 +77,8 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
 def _texts(old: Entry | None, new: Entry | None, encoding: str, is_edit: bool) -> list[str] | None:
     """None for binary content."""
     try:
-        texts = [entry.text(encoding) if entry else "" for entry in (old, new)]
-    except UnicodeError:
+        texts = [readable(entry, encoding, True) if entry else "" for entry in (old, new)]
+    except PatchError:
         return None
     return texts if is_edit or not any("\0" in text for text in texts) else None
 

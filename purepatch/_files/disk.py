@@ -10,40 +10,43 @@ from functools import partial
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
-from .tree import CommitError, Entry, State, Tree, ancestors
+from .tree import CHANGED, CommitError, Entry, State, Tree, ancestors
 
 _BINARY = getattr(os, "O_BINARY", 0)
 # A path may turn into a link or a pipe between being looked at and being opened.
 _READ = os.O_RDONLY | _BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_JUNCTION = 0xA0000003  # Windows calls one a directory, but it leads elsewhere as a symlink does
+
+Step = Callable[[], object]
 
 
 class DiskTree(Tree):
     def __init__(self, root: str | os.PathLike[str]) -> None:
-        self.root = os.path.abspath(root)
+        self.root = os.path.abspath(os.fsdecode(root))
+        self.user = os.geteuid() if hasattr(os, "geteuid") else 0
+        self._prefix = os.path.join(self.root, "")
         self._spellings: dict[tuple[str, int, int], str] = {}
+        self._is_writable: dict[str, bool] = {}
 
     def full(self, path: str) -> str:
-        return f"{self.root}{os.sep}{path}" if path else self.root
+        return self._prefix + path
 
     def read(self, path: str) -> Entry | None:
-        full = self.full(path)
+        full = self._prefix + path
         try:
             status = os.lstat(full)
-            content = b""
-            if stat.S_ISLNK(status.st_mode):
-                content = os.readlink(os.fsencode(full))
-            elif stat.S_ISREG(status.st_mode):
+            mode, content = _mode(status), b""
+            if stat.S_ISREG(mode):
                 self._refuse_second_spelling(path, status)
-                if status.st_size > MAX_FILE_SIZE:
-                    raise PatchError(FILE_TOO_LARGE)
-                with open(os.open(full, _READ), "rb", buffering=0) as file:
-                    content = file.read()
+                content = _content(full, status.st_size)
+            elif stat.S_ISLNK(mode):
+                content = os.readlink(os.fsencode(full))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, UnicodeError) as error:
             raise PatchError(f"it could not be read: {_cause(error)}") from error
-        entry = Entry(content, status.st_mode)
+        entry = Entry(content, mode)
         entry.owner = (status.st_uid, status.st_gid)
         return entry
 
@@ -53,11 +56,27 @@ class DiskTree(Tree):
             raise PatchError(f"on this file system it is the same file as {first}")
 
     def paths(self, directory: str = "") -> Iterator[str]:
-        for folder, folders, files in os.walk(self.full(directory)):
-            prefix = folder[len(self.root) :].replace(os.sep, "/").lstrip("/")
-            opaque = [n for n in folders if n == ".git" or os.path.islink(os.path.join(folder, n))]
-            folders[:] = sorted(set(folders).difference(opaque), key=lambda n: (n[0] == ".", n))
-            yield from (f"{prefix}/{name}" if prefix else name for name in sorted(files + opaque))
+        folders = [directory]
+        while folders:
+            folder = folders.pop()
+            try:
+                # Hidden names come last: there is seldom anything to patch in them.
+                names = sorted(os.listdir(self.full(folder)), key=lambda name: name[0] != ".")
+                for path in (f"{folder}/{name}" if folder else name for name in names):
+                    is_folder = stat.S_ISDIR(_mode(os.lstat(self.full(path))))
+                    if is_folder and not f"/{path}".endswith("/.git"):
+                        folders.append(path)
+                    else:
+                        yield path
+            except OSError:  # what cannot be listed is not known to be empty
+                yield folder
+
+    def children(self, directory: str) -> set[str]:
+        try:
+            with os.scandir(self.full(directory)) as found:
+                return {each.name + "/" * each.is_dir(follow_symlinks=False) for each in found}
+        except OSError as error:
+            raise PatchError(f"it could not be read: {_cause(error)}") from error
 
     def inside(self, absolute: str) -> str | None:
         absolute = absolute.replace(os.sep, "/")
@@ -67,60 +86,72 @@ class DiskTree(Tree):
                 return absolute[len(prefix) :]
         return None
 
-    def can_write(self, directory: str) -> bool:
-        return os.access(self.full(directory), os.W_OK | os.X_OK)
+    def can_replace(self, directory: str, old: Entry | None) -> bool:
+        if directory not in self._is_writable:
+            self._is_writable[directory] = os.access(self.full(directory), os.W_OK | os.X_OK)
+        if old and old.owner and self.user not in (0, old.owner[0]):
+            with suppress(OSError):
+                status = os.stat(self.full(directory))
+                if status.st_mode & stat.S_ISVTX and status.st_uid != self.user:
+                    return False
+        return self._is_writable[directory]
 
     def commit(self, seen: State, changes: State) -> None:
         _Commit(self, seen, changes).run()
 
 
 class _Commit:
-    """Stages every new file, then swaps them in. Each step is logged before it is taken."""
+    """Stages every new file, then swaps them in.
+
+    An interrupt can come between any two lines, so a step's undoing is logged before the step is
+    taken, and looks at the disk to see whether it was.
+    """
 
     def __init__(self, tree: DiskTree, seen: State, changes: State) -> None:
         self.tree = tree
         self.seen = seen
         self.changes = changes
         self.path = ""  # the one being worked on, to blame
-        self.undo: list[Callable[[], object]] = []
-        self.temporary: list[str] = []
         self.token = os.urandom(6).hex()
+        self.undo: list[Step] = []
+        self.temporary: list[str] = []
+        self.removed: dict[str, str] = {}  # where each has been moved to
+        self.made: set[str] = set()  # directories
 
     def run(self) -> None:
         try:
             self._swap_in()
         except BaseException as error:
-            restored = self._roll_back()
-            if not isinstance(error, (OSError, ValueError)):
+            is_restored = _settle(self.undo[::-1], then=self._discards())
+            if is_restored and not isinstance(error, (OSError, ValueError)):
                 raise
             reason = f"it could not be written: {_cause(error)}"
-            if not restored:
+            if not is_restored:
                 reason += (
                     "; undoing the other changes failed too, so some files are new, "
                     f"and their old content is in files named .purepatch-{self.token}-*"
                 )
             raise CommitError(self.path, reason) from error
-        self._tidy()
+        _settle(self._tidying(), then=[])
 
     def _swap_in(self) -> None:
-        staged, emptied = {}, []
-        changes = self.changes
-        for self.path, entry in changes.items():
-            if entry is None:
-                emptied.append(self.path)
-            else:
-                staged[self.path] = self._stage(entry)
+        staged = {}
+        for path, entry in self.changes.items():
+            if entry is not None:
+                self.path = path
+                staged[path] = self._stage(entry)
         self.tree.refuse_if_changed(self.seen, self.changes)
-        # Removals wait, so that a moved file is never nowhere, unless they are in the way.
-        folders = {folder for path in staged for folder in ancestors(path)}
-        early = {p for p in emptied if p in folders or not staged.keys().isdisjoint(ancestors(p))}
-        for self.path in sorted(early):
-            self._remove()
-        for self.path, temporary in staged.items():
+        for path, temporary in staged.items():
+            self.path = path
             self._put(temporary)
-        for self.path in emptied:
-            if self.path not in early:
-                self._remove()
+        # Removals come last, so that a file that moves is never nowhere.
+        for path in self.changes:
+            if path not in staged and not self._is_gone(path):
+                self.path = path
+                self._remove(path)
+
+    def _is_gone(self, path: str) -> bool:
+        return path in self.removed or not self.removed.keys().isdisjoint(ancestors(path))
 
     def _name(self) -> str:
         """A free name in the nearest directory above the path that is there and will stay."""
@@ -130,44 +161,53 @@ class _Commit:
             if entry is None or not entry.is_directory or folder in self.changes:
                 break
             home = folder + "/"
-        self.temporary.append(
-            self.tree.full(f"{home}.purepatch-{self.token}-{len(self.temporary)}")
-        )
-        return self.temporary[-1]
+        name = self.tree.full(f"{home}.purepatch-{self.token}-{len(self.temporary)}")
+        self.temporary.append(name)
+        return name
 
     def _stage(self, entry: Entry) -> str:
         name = self._name()
         if entry.is_link:
             os.symlink(os.fsdecode(entry.data()), name)
             return name
-        mode = stat.S_IMODE(entry.mode)
-        with open(os.open(name, _CREATE, mode & 0o777), "wb") as file:
-            file.write(entry.data())
-            status = os.fstat(file.fileno())
+        mode, rest = stat.S_IMODE(entry.mode), memoryview(entry.data())
+        descriptor = os.open(name, _CREATE, mode & 0o777)
+        try:
+            while rest:
+                rest = rest[os.write(descriptor, rest) :]
+            status = os.fstat(descriptor)
+        finally:
+            os.close(descriptor)
         if entry.owner is not None:
             if entry.owner != (status.st_uid, status.st_gid) and hasattr(os, "chown"):
-                with suppress(PermissionError):  # only root can give a file away
-                    os.chown(name, *entry.owner)
+                with suppress(OSError):  # a member can keep the group; only root, the owner
+                    os.chown(name, -1, entry.owner[1])
+                    os.chown(name, entry.owner[0], -1)
             if stat.S_IMODE(status.st_mode) != mode:
                 os.chmod(name, mode)
         return name
 
-    def _remove(self) -> None:
-        full, backup = self.tree.full(self.path), self._name()
-        self.undo.append(partial(os.replace, backup, full))
-        os.replace(full, backup)
-
     def _put(self, temporary: str) -> None:
-        full, old = self.tree.full(self.path), self.seen.get(self.path)
+        full, old, backup = self.tree.full(self.path), self.seen.get(self.path), None
         if old is None:
             self._make_directories()
+            # Where letter case is ignored, this may be a file that the patch has just made.
+            if _exists(full):
+                raise CommitError(self.path, CHANGED)
         elif old.is_directory:
-            self._remove()  # the plan has emptied it of files
-        if old is None or old.is_directory:
-            self.undo.append(partial(_take_back, full, temporary))
+            if not all(path in self.changes for path in self.tree.paths(self.path)):
+                raise CommitError(self.path, CHANGED)
+            self._remove(self.path)
         else:
-            self.undo.append(partial(os.replace, self._backup(old), full))
+            backup = self._backup(old)
+        self.undo.append(partial(_take_back, full, temporary, backup))
         os.replace(temporary, full)
+
+    def _remove(self, path: str) -> None:
+        full, backup = self.tree.full(path), self._name()
+        self.removed[path] = backup
+        self.undo.append(partial(_put_back, backup, full))
+        os.replace(full, backup)
 
     def _backup(self, old: Entry) -> str:
         if not old.is_link and hasattr(os, "link"):
@@ -179,60 +219,109 @@ class _Commit:
     def _make_directories(self) -> None:
         for folder in ancestors(self.path):
             entry, full = self.seen.get(folder), self.tree.full(folder)
-            if not (entry and entry.is_directory) and not os.path.isdir(full):
-                self.undo.append(partial(os.rmdir, full))
+            if folder in self.made or (entry and entry.is_directory):
+                continue
+            if entry is not None:  # a file that the patch removes
+                self._remove(folder)
+            if not _exists(full):
+                self.undo.append(partial(_remove_directory, full))
                 os.mkdir(full)
+            elif not stat.S_ISDIR(_mode(os.lstat(full))):  # a symlink, perhaps in another case
+                raise CommitError(self.path, CHANGED)
+            self.made.add(folder)
 
-    def _roll_back(self) -> bool:
-        restored = True
-        for step in reversed(self.undo):
-            try:
-                step()
-            except (FileNotFoundError, NotADirectoryError):  # logged, but never taken
-                pass
-            except OSError:
-                restored = False
-        if restored:
-            self._clean([partial(_discard, name) for name in self.temporary])
-        return restored
+    def _discards(self) -> list[Step]:
+        return [partial(_discard, name) for name in self.temporary]
 
-    def _tidy(self) -> None:
-        emptied = {f for path, new in self.changes.items() if new is None for f in ancestors(path)}
-        steps = [partial(_discard, name) for name in self.temporary]
+    def _tidying(self) -> list[Step]:
+        replaced = [backup for path, backup in self.removed.items() if self.changes[path]]
+        steps: list[Step] = [partial(_discard_directory, name) for name in replaced]
         # As GNU patch and git do, remove the directories that deleting has left empty.
-        steps += [partial(os.rmdir, self.tree.full(f)) for f in sorted(emptied, reverse=True)]
-        self._clean(steps)
+        emptied = sorted({folder for path in self.removed for folder in ancestors(path)})
+        prunings = [partial(os.rmdir, self.tree.full(folder)) for folder in emptied[::-1]]
+        return [*steps, *self._discards(), *prunings]
 
-    def _clean(self, steps: list[partial[None]]) -> None:
-        """The outcome is settled, so a step that fails is tried once more and then left."""
-        interrupt = None
-        for step in steps:
+
+def _settle(steps: list[Step], then: list[Step]) -> bool:
+    """Takes the steps and says if all worked; if so, goes on. An interrupt waits for the end."""
+    interrupts: list[BaseException] = []
+
+    def works(step: Step) -> bool:
+        for _ in range(2):
             try:
                 step()
-            except FileNotFoundError:
+                return True
+            except OSError:
                 pass
             except BaseException as error:
-                interrupt = interrupt if isinstance(error, OSError) else error
-                with suppress(OSError):
-                    step()
-        if interrupt is not None:
-            raise interrupt
+                interrupts.append(error)
+        return False
+
+    failed = [step for step in steps if not works(step)]
+    for step in [] if failed else then:
+        works(step)
+    if interrupts:
+        raise interrupts[0]
+    return not failed
 
 
-def _take_back(path: str, temporary: str) -> None:
-    if not os.path.lexists(temporary):  # else it never got there
-        os.unlink(path)
+def _take_back(path: str, temporary: str, backup: str | None) -> None:
+    if _exists(temporary):  # it never got there
+        return
+    if backup is None:
+        _discard(path)
+    else:
+        _put_back(backup, path)
+
+
+def _put_back(backup: str, path: str) -> None:
+    if _exists(backup):
+        os.replace(backup, path)
 
 
 def _discard(name: str) -> None:
-    try:
+    with suppress(FileNotFoundError):
         os.unlink(name)
-    except (IsADirectoryError, PermissionError):  # a directory that made way for a file
-        for folder, _, _ in os.walk(name, topdown=False):
-            os.rmdir(folder)
-        if os.path.lexists(name):
-            raise
 
 
-def _cause(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)
+def _remove_directory(name: str) -> None:
+    if _exists(name):
+        os.rmdir(name)
+
+
+def _discard_directory(name: str) -> None:
+    import shutil
+
+    shutil.rmtree(name)
+
+
+def _exists(name: str) -> bool:
+    """Unlike `os.path.lexists`, this does not take a failure to look for an absence."""
+    try:
+        os.lstat(name)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def _mode(status: os.stat_result) -> int:
+    is_junction = getattr(status, "st_reparse_tag", 0) == _JUNCTION
+    return stat.S_IFLNK | 0o777 if is_junction else status.st_mode
+
+
+def _content(name: str, size: int) -> bytes:
+    parts: list[bytes] = []
+    descriptor, total = os.open(name, _READ), 0
+    try:
+        while max(size, total) <= MAX_FILE_SIZE:
+            if not (part := os.read(descriptor, max(size - total, 4096))):
+                return b"".join(parts)
+            parts.append(part)
+            total += len(part)
+    finally:
+        os.close(descriptor)
+    raise PatchError(FILE_TOO_LARGE)
+
+
+def _cause(error: BaseException) -> str:
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__

@@ -8,6 +8,7 @@ from collections.abc import Container, MutableMapping
 from itertools import islice
 
 from .._errors import PatchError
+from .._text import encode
 from .disk import DiskTree
 from .tree import Entry, MemoryTree, Tree, ancestors, same
 
@@ -17,8 +18,13 @@ if TYPE_CHECKING:
 
     Root: TypeAlias = str | os.PathLike[str] | MutableMapping[str, Any]
 
+_WINDOWS = os.name == "nt"
 _MAX_NAME, _MAX_COMPONENT, _MAX_LINKS = 4096, 255, 40
-_SEARCHED_FOR_A_HINT = 5000
+_SEARCHED_FOR_A_HINT, _MAX_HINTS = 5000, 5
+# macOS's HFS+ ignores these characters in a name.
+_IGNORED = dict.fromkeys(
+    [*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF]
+)
 
 
 class Draft:
@@ -26,7 +32,7 @@ class Draft:
         self.tree: Tree = MemoryTree(root) if isinstance(root, MutableMapping) else DiskTree(root)
         self.seen: dict[str, Entry | None] = {}  # what the tree held, for each path looked at
         self.laid: dict[str, Entry | None] = {}
-        self._all_paths: list[str] | None = None
+        self._hints: dict[str, str] = {}
 
     def original(self, path: str) -> Entry | None:
         if path not in self.seen:
@@ -103,7 +109,9 @@ class Draft:
         """The file or link at a resolved path, which has to be there."""
         entry = self.get(path)
         if entry is None:
-            raise PatchError(f"no such file{self._hint(path)}")
+            if path not in self._hints and len(self._hints) < _MAX_HINTS:  # each takes a search
+                self._hints[path] = self._hint(path)
+            raise PatchError(f"no such file{self._hints.get(path, '')}")
         refuse_unless_file(entry)
         return entry
 
@@ -121,20 +129,17 @@ class Draft:
             inner = list(self.tree.paths(path))
             if not inner or any(self.laid.get(each, old) is not None for each in inner):
                 return "it is a directory, not a file"
-        if not self.tree.can_write(home):
-            return "it could not be written: its directory is missing or not writable"
+        if not self.tree.can_replace(home, old):
+            return "it could not be written: its directory is missing, or permission is denied"
         return None
 
     def _hint(self, path: str) -> str:
         from difflib import get_close_matches
 
-        if self._all_paths is not None and len(self.seen) > 50:  # a hint each would be quadratic
-            return ""
-        if self._all_paths is None:
-            self._all_paths = list(islice(self.tree.paths(), _SEARCHED_FOR_A_HINT))
+        paths = sorted(set(islice(self.tree.paths(), _SEARCHED_FOR_A_HINT)) - {path})
         name = "/" + path.rpartition("/")[2].lower()
-        close = [each for each in self._all_paths if f"/{each.lower()}".endswith(name)][:3]
-        close = close or get_close_matches(path, self._all_paths, 2, 0.75)
+        close = [each for each in paths if f"/{each.lower()}".endswith(name)][:3]
+        close = close or get_close_matches(path, paths, 2, 0.75)
         return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
@@ -146,17 +151,29 @@ def refuse_unless_file(entry: Entry) -> None:
 
 
 def _is_absolute(name: str) -> bool:
-    return name[:1] == "/" or (os.name == "nt" and (name[:1] == "\\" or name[1:2] == ":"))
+    return name[:1] == "/" or (_WINDOWS and (name[:1] == "\\" or name[1:2] == ":"))
 
 
 def _split(name: str) -> list[str]:
     if len(name) > _MAX_NAME or "\0" in name:
         raise PatchError("the path is too long, or has a NUL character in it")
-    parts = [part for part in name.replace(os.sep, "/").split("/") if part not in ("", ".")]
+    name = name.replace("\\", "/") if _WINDOWS else name
+    parts = [part for part in name.split("/") if part not in ("", ".")]
     for part in parts:
-        # Windows reads ".git." and "git~1" as ".git", and "a:b" as a stream or a drive.
-        if part.lower().rstrip(". ") in (".git", "git~1"):
+        # Windows reads ".git." and "git~1" as ".git".
+        visible = part if part.isascii() else part.translate(_IGNORED)
+        if visible.lower().rstrip(". ") in (".git", "git~1"):
             raise PatchError("the path is inside .git, which is never patched")
-        if len(part) > _MAX_COMPONENT or (os.name == "nt" and ":" in part):
+        if not _can_be_a_name(part):
             raise PatchError("the path has a name in it that no file can have")
     return parts
+
+
+def _can_be_a_name(part: str) -> bool:
+    # Windows reads "a:b" as a stream or a drive, and drops the dots and spaces that end a name.
+    if _WINDOWS and part != ".." and (part[-1] in ". " or not set(part).isdisjoint(':*?"<>|')):
+        return False
+    try:
+        return len(encode(part)) <= _MAX_COMPONENT
+    except UnicodeError:
+        return False

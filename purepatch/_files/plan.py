@@ -10,9 +10,9 @@ from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
 from .._model import SYMLINK, FilePatch, Hunk
 from .._report import FileResult, HunkResult
 from .._splice import Spliced, splice
-from .._text import encode
+from .._text import BOM, encode
 from .draft import Draft, refuse_unless_file
-from .prefixes import Namer
+from .prefixes import Namer, starts_from_nothing
 from .tree import FILE, Entry
 
 _EXISTS = "it exists and has content; edit it instead, or delete it first"
@@ -30,6 +30,7 @@ class Plan:
         self.encoding = encoding
         self.results: list[FileResult] = []
         self.touched: dict[FileResult, set[str]] = {}
+        self._touching: dict[str, list[FileResult]] = {}
         self._result_at: dict[str, FileResult] = {}
         self._missed: list[tuple[Hunk, NoMatchError]] = []
         # For one batch: the paths that entries will move or delete, what has been pushed aside
@@ -50,23 +51,29 @@ class Plan:
             for file in sorted(step, key=lambda file: file.move == "uncopy"):
                 self._add_file(file, namer)
             for path in self._aside:
-                self.refuse(path, PatchError(_EXISTS))
+                if all(result.ok for result in self._touching[path]):  # else that is the cause
+                    self.refuse(path, PatchError(_EXISTS))
         self._point_to_other_files()
 
+    def lay(self, path: str, entry: Entry | None) -> None:
+        """Adds a change that the caller worked out itself, to a file that is in the draft."""
+        result = self._result_for(FilePatch(path, path, []), path, path)
+        result.record("patched" if entry else "deleted", self.draft.get(path), entry)
+        self._put(path, entry)
+
     def refuse(self, path: str, error: PatchError) -> None:
-        owners = (result for result, paths in self.touched.items() if path in paths)
-        result = self._result_at.get(path) or next(owners, self.results[0])
+        result = self._result_at.get(path) or self._touching.get(path, self.results)[0]
         result.fail(error)
 
     def drop_failures(self) -> None:
         """Takes back each file that failed, and each that a move ties to one."""
-        doomed = {path for each, paths in self.touched.items() if each.error for path in paths}
-        while tied := [r for r, paths in self.touched.items() if r.ok and doomed & paths]:
-            for result in tied:
-                result.skip()
-                doomed |= self.touched[result]
-        for path in doomed:
-            self.draft.laid.pop(path, None)
+        doomed = [path for each, paths in self.touched.items() if each.error for path in paths]
+        while doomed:
+            self.draft.laid.pop(path := doomed.pop(), None)
+            for result in self._touching.pop(path, ()):
+                if result.ok:
+                    result.skip()
+                    doomed += self.touched[result]
 
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
         old = new = file.path or ""
@@ -92,13 +99,15 @@ class Plan:
             result = self._result_at[path] = FileResult(path)
             self.results.append(result)
             self.touched[result] = set()
-        self.touched[result] |= {old, new}
+        for each in {old, new} - self.touched[result]:
+            self.touched[result].add(each)
+            self._touching.setdefault(each, []).append(result)
         return result
 
     def _change(self, file: FilePatch, old: str, new: str, result: FileResult) -> None:
         if file.unsupported:
             raise PatchError(file.unsupported)
-        is_new = file.creates or (self.draft.get(old) is None and _starts_from_nothing(file))
+        is_new = file.creates or (self.draft.get(old) is None and starts_from_nothing(file))
         entry = self._blank(file) if is_new else self._source(file, old)
         if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and entry.owner:
             raise PatchError(
@@ -112,12 +121,14 @@ class Plan:
                 raise PatchError(
                     f"it is no longer a copy of {new}, so removing it would lose lines"
                 )
-        elif file.deletes and edited.content and not file.deletes_unseen:
+        elif file.deletes and not (file.deletes_unseen or self._is_emptied(edited, file)):
             raise PatchError(NOT_EMPTIED)
         if file.deletes or file.move == "uncopy":
             self._vacate(old)
             result.record("deleted", entry, None)
             return
+        if edited.is_link and (not edited.content or "\0" in edited.text()):
+            raise PatchError("a symlink's target cannot be empty, or have a NUL character in it")
         if is_new or old != new:
             self._make_room(new)
         if file.move == "rename":
@@ -133,6 +144,10 @@ class Plan:
         result.record("created" if is_new else action, entry if entry.origin else None, edited)
         if file.move:
             result.old_path = old
+
+    def _is_emptied(self, entry: Entry, file: FilePatch) -> bool:
+        """Removing every line of a file leaves its byte-order mark."""
+        return not entry.content or bool(file.hunks and entry.text(self.encoding) in ("", BOM))
 
     def _blank(self, file: FilePatch) -> Entry:
         is_text = self.draft.tree.holds_text and not file.binary
@@ -230,12 +245,6 @@ def rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
         raise PatchError(FILE_TOO_LARGE)
     rounds = None if entry.rounds is None else (*entry.rounds, *spliced.rounds)
     return entry.but(content=content, rounds=rounds)
-
-
-def _starts_from_nothing(file: FilePatch) -> bool:
-    if len(file.hunks) != 1 or file.move or file.deletes:
-        return False
-    return not file.hunks[0].old and file.hunks[0].start == 0
 
 
 def _with_run_bit(mode: int, stated: int | None) -> int:

@@ -24,7 +24,8 @@ class Namer:
         self.draft = draft
         self.files = files
         self.strip = strip
-        self._of_siblings: list[int] | None = None
+        self._shown: dict[str, int] | None = None
+        self._has_plain_names = False
 
     def names(self, file: FilePatch) -> tuple[str, str]:
         """The name to read and the name to write. They differ only if the file moves."""
@@ -45,24 +46,37 @@ class Namer:
     def _level(self, file: FilePatch, given: list[str]) -> int:
         if file.prefix_depth is not None:
             return file.prefix_depth
-        levels = _likely_levels(given)
+        levels = _likely_levels(file)
         if (level := self._existing_level(file, given, levels)) is not None:
             return level
-        if self._of_siblings is None:
-            found = (self._level_shown_by(each) for each in self.files if not each.creates)
-            self._of_siblings = [level for level in found if level is not None]
-        # A new file's prefix is its siblings', unless it has git's and no such directory exists.
-        is_settled = levels[0] and not self._exists(given[-1].partition("/")[0])
-        usable = (level for level in self._of_siblings[:1] if level in levels and not is_settled)
-        return next(usable, levels[0])
+        # The tree says nothing about a new file's prefix, but the patch's other files may.
+        shown, first = self._levels_shown(), given[-1].partition("/")[0]
+        if shown.get(first) in levels:
+            return shown[first]
+        # With no other evidence, git's prefix is one unless it names a directory.
+        could_be_plain = self._has_plain_names or first != ("a" if file.is_reversed else "b")
+        if len(given) == 1 and file.creates and not file.absent_path:
+            if could_be_plain and self._exists(first):
+                return 0
+        return levels[0]
 
-    def _level_shown_by(self, file: FilePatch) -> int | None:
-        given = [name for name in (file.old_path, file.new_path) if name]
-        return self._existing_level(file, given, _likely_levels(given)) if given else None
+    def _levels_shown(self) -> dict[str, int]:
+        """The level of the files that exist, by the first component of their names."""
+        if self._shown is None:
+            self._shown = {}
+            for file in self.files:
+                given = [name for name in (file.old_path, file.new_path) if name]
+                level = self._existing_level(file, given, _likely_levels(file)) if given else None
+                if level is not None:
+                    self._shown.update((name.partition("/")[0], level) for name in given)
+                    self._has_plain_names |= level == 0
+        return self._shown
 
     def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
         if file.creates:
             return None
+        if starts_from_nothing(file):  # it would fit any file, so none is guessed at
+            levels = levels[:1]
         for level in levels:
             if any(self._exists(stripped(name, level)) for name in given):
                 return level
@@ -78,9 +92,17 @@ class Namer:
             return False
 
 
-def _likely_levels(given: list[str]) -> list[int]:
+def starts_from_nothing(file: FilePatch) -> bool:
+    """Whether the patch could be creating the file, though it does not say so."""
+    if len(file.hunks) != 1 or file.move or file.deletes:
+        return False
+    return not file.hunks[0].old and file.hunks[0].start == 0
+
+
+def _likely_levels(file: FilePatch) -> list[int]:
+    given = [name for name in (file.old_path, file.new_path, file.absent_path) if name]
     olds, news = (re.split("/+", name) for name in (given[0], given[-1]))
-    if len(given) == 2 and olds[0] == "a" and news[0] == "b" and len(news) > 1:
+    if len(given) == 2 and {olds[0], news[0]} == {"a", "b"} and len(news) > 1:
         return [1]
     if olds != news and olds[-1] == news[-1] and len(olds) == len(news):
         # Two copies of one tree were compared: what differs is the prefix.

@@ -71,15 +71,17 @@ def carried_out(
 
 def _passes(plan: Plan, check: Check) -> bool:
     def text(entry: Entry | None) -> str | None:
-        if entry is None or isinstance(entry.content, str):
-            return entry.text() if entry else None
-        errors = "surrogateescape" if plan.encoding == "utf-8" else "replace"
-        return entry.content.decode(plan.encoding, errors)
+        if entry is None or entry.is_directory:
+            return None
+        if isinstance(entry.content, str) or plan.encoding == "utf-8":
+            return entry.text()
+        return entry.content.decode(plan.encoding, "replace")  # it may be a binary file
 
     passed = True
-    for result in plan.results:
-        if result.changed and (objection := check(result.path, *map(text, result.entries))):
-            result.fail(PatchError(f"the check refused it: {objection}"))
+    for path, new in plan.draft.changes().items():
+        old = plan.draft.seen[(new and new.origin) or path]  # a moved file's is at its old path
+        if objection := check(path, text(old), text(new)):
+            plan.refuse(path, PatchError(f"the check refused it: {objection}"))
             passed = False
     return passed
 

@@ -81,11 +81,17 @@ class Tree:
         """Everything under a directory that is not a directory."""
         raise NotImplementedError
 
+    def children(self, directory: str) -> set[str]:
+        """The names in a directory. Those of directories end in a slash."""
+        start = len(directory) + bool(directory)
+        return {"".join(path[start:].partition("/")[:2]) for path in self.paths(directory)}
+
     def inside(self, absolute: str) -> str | None:
         """An absolute path as a relative one, or None if it is outside."""
         raise NotImplementedError
 
-    def can_write(self, directory: str) -> bool:
+    def can_replace(self, directory: str, old: Entry | None) -> bool:
+        """Whether something can be put in a directory, in the place of `old`."""
         return True
 
     def commit(self, seen: State, changes: State) -> None:
@@ -93,10 +99,17 @@ class Tree:
         raise NotImplementedError
 
     def refuse_if_changed(self, seen: State, changes: State) -> None:
+        folders = {""}  # `seen` has a directory before what is in it. No link is looked through.
         for path, entry in seen.items():
-            now = self.read(path)
-            is_new_folder = entry is None and now and now.is_directory and path not in changes
-            if not same(entry, now) and not is_new_folder:
+            try:
+                now = self.read(path) if path.rpartition("/")[0] in folders else None
+            except PatchError as error:
+                raise CommitError(path, error.reason) from error
+            if now is not None and now.is_directory:
+                folders.add(path)
+                if entry is None and path not in changes:
+                    continue
+            if not same(entry, now):
                 raise CommitError(path, CHANGED)
 
 
@@ -112,27 +125,39 @@ class MemoryTree(Tree):
     def __init__(self, files: MutableMapping[str, Any]) -> None:
         self.files = files
         self.holds_text = not isinstance(next(iter(files.values()), ""), bytes)
-        self._directories: set[str] | None = None
+        self._index: dict[str, list[str]] | None = None
 
     def read(self, path: str) -> Entry | None:
-        if path in self.files:
-            if len(self.files[path]) > MAX_FILE_SIZE:
-                raise PatchError(FILE_TOO_LARGE)
-            return Entry(self.files[path], FILE)
-        if self._directories is None:
-            self._directories = {folder for name in self.files for folder in ancestors(name)}
-        return Entry(b"", stat.S_IFDIR) if path in self._directories else None
+        if path not in self.files:
+            return Entry(b"", stat.S_IFDIR) if path in self._directories() else None
+        content = self.files[path]
+        if not isinstance(content, (str, bytes)):
+            raise PatchError(f"its content is {type(content).__name__}, not str or bytes")
+        if len(content) > MAX_FILE_SIZE:
+            raise PatchError(FILE_TOO_LARGE)
+        return Entry(content, FILE)
+
+    def _directories(self) -> dict[str, list[str]]:
+        """Each directory, with every file under it."""
+        if self._index is None:
+            self._index = {}
+            for path in self.files:
+                for folder in ancestors(path):
+                    self._index.setdefault(folder, []).append(path)
+        return self._index
 
     def paths(self, directory: str = "") -> Iterator[str]:
-        prefix = directory and directory + "/"
-        return (path for path in self.files if path.startswith(prefix))
+        return iter(self._directories().get(directory, ()) if directory else self.files)
 
     def inside(self, absolute: str) -> str | None:
         return None
 
     def commit(self, seen: State, changes: State) -> None:
-        self._directories = None
+        self._index = None
         self.refuse_if_changed(seen, changes)
+        for path in changes:
+            if path not in self.files and not all(each in changes for each in self.paths(path)):
+                raise CommitError(path, CHANGED)
         before = {path: self.files.get(path) for path in changes}
         path = ""
         try:

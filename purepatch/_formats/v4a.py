@@ -99,6 +99,11 @@ def _section(
     return file
 
 
+def bare_diff(text: str, start: int, end: int, creates: bool) -> list[Hunk]:
+    """The hunks of a diff whose path and operation are given apart from it."""
+    return [new_file(text, start, end)] if creates else _chunks(text, start, end)
+
+
 def new_file(text: str, start: int, end: int) -> Hunk:
     """The content of a file to create, from its `+` lines."""
     if text.startswith("@@", start):
