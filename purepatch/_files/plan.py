@@ -90,6 +90,8 @@ class Plan:
             self._change(file, old, new, result)
         except PatchError as error:
             result.fail(error)
+            if self.mode == "gnu" and file.creates and file.hunks and error.reason == _EXISTS:
+                result.hunks[-1] = HunkResult(HunkApplyError(_EXISTS))  # GNU patch fails the hunk
 
     def _result_for(self, file: FilePatch, old: str, new: str) -> FileResult:
         """Several entries for one file are reported as one."""
