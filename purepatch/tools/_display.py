@@ -1,0 +1,115 @@
+"""Shows files, directories and diffs to a model, within a number of characters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from .._errors import PatchError
+from .._files.tree import Tree
+from .._text import BOM, line_end, line_start, printable, without_ending
+
+_LINE_WIDTH = 2000
+_LINES_AROUND_AN_EDIT = 4
+_ROOM_FOR_NOTICES = 300
+ESCAPES = (
+    "[Escapes such as \\xe9 stand for control characters or bytes that are not text. "
+    "Leave them out of old_str.]"
+)
+
+
+def cut(text: str, limit: int) -> str:
+    """`text` as it can be sent: printable, and no longer than `limit`."""
+    shown = printable(text[: limit + 1])
+    notice = "\n[Cut here: the rest is too long to show.]"
+    return shown if len(shown) <= limit else shown[: limit - len(notice)] + notice
+
+
+def line_count(text: str) -> int:
+    return text.count("\n") + (text[-1:] != "\n" and text not in ("", BOM))
+
+
+def offset_after(text: str, lines: int) -> int:
+    """Where the text goes on after that many lines. A BOM belongs to no line."""
+    if lines == 0:
+        return len(BOM) * text.startswith(BOM)
+    parts = text.split("\n", lines)
+    return len(text) - (len(parts[-1]) if len(parts) > lines else 0)
+
+
+def numbered(text: str, first: int, last: int, limit: int, focus: int = 0) -> str:
+    """The lines from `first` to `last`, counted from 1. A long line is shown around `focus`."""
+    room = limit - _ROOM_FOR_NOTICES
+    width = room if first == last else min(_LINE_WIDTH, room)
+    rows: list[str] = []
+    notices = []
+    start = offset_after(text, first - 1)
+    for number in range(first, last + 1):
+        end = line_end(text, start)
+        line = without_ending(text[start:end])
+        skip = focus - start - width // 4 if len(line) > width and focus < end else 0
+        skip = max(skip, 0)
+        part = line[skip : skip + width]
+        shown = printable(part)
+        row = f"{number:>6}\t{'[...] ' * bool(skip)}{shown[:width]}"
+        if len(line) > skip + width or len(shown) > width:
+            row += f" [... cut: the line has {len(line):,} characters]"
+        room -= len(row) + 1
+        if room < 0 and rows:
+            notices.append(f"[Cut here. For the rest, view with view_range [{number}, {last}].]")
+            break
+        if shown != part:
+            notices = [ESCAPES]
+        rows.append(row)
+        start = end
+    return "\n".join(rows + notices)
+
+
+def excerpt(text: str, start: int, end: int, limit: int) -> str:
+    """The lines that hold the characters from `start` to `end`, and their neighbours."""
+    total = line_count(text)
+    if not total:
+        return "The file is empty."
+    start = min(start, len(text))
+    first = text.count("\n", 0, start) + 1
+    last = first + text.count("\n", start, max(end - 1, start))
+    top = max(first - _LINES_AROUND_AN_EDIT, 1)
+    if line_start(text, start) - offset_after(text, top - 1) > limit // 2:
+        top = min(first, total)  # the neighbours would crowd the edit out
+    return numbered(text, top, min(last + _LINES_AROUND_AN_EDIT, total), limit, start)
+
+
+def listing(tree: Tree, directory: str, limit: int) -> str:
+    """Two levels of a directory, without hidden names. The first level has the room first."""
+    paths = []
+    room = limit - _ROOM_FOR_NOTICES
+    notices = []
+    for path in _two_levels(tree, directory):
+        room -= len(path) + 1
+        if room < 0:
+            notices = ["[Cut here. View a directory to see more of what is in it.]"]
+            break
+        paths.append(path)
+    return "\n".join(sorted(paths) + notices) or "The directory is empty, but for hidden files."
+
+
+def _two_levels(tree: Tree, directory: str) -> Iterator[str]:
+    top = _visible(directory and directory + "/", tree.children(directory))
+    yield from top
+    for path in top:
+        if path.endswith("/"):
+            try:
+                yield from _visible(path, tree.children(path[:-1]))
+            except PatchError as error:
+                yield f"{path} [{error}]"
+
+
+def _visible(prefix: str, names: Iterable[str]) -> list[str]:
+    return sorted(printable(prefix + name).replace("\n", "\\n") for name in names if name[0] != ".")
+
+
+def fenced(diff: str, limit: int) -> str:
+    """A diff in a code fence that nothing in the diff can close."""
+    shown = cut(diff.replace("\r\n", "\n"), limit).removesuffix("\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", shown))])
+    return f"{fence}diff\n{shown}\n{fence}"

@@ -1,0 +1,114 @@
+"""Serves OpenAI's apply_patch tool, for the Agents SDK and for the Responses API."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from .._errors import PatchError, unreadable
+from .._formats import markers, v4a
+from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
+from .._model import FilePatch, Hunk
+from ._arguments import Arguments
+from ._workspace import Workspace, file_patch, naming
+
+if TYPE_CHECKING:
+    from .._files.draft import Root
+    from .._files.run import Check
+
+_OPERATIONS = ("create_file", "update_file", "delete_file")
+_END = re.compile(r"(?m)^\*\*\* End Patch\s*\Z")
+_HEADER = re.compile(r"(?m)^(?:\*\*\* (?:\w+ Patch|\w+ File:|Move to:)|--- .*\n\+\+\+ .*\n@@)")
+
+
+class PatchEditor:
+    """An `ApplyPatchEditor` on a directory or a mapping of files.
+
+    The Agents SDK takes any string that is returned as a success, so the three methods that it
+    calls raise `PatchError` for a refusal. It sends the error's text to the model.
+    """
+
+    def __init__(
+        self,
+        root: Root,
+        *,
+        check: Check | None = None,
+        overwrite: bool = False,
+        encoding: str = "utf-8",
+    ) -> None:
+        self._workspace = Workspace(root, check, overwrite, encoding)
+
+    def create_file(self, operation: object) -> str:
+        return self._done("create_file", operation)
+
+    def update_file(self, operation: object) -> str:
+        return self._done("update_file", operation)
+
+    def delete_file(self, operation: object) -> str:
+        return self._done("delete_file", operation)
+
+    def run(self, call: object) -> dict[str, Any]:
+        """The `apply_patch_call_output` for an `apply_patch_call`. Never raises for a bad call."""
+        item: dict[str, Any] = {"type": "apply_patch_call_output", "call_id": ""}
+
+        def serve() -> str:
+            given = Arguments(call, "the call")
+            item["call_id"] = given.required("call_id", str)
+            if given.get("status") in ("in_progress", "incomplete"):
+                raise PatchError("the call is not complete, so its diff may be cut off")
+            operation = Arguments(given.get("operation"), "operation")
+            return self._serve(operation.choice("type", _OPERATIONS), operation)
+
+        result = self._workspace.answer(serve)
+        item["status"] = "failed" if result.is_error else "completed"
+        return item | {"output": result.text}
+
+    def _done(self, kind: str, operation: object) -> str:
+        result = self._workspace.answer(
+            lambda: self._serve(kind, Arguments(operation, "operation"))
+        )
+        if result.is_error:
+            raise PatchError(result.text)
+        return result.text
+
+    def _serve(self, kind: str, operation: Arguments) -> str:
+        path = operation.required("path", str)
+        with naming(path):
+            file = _read(kind, path, operation)
+        return str(self._workspace.commit(self._workspace.plan(file)))
+
+
+def _read(kind: str, path: str, operation: Arguments) -> FilePatch:
+    move_to = operation.optional("move_to", str)
+    if move_to and kind != "update_file":
+        raise PatchError("move_to goes with update_file only")
+    if kind == "delete_file":
+        return file_patch(path, None)
+    file = file_patch(None if kind == "create_file" else path, move_to or path)
+    diff = operation.optional("diff", str) if file.move else operation.required("diff", str)
+    file.hunks = _hunks(diff or "", path, file.creates)
+    if not (file.creates or file.move or any(hunk.removed != hunk.added for hunk in file.hunks)):
+        raise PatchError("the diff changes nothing; mark lines to remove with '-', to add with '+'")
+    return file
+
+
+def _hunks(diff: str, path: str, creates: bool) -> list[Hunk]:
+    """A header that repeats the operation is passed over. No other can be obeyed, so it fails."""
+    if len(diff) > MAX_PATCH_SIZE:
+        raise PatchError(PATCH_TOO_LARGE)
+    diff = markers.unwrapped(diff, r"\*\*\* |@@")
+    name = re.escape(path)
+    opening = re.match(
+        rf"(\*\*\* Begin Patch\n)?(?:\*\*\* {'Add' if creates else 'Update'} File: {name}\n"
+        rf"|--- (?:/dev/null|(?:a/)?{name})\n\+\+\+ (?:b/)?{name}\n)?",
+        diff,
+    )
+    assert opening, "every part of it is optional"
+    closing = _END.search(diff, opening.end())
+    start, end = opening.end(), closing.start() if closing else len(diff)
+    if opening[1] and not closing:
+        raise PatchError("the diff is cut off: no '*** End Patch' line closes it")
+    if header := _HEADER.search(diff, start, end):
+        why = "a diff has no file headers; send one operation for each file"
+        raise unreadable(why, diff, header.start())
+    return v4a.bare_diff(diff, start, end, creates)
