@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 from .hunks import Hunk, applied
@@ -49,7 +49,8 @@ def exact_starts(wanted: list[str], lines: list[str]) -> list[int]:
 
 def fits_best_at(start: int, wanted: Sequence[str], lines: Sequence[str]) -> bool:
     """No other place has more of the wanted lines, whether or not whitespace and blanks count."""
-    for key, blanks_count in product((str, str.strip), (True, False)):
+    keys: list[Callable[[str], str]] = [str, str.strip]
+    for key, blanks_count in product(keys, (True, False)):
         offsets: dict[str, list[int]] = {}
         for offset, line in enumerate(wanted):
             if blanks_count or line.strip():
