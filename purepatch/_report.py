@@ -166,7 +166,7 @@ class ApplyReport:
             lines.append(file._describe(errors))
             errors += len(file._errors())
         applied = sum(file.ok for file in self.files)
-        if not applied:
+        if not applied and all(getattr(file.error, "is_restored", True) for file in self.files):
             lines.append("No file was changed.")
         return "\n".join([*lines, f"applied {applied}/{len(self.files)}"])
 
@@ -179,7 +179,8 @@ def error_facts(error: PatchError | None) -> dict[str, Any] | None:
         return None
     names = [name for name in ("line", "hunk", *_FACTS) if hasattr(error, name)]
     facts = {name: getattr(error, name) for name in names}
-    return {"type": type(error).__name__, "message": str(error), **facts}
+    public = next(kind for kind in type(error).__mro__ if kind.__module__ == PatchError.__module__)
+    return {"type": public.__name__, "message": str(error), **facts}
 
 
 def _shown(name: str) -> str:

@@ -68,8 +68,9 @@ class DiskTree(Tree):
                         folders.append(path)
                     else:
                         yield path
-            except OSError:  # what cannot be listed is not known to be empty
-                yield folder
+            except OSError as error:
+                if directory:  # a search of the whole tree goes on with what it can list
+                    raise PatchError(f"{folder} could not be read: {_cause(error)}") from error
 
     def children(self, directory: str) -> set[str]:
         try:
@@ -123,7 +124,9 @@ class _Commit:
             self._swap_in()
         except BaseException as error:
             is_restored = _settle(self.undo[::-1], then=self._discards())
-            if is_restored and not isinstance(error, (OSError, ValueError)):
+            if is_restored and not isinstance(error, (OSError, ValueError, PatchError)):
+                raise
+            if is_restored and isinstance(error, CommitError):
                 raise
             reason = f"it could not be written: {_cause(error)}"
             if not is_restored:
@@ -131,7 +134,9 @@ class _Commit:
                     "; undoing the other changes failed too, so some files are new, "
                     f"and their old content is in files named .purepatch-{self.token}-*"
                 )
-            raise CommitError(self.path, reason) from error
+            failure = CommitError(self.path, reason)
+            failure.is_restored = is_restored
+            raise failure from error
         _settle(self._tidying(), then=[])
 
     def _swap_in(self) -> None:

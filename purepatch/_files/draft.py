@@ -27,11 +27,16 @@ _IGNORED = dict.fromkeys(
 )
 
 
+class ReadError(PatchError):
+    """Something is at the path, or may be, but it cannot be read."""
+
+
 class Draft:
     def __init__(self, root: Root) -> None:
         self.tree: Tree = MemoryTree(root) if isinstance(root, MutableMapping) else DiskTree(root)
         self.seen: dict[str, Entry | None] = {}  # what the tree held, for each path looked at
         self.laid: dict[str, Entry | None] = {}
+        self._unreadable: dict[str, str] = {}  # and why
         self._hints: dict[str, str] = {}
 
     def original(self, path: str) -> Entry | None:
@@ -39,12 +44,21 @@ class Draft:
             is_reachable = True  # the tree is never asked to look through a link
             for each in (*ancestors(path), path):
                 if each not in self.seen:
-                    self.seen[each] = self.tree.read(each) if is_reachable else None
+                    self.seen[each] = self._read(each) if is_reachable else None
                 entry = self.seen[each]
                 is_reachable = entry is not None and entry.is_directory
             if entry is not None:
                 entry.origin = path
         return self.seen[path]
+
+    def _read(self, path: str) -> Entry | None:
+        """A path that fails once keeps failing, so that the whole plan sees one tree."""
+        if path not in self._unreadable:
+            try:
+                return self.tree.read(path)
+            except PatchError as error:
+                self._unreadable[path] = error.reason
+        raise ReadError(self._unreadable[path])
 
     def get(self, path: str) -> Entry | None:
         return self.laid[path] if path in self.laid else self.original(path)
@@ -126,7 +140,10 @@ class Draft:
                 return f"{folder} is a file, so nothing can be put inside it"
         old = self.seen[path]
         if old is not None and old.is_directory:
-            inner = list(self.tree.paths(path))
+            try:
+                inner = list(self.tree.paths(path))
+            except PatchError as error:
+                return error.reason
             if not inner or any(self.laid.get(each, old) is not None for each in inner):
                 return "it is a directory, not a file"
         if not self.tree.can_replace(home, old):

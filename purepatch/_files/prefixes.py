@@ -6,7 +6,7 @@ import re
 
 from .._errors import PatchError
 from .._model import FilePatch
-from .draft import Draft
+from .draft import Draft, ReadError
 
 
 def stripped(name: str, level: int) -> str | None:
@@ -88,8 +88,8 @@ class Namer:
     def _exists(self, name: str | None) -> bool:
         try:
             return bool(name and self.draft.get(self.draft.resolve(name, False)))
-        except PatchError:
-            return False
+        except PatchError as error:  # no other file may stand in for one that cannot be read
+            return isinstance(error, ReadError)
 
 
 def starts_from_nothing(file: FilePatch) -> bool:

@@ -114,6 +114,8 @@ class Tree:
 
 
 class CommitError(PatchError):
+    is_restored = True  # whether the tree is as it was
+
     def __init__(self, path: str, reason: str = "") -> None:
         super().__init__(reason)
         self.path = path
