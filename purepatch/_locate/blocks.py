@@ -21,7 +21,7 @@ def place_block(source: Source, hunk: Hunk, max_fuzz: int) -> Place:
     try:
         return Locator(source, max_fuzz).place(hunk)
     except NoMatchError as error:
-        place = _elided(source, hunk, max_fuzz) or _inside_line(source, hunk, error)
+        place = _elided(source, hunk, max_fuzz) or _inside_line(source, hunk, max_fuzz, error)
         if place is None:
             raise
         return place
@@ -56,11 +56,11 @@ def _elided(source: Source, hunk: Hunk, max_fuzz: int) -> Place | None:
     return whole
 
 
-def _inside_line(source: Source, hunk: Hunk, error: NoMatchError) -> Place | None:
+def _inside_line(source: Source, hunk: Hunk, max_fuzz: int, error: NoMatchError) -> Place | None:
     text, old, new = source.text, without_ending(hunk.old), without_ending(hunk.new)
     if not old.strip() or isinstance(error.__cause__, Unclear):
         return None
-    if "\n" in old:
+    if "\n" in old and max_fuzz:
         old = with_ending(old, ending_at(text, 0))
     whole = (at for at in occurrences(text, old) if _keeps_words(text, at, at + len(old)))
     first = list(islice(whole, 2))

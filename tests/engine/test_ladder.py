@@ -15,7 +15,7 @@ from purepatch import (
 # The strategy, the file, the hunk as sent, and the result.
 RUNGS = [
     ("line-endings", "a\r\nb\r\n", " a\n-b\n+c\n+d\n", "a\r\nc\r\nd\r\n"),
-    ("line-endings", "\ufeffa\nb\n", "-a\n+c\n b\n", "\ufeffc\nb\n"),
+    ("line-endings", "\ufeffa\r\nb\r\n", "-a\n+c\n b\n", "\ufeffc\r\nb\r\n"),
     ("trailing-whitespace", "a  \nb\t\n", " a\n-b\n+c\n", "a  \nc\n"),
     ("indentation", "    if a:\n        b\n", " if a:\n-    b\n+    c\n", "    if a:\n        c\n"),
     ("indentation", "if a:\n  b\n", " if a:\n     b\n+        c\n", "if a:\n  b\n    c\n"),
