@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Container, MutableMapping
 from itertools import islice
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     Root: TypeAlias = str | os.PathLike[str] | MutableMapping[str, Any]
 
 _WINDOWS = os.name == "nt"
+# Windows reads "a:b" as a stream or a drive, drops the dots and spaces that end a name, and has
+# its devices in every directory.
+_SPECIAL_ON_WINDOWS = r'(?i)[:*?"<>|]|[. ]\Z|^(con|prn|aux|nul|(com|lpt)[1-9]) *(\.|\Z)'
 _MAX_NAME, _MAX_COMPONENT, _MAX_LINKS = 4096, 255, 40
 _SEARCHED_FOR_A_HINT, _MAX_HINTS = 5000, 5
 # macOS's HFS+ ignores these characters in a name.
@@ -187,8 +191,7 @@ def _split(name: str) -> list[str]:
 
 
 def _can_be_a_name(part: str) -> bool:
-    # Windows reads "a:b" as a stream or a drive, and drops the dots and spaces that end a name.
-    if _WINDOWS and part != ".." and (part[-1] in ". " or not set(part).isdisjoint(':*?"<>|')):
+    if _WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part):
         return False
     try:
         return len(encode(part)) <= _MAX_COMPONENT

@@ -62,7 +62,11 @@ class Plan:
         self._put(path, entry)
 
     def refuse(self, path: str, error: PatchError) -> None:
-        result = self._result_at.get(path) or self._touching.get(path, self.results)[0]
+        result = self._result_at.get(path) or next(iter(self._touching.get(path, ())), None)
+        if result is None:  # a directory on the way to a file, or a name that was only tried
+            inside = (each for each in self.results if each.path.startswith(path + "/"))
+            result = next(inside, self.results[0])
+            error.reason = f"{path}: {error.reason}" if path else error.reason
         result.fail(error)
 
     def drop_failures(self) -> None:

@@ -1,9 +1,13 @@
 """Trees of files written as dicts, laid out on disk or in memory, and small patches for them."""
 
+import hashlib
 import os
 import stat
+import zlib
+from base64 import b85encode
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase
 
 import pytest
 
@@ -155,3 +159,17 @@ def block(path, old="old\n", new="new\n"):
 
 def envelope(*sections):
     return f"*** Begin Patch\n{''.join(sections)}*** End Patch\n"
+
+
+def payload(data, kind="literal", size=None):
+    packed, lines = zlib.compress(data), [f"{kind} {size or len(data)}"]
+    for at in range(0, len(packed), 52):
+        piece = packed[at : at + 52]
+        length = (ascii_uppercase + ascii_lowercase)[len(piece) - 1]
+        lines.append(length + b85encode(piece, pad=True).decode())
+    return "\n".join(lines) + "\n\n"
+
+
+def binary(path, old, new, payloads, algorithm="sha1"):
+    hashes = [hashlib.new(algorithm, b"blob %d\0%b" % (len(d), d)).hexdigest() for d in (old, new)]
+    return f"{_head(path, path)}index {'..'.join(hashes)} 100644\nGIT binary patch\n{payloads}"
