@@ -8,6 +8,7 @@ import sys
 
 from .. import __version__
 from .._errors import PatchError
+from .._text import printable
 from . import _mcp_tools
 from ._syntax import check_syntax
 from ._workspace import Workspace
@@ -69,7 +70,9 @@ async def _serve(workspace: Workspace) -> None:
     server = Server(
         "purepatch",
         version=__version__,
-        instructions=f"These tools edit the files under {workspace.root}. Give paths from there.",
+        instructions=printable(
+            f"These tools edit files under {workspace.root}. Paths start there."
+        ),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

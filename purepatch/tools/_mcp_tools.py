@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from posixpath import basename
 from typing import Any
 
 from .._errors import PatchError
@@ -9,6 +10,7 @@ from .._formats import parse
 from .._replace import replaced
 from .._report import ApplyReport
 from .._splice import Spliced
+from .._text import clipped
 from ._arguments import Arguments
 from ._display import fenced
 from ._workspace import MAX_CHARACTERS, OpenFile, ToolResult, Workspace, naming
@@ -82,6 +84,13 @@ def _apply_patch(workspace: Workspace, given: Arguments, dry_run: bool) -> Apply
     given.refuse_others("patch", "path", "dryRun")  # or "dry_run" would write
     files = parse(given.required("patch", str))
     path = given.optional("path", str)
+    # A patch's paths may have a prefix, so only the last part can be compared.
+    names = {basename(name) for file in files for name in (file.old_path, file.new_path) if name}
+    if path and all(file.path for file in files) and basename(path) not in names:
+        raise PatchError(
+            f"path is {clipped(path)}, but the patch is for {clipped(files[0].path or '')}; "
+            "correct one of them, or leave path out"
+        )
     named = [
         file if file.path else file.but(old_path=path, new_path=path, prefix_depth=0)
         for file in files

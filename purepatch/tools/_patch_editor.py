@@ -6,9 +6,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from .._errors import PatchError, unreadable
-from .._formats import markers, v4a
+from .._formats import markers, parse, v4a
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from .._model import FilePatch, Hunk
+from .._text import BOM
 from ._arguments import Arguments
 from ._workspace import Workspace, file_patch, naming
 
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from .._files.run import Check
 
 _OPERATIONS = ("create_file", "update_file", "delete_file")
+_PLAIN_FILE = 0o100644
+_ONE_FILE = "a diff holds only the changed lines of its own file; send one operation for each file"
+# What models send for a bare diff at times. Line numbers count here, which V4A would pass over.
+_WHOLE_PATCH = re.compile(
+    r"\n*(?:```|\*\*\* (?:Begin Patch|\w+ File:)|diff --git |--- .*\n\+\+\+ .*\n@@|@@ -\d)"
+)
 _END = re.compile(r"(?m)^\*\*\* End Patch\s*\Z")
 _HEADER = re.compile(r"(?m)^(?:\*\*\* (?:\w+ Patch|\w+ File:|Move to:)|--- .*\n\+\+\+ .*\n@@)")
 
@@ -54,6 +61,13 @@ class PatchEditor:
         def serve() -> str:
             given = Arguments(call, "the call")
             item["call_id"] = given.required("call_id", str)
+            if caller := given.get("caller"):  # a program that made the call waits for the answer
+                fields = Arguments(caller, "caller")
+                item["caller"] = {
+                    name: value
+                    for name in ("type", "caller_id")
+                    if (value := fields.optional(name, str))
+                }
             if given.get("status") in ("in_progress", "incomplete"):
                 raise PatchError("the call is not complete, so its diff may be cut off")
             operation = Arguments(given.get("operation"), "operation")
@@ -93,22 +107,26 @@ def _read(kind: str, path: str, operation: Arguments) -> FilePatch:
 
 
 def _hunks(diff: str, path: str, creates: bool) -> list[Hunk]:
-    """A header that repeats the operation is passed over. No other can be obeyed, so it fails."""
     if len(diff) > MAX_PATCH_SIZE:
         raise PatchError(PATCH_TOO_LARGE)
-    diff = markers.unwrapped(diff, r"\*\*\* |@@")
-    name = re.escape(path)
-    opening = re.match(
-        rf"(\*\*\* Begin Patch\n)?(?:\*\*\* {'Add' if creates else 'Update'} File: {name}\n"
-        rf"|--- (?:/dev/null|(?:a/)?{name})\n\+\+\+ (?:b/)?{name}\n)?",
-        diff,
-    )
-    assert opening, "every part of it is optional"
-    closing = _END.search(diff, opening.end())
-    start, end = opening.end(), closing.start() if closing else len(diff)
-    if opening[1] and not closing:
-        raise PatchError("the diff is cut off: no '*** End Patch' line closes it")
-    if header := _HEADER.search(diff, start, end):
-        why = "a diff has no file headers; send one operation for each file"
-        raise unreadable(why, diff, header.start())
-    return v4a.bare_diff(diff, start, end, creates)
+    diff = markers.unwrapped(diff.removeprefix(BOM), r"\*\*\* |@@")
+    if _WHOLE_PATCH.match(diff):
+        return _hunks_of_patch(diff, path, creates)
+    closing = _END.search(diff)
+    end = closing.start() if closing else len(diff)
+    if header := _HEADER.search(diff, 0, end):
+        raise unreadable(_ONE_FILE, diff, header.start())
+    return v4a.bare_diff(diff, 0, end, creates)
+
+
+def _hunks_of_patch(patch: str, path: str, creates: bool) -> list[Hunk]:
+    """Headers may repeat the operation but not add to it: a person may have approved just that."""
+    file, *others = parse(patch if patch[-1] == "\n" else patch + "\n")
+    names = {None, path, f"a/{path}", f"b/{path}"}
+    does_more = file.deletes or file.move or file.binary or file.unsupported
+    sets_mode = file.new_mode not in (file.old_mode, _PLAIN_FILE if creates else None)
+    if others or does_more or sets_mode or not {file.old_path, file.new_path} <= names:
+        raise PatchError(_ONE_FILE)
+    if file.creates and not creates:
+        raise PatchError("the diff creates the file; send it with create_file")
+    return file.hunks

@@ -77,12 +77,11 @@ class TextEditor:
 
     def _create(self, given: Arguments, plan: Plan, path: str) -> str:
         text = given.required("file_text", str)
+        file = file_patch(None, given.required("path", str))
         entry = plan.draft.get(path)
         if entry and entry.content and not self._workspace.overwrite:
             raise PatchError("it exists and has content; change it with str_replace or insert")
-        file = file_patch(None, path)
-        file.hunks = [Hunk.block("", text)]
-        plan.add([[file]], None)
+        plan.add([[file.but(new_path=path, hunks=[Hunk.block("", text)])]], None)
         self._remember(self._workspace.commit(plan))
         return self._outcome(f"Created {path}.", text, 0, len(text))
 
@@ -169,8 +168,11 @@ def _inserted(text: str, line: int, lines: str) -> Spliced:
     start = offset_after(text, line)
     ending = ending_at(text if "\n" in text else lines, max(start - 1, 0))
     lines = with_ending(without_ending(lines), ending)
-    is_after_open_line = line == total > 0 and text[-1] != "\n"
-    lines = ending + lines if is_after_open_line else lines + ending
+    if line == total > 0 and text[-1] != "\n":
+        # The final newline stays absent, unless a blank line comes last and is nothing without it.
+        lines = ending + lines + ending * (lines[-1:] in "\n")
+    else:
+        lines += ending
     result = Spliced(text)
     result.make([Place(start, start, lines, line, 0)])
     return result

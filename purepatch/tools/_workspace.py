@@ -108,6 +108,8 @@ def file_patch(old_path: str | None, new_path: str | None) -> FilePatch:
     """An entry whose paths are meant as they stand: `a/` is a directory, not a prefix."""
     if "" in (old_path, new_path):
         raise PatchError("the path is empty")
+    if new_path and new_path[-1] == "/":
+        raise PatchError("the path ends in '/'; name a file, and its directories are made for it")
     file = FilePatch(old_path, new_path, [])
     file.prefix_depth = 0
     file.creates = old_path is None
