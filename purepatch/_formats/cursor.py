@@ -6,6 +6,7 @@ import re
 
 from .._errors import ParseError, unreadable
 
+CUT_OFF = "the patch is cut off in the middle of a hunk"
 _MISSING_BLANKS = 3  # a mailer may have trimmed this many from the end
 
 
@@ -46,7 +47,7 @@ class Cursor:
     def take_in_hunk(self, lines_left: int) -> str:
         line = self.take()
         if not line and not (self.as_gnu and lines_left <= _MISSING_BLANKS):
-            raise self.error("the patch is cut off in the middle of a hunk")
+            raise self.error(CUT_OFF)
         return line or "\n"
 
     def take_marker(self) -> str:

@@ -51,6 +51,7 @@ class Section:
     """One file's header. `hunks` reads what follows it."""
 
     kind = UNIFIED
+    is_old_style = False  # its ranges do not end in stars
     index: str | None = None  # the name after "Index:"
     prerequisite = ""  # the word after "Prereq:"
     git: FilePatch | None = None  # what git's extended header says
@@ -99,10 +100,12 @@ class Section:
                 break
             elif after_stars and line.startswith("*** ") and indent == previous_indent:
                 self.kind, start, strips_cr = CONTEXT, previous_start, is_crlf
+                self.is_old_style = not line.rstrip().endswith("*")
                 break
             elif line.startswith(("< ", "> ")) and only in (None, NORMAL):
                 if re.match(_COMMAND, previous):
                     self.kind, start, strips_cr = NORMAL, previous_start, previous[-2] == "\r"
+                    self.is_old_style = True
                     break
             previous, previous_start, previous_indent = line, start, indent
         cursor.position, cursor.indent, cursor.strips_cr = start, indent, strips_cr
