@@ -100,7 +100,8 @@ def _read(kind: str, path: str, operation: Arguments) -> FilePatch:
         return file_patch(path, None)
     file = file_patch(None if kind == "create_file" else path, move_to or path)
     diff = operation.optional("diff", str) if file.move else operation.required("diff", str)
-    file.hunks = _hunks(diff or "", path, file.creates)
+    if diff and diff.strip("@ \r\n"):  # the Agents SDK wants some diff even for a plain move
+        file.hunks = _hunks(diff, path, file.creates)
     if not (file.creates or file.move or any(hunk.removed != hunk.added for hunk in file.hunks)):
         raise PatchError("the diff changes nothing; mark lines to remove with '-', to add with '+'")
     return file

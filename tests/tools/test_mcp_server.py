@@ -1,0 +1,183 @@
+"""The MCP SDK's client, talking to the installed command over its standard streams."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import jsonschema
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+
+import purepatch
+
+COMMAND = str(Path(sys.executable).with_name("purepatch-mcp"))
+BLOCK = "<<<<<<< SEARCH\nb\n=======\nc\n>>>>>>> REPLACE\n"
+
+
+class Session:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def start(self, tool, **arguments):
+        return self.portal.start_task_soon(self.client.call_tool, tool, arguments)
+
+    def call(self, tool, **arguments):
+        result = self.start(tool, **arguments).result()
+        return result.is_error, result.content[0].text
+
+
+@contextmanager
+def serving(root, *flags, mode="auto"):
+    server = StdioServerParameters(command=COMMAND, args=[str(root), *flags])
+    client = Client(server, mode=mode, read_timeout_seconds=60)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        yield Session(portal, client)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("served")
+
+
+@pytest.fixture(scope="module")
+def session(root):
+    with serving(root) as session:
+        yield session
+
+
+@pytest.fixture
+def file(root):
+    (root / "f").write_bytes(b"a\r\nb\r\n")
+    return root / "f"
+
+
+def edits(*pairs):
+    return [{"oldText": old, "newText": new} for old, new in pairs]
+
+
+def test_the_tools_and_their_schemas(session):
+    listed = session.portal.call(session.client.list_tools).tools
+    schemas = {tool.name: tool.input_schema for tool in listed}
+    assert list(schemas) == ["apply_patch", "edit_file"]
+    jsonschema.validate({"patch": "", "path": "f", "dryRun": True}, schemas["apply_patch"])
+    jsonschema.validate({"path": "f", "edits": edits("ab"), "dryRun": True}, schemas["edit_file"])
+    assert list(schemas["edit_file"]["properties"]) == ["path", "edits", "dryRun"]
+    assert schemas["edit_file"]["required"] == ["path", "edits"]
+    assert schemas["edit_file"]["properties"]["edits"]["items"]["required"] == [
+        "oldText",
+        "newText",
+    ]
+
+
+@pytest.mark.parametrize(
+    "tool, arguments",
+    [
+        ("apply_patch", {"patch": "--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"}),
+        ("apply_patch", {"patch": f"Here it is.\n\nf\n```\n{BLOCK}```\n"}),
+        ("apply_patch", {"patch": "*** Begin Patch\n*** Update File: f\n-b\n+c\n*** End Patch"}),
+        ("apply_patch", {"patch": BLOCK, "path": "f"}),
+        ("apply_patch", {"patch": f"f\n{BLOCK}", "path": "./f"}),
+        ("edit_file", {"path": "f", "edits": edits(("a\nb", "a\nc"))}),
+        ("edit_file", {"path": "f", "edits": edits("bx", "aa", ("x \n", "c\n"))}),
+    ],
+)
+def test_a_dry_run_shows_the_diff_that_the_real_run_makes(session, file, tool, arguments):
+    is_error, preview = session.call(tool, dryRun=True, **arguments)
+    assert not is_error
+    assert preview.endswith(" a\n-b\n+c\n```")
+    assert file.read_bytes() == b"a\r\nb\r\n"
+    is_error, text = session.call(tool, **arguments)
+    assert not is_error
+    assert preview == f"Dry run: nothing was written.\n{text}"
+    assert file.read_bytes() == b"a\r\nc\r\n"
+
+
+@pytest.mark.parametrize(
+    "tool, arguments, why",
+    [
+        ("apply_patch", {"patch": "Sorry."}, "no edit found"),
+        ("apply_patch", {"patch": BLOCK}, "names no file"),
+        ("apply_patch", {"patch": f"f\n{BLOCK}", "path": "g"}, "but the patch is for f"),
+        ("apply_patch", {"patch": f"f\n{BLOCK}\ng\n{BLOCK}"}, "No file was changed"),
+        ("apply_patch", {"patch": f"f\n{BLOCK}", "dry_run": True}, "'dry_run' is not an argument"),
+        ("apply_patch", {"patch": BLOCK, "path": "../f"}, "stay inside"),
+        ("apply_patch", {}, "patch is missing"),
+        ("edit_file", {"path": "f", "edits": edits("bc", "zy")}, "edit 2: the text to replace"),
+        ("edit_file", {"path": "f", "edits": edits("ba", "ac")}, "edit 2: matches 2 places"),
+        ("edit_file", {"path": "f", "edits": edits("zy") * 9}, "after that were not tried"),
+        ("edit_file", {"path": "f", "edits": [{"oldText": "b"}]}, "newText is missing"),
+        ("edit_file", {"path": "f", "edits": []}, "changes nothing"),
+        ("edit_file", {"path": "f", "edits": edits("bc"), "dryRun": "true"}, "true or false"),
+        ("edit_file", {"path": "../f", "edits": edits("bc")}, "stay inside"),
+        ("write_file", {}, "one of apply_patch, edit_file"),
+    ],
+)
+def test_a_bad_call_is_explained_and_changes_nothing(session, file, tool, arguments, why):
+    is_error, text = session.call(tool, **arguments)
+    assert is_error
+    assert why in text
+    assert file.read_bytes() == b"a\r\nb\r\n"
+
+
+def test_calls_that_arrive_together_lose_no_edit(session, file):
+    file.write_text("".join(f"old {n}\n" for n in range(60)))
+    calls = [
+        session.start("edit_file", path=str(file), edits=edits((f"old {n}\n", f"new {n}\n")))
+        if n % 2
+        else session.start("apply_patch", path="f", patch=f"@@\n-old {n}\n+new {n}\n")
+        for n in range(60)
+    ]
+    assert not any(call.result().is_error for call in calls)
+    assert file.read_text() == "".join(f"new {n}\n" for n in range(60))
+
+
+def test_the_diff_can_be_sent_whatever_the_file_holds(session, file):
+    file.write_bytes(b"caf\xe9\n```\nb\n")
+    _, text = session.call("edit_file", path="f", edits=edits(("b", "c\n" * 20_000)))
+    assert "````diff\n" in text
+    assert " caf\\xe9\n" in text
+    assert text.endswith("too long to show.]\n````")
+    assert file.read_bytes() == b"caf\xe9\n```\n" + b"c\n" * 20_000 + b"\n"
+
+
+def test_the_flags_with_a_client_of_the_older_protocol(tmp_path):
+    (tmp_path / "a.json").write_text("[1]\n")
+    create = "*** Begin Patch\n*** Add File: a.json\n+{}\n*** End Patch"
+    flags = ("--check-syntax", "--overwrite", "--encoding", "latin-1")
+    with serving(tmp_path, *flags, mode="legacy") as session:
+        is_error, text = session.call("apply_patch", patch=create.format("[1"))
+        assert is_error
+        assert "no longer be valid JSON" in text
+        session.call("apply_patch", patch=create.format('"\u00e9"'))
+    assert (tmp_path / "a.json").read_bytes() == b'"\xe9"\n'
+
+
+@pytest.mark.parametrize(
+    "command, status, message",
+    [
+        ([COMMAND, "."], 0, ""),
+        ([COMMAND, "--version"], 0, f"purepatch-mcp {purepatch.__version__}"),
+        ([COMMAND], 2, "ROOT"),
+        ([COMMAND, "absent"], 2, "absent is not a directory"),
+        ([COMMAND, ".", "--encoding", "utf-9"], 2, "not a text encoding"),
+    ],
+)
+def test_the_command_ends_cleanly(tmp_path, command, status, message):
+    done = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True)
+    assert done.returncode == status
+    assert message in done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_without_the_sdk_the_command_names_the_extra(tmp_path):
+    script = "from purepatch.tools._mcp_server import main; raise SystemExit(main())"
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", script, tmp_path],  # -S hides every installed package
+        cwd=Path(purepatch.__file__).parent.parent,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2
+    assert "'mcp' extra" in done.stderr
