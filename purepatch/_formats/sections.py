@@ -100,7 +100,7 @@ class Section:
                 break
             elif after_stars and line.startswith("*** ") and indent == previous_indent:
                 self.kind, start, strips_cr = CONTEXT, previous_start, is_crlf
-                self.is_old_style = not line.rstrip().endswith("*")
+                self.is_old_style = not line.endswith("*\n")
                 break
             elif line.startswith(("< ", "> ")) and only in (None, NORMAL):
                 if re.match(_COMMAND, previous):
@@ -123,7 +123,7 @@ class Section:
         elif line.startswith("--- "):
             self.new.read(line[4:])
         elif line.startswith("Index:"):
-            self.index = unquoted(line[6:].strip())
+            self.index = unquoted(line[6:].strip(" \t\n"))
         else:
             if line.startswith("Prereq:"):
                 self.prerequisite = "".join(line[7:].split()[:1])

@@ -68,7 +68,8 @@ class Run:
             self._workspace.catch_up()
         target = Target(section, options, console, self._workspace)
         target.choose()
-        self._introduce(section, target)
+        if not (target.is_skipped and options.operand):
+            self._introduce(section, target)
         return section, target
 
     def _introduce(self, section: Section, target: Target) -> None:
@@ -116,10 +117,12 @@ class Run:
             else:
                 entry = self._open(section, target, target.name, name)
         attempt = Attempt(entry.text() if entry else "", target, options, console)
-        for hunk in section.hunks():
+        try:
+            for hunk in section.hunks():
+                self._tell_of_half_line(section)
+                attempt.add(hunk)
+        finally:
             self._tell_of_half_line(section)
-            attempt.add(hunk)
-        self._tell_of_half_line(section)
         if target.is_skipped:
             self.has_failed = True
         elif options.output is not None:

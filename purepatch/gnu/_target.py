@@ -97,7 +97,7 @@ class Target:
         if status and status.st_size:
             is_odd, deed, fact = self.before.state == ABSENT, "create", "already exists"
         else:
-            is_odd = self.before.state == PRESENT and self.after.state != PRESENT
+            is_odd = self.before.state != ABSENT and self.after.state != PRESENT
             deed, fact = (
                 ("empty out", "is already empty") if status else ("delete", "does not exist")
             )

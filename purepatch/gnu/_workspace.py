@@ -91,7 +91,7 @@ class Workspace:
         self.catch_up()
         for change in self._doomed.values():
             if change.backs_up:
-                self._back_up(change.name)
+                self._back_up(change.name, keeps_time=True)
             if os.path.lexists(change.name) and self.is_reachable(change.name):
                 self._console.detail(f"Removing file {self._console.quoted(change.name)}")
                 os.unlink(change.name)
@@ -103,14 +103,14 @@ class Workspace:
             raise Fatal(f"Invalid file name {self._console.quoted(name)}")
         doomed = self._doomed.pop(_real(name), None) if change.entry else None
         if change.backs_up or (doomed and doomed.backs_up):
-            self._back_up(name)
+            self._back_up(name, keeps_time=change.entry is not None)
         if change.entry:
             self.write(name, change.entry)
             self._settled.add(_real(name))
             if change.time is not None and not change.entry.is_link:
                 os.utime(name, (change.time, change.time))
 
-    def _back_up(self, name: str) -> None:
+    def _back_up(self, name: str, keeps_time: bool) -> None:
         if _real(name) in self._settled:
             return
         self._settled.add(_real(name))
@@ -120,7 +120,7 @@ class Workspace:
             if self._bounds.tree.inside(_real(backup)) is None:
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.write(backup, entry or Entry(b"", FILE))
-        if entry and not entry.is_link:
+        if keeps_time and entry and not entry.is_link:
             status = os.stat(name)
             os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
 

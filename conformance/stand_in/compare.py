@@ -1,0 +1,31 @@
+"""Says how the two commands' results differ."""
+
+from __future__ import annotations
+
+import difflib
+import shlex
+
+from ..display import visible
+from .trial import Command, Result, Trial, run
+
+
+def difference(trial: Trial, gnu: Command, ours: Command) -> str:
+    """The trial and how its results differ, for a person. Empty if they are the same."""
+    expected, got = run(gnu, trial), run(ours, trial)
+    if expected == got:
+        return ""
+    diff = difflib.unified_diff(
+        _lines(expected), _lines(got), "GNU patch", "ours", n=1, lineterm=""
+    )
+    words = [*(f"{name}={value}" for name, value in trial.env.items()), "patch", *trial.argv]
+    parts = [f"=== {trial.id}: {shlex.join(words)}", visible(trial.patch, 1500).rstrip("\n")]
+    parts += [f"before: {name} {file.kind} {file.data!r:.300}" for name, file in trial.tree.items()]
+    return visible("\n".join([*parts, *diff]), 6000)
+
+
+def _lines(result: Result) -> list[str]:
+    lines = [f"exit {result.status}", *visible(result.stdout).split("\n")]
+    lines += [f"stderr: {line}" for line in visible(result.stderr).splitlines()]
+    for name, (mode, time, content) in sorted(result.tree.items()):
+        lines.append(f"{name} {mode} {time or 'now'} {content!r}")
+    return lines

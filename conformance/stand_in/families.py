@@ -1,0 +1,65 @@
+"""The seeded trials."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from random import Random
+
+from .. import scenarios
+from ..case import File
+from . import awkward, trees
+from .command_lines import CALLERS, TIME_FLAGS, random_environment, random_flags
+from .trial import PATCH_FILE, Trial
+
+_ONLY = {"unified": "-u", "context": "-c", "normal": "-n"}
+
+
+def _scenarios(seed: int, size: int) -> Iterator[Trial]:
+    """The gate's unified diffs, with each caller's command line in turn."""
+    names = [name for name in scenarios.FAMILIES if not name.startswith(("sr-", "v4a-", "str-"))]
+    cases = scenarios.generate(seed=seed, families=names, limit=-(-size // len(names)))
+    callers = list(CALLERS.items())
+    for number, case in enumerate(case for case in cases if case.format == "unified"):
+        caller, line = callers[(number + seed) % len(callers)]
+        argv = (*line.split(), *["-R"] * case.reverse)
+        yield Trial(f"scenarios-{case.id}-{caller}", case.before, case.patch, argv)
+
+
+def _callers(seed: int, size: int) -> Iterator[Trial]:
+    """Every caller's command line, on each of some trees."""
+    for number in range(-(-size // len(CALLERS))):
+        tree, patch = trees.draw(Random(f"callers {seed} {number}"))
+        for caller, line in CALLERS.items():
+            yield Trial(f"callers-{number}-{caller}", tree, patch.encode(), tuple(line.split()))
+
+
+def _trees(seed: int, size: int) -> Iterator[Trial]:
+    """Whole-file changes, with random flags."""
+    for number in range(size):
+        rng = Random(f"trees {seed} {number}")
+        tree, patch = trees.draw(rng)
+        argv = tuple(random_flags(rng))
+        yield Trial(f"trees-{number}", tree, patch.encode(), argv, random_environment(rng))
+
+
+def _hunks(seed: int, size: int) -> Iterator[Trial]:
+    """Awkward hunks of all three kinds of diff, with random flags and operands."""
+    for number in range(size):
+        rng = Random(f"hunks {seed} {number}")
+        style = rng.choice(("unified", "unified", "context", "normal"))
+        text, patch = awkward.draw(rng, style)
+        argv = random_flags(rng) + [_ONLY[style]] * (rng.random() < 0.15)
+        if "\r" in patch:  # GNU patch reads a lone carriage return as a date: today
+            argv = [word for word in argv if word not in TIME_FLAGS]
+        if rng.random() < 0.2:
+            text = text.replace("  ", "\t").replace("b\n", "b \n")
+        argv += rng.choice(([], [], [], ["f"], ["f", PATCH_FILE]))
+        yield Trial(f"hunks-{number}", {"f": File(text.encode())}, patch.encode(), tuple(argv))
+
+
+FAMILIES: dict[str, Callable[[int, int], Iterator[Trial]]] = {
+    "scenarios": _scenarios,
+    "callers": _callers,
+    "trees": _trees,
+    "hunks": _hunks,
+}

@@ -1,0 +1,106 @@
+"""One command line on one tree, run by each command, and all that came of it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import stat
+import sys
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..case import Tree
+from ..scratch import scratch_with
+
+PATCH_FILE = "../../../input"  # from the tree's root
+STARTING_TIME = 1714972089  # of every file: 2024-05-06 07:08:09 +0200
+
+_TIMEOUT = 10
+_CRASHED = 70
+
+# Takes the arguments, in a child process that is ready for it, and gives the exit status.
+Command = Callable[[list[str]], int]
+
+
+@dataclass(frozen=True)
+class Trial:
+    id: str
+    tree: Tree
+    patch: bytes  # on standard input, and in `PATCH_FILE`
+    argv: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int  # negative: killed by that signal
+    stdout: bytes
+    # For each path, its type and mode, its time unless that is now, and its content.
+    tree: Mapping[str, tuple[str, int | None, bytes]]
+    stderr: bytes = field(compare=False)
+
+
+def ours(argv: list[str]) -> int:
+    from purepatch.gnu import main
+
+    return main(argv)
+
+
+def program(path: str, argv: list[str]) -> int:
+    os.execv(path, [path, *argv])
+
+
+def run(command: Command, trial: Trial) -> Result:
+    """Forks, since starting Python for each trial would take ten times as long."""
+    with scratch_with(trial.tree, trial.patch) as scratch:
+        for name in trial.tree:
+            os.utime(f"{scratch.root}/{name}", (STARTING_TIME,) * 2, follow_symlinks=False)
+        out, err, started = Path(scratch.home, "out"), Path(scratch.home, "err"), time.time()
+        if not (child := os.fork()):
+            status = _CRASHED
+            try:
+                _prepare(scratch.root, trial.env, (Path(scratch.input), out, err))
+                status = command(list(trial.argv))
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(status)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        tree = snapshot(scratch.yard, scratch.root, started - 60)
+        return Result(status, out.read_bytes(), tree, err.read_bytes())
+
+
+def _prepare(root: str, env: Mapping[str, str], streams: tuple[Path, Path, Path]) -> None:
+    os.setsid()  # with no terminal, GNU patch answers its own questions
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.alarm(_TIMEOUT)
+    os.chdir(root)
+    os.environ.clear()
+    # No PATH to `ed`, which GNU patch runs on whatever looks like a script for it.
+    os.environ.update(LC_ALL="C", TZ="EST5", PATH="/nonexistent", TMPDIR=str(streams[0].parent))
+    os.environ.update(env)
+    time.tzset()
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if number else os.O_RDONLY), number)
+    sys.stdin, sys.stdout, sys.stderr = (
+        open(number, "w" if number else "r", buffering=1, closefd=False)  # noqa: SIM115
+        for number in range(3)
+    )
+
+
+def snapshot(top: str, root: str, recent: float) -> dict[str, tuple[str, int | None, bytes]]:
+    """Everything under `top`, by its path from `root`."""
+    found = {}
+    for folder, folders, files in os.walk(top):
+        for path in (f"{folder}/{name}" for name in folders + files):
+            status, content, age = os.lstat(path), b"", None
+            if stat.S_ISLNK(status.st_mode):
+                content = os.fsencode(os.readlink(path))
+            elif stat.S_ISREG(status.st_mode):
+                content = Path(path).read_bytes()
+                age = int(status.st_mtime) if status.st_mtime < recent else None
+            found[os.path.relpath(path, root)] = (stat.filemode(status.st_mode), age, content)
+    return found
