@@ -53,7 +53,7 @@ class Namer:
         shown, first = self._levels_shown(), given[-1].partition("/")[0]
         if shown.get(first) in levels:
             return shown[first]
-        # With no other evidence, git's prefix is one unless it names a directory.
+        # A directory that exists is no prefix, unless it is git's and no other name is plain.
         could_be_plain = self._has_plain_names or first != ("a" if file.is_reversed else "b")
         if len(given) == 1 and file.creates and not file.absent_path:
             if could_be_plain and self._exists(first):
