@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import zlib
 from base64 import b85decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BytesIO
 from string import ascii_lowercase, ascii_uppercase
 
@@ -16,8 +16,10 @@ from ._model import FilePatch
 _LENGTHS = {letter: n for n, letter in enumerate(ascii_uppercase + ascii_lowercase, 1)}
 _ALGORITHMS = {40: "sha1", 64: "sha256"}
 
+Reserve = Callable[[int], None]  # is told a size before the memory is spent, and may raise
 
-def patched(old: bytes, file: FilePatch) -> bytes:
+
+def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -> bytes:
     if not file.binary or not file.binary[0]:
         raise PatchError("the binary patch has no data for this direction")
     if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
@@ -26,7 +28,7 @@ def patched(old: bytes, file: FilePatch) -> bytes:
         done = "already applied: " if _has_hash(old, file.hashes[1]) else ""
         raise PatchError(f"{done}the file is not the one that the binary patch was made from")
     try:
-        new = _decoded(old, file.binary[0])
+        new = _decoded(old, file.binary[0], reserve)
     except (ValueError, LookupError, zlib.error) as error:
         raise PatchError(f"the binary patch is corrupt: {error}") from None
     if not _has_hash(new, file.hashes[1]):
@@ -44,28 +46,29 @@ def _has_hash(data: bytes, digest: str) -> bool:
     return blob_hash(data, _ALGORITHMS[len(digest)]) == digest if digest.strip("0") else not data
 
 
-def _decoded(old: bytes, payload: str) -> bytes:
+def _decoded(old: bytes, payload: str, reserve: Reserve) -> bytes:
     header, *lines = payload.split("\n")
     kind, stated = header.split()
-    size = _within_limit(int(stated[:20]))
+    size = _within_limit(int(stated[:20]), reserve)
     packed = b"".join(b85decode(line[1:])[: _LENGTHS[line[0]]] for line in lines)
     data = zlib.decompressobj().decompress(packed, size + 1)
     if len(data) != size:
         raise ValueError(f"its data is not the {size} bytes that it states")
-    return data if kind == "literal" else _from_delta(old, data)
+    return data if kind == "literal" else _from_delta(old, data, reserve)
 
 
-def _within_limit(size: int) -> int:
+def _within_limit(size: int, reserve: Reserve) -> int:
     if size > MAX_FILE_SIZE:
         raise PatchError(FILE_TOO_LARGE)
+    reserve(size)
     return size
 
 
-def _from_delta(old: bytes, delta: bytes) -> bytes:
+def _from_delta(old: bytes, delta: bytes, reserve: Reserve) -> bytes:
     stream = BytesIO(delta)
     if _varint(stream) != len(old):
         raise ValueError("its delta is for a file of another size")
-    size = _within_limit(_varint(stream))
+    size = _within_limit(_varint(stream), reserve)
     new = bytearray()
     for piece in _pieces(old, stream):
         if not piece or len(new) + len(piece) > size:

@@ -9,10 +9,10 @@ from contextlib import nullcontext, suppress
 
 from . import __version__
 from ._apply import files_of
-from ._errors import PatchError
+from ._errors import ParseError, PatchError
 from ._files.run import carried_out, planned
 from ._formats import FORMATS
-from ._limits import MAX_PATCH_SIZE
+from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from ._model import FilePatch, batches
 from ._report import ApplyReport, error_facts
 from ._text import encode, printable
@@ -87,8 +87,10 @@ def _run(options: argparse.Namespace) -> ApplyReport:
         raise PatchError(f"{options.directory} is not a directory")
     names = options.input + options.patches or ["-"]
     files: list[FilePatch] = []
+    room = MAX_PATCH_SIZE
     for name in names:
-        data = _read(name)
+        data = _read(name, room)
+        room -= len(data)
         try:
             more, format = files_of(data, options.format, options.mode, options.fuzz, for_tree=True)
         except PatchError as error:
@@ -96,6 +98,8 @@ def _run(options: argparse.Namespace) -> ApplyReport:
             raise
         more[0].opens_batch = True
         files += more
+        if len(files) > MAX_FILES:
+            raise ParseError(TOO_MANY_FILES)
     plan = planned(
         batches(files, options.reverse, options.mode),
         options.directory,
@@ -108,14 +112,18 @@ def _run(options: argparse.Namespace) -> ApplyReport:
     return carried_out(plan, format, options.dry_run, options.partial, None)
 
 
-def _read(name: str) -> bytes:
+def _read(name: str, room: int) -> bytes:
     if name == "-" and (sys.stdin is None or sys.stdin.isatty()):
         raise PatchError("no patch given: name a file, or pipe one to standard input")
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-            return file.read(MAX_PATCH_SIZE + 1)
+            # A pipe has no size to look at first.
+            if name == "-" or os.fstat(file.fileno()).st_size <= room:
+                if len(data := file.read(room + 1)) <= room:
+                    return data
     except OSError as error:
         raise PatchError(f"cannot read {name}: {error.strerror}") from None
+    raise ParseError(PATCH_TOO_LARGE)
 
 
 def _output(report: ApplyReport, options: argparse.Namespace) -> str:

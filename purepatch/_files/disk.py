@@ -10,6 +10,7 @@ from functools import partial
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
+from .._text import decode, encode
 from .tree import CHANGED, CommitError, Entry, State, Tree, ancestors
 
 _BINARY = getattr(os, "O_BINARY", 0)
@@ -30,12 +31,12 @@ class DiskTree(Tree):
         self._is_writable: dict[str, bool] = {}
 
     def full(self, path: str) -> str:
-        return self._prefix + path
+        # A name in a patch is UTF-8, as git has it, whatever the locale says.
+        return self._prefix + (path if path.isascii() else os.fsdecode(encode(path)))
 
     def read(self, path: str) -> Entry | None:
-        full = self._prefix + path
         try:
-            status = os.lstat(full)
+            status = os.lstat(full := self.full(path))
             mode, content = _mode(status), b""
             if stat.S_ISREG(mode):
                 self._refuse_second_spelling(path, status)
@@ -61,7 +62,8 @@ class DiskTree(Tree):
             folder = folders.pop()
             try:
                 # Hidden names come last: there is seldom anything to patch in them.
-                names = sorted(os.listdir(self.full(folder)), key=lambda name: name[0] != ".")
+                listed = map(_as_in_a_patch, os.listdir(self.full(folder)))
+                names = sorted(listed, key=lambda name: name[0] != ".")
                 for path in (f"{folder}/{name}" if folder else name for name in names):
                     is_folder = stat.S_ISDIR(_mode(os.lstat(self.full(path))))
                     if is_folder and not f"/{path}".endswith("/.git"):
@@ -75,14 +77,17 @@ class DiskTree(Tree):
     def children(self, directory: str) -> set[str]:
         try:
             with os.scandir(self.full(directory)) as found:
-                return {each.name + "/" * each.is_dir(follow_symlinks=False) for each in found}
+                return {
+                    _as_in_a_patch(each.name) + "/" * each.is_dir(follow_symlinks=False)
+                    for each in found
+                }
         except OSError as error:
             raise PatchError(f"it could not be read: {_cause(error)}") from error
 
     def inside(self, absolute: str) -> str | None:
         absolute = absolute.replace(os.sep, "/")
         for root in (self.root, os.path.realpath(self.root)):
-            prefix = root.replace(os.sep, "/").rstrip("/") + "/"
+            prefix = _as_in_a_patch(root).replace(os.sep, "/").rstrip("/") + "/"
             if os.path.normcase(absolute + "/").startswith(os.path.normcase(prefix)):
                 return absolute[len(prefix) :]
         return None
@@ -307,6 +312,10 @@ def _exists(name: str) -> bool:
     except FileNotFoundError:
         return False
     return True
+
+
+def _as_in_a_patch(name: str) -> str:
+    return decode(os.fsencode(name))
 
 
 def _mode(status: os.stat_result) -> int:

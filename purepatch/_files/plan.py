@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 
 from .._errors import NOT_EMPTIED, HunkApplyError, NoMatchError, PatchError
-from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
+from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
 from .._model import SYMLINK, FilePatch, Hunk
 from .._report import FileResult, HunkResult
 from .._splice import Spliced, splice
@@ -33,6 +33,7 @@ class Plan:
         self._touching: dict[str, list[FileResult]] = {}
         self._result_at: dict[str, FileResult] = {}
         self._missed: list[tuple[Hunk, NoMatchError]] = []
+        self._expansion = 0
         # For one batch: the paths that entries will move or delete, what has been pushed aside
         # from those meanwhile, and what each path that has changed held at the start.
         self._leaving: set[str] = set()
@@ -188,10 +189,12 @@ class Plan:
         """None if a hunk failed, which `result` then shows."""
         if file.new_mode != file.old_mode and not entry.is_link:
             entry = entry.but(mode=_with_run_bit(entry.mode, file.new_mode))
+        if file.move == "copy":
+            self._expand(len(entry.content))
         if file.binary:
             from .._binary import patched
 
-            return entry.but(content=patched(entry.data(), file), rounds=None)
+            return entry.but(content=patched(entry.data(), file, self._expand), rounds=None)
         if not file.hunks:
             return entry
         text = readable(entry, self.encoding, any("\0" in h.old + h.new for h in file.hunks[:1]))
@@ -204,6 +207,11 @@ class Plan:
                 if isinstance(outcome, NoMatchError):
                     self._missed.append((hunk, outcome))
         return None if spliced.failed else rewritten(entry, spliced, self.encoding)
+
+    def _expand(self, size: int) -> None:
+        self._expansion += size
+        if self._expansion > MAX_EXPANSION:
+            raise PatchError(TOO_MUCH_EXPANSION)
 
     def _point_to_other_files(self) -> None:
         for hunk, error in self._missed[:_HINTED_HUNKS]:
