@@ -40,3 +40,25 @@ corpus: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m pytest bench -q --tb=short --benchmark-columns=median,iqr,rounds $(BENCH_FLAGS)
+
+.PHONY: test-pyodide test-pythons fuzz
+
+test-pyodide: $(READY)
+	rm -rf out/pyodide
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir out/pyodide .
+	npm install --prefix tests/pyodide --no-package-lock --no-audit --no-fund --silent
+	node tests/pyodide/run.mjs out/pyodide/*.whl
+
+PYTHONS ?= 3.10 3.15
+
+test-pythons:
+	for python in $(PYTHONS); do tests/on_python.sh $$python || exit; done
+
+FUZZ_SECONDS ?= 300
+
+fuzz: $(READY)
+	$(BIN)/python -m pip install --quiet atheris
+	mkdir -p out/fuzz/corpus
+	$(BIN)/python -m fuzz.seeds out/fuzz/corpus
+	$(BIN)/python -m fuzz out/fuzz/corpus -artifact_prefix=out/fuzz/ -dict=fuzz/patch.dict \
+		-max_len=2048 -timeout=5 -rss_limit_mb=1024 -max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of the engine, from the parsers to the report: `make fuzz`."""
