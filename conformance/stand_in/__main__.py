@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
@@ -12,7 +13,7 @@ import purepatch.gnu  # noqa: F401  (imported once, not in each trial's process)
 from ..errors import HarnessError
 from ..patchers.commands import gnu_patch
 from . import trial
-from .compare import difference
+from .compare import DIFFERS, SAME, examine
 from .families import FAMILIES
 
 
@@ -30,14 +31,17 @@ def main(argv: list[str] | None = None) -> int:
     except HarnessError as error:
         print(error, file=sys.stderr)
         return 2
-    examine = partial(difference, gnu=partial(trial.program, reference.argv[0]), ours=trial.ours)
+    judge = partial(examine, gnu=partial(trial.program, reference.argv[0]), ours=trial.ours)
     differences: list[str] = []
     with ProcessPoolExecutor() as pool:
         for name in args.family or FAMILIES:
             trials = list(FAMILIES[name](args.seed, args.size))
-            found = list(filter(None, pool.map(examine, trials, chunksize=20)))
-            print(f"{name}: {len(trials)} trials, {len(found)} differ", flush=True)
-            differences += found
+            verdicts = list(pool.map(judge, trials, chunksize=20))
+            counts = Counter({SAME: 0, DIFFERS: 0})
+            counts.update(verdict for verdict, _ in verdicts)
+            tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+            print(f"{name}: {len(trials)} trials: {tally}", flush=True)
+            differences += [account for _, account in verdicts if account]
     for text in differences[: args.show]:
         print(text)
     verdict = "DIFFERS from" if differences else "agrees with"

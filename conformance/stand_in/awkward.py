@@ -97,6 +97,10 @@ def _in_a_mail(rng: Random, patch: str) -> str:
     return f"Subject: a fix\n\nPlease apply.\n\n{patch}\n-- \nA signature\n"
 
 
+def _forwarded(rng: Random, patch: str) -> str:
+    return re.sub(r"(?m)^-", "- -", patch)
+
+
 def _cut_off(rng: Random, patch: str) -> str:
     return patch[: -rng.randint(1, 12)]
 
@@ -125,6 +129,7 @@ _BENDS: tuple[Callable[[Random, str], str], ...] = (
     _saved_with_crlf,
     _indented,
     _in_a_mail,
+    _forwarded,
     _cut_off,
     _with_stray_line,
     _miscounted,

@@ -7,8 +7,8 @@ from random import Random
 from .trial import PATCH_FILE
 
 CALLERS = {
-    "quilt-push": "-p1 --backup --prefix=.pc/name/ -f -r ../rejects",
-    "quilt-push-quiet": "-p1 --backup --prefix=.pc/name/ -f -r ../rejects -s -F1",
+    "quilt-push": "-p1 --backup --prefix=.pc/name/ -f -r rejects",
+    "quilt-push-quiet": "-p1 --backup --prefix=.pc/name/ -f -r rejects -s -F1",
     "quilt-pop": "-d ../tree -p1 --no-backup-if-mismatch -f",
     "dpkg-quilt": "-t -F 0 -N -p1 -u -V never -E -b -B .pc/name/ --reject-file=-",
     "dpkg-1.0": "-t -F 0 -N -p1 -u -V never -b -z .dpkg-orig",

@@ -6,14 +6,23 @@ import difflib
 import shlex
 
 from ..display import visible
+from .known import known_difference
 from .trial import Command, Result, Trial, run
 
+SAME, DIFFERS = "same", "differ"
 
-def difference(trial: Trial, gnu: Command, ours: Command) -> str:
-    """The trial and how its results differ, for a person. Empty if they are the same."""
+
+def examine(trial: Trial, gnu: Command, ours: Command) -> tuple[str, str]:
+    """`SAME`, the name of a known difference, or `DIFFERS` and an account for a person."""
     expected, got = run(gnu, trial), run(ours, trial)
     if expected == got:
-        return ""
+        return SAME, ""
+    if name := known_difference(trial, expected, got):
+        return name, ""
+    return DIFFERS, _account(trial, expected, got)
+
+
+def _account(trial: Trial, expected: Result, got: Result) -> str:
     diff = difflib.unified_diff(
         _lines(expected), _lines(got), "GNU patch", "ours", n=1, lineterm=""
     )

@@ -16,6 +16,7 @@ class Cursor:
         self.position = position
         self.as_gnu = as_gnu
         self.indent = 0  # columns to take off each line
+        self.escapes = 0  # how often forwarding by RFC 934 has put "- " before each leading dash
         self.strips_cr = False
         self.half_lines = 0  # how often `take` has dropped an unterminated last line
 
@@ -33,6 +34,8 @@ class Cursor:
                 break
             if self.indent:
                 line = unindented(line, self.indent)[1]
+            if self.escapes:
+                line = re.sub(f"^(?:- ){{,{self.escapes}}}", "", line)
             if not (self.as_gnu and line[0] == "#"):  # a comment, even inside a hunk
                 return line[:-2] + "\n" if self.strips_cr and line[-2:] == "\r\n" else line
         return ""

@@ -45,29 +45,6 @@ def unquoted(name: str) -> str:
     return re.sub(r"(?:\\(?:[0-3][0-7]{0,2}|[ -~]))+", run, name[1:-1])
 
 
-def seconds_of(stamp: str, zone: int | None) -> float | None:
-    """A header's time, in seconds since the epoch.
-
-    `zone` is the offset in seconds for a time that states none, or None for local time.
-    """
-    from datetime import datetime, timedelta, timezone
-
-    found = re.fullmatch(r"(.*?)(\.\d+)?(?: ([-+]\d\d:?\d\d|UTC|GMT))?", " ".join(stamp.split()))
-    assert found
-    for layout in ("%Y-%m-%d %H:%M:%S", "%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H:%M", "%Y-%m-%d"):
-        try:
-            if found[3]:
-                offset = "Z" if found[3].isalpha() else found[3]
-                time = datetime.strptime(found[1] + offset, layout + "%z")
-            else:
-                time = datetime.strptime(found[1], layout)
-                time = time if zone is None else time.replace(tzinfo=timezone(timedelta(0, zone)))
-            return time.timestamp() + float(found[2] or 0)
-        except (ValueError, OverflowError):
-            continue
-    return None
-
-
 def _says_absent(stamp: str) -> bool:
     if stamp in ("(nonexistent)", "(revision 0)"):
         return True

@@ -13,7 +13,7 @@ from .._limits import MAX_FILES, TOO_MANY_FILES
 from .._model import FilePatch, Hunk
 from . import context, counted, git, markers, normal
 from .cursor import Cursor, unindented
-from .names import QUOTED, seconds_of, unquoted
+from .names import QUOTED, unquoted
 
 UNIFIED, CONTEXT, NORMAL, BINARY = "unified", "context", "normal", "binary"
 # What a header says about one side of the change.
@@ -23,6 +23,11 @@ _READERS = {UNIFIED: counted.read_hunk, CONTEXT: context.read_hunk, NORMAL: norm
 _COMMAND = r"[0-9][0-9,]*[acd][0-9,]*[ \t]*\r?\n"
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _HOUR = 3600
+_STAMP = r"(.*?)(\.\d+)? ?([-+]\d\d:?\d\d|UTC|GMT|Z)?"
+_LAYOUTS = (
+    *("%Y-%m-%d %H:%M:%S", "%a %b %d %H:%M:%S %Y", "%Y-%m-%dT%H:%M:%S", "%Y/%m/%d %H:%M:%S"),
+    *("%d %b %Y %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
+)
 
 
 class Side:
@@ -100,7 +105,7 @@ class Section:
                 break
             elif after_stars and line.startswith("*** ") and indent == previous_indent:
                 self.kind, start, strips_cr = CONTEXT, previous_start, is_crlf
-                self.is_old_style = not line.endswith("*\n")
+                self.is_old_style = not line.rstrip().endswith("*")
                 break
             elif line.startswith(("< ", "> ")) and only in (None, NORMAL):
                 if re.match(_COMMAND, previous):
@@ -120,10 +125,13 @@ class Section:
         # The sides are a context diff's until a unified hunk shows otherwise.
         if line.startswith(("*** ", "+++ ")):
             self.old.read(line[4:])
-        elif line.startswith("--- "):
-            self.new.read(line[4:])
+        elif dashes := re.match("((?:- )*)--- ", line):
+            self.new.read(line[dashes.end() :])
+            if dashes[1] and seconds_of(self.new.stamp, 0) is not None:
+                self.cursor.escapes = len(dashes[1]) // 2
         elif line.startswith("Index:"):
-            self.index = unquoted(line[6:].strip(" \t\n"))
+            found = re.fullmatch(rf"\s*({QUOTED}|[^\t]*\S)\n", line[6:], re.ASCII)
+            self.index = unquoted(found[1]) if found else None
         else:
             if line.startswith("Prereq:"):
                 self.prerequisite = "".join(line[7:].split()[:1])
@@ -200,3 +208,30 @@ def _name_and_stamp(field: str) -> tuple[str, str]:
 def _git_names(both: str) -> tuple[str | None, str | None]:
     found = re.fullmatch(rf"\s*({QUOTED}|\S+)\s+({QUOTED}|\S+)\s*", both, re.ASCII)
     return (unquoted(found[1]), unquoted(found[2])) if found else (None, None)
+
+
+def seconds_of(stamp: str, zone: int | None) -> float | None:
+    """A header's time, in seconds since the epoch.
+
+    `zone` is the offset in seconds for a time that states none, or None for local time.
+    """
+    from datetime import datetime, timedelta, timezone
+
+    found = re.fullmatch(_STAMP, " ".join(stamp.split())[:100])
+    assert found
+    text, fraction, offset = found.groups("")
+    if offset[1:2].isdigit() and re.search(r" \d{4}$", text):
+        return None  # GNU patch cannot read an offset after the year, which Mercurial writes
+    for layout in _LAYOUTS:
+        try:
+            if offset:
+                time = datetime.strptime(
+                    text + ("Z" if offset.isalpha() else offset), layout + "%z"
+                )
+            else:
+                time = datetime.strptime(text, layout)
+                time = time if zone is None else time.replace(tzinfo=timezone(timedelta(0, zone)))
+            return time.timestamp() + float(fraction or 0)
+        except (ValueError, OverflowError):
+            continue
+    return None

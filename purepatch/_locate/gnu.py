@@ -49,9 +49,9 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
     highest = source.line_count() - len(lines) + drop
 
     def fits(line: int) -> bool:
-        return 0 <= line <= highest and (
-            not core or source.holds(core, source.offset_of(line + skip))
-        )
+        if not core:  # with nothing to compare, even a line before the first will do
+            return line <= highest
+        return 0 <= line <= highest and source.holds(core, source.offset_of(line + skip))
 
     if at_top:
         return 0 if consumed <= count_lines(hunk.lead) and fits(0) else None
@@ -115,10 +115,9 @@ class Locator:
         """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""
         stated = stated_line(hunk)
         line = search(self.source, hunk, fuzz, stated + self.offset, self.consumed)
-        if line is None or line < 0:
-            return None
-        self.offset = line - stated
-        return line
+        if line is not None:
+            self.offset = line - stated
+        return None if line == -1 else line  # GNU patch's line 0 also means "nowhere"
 
     def take(self, hunk: Hunk, line: int, fuzz: int, source: Source | None = None) -> Place:
         """Uses up the lines that were found. `source` has them if a stand-in was searched."""

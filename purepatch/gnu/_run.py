@@ -7,9 +7,7 @@ import re
 import stat
 
 from .._files.tree import FILE, Entry
-from .._formats.names import seconds_of
-from .._formats.sections import ABSENT, BINARY, CONTEXT, NORMAL, Section
-from .._model import SYMLINK
+from .._formats.sections import ABSENT, BINARY, CONTEXT, NORMAL, Section, seconds_of
 from .._source import Source
 from .._text import encode, split_lines
 from ._console import Console, Fatal, plural
@@ -63,29 +61,30 @@ class Run:
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
             return None
-        section.cursor.strips_cr &= not options.binary
         if not section.git:
             self._workspace.catch_up()
         target = Target(section, options, console, self._workspace)
         target.choose()
-        if not (target.is_skipped and options.operand):
+        if not target.is_skipped:
             self._introduce(section, target)
+        section.cursor.strips_cr &= not options.binary
         return section, target
 
     def _introduce(self, section: Section, target: Target) -> None:
         options, console, cursor = self._options, self._console, section.cursor
         kind = "git binary" if section.kind == BINARY else section.kind
-        kind = "new-style context" if kind == CONTEXT and not section.is_old_style else kind
+        if kind == CONTEXT and not (section.is_old_style or cursor.strips_cr):
+            kind = "new-style context"
         console.detail(
             f"  {'The next patch looks' if section.start else 'Looks'} like a {kind} diff to me..."
         )
         if cursor.indent:
             console.note(f"(Patch is indented {plural(cursor.indent, 'space')}.)")
-        if cursor.strips_cr:
+        if cursor.strips_cr and not options.binary:
             console.note("(Stripping trailing CRs from patch; use --binary to disable.)")
-        is_lost = target.name is None and not target.is_skipped
+        is_lost = target.name is None
         if is_lost:
-            line = self._patch.line_at(cursor.position) + 1
+            line = min(self._patch.line_at(cursor.position) + 1, self._patch.line_count())
             console.note(f"can't find file to patch at input line {line}")
             if section.kind != NORMAL:
                 did = "should have used the" if options.strip is None else "used the wrong"
@@ -135,10 +134,15 @@ class Run:
     def _refusal(self, section: Section, target: Target, name: str) -> str:
         options, shown = self._options, self._console.quoted(name)
         status = self._workspace.status(name)
-        wanted = SYMLINK if _is_for_link(section) else stat.S_IFREG
-        if status and stat.S_IFMT(status.st_mode) != wanted:
-            return f"File {shown} is not a {_noun(section, 'regular file')} -- refusing to patch"
-        if status and wanted != SYMLINK and options.output is None and not os.access(name, os.W_OK):
+        if status and stat.S_IFMT(status.st_mode) != target.file_type:
+            noun = "symbolic link" if target.is_link else "regular file"
+            return f"File {shown} is not a {noun} -- refusing to patch"
+        if (
+            status
+            and not target.is_link
+            and options.output is None
+            and not os.access(name, os.W_OK)
+        ):
             if options.read_only == "fail":
                 return f"File {shown} is read-only; refusing to patch"
             if options.read_only == "warn":
@@ -160,7 +164,8 @@ class Run:
         elif target.move == "rename":
             origin = f" (already renamed from {target.before.name})"
         verb = "checking" if self._options.dry_run else "patching"
-        console.note(f"{verb} {_noun(section, 'file')} {console.quoted(name)}{origin}")
+        noun = "symbolic link" if target.is_link else "file"
+        console.note(f"{verb} {noun} {console.quoted(name)}{origin}")
         console.detail("Using Plan A...")
         return entry
 
@@ -189,21 +194,21 @@ class Run:
             self._console.note(f"Not deleting file {shown} as content differs from patch")
         if options.dry_run:
             return
-        if not text and (deletes or options.remove_empty_files or _is_for_link(section)):
+        if not text and (deletes or options.remove_empty_files or target.is_link):
             workspace.remove(name, backs_up)
             return
         change = Change(name, None, backs_up)
         mode = target.after.mode if target.after.mode != target.before.mode else None
         if len(attempt.rejects) < attempt.count or mode or target.move:
-            kind = SYMLINK if _is_for_link(section) else stat.S_IFREG
+            kind = target.file_type
             change.entry = (old or Entry(b"", kind | FILE & 0o777)).but(content=encode(text))
             if mode:
                 change.entry.mode = kind | mode & 0o777
                 change.entry.owner = change.entry.owner or _ANY_OWNER
             change.time = self._time(target, attempt.is_exact) if options.sets_time else None
-        workspace.make(change, waits=bool(section.git) and target.before.state != ABSENT)
-        if target.move == "rename" and source != name:
+        if target.move == "rename":  # writing to the same name calls this off
             workspace.remove(source, backs_up)
+        workspace.make(change, waits=bool(section.git) and target.before.state != ABSENT)
 
     def _time(self, target: Target, is_exact: bool) -> float | None:
         zone = 0 if self._options.is_utc else None
@@ -243,11 +248,3 @@ class Run:
         for _ in range(section.cursor.half_lines):
             self._console.say("patch unexpectedly ends in middle of line")
         section.cursor.half_lines = 0
-
-
-def _is_for_link(section: Section) -> bool:
-    return SYMLINK in (section.old.mode, section.new.mode)
-
-
-def _noun(section: Section, otherwise: str) -> str:
-    return "symbolic link" if _is_for_link(section) else otherwise

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 
-from .._formats.sections import ABSENT, PRESENT, Section, Side
+from .._formats.sections import ABSENT, EMPTY, PRESENT, Section, Side
 from ._console import Console
 from ._options import Options
 from ._workspace import Workspace, leaves_directory
@@ -13,6 +14,7 @@ from ._workspace import Workspace, leaves_directory
 
 class Target:
     name: str | None = None  # of the file to read
+    destination: str | None = None  # the file to write
     is_skipped = False
 
     def __init__(
@@ -24,6 +26,8 @@ class Target:
         self._workspace = workspace
         self.reverse = options.reverse
         self.move = section.git.move if section.git else ""
+        self.is_link = stat.S_IFLNK in (section.old.mode, section.new.mode)
+        self.file_type = stat.S_IFLNK if self.is_link else stat.S_IFREG
 
     @property
     def before(self) -> Side:
@@ -33,11 +37,6 @@ class Target:
     def after(self) -> Side:
         return self._section.old if self.reverse else self._section.new
 
-    @property
-    def destination(self) -> str | None:
-        """The name of the file to write."""
-        return self.after.name if self.move and self._options.operand is None else self.name
-
     def choose(self) -> None:
         section, strip = self._section, self._options.strip
         for side in (section.old, section.new):
@@ -46,26 +45,30 @@ class Target:
         if section.old.name or section.new.name:
             section.index = None
         if self._options.operand is not None:
-            self.name = self._options.operand
+            self.name = self.destination = self._options.operand
             self._workspace.catch_up(self.name)
             self._looks_reversed(self.name)
             return
-        given = (section.old.name, section.new.name, section.index)
-        names = [name for name in dict.fromkeys(given) if name and self._is_allowed(name)]
-        if self.move and not {*given[:2]} <= {*names}:
-            names = []
+        names = [name for name in (section.old.name, section.new.name, section.index) if name]
+        self.name = self._best_of(list(dict.fromkeys(names))) if names else None
+        self.destination = self.after.name if self.move else self.name
+        if self.move and not (self.name and names[1:] and all(map(self._is_allowed, names))):
+            self._console.say(f"Cannot {self.move} file without two valid file names")
+            self.is_skipped = True
+
+    def _best_of(self, names: list[str]) -> str | None:
         if not self.move:
             for name in names:
                 self._workspace.catch_up(name)
-        self.name = _best([name for name in names if self._workspace.status(name)])
-        if names and self._looks_reversed(self.name or names[-1]):
-            self.name = self.name or names[-1]
-        elif names and not self.name and self.before.state != PRESENT:
-            fewest = min(map(_missing_directories, names))
-            self.name = _best([name for name in names if _missing_directories(name) == fewest])
-        if self.move and not self.name:
-            self._console.say(f"Cannot {self.move} file without two valid file names")
-            self.is_skipped = True
+        present = [name for name in names if self._workspace.status(name) or _is_outside(name)]
+        best = _best(list(filter(self._is_allowed, present)))
+        if self._looks_reversed(best or names[-1]):
+            return best or names[-1]
+        if best or self.before.state == PRESENT:
+            return best
+        names = list(filter(self._is_allowed, names))
+        fewest = min(map(_missing_directories, names), default=0)
+        return _best([name for name in names if _missing_directories(name) == fewest])
 
     def doubt_direction(self, why: str) -> None:
         """Turns round, skips or goes on. A question gets the answer that no terminal gives."""
@@ -86,26 +89,29 @@ class Target:
     def _is_allowed(self, name: str) -> bool:
         if not leaves_directory(name) or os.getcwd() == "/":
             return True
-        if os.path.isabs(name) or not os.path.lexists(name):
-            self._console.say(
-                f"Ignoring potentially dangerous file name {self._console.quoted(name)}"
-            )
+        self._workspace.warn_of(name)
         return False
 
     def _looks_reversed(self, name: str) -> bool:
-        status = self._workspace.status(name)
-        if status and status.st_size:
-            is_odd, deed, fact = self.before.state == ABSENT, "create", "already exists"
+        status, before, after = self._workspace.status(name), self.before.state, self.after.state
+        if status is None:
+            deed, fact, is_odd = "delete", "does not exist", after != PRESENT and before != ABSENT
+        elif stat.S_IFMT(status.st_mode) != self.file_type:
+            return False
+        elif status.st_size:
+            deed, fact, is_odd = "create", "already exists", before == ABSENT
         else:
-            is_odd = self.before.state != ABSENT and self.after.state != PRESENT
-            deed, fact = (
-                ("empty out", "is already empty") if status else ("delete", "does not exist")
-            )
+            deed, fact = "empty out", "is already empty"
+            is_odd = after == EMPTY or (after == ABSENT and before != EMPTY)
         if is_odd:
             subject = "The next patch, when reversed," if self.reverse else "The next patch"
             quoted = self._console.quoted(name)
             self.doubt_direction(f"{subject} would {deed} the file {quoted},\nwhich {fact}!")
         return is_odd
+
+
+def _is_outside(name: str) -> bool:
+    return leaves_directory(name) and os.path.lexists(name)
 
 
 def _stripped(name: str | None, count: int | None) -> str | None:
@@ -116,18 +122,16 @@ def _stripped(name: str | None, count: int | None) -> str | None:
 
 
 def _best(names: list[str]) -> str | None:
-    """Fewest components, then shortest base name, then shortest.
+    """Fewest components, then shortest.
 
-    A loser's short base name still counts against later names, so there may be no winner.
+    A deep name that comes first still sets the length to beat, so there may be no winner.
     """
-    sizes = [(len(re.split("/+", name)), len(os.path.basename(name)), len(name)) for name in names]
-    least = list(sizes[0]) if sizes else []
+    sizes = [(len(re.split("/+", name)), len(name)) for name in names]
+    depth, length = sizes[0] if sizes else (0, 0)
     for size in sizes:
-        for at in range(3):
-            if size[at] > least[at]:
-                break
-            least[at] = size[at]
-    return next((name for name, size in zip(names, sizes, strict=True) if [*size] == least), None)
+        if size[0] <= depth:
+            depth, length = size[0], min(length, size[1])
+    return names[sizes.index((depth, length))] if (depth, length) in sizes else None
 
 
 def _missing_directories(name: str) -> int:

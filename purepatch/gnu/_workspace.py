@@ -34,6 +34,7 @@ class Workspace:
         self._waiting: dict[str, Change] = {}
         self._doomed: dict[str, Change] = {}  # removed when the run ends
         self._settled: set[str] = set()  # written or backed up already: the backup stands
+        self._dangerous: set[str] = set()
 
     def is_reachable(self, name: str) -> bool:
         """Whether a name from the patch leads to a place inside the directory."""
@@ -47,6 +48,12 @@ class Workspace:
         while folder and not os.path.lexists(folder):
             folder = os.path.dirname(folder)
         return os.path.isdir(folder or ".")
+
+    def warn_of(self, name: str) -> None:
+        if name not in self._dangerous:
+            self._dangerous.add(name)
+            shown = self._console.quoted(name)
+            self._console.say(f"Ignoring potentially dangerous file name {shown}")
 
     def status(self, name: str) -> os.stat_result | None:
         if not self.is_reachable(name) or _real(name) in self._doomed:
