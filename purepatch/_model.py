@@ -226,6 +226,17 @@ class Place:
         self.offset = offset  # in lines, from where the hunk said it would be
 
 
+def spliced(text: str, places: list[Place]) -> str:
+    """`text` with `places` made, which are in its order."""
+    parts: list[str] = []
+    end = 0
+    for place in places:
+        parts += (text[end : place.start], place.text)
+        end = place.end
+    parts.append(text[end:])
+    return "".join(parts)
+
+
 Outcome = Place | HunkApplyError | None  # None: the hunk changes nothing, and was left out
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
-from ._locate.placeholders import refuse_placeholder
+from ._locate.placeholders import refuse_placeholder, stand_in
 from ._model import Hunk, Place
 from ._splice import Spliced, splice
 from ._text import ending_at, with_ending
@@ -20,7 +20,20 @@ def apply_edit(
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
+    if not (regex or replace_all) and (at := _one_plain_match(content, search, replace)) >= 0:
+        if not stand_in(search, replace):
+            return f"{content[:at]}{replace}{content[at + len(search) :]}"
     return replaced(content, search, replace, replace_all, regex).text
+
+
+def _one_plain_match(content: str, search: str, replace: str) -> int:
+    """The offset of the search, if it stands once and line endings play no part. Otherwise -1."""
+    if "\r" in content or content[-1:] != "\n" or search == replace:
+        return -1
+    at = content.find(search)
+    if at < 0 or (at and search[-1] == "\n" != content[at - 1]):
+        return -1
+    return at if content.find(search, at + 1) < 0 else -1
 
 
 def find_block(content: str, search: str) -> tuple[int, int, str]:

@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from ._errors import HunkApplyError
-from ._locate.stated import as_stated
-from ._model import Hunk, Outcome, Place
+from ._locate.stated import as_stated, in_order, one_by_one
+from ._model import Hunk, Outcome, Place, spliced
 from ._text import ending_at
+
+# Up to here, a scan and a copy of the text for each block cost less than an index of its lines.
+_FEW_BLOCKS, _SHORT_TEXT = 32, 50_000
 
 
 class Spliced:
@@ -23,22 +26,16 @@ class Spliced:
         self.rounds: list[list[Place]] = []
 
     def make(self, places: list[Place]) -> str:
-        text, end = self.text, 0
-        parts: list[str] = []
-        for place in places:
-            parts += (text[end : place.start], place.text)
-            end = place.end
-        parts.append(text[end:])
-        self.text = "".join(parts)
+        self.text = spliced(self.text, places)
         self.rounds.append(places)
         return self.text
 
     def conclude(self, outcomes: list[Outcome]) -> None:
         """Takes the outcomes of hunks that were all placed on the text as it is."""
         self.outcomes = outcomes
-        self.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
+        places = [each for each in outcomes if isinstance(each, Place)]
+        self.failed = len(places) + outcomes.count(None) < len(outcomes)
         if not self.failed:
-            places = [each for each in outcomes if isinstance(each, Place)]
             self.make(sorted(places, key=attrgetter("start", "end")))
 
 
@@ -54,24 +51,38 @@ def splice(text: str, hunks: list[Hunk], mode: str, max_fuzz: int) -> Spliced:
     if text[-1:] not in "\n" and all(map(_is_terminated, hunks)):
         padding = ending_at(text, len(text))
         text = result.make([Place(len(text), len(text), padding, 0, 0)])
-    places = as_stated(text, hunks, 0, 0, 0)
-    if len(places) == len(hunks):
-        result.outcomes = places
-        result.make(places)
-    elif hunks[0].is_block:
-        from ._locate.in_turn import place_in_turn
-
-        result.outcomes = place_in_turn(text, hunks, max_fuzz, result.make)
-        result.failed = any(isinstance(each, HunkApplyError) for each in result.outcomes)
+    if hunks and hunks[0].is_block:
+        _make_blocks(result, hunks, max_fuzz)
     else:
-        from ._locate.together import place_together
+        places = as_stated(text, hunks, 0, 0, 0) or in_order(text, hunks, 0, 0)
+        if len(places) == len(hunks):
+            result.outcomes = places
+            result.make(places)
+        else:
+            from ._locate.together import place_together
 
-        result.conclude(place_together(text, hunks, places, max_fuzz, bool(padding)))
+            result.conclude(place_together(text, hunks, places, max_fuzz, bool(padding)))
     if padding and result.text[-1:] == "\n":
         end = len(result.text)
         size = len(padding) if result.text.endswith(padding) else 1
         result.make([Place(end - size, end, "", 0, 0)])
     return result
+
+
+def _make_blocks(result: Spliced, blocks: list[Hunk], max_fuzz: int) -> None:
+    outcomes: list[Outcome] = []
+    is_cheap = len(blocks) <= _FEW_BLOCKS or len(result.text) <= _SHORT_TEXT
+    if is_cheap and not [block for block in blocks if block.start is not None]:
+        for place, text in one_by_one(result.text, blocks, max_fuzz):
+            result.text = text
+            result.rounds.append([place])
+            outcomes.append(place)
+    if len(outcomes) < len(blocks):
+        from ._locate.in_turn import place_in_turn
+
+        outcomes += place_in_turn(result.text, blocks[len(outcomes) :], max_fuzz, result.make)
+        result.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
+    result.outcomes = outcomes
 
 
 def _is_terminated(hunk: Hunk) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 from .._errors import ParseError, PatchError
 from .._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
@@ -63,20 +65,24 @@ def _files(text: str, format: str, mode: str, for_tree: bool) -> list[FilePatch]
         return sections.read(text, for_tree) if format == "unified" else []
     if format == "unified":
         return diff.read(text)
-    if format == "search-replace":
-        from . import search_replace
+    return [] if format == "unknown" else _reader(format)(text)
 
-        return search_replace.read(text)
+
+@cache
+def _reader(format: str) -> Callable[[str], list[FilePatch]]:
+    """Loaded on first use, to keep `import purepatch` quick."""
     if format == "v4a":
-        from . import v4a
-
-        return v4a.read(text)
-    return []
+        from .v4a import read
+    else:
+        from .search_replace import read
+    return read
 
 
 def _detect(text: str) -> str:
     if text.startswith(("--- a/", "diff --git ", "@@ -")):
         return "unified"
+    if text.startswith("*** Begin Patch"):
+        return "v4a"
     found = re.search(markers.ANY, text)
     return (found.lastgroup or "").replace("_", "-") if found else "unknown"
 

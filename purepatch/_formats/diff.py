@@ -12,21 +12,39 @@ from . import markers, unified
 from .names import header_name
 
 _NAMES = re.compile(r"--- (.*)\n\+\+\+ (.*)\n")
+_GIT_EDIT = re.compile(
+    r"diff --git a/(\S+) b/\1\nindex \w+\.\.\w+ (100644|100755)\n--- (a/\1)\n\+\+\+ (b/\1)\n"
+)
 _START = (
-    r"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|From [0-9a-f]{40} "
+    rf"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|{markers.COMMIT}"
     r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: "
-    rf"|(?P<context>{markers.CONTEXT})|(?P<normal>{markers.NORMAL}))"
+    rf"|{markers.SUBMODULE}|(?P<context>{markers.CONTEXT})|(?P<normal>{markers.NORMAL}))"
 )
 _END_OF_MESSAGE = r"(?m)^(?:---\r?$|diff --git |From [0-9a-f]{40} )"
+_END_OF_LOG_MESSAGE = r"\n(?!(?:Author|Commit|Date|Merge|Notes).*:|    |\r?\n)"
 
 
 def read(text: str) -> list[FilePatch]:
-    if (names := _NAMES.match(text)) and "\r" not in names[0]:
-        # One bare file is the commonest patch, and needs no search.
-        hunks, end = unified.read_hunks(text, names.end())
-        if hunks and end == len(text):
-            return [_named(names, hunks)]
-    return _Scanner().scan(text)
+    # Most patches are edits to files, back to back, and those need no search.
+    files: list[FilePatch] = []
+    position = 0
+    while len(files) <= MAX_FILES:
+        if header := _GIT_EDIT.match(text, position):
+            file = FilePatch(header[3], header[4], [])
+            file.prefix_depth = 1
+            file.old_mode = file.new_mode = int(header[2], 8)
+        elif (header := _NAMES.match(text, position)) and "\r" not in header[0]:
+            file = _named(header, [])
+        else:
+            break
+        file.hunks, end = unified.read_hunks(text, header.end())
+        if not file.hunks:
+            break
+        files.append(file)
+        position = end
+        if position == len(text):
+            return files
+    return _Scanner(files).scan(text, position)
 
 
 def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
@@ -39,13 +57,12 @@ def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
 
 
 class _Scanner:
-    def __init__(self) -> None:
-        self.files: list[FilePatch] = []
+    def __init__(self, files: list[FilePatch]) -> None:
+        self.files = files
         self.mail_began = False
         self.in_fence = False
 
-    def scan(self, text: str, is_unwrapped: bool = False) -> list[FilePatch]:
-        position = 0
+    def scan(self, text: str, position: int, is_unwrapped: bool = False) -> list[FilePatch]:
         while found := re.compile(_START).search(text, position):
             self._pass_over(text, position, found.start())
             position = found.start()
@@ -54,6 +71,10 @@ class _Scanner:
                 self.mail_began = True
                 message = re.compile(_END_OF_MESSAGE).search(text, found.end())
                 position = message.start() if message else line_end(text, position)
+            elif text.startswith("commit ", position):
+                self.mail_began = True
+                message = re.compile(_END_OF_LOG_MESSAGE).search(text, position)
+                position = message.end() if message else line_end(text, position)
             elif found[1] and is_unwrapped:
                 raise unreadable("this diff's lines are not all indented alike", text, position)
             elif found[1] or (is_crlf and not is_unwrapped):
@@ -88,7 +109,7 @@ class _Scanner:
         if indent:
             part = re.sub(rf"(?m)^(?:{indent}|[ \t]+$)", "", part)
         try:
-            self.scan(part, is_unwrapped=True)
+            self.scan(part, 0, is_unwrapped=True)
         except ParseError as error:
             error.line += text.count("\n", 0, start)
             raise
@@ -154,6 +175,9 @@ class _Scanner:
         if line.startswith("diff "):
             name, why = line.split(" ", 2)[2], "combined diffs (of a merge) are not supported"
             end = text.find("\ndiff ", start) + 1 or len(text)
+        elif line.startswith("Submodule "):
+            name = re.sub(r"^Submodule | [0-9a-f]+\.{2,3}[0-9a-f]+.*", "", line)
+            why = markers.NO_SUBMODULES
         elif line.startswith("Property"):
             name, why = line.partition(": ")[2], "svn property changes are not supported"
             end = text.find("\nIndex: ", start) + 1 or len(text)

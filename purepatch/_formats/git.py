@@ -7,6 +7,7 @@ import re
 from .._errors import unreadable
 from .._model import FilePatch
 from .._text import line_end
+from .markers import NO_SUBMODULES
 from .names import QUOTED, unquoted
 
 FIELD = re.compile(
@@ -76,7 +77,7 @@ def _set_modes(file: FilePatch, fields: dict[str, str]) -> None:
     elif "deleted file mode" in fields:
         file.deletes, file.new_path = True, None
     if _SUBMODULE in (file.old_mode, file.new_mode):
-        file.unsupported = "submodule entries are not supported; update the submodule with git"
+        file.unsupported = NO_SUBMODULES
 
 
 def read_payloads(file: FilePatch, text: str, position: int) -> int:

@@ -11,6 +11,9 @@ REPLACE = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
 V4A = r"\*\*\* (?:Begin Patch|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
 CONTEXT = r"(?:\*\*\* .*\n[ \t]*--- .*\n[ \t]*\*{8}|\*{8}.*\n[ \t]*\*\*\* \d)"
 NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?[ \t]*\r?\n[ \t]*[<>]"
+# What opens a commit: a mail's first line, or `git log`'s.
+COMMIT = r"(?:From [0-9a-f]{40} |commit [0-9a-f]{40}\b)"
+SUBMODULE = r"Submodule \S.* [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}"
 DIFF = (
     r"diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|Binary files? .* (?:differ|has changed)"
     rf"|{CONTEXT}|{NORMAL}"
@@ -18,7 +21,7 @@ DIFF = (
 
 ANY = (
     rf"(?m)^[ \t]*(?:(?P<search_replace>{SEARCH})|(?P<v4a>{V4A})"
-    rf"|(?P<unified>{DIFF}|From [0-9a-f]{{40}} ))"
+    rf"|(?P<unified>{DIFF}|From [0-9a-f]{{40}} |{SUBMODULE}))"
 )
 # Prose starts with a dash or a plus too, but as a bullet, a flag or a number.
 LOOSE_DIFF_LINE = r"(?m)^(?:\+(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|   +)\S|[-+].*\n```\r?$)"
@@ -26,6 +29,7 @@ _LEFTOVER = (
     rf"(?m)^[ \t]*(?:{SEARCH}|{REPLACE}|{V4A}|\*\*\* End Patch|{DIFF}|```diff\r?\n[-+ ]"
     r"|\*\*\* [\d,]+ \*\*\*\*|--- [\d,]+ ----)"
 )
+NO_SUBMODULES = "submodule entries are not supported; update the submodule with git"
 NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
 
 

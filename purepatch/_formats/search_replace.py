@@ -9,9 +9,14 @@ from .._model import FilePatch, Hunk
 from .._text import line_start
 from . import markers
 
+# The lookahead and \1 take the indentation without backtracking into it.
 _MARKER = re.compile(
-    rf"\n([ \t]*)(?:({markers.SEARCH})|({markers.REPLACE})|(={{3,}})[ \t]*$).*", re.M
+    r"\n(?=([ \t]*))\1(?=[-<=>+])"
+    rf"(?:({markers.SEARCH})|({markers.REPLACE})|(={{3,}})[ \t]*$).*",
+    re.M,
 )
+# What usually stands before a block: a bare file name, among fences.
+_USUAL_NAME = re.compile(r"\s*(?:```\n\s*)?(\w[\w./-]*\.\w+)\n(?:```\w*\n)?")
 _HINTS = re.compile(r"(?::start_line: *(\d{1,18}) *\n)(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?")
 _ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
@@ -40,8 +45,11 @@ def read(text: str) -> list[FilePatch]:
         elif found[2]:
             break
         else:
-            markers.refuse_leftovers(original, end - 1, opening.start())
-            path = _path_above(text, end, opening.start() + 1, path) or path
+            if usual := _USUAL_NAME.fullmatch(text, end, opening.start() + 1):
+                path = usual[1]
+            else:
+                markers.refuse_leftovers(original, end - 1, opening.start())
+                path = _path_above(text, end, opening.start() + 1, path) or path
             hunk = _block(text, opening, dividers, found)
             last = files[-1] if files else None
             if last and last.path == path and hunk.removed and not last.creates:
@@ -69,7 +77,7 @@ def _block(
         if not re.search(rf"(?m)^(?!{indent}|[ \t]*$)", search + replace):
             search, replace = (re.sub(rf"(?m)^{indent}", "", side) for side in (search, replace))
     start = None
-    if hints := _HINTS.match(search):
+    if hints := search[:1] == ":" and _HINTS.match(search):
         search, start = search[hints.end() :], max(int(hints[1]) - 1, 0)
     if ("\\" in search and re.search(_ESCAPED, search)) or hints:
         search, replace = (re.sub(_ESCAPED, "", side) for side in (search, replace))

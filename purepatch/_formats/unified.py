@@ -7,21 +7,19 @@ import re
 from .._errors import unreadable
 from .._model import UNIQUE, Hunk
 from .._text import line_end, split_lines
+from . import markers
 from .body import hunk_of, with_blank_context
+from .regular import BODY, extend, hunk_from
 
-# The commonest hunk: one run of changes, then context, then another header or the end.
-_RUN = r"(?:{0}(.*\n(?:{0}.*\n){{0,99}}))?"
-_REGULAR = re.compile(
-    r"(@@ -(\d{1,18}),\d+ \+\d+,\d+ @@.*)\n"
-    + "".join(_RUN.format(prefix) for prefix in (" ", "-", r"\+", " "))
-    + r"(?:(?=@@|diff |\Z)())?"
-)
+_REGULAR = re.compile(rf"(@@ -([1-9][0-9]{{0,17}}),[0-9]+ \+[0-9]+,[0-9]+ @@.*)\n{BODY}")
+_CLOSED = ("@@", "diff ")
 _HEADER = r"@@+ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))?"
 _END_OF_RUN = r"\n(?![-+ \\]|\r?\n)"
 _FILE_HEADER = r"\n--- (.*)\n\+\+\+ (.*)\n"
 # What ends a hunk for certain, as opposed to a line that may only have lost its prefix.
 _BOUNDARY = (
-    r"@@|```|~~~|diff |Index: |Only in |Binary file|Property changes on: |From [0-9a-f]{40} "
+    r"@@|```|~~~|diff |Index: |Only in |Binary file|Property changes on: "
+    rf"|{markers.COMMIT}|{markers.SUBMODULE}"
 )
 _PROSE = (
     r"[A-Z]\S* \S.*[.:!?)]\**\r?\n|\*\*\w|</?[\w-]+>\r?\n|(?:EOF|PATCH)\r?\n|[A-Z][a-z]+[.!]\r?\n"
@@ -33,27 +31,32 @@ _MAX_DIGITS = 18
 def read_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
     """The hunks that follow one another from `position`, and where they end."""
     hunks = []
-    while True:
+    while position < len(text):
         if found := _REGULAR.match(text, position):
-            header, line, lead, removed, added, trail, closed = found.groups()
-            if closed is not None and trail and removed != added:
-                hunks.append(
-                    Hunk(
-                        lead.replace("\n ", "\n") if lead else "",
-                        removed.replace("\n-", "\n") if removed else "",
-                        added.replace("\n+", "\n") if added else "",
-                        trail.replace("\n ", "\n"),
-                        int(line) - 1 if line != "0" else 0,
-                        header,
-                    )
-                )
-                position = found.end()
-                continue
+            header, line, lead, removed, added, trail = found.groups("")
+            hunk, end = hunk_from(lead, removed, added, trail, int(line) - 1, header), found.end()
+            if removed != added and trail:
+                if text.startswith(_CLOSED, end) or (end := _end_of_changes(hunk, found)):
+                    hunks.append(hunk)
+                    position = end
+                    continue
         elif not text.startswith("@@", position):
-            return hunks, position
+            break
         body = line_end(text, position)
         hunk, position = read_hunk(text, text[position:body].rstrip("\r\n"), body)
         hunks.append(hunk)
+    return hunks, position
+
+
+def _end_of_changes(hunk: Hunk, first: re.Match[str]) -> int:
+    """Where a regular hunk ends, its later changes taken in, or 0 if that is in doubt."""
+    text, end = first.string, extend(hunk, first)
+    if hunk.marked:  # only its counts tell later changes from a list or a file's header
+        old, new = hunk.old.count("\n"), hunk.new.count("\n")
+        counts = f",{old} +" in hunk.header and f",{new} @@" in hunk.header
+        if not (counts and hunk.trail) or hunk.removed == hunk.added:
+            return 0
+    return end if end == len(text) or text.startswith(_CLOSED, end) else 0
 
 
 def read_hunk(text: str, header: str, start: int) -> tuple[Hunk, int]:

@@ -9,6 +9,7 @@ from .._model import NEXT, FilePatch, Hunk
 from .._text import line_end
 from . import markers
 from .body import hunk_of
+from .regular import BODY, extend, hunk_from
 
 _BEGIN = re.compile(r"(?m)^([ \t]*)\*\*\* Begin Patch.*\n?")
 _END = re.compile(r"\n\*\*\* End Patch|\n[ \t]+\*\*\* End Patch\s*\Z")
@@ -16,9 +17,40 @@ _SECTION = re.compile(r"\n\*\*\* (?!End of File|Move to:)(?:(Add|Update|Delete) 
 _MOVE = re.compile(r"\*\*\* Move to:(.*)\n?")
 _CHUNK = re.compile(r"\n(?:@@(.*)|\*\*\* End of File.*)")
 _UNPREFIXED = re.compile(r"\n(?![-+ ]|\Z)")
+_REGULAR = re.compile(r"(?:\*\*\* Update File: (\S+)\n|)@@(?: ( *[^-.@\s].*)(?<!@)|)\n" + BODY)
+_OPENING = "*** Begin Patch\n"
+_CLOSINGS = ("*** End Patch\n", "*** End Patch")
 
 
 def read(text: str) -> list[FilePatch]:
+    return _regular(text) or _general(text)
+
+
+def _regular(text: str) -> list[FilePatch]:
+    """The entries of a bare envelope that holds only regular chunks; otherwise none."""
+    files: list[FilePatch] = []
+    position = len(_OPENING) if text.startswith(_OPENING + "*** Update") else len(text)
+    while found := _REGULAR.match(text, position):
+        path, anchor, lead, removed, added, trail = found.groups("")
+        if removed == added:
+            break
+        if path:
+            files.append(_entry(FilePatch(path, path, [])))
+        hunk, position = hunk_from(lead, removed, added, trail, None, ""), found.end()
+        if text.startswith(("-", "+"), position):
+            position = extend(hunk, found)
+        hunk.pick, hunk.is_plain = NEXT, False
+        hunk.anchors = (anchor,) if anchor else ()
+        files[-1].hunks.append(hunk)
+    return files if text[position : position + 20] in _CLOSINGS else []
+
+
+def _entry(file: FilePatch) -> FilePatch:
+    file.opens_batch, file.prefix_depth = True, 0
+    return file
+
+
+def _general(text: str) -> list[FilePatch]:
     text = markers.unwrapped(text, r"\*\*\* |@@")
     begin = _BEGIN.search(text)
     if begin is None:
@@ -75,8 +107,7 @@ def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
         file = _section(header[1], prefix + name, text, body, stop, prefix)
         if not (file.hunks or file.creates or file.deletes or file.move):
             raise unreadable("this section has no chunk", text, at)
-        file.opens_batch, file.prefix_depth = True, 0
-        files.append(file)
+        files.append(_entry(file))
     return files
 
 

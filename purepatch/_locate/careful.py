@@ -63,12 +63,20 @@ class Locator:
         if hunk.start is not None:
             self.offset, self.stated = place.offset, hunk.start
             if place.offset:
-                place.rivals = partial(self.source.lines_matching, hunk.old)
+                place.rivals = partial(_lines_matching, self.source, hunk)
         elif hunk.trail:
             self.cursor = min(place.end + len(hunk.trail), len(self.source.text))
             self.cursor = line_end(self.source.text, self.cursor - 1)
         if hunk.removed != hunk.added:
             insort(self.taken, (place.start, place.end))
+
+    def take_run(self, hunks: list[Hunk], places: list[Place]) -> None:
+        """Takes hunks that a fast path placed, in order, after all those taken so far."""
+        if places:
+            self.taken += [(place.start, place.end) for place in places[:-1]]
+            self.take(hunks[-1], places[-1])
+            for hunk, place in zip(hunks, places, strict=True) if self.offset else ():
+                place.rivals = partial(_lines_matching, self.source, hunk)
 
     def is_last(self, place: Place) -> bool:
         return not self.taken or self.taken[-1][1] <= place.end
@@ -281,6 +289,10 @@ class Locator:
         if len(added) <= len(hunk.removed) or not added.strip():
             return False
         return text.startswith(added, place.start) or text.endswith(added, 0, place.end)
+
+
+def _lines_matching(source: Source, hunk: Hunk) -> list[int]:
+    return source.lines_matching(hunk.old)
 
 
 def _says_it_is_last(hunk: Hunk) -> bool:

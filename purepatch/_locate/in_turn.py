@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable
 
 from .._errors import HunkApplyError
-from .._model import Hunk, Outcome, Place
+from .._model import Hunk, Outcome, Place, spliced
 from .._source import Source
 from .._text import keys_of
 from .blocks import place_block
+
+_CROWDED = 1000  # places of one line: checking more costs as much as making the changes
 
 
 class Draft:
@@ -23,13 +25,15 @@ class Draft:
         self.pending: list[Place] = []  # in the order of the text
         self.starts: list[int] = []
         self.growths: list[int] = []  # in lines
+        self.growth = 0
         self.written: set[str] = set()  # the keys of the pending lines
 
     def add(self, place: Place) -> int:
         """Returns by how many lines the change makes the text longer."""
-        index = bisect_left(self.starts, place.start)
+        index = bisect_right(self.starts, place.start)
         growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
-        place.line += sum(self.growths[:index])
+        place.line += self.growth - sum(self.growths[index:])  # blocks tend to come in order
+        self.growth += growth
         self.pending.insert(index, place)
         self.starts.insert(index, place.start)
         self.growths.insert(index, growth)
@@ -37,22 +41,35 @@ class Draft:
         return growth
 
     def is_unaffected(self, hunk: Hunk, place: Place) -> bool:
-        """Whether the block would find the same one place if the pending changes were made.
+        """Whether the block would find the same one place if the pending changes were made."""
+        if hunk.start is not None or place.strategy in ("elision", "inside-line"):
+            return False
+        if place.strategy != "exact":
+            return not self._touches(place.start, place.end) and self._has_no_rival(hunk, place)
+        if self._touches(place.start + 1, place.end - 1):
+            return False
+        if self._has_no_rival(hunk, place):
+            return True
+        text = spliced(self.source.text, self.pending)
+        return text.find(hunk.old, text.find(hunk.old) + 1) < 0
 
-        It would if one of its lines is in none of them and, in the text, near none of them.
-        """
+    def _has_no_rival(self, hunk: Hunk, place: Place) -> bool:
+        """A new match would need each of the block's lines, in a change or next to one."""
         keys = [key for key in keys_of(hunk.old) if key not in self.written]
-        if not keys or hunk.start is not None or place.strategy in ("elision", "inside-line"):
+        if not keys:
             return False
-        places = self.source.rarest_key(keys)[1]
-        if place.strategy != "exact" and len(places) != 1:
+        index, places = self.source.rarest_key(keys)
+        if place.strategy != "exact":
+            reach = 4 * len(hunk.old)
+            return len(places) == 1 and not self._touches(places[0] - reach, places[0] + reach)
+        if len(places) > _CROWDED or keys.count(keys[index]) > 1:
             return False
-        reach = len(hunk.old) * (1 if place.strategy == "exact" else 4)
-        spans = [(at - reach, at + reach) for at in places] + [(place.start, place.end)]
-        return not any(self._touches(start, end) for start, end in spans)
+        reach = len(hunk.old)
+        others = [at for at in places if not place.start <= at < place.end]
+        return not any(self._touches(at - reach, at + reach) for at in others)
 
     def _touches(self, start: int, end: int) -> bool:
-        index = bisect_left(self.starts, end + 1)
+        index = bisect_right(self.starts, end)
         return index > 0 and self.pending[index - 1].end >= start
 
 

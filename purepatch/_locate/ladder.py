@@ -11,7 +11,16 @@ from collections.abc import Iterator
 
 from .._model import Hunk
 from .._source import Source
-from .._text import BOM, indent_of, key_of, keys_of, line_end, line_start, split_lines
+from .._text import (
+    BOM,
+    fold,
+    indent_of,
+    key_of,
+    keys_of,
+    line_end,
+    line_start,
+    split_lines,
+)
 from .._text import without_ending as bare
 
 RUNGS = ("line-endings", "trailing-whitespace", "indentation", "blank-lines", "typography")
@@ -65,7 +74,7 @@ def match_at(source: Source, wanted: str, line: int) -> Match | None:
     if not keys or line < 0:
         return None
     start = source.offset_of(line)
-    for _ in range(_blank_edges(split_lines(wanted))[0]):
+    for _ in range(_blank_edges(wanted)[0]):
         if not key_of(text[start : line_end(text, start)]):
             start = line_end(text, start)
     if key_of(text[start : line_end(text, start)]) != keys[0]:
@@ -130,15 +139,16 @@ def _walk_down(text: str, keys: list[str], end: int) -> int | None:
     return end
 
 
-def _blank_edges(lines: list[str]) -> tuple[int, int]:
-    solid = [index for index, line in enumerate(lines) if key_of(line)]
-    return solid[0], len(lines) - 1 - solid[-1]
+def _blank_edges(text: str) -> tuple[int, int]:
+    """How many blank lines `text` starts and ends with."""
+    text = fold(text).removesuffix("\n")
+    start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+    return text.count("\n", 0, start), text.count("\n", end)
 
 
 def _graded(text: str, wanted: str, start: int, end: int, graded: dict[str, int]) -> Match:
     """The match, grown over the blank lines that `wanted` has at its edges."""
-    lines = split_lines(wanted)
-    before, after = _blank_edges(lines)
+    before, after = _blank_edges(wanted)
     for _ in range(before):
         if start and not key_of(text[line_start(text, start - 1) : start]):
             start = line_start(text, start - 1)
@@ -147,7 +157,7 @@ def _graded(text: str, wanted: str, start: int, end: int, graded: dict[str, int]
             end = line_end(text, end)
     found = text[start:end]
     if found not in graded:
-        graded[found] = _rungs(lines, split_lines(found))
+        graded[found] = _rungs(split_lines(wanted), split_lines(found))
     return Match(start, end, graded[found])
 
 

@@ -7,7 +7,15 @@ import re
 from .._errors import HunkApplyError
 from .._text import clipped, keys_of
 
-_COMMENT = re.compile(r"\n[ \t]*(?:#|//|/\*|<!--|--|\{/\*|;|\.\.\.|\u2026|\[|\()[^\n]*")
+# The lookahead and \1 take the indentation without backtracking into it.
+_COMMENT = re.compile(
+    r"\n(?=( *))\1(?=[-\t#/<{;.\u2026[(])[ \t]*((?:[#;\u2026[(]|//|/\*|<!--|--|\{/\*|\.\.\.).*)"
+)
+# Each placeholder has one of these, which spares most comments the pattern below.
+_HINT = re.compile(
+    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|is)"
+)
+_BRACKETED_WORDS = r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]"
 _DOTS = r"(?:\.\.\.|\u2026)"
 _CODE = (
     r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
@@ -27,13 +35,20 @@ _STANDS_IN = (
 )
 
 
+def stand_in(old: str, new: str) -> str:
+    """The first line that only `new` has and that reads as a placeholder, if there is one."""
+    for _, comment in _COMMENT.findall("\n" + new):
+        if comment in old or len(comment) > 200 or not _HINT.search(comment.lower()):
+            continue
+        key: str = comment.rstrip()
+        if key not in old and key != "..." and re.search(_STANDS_IN, key, re.I):
+            if key[0] not in "[(" or re.fullmatch(_BRACKETED_WORDS, key):
+                return key
+    return ""
+
+
 def refuse_placeholder(old: str, new: str) -> None:
-    for comment in _COMMENT.findall("\n" + new):
-        key = comment.strip()
-        if key in old or len(key) > 200 or key == "..." or not re.search(_STANDS_IN, key, re.I):
-            continue
-        if key[0] in "[(" and not re.fullmatch(r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]", key):
-            continue
+    if key := stand_in(old, new):
         lost = set(keys_of(old)).difference(keys_of(new))
         if any(not _COMMENT.match("\n" + line) for line in lost):
             raise HunkApplyError(

@@ -6,7 +6,7 @@ from .._errors import HunkApplyError
 from .._model import NEXT, UNIQUE, Hunk, Outcome, Place
 from .._source import Source
 from . import careful, gnu
-from .stated import as_stated
+from .stated import as_stated, in_order
 
 
 def place_as_gnu(text: str, hunks: list[Hunk], max_fuzz: int) -> list[Outcome]:
@@ -21,9 +21,8 @@ def place_together(
     locator = careful.Locator(Source(text), max_fuzz, is_padded)
     outcomes: list[Outcome] = []
     while True:
-        for place in run:
-            locator.take(hunks[len(outcomes)], place)
-            outcomes.append(place)
+        locator.take_run(hunks[len(outcomes) : len(outcomes) + len(run)], run)
+        outcomes += run
         if len(outcomes) == len(hunks):
             break
         hunk, run = hunks[len(outcomes)], []
@@ -33,10 +32,13 @@ def place_together(
             outcomes.append(None)
             continue
         outcomes.append(outcome := _outcome(locator, hunk))
-        if hunk.header and isinstance(outcome, Place) and locator.is_last(outcome):
+        if isinstance(outcome, Place) and locator.is_last(outcome):
             rest = map(hunks.__getitem__, range(len(outcomes), len(hunks)))
-            line = locator.source.line_at(outcome.end)
-            run = as_stated(text, rest, outcome.end, line, outcome.offset)
+            line_at = locator.source.line_at
+            if hunk.header:
+                run = as_stated(text, rest, outcome.end, line_at(outcome.end), outcome.offset)
+            else:
+                run = in_order(text, rest, locator.cursor, line_at(locator.cursor))
     if locator.out_of_order:
         # Order was the evidence for taking the next match, and these hunks have none.
         strict = [hunk.but(pick=UNIQUE) if hunk.old else hunk for hunk in hunks]

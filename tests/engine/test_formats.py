@@ -163,3 +163,22 @@ def test_v4a_adds_deletes_and_moves():
 def test_a_headerless_v4a_diff():
     assert apply(f"@@\n{CHANGE}", SOURCE, format="v4a") == WANTED
     assert apply("+a\n+b", "", format="v4a") == "a\nb\n"
+
+
+def test_each_commit_of_a_log_builds_on_the_last():
+    log = (
+        f"commit {'1' * 40}\nAuthor: A <a@example.com>\n\n    Edit\n\n    @@ is quoted here\n\n"
+        f"diff --git a/f.py b/f.py\n{HEAD}@@ -4,2 +4,2 @@\n{CHANGE}\n"
+        f"commit {'2' * 40}\n\n    Copy\n\n"
+        "diff --git a/f.py b/g.py\nsimilarity index 100%\ncopy from f.py\ncopy to g.py\n"
+    )
+    tree = {"f.py": SOURCE}
+    assert apply_files(log, tree).ok
+    assert tree == {"f.py": WANTED, "g.py": WANTED}
+
+
+def test_a_submodule_summary_is_refused_by_name():
+    patch = f"{HEAD}@@ -4,2 +4,2 @@\n{CHANGE}Submodule lib 1111111..2222222:\n  > Change it\n"
+    report = apply_files(patch, {"f.py": SOURCE})
+    assert [file.action for file in report.files] == ["skipped", "failed"]
+    assert "submodule" in str(report.files[1].error)
