@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import random
 import sys
 
 import atheris
@@ -16,5 +17,22 @@ with atheris.instrument_imports(include=["purepatch"]):
 
 from .target import check
 
-atheris.Setup(sys.argv, check)
+
+def mutate(data: bytes, max_size: int, seed: int) -> bytes:
+    """Half the time it works on whole lines, since most changes to bytes just break a patch."""
+    rng = random.Random(seed)
+    if rng.random() < 0.5:
+        return atheris.Mutate(data, max_size)
+    lines = data[1:].split(b"\n")
+    at, source = rng.randrange(len(lines)), rng.randrange(len(lines))
+    line = lines[at]
+    reworded = rng.choice([b" ", b"\t", b"+", b"-", b""]) + line[rng.randint(0, 2) :]
+    lines[at : at + rng.choice([0, 1, 1, 1, 3])] = rng.choice(
+        [[], [b""], [reworded], [line + b"\r"], lines[source : source + rng.randint(1, 8)]]
+    )
+    flags = data[:1] if rng.random() < 0.9 else rng.randbytes(1)
+    return (flags + b"\n".join(lines))[:max_size]
+
+
+atheris.Setup(sys.argv, check, custom_mutator=mutate)
 atheris.Fuzz()

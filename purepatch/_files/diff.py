@@ -61,7 +61,7 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
     if (old.content if old else "") == (new.content if new else "") or not any(
         entry and entry.content for entry in (old, new)
     ):
-        return header
+        return header if header.count("\n") > 1 else ""
     rounds = new.rounds if old and new and new.origin == source else None
     texts = _texts(old, new, encoding, is_edit=rounds is not None)
     if texts is None:

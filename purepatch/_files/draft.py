@@ -68,7 +68,9 @@ class Draft:
         return self.laid[path] if path in self.laid else self.original(path)
 
     def put(self, path: str, entry: Entry | None) -> None:
-        self.original(path)
+        old = self.original(path)
+        if entry is None and old is not None and old.is_directory:
+            entry = old  # a file took a directory's name for a time; directories go when empty
         self.laid[path] = entry
 
     def changes(self) -> dict[str, Entry | None]:

@@ -33,6 +33,7 @@ class Plan:
         self._touching: dict[str, list[FileResult]] = {}
         self._result_at: dict[str, FileResult] = {}
         self._missed: list[tuple[Hunk, NoMatchError]] = []
+        self._deleted: dict[str, Entry] = {}
         self._expansion = 0
         # For one batch: the paths that entries will move or delete, what has been pushed aside
         # from those meanwhile, and what each path that has changed held at the start.
@@ -45,7 +46,7 @@ class Plan:
         for step in steps:
             self._leaving, self._aside, self._at_start = set(), {}, {}
             for file in step:
-                if file.deletes or file.move == "rename":
+                if _vacates(file):
                     with suppress(PatchError):
                         self._leaving.add(self.draft.resolve(namer.names(file)[0], False))
             # A copy is undone last, when its source is again what was copied.
@@ -132,6 +133,7 @@ class Plan:
             raise PatchError(NOT_EMPTIED)
         if file.deletes or file.move == "uncopy":
             self._vacate(old)
+            self._deleted[old] = entry
             result.record("deleted", entry, None)
             return
         if edited.is_link and (not edited.content or "\0" in edited.text()):
@@ -140,9 +142,9 @@ class Plan:
             self._make_room(new)
         if file.move == "rename":
             self._vacate(old)
-        previous = self.draft.get(new)
+        previous = self.draft.get(new) or self._deleted.get(new)
         if is_new and previous is not None and stat.S_ISREG(previous.mode) and not edited.is_link:
-            if new not in self._aside:  # written over, but still the same file
+            if new not in self._aside:  # written over or made again, but still the same file
                 entry = previous
                 mode = _with_run_bit(previous.mode, file.new_mode)
                 edited = edited.but(mode=mode, owner=previous.owner)
@@ -161,7 +163,7 @@ class Plan:
         return Entry("" if is_text else b"", SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE)
 
     def _source(self, file: FilePatch, path: str) -> Entry:
-        if path in self._aside and (file.deletes or file.move == "rename"):
+        if path in self._aside and _vacates(file):
             return self._aside[path]
         earlier = self._at_start.get(path) if file.move == "copy" else None
         return earlier or self.draft.file(path)
@@ -259,6 +261,10 @@ def rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
         raise PatchError(FILE_TOO_LARGE)
     rounds = None if entry.rounds is None else (*entry.rounds, *spliced.rounds)
     return entry.but(content=content, rounds=rounds)
+
+
+def _vacates(file: FilePatch) -> bool:
+    return file.deletes or file.move in ("rename", "uncopy")
 
 
 def _with_run_bit(mode: int, stated: int | None) -> int:

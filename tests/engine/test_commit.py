@@ -17,6 +17,7 @@ from tests.engine.trees import (
     create,
     delete,
     edit,
+    envelope,
     lay_out,
     plain,
     posix_only,
@@ -99,8 +100,14 @@ def test_a_directory_that_became_a_link_since_the_plan_is_not_followed(disk, tmp
 @pytest.mark.parametrize("mode", [0o600, 0o444, 0o666, 0o750, 0o777, 0o2755], ids=oct)
 @pytest.mark.parametrize(
     ("patch", "path"),
-    [(edit("f"), "f"), (block("f"), "f"), (rename("f", "g"), "g"), (block("f", ""), "f")],
-    ids=["diff", "block", "rename", "overwrite"],
+    [
+        (edit("f"), "f"),
+        (block("f"), "f"),
+        (rename("f", "g"), "g"),
+        (block("f", ""), "f"),
+        (envelope("*** Delete File: f\n*** Add File: f\n+new\n"), "f"),
+    ],
+    ids=["diff", "block", "rename", "overwrite", "made-again"],
 )
 def test_the_mode_is_kept(disk, mode, patch, path):
     root = disk({"f": "old\n"})

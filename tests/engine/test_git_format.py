@@ -56,6 +56,21 @@ FILES = {
         edit("x") + rename("x", "y", verb="copy"),
         {"x": "new\n", "y": "old\n"},
     ),
+    "copy-onto-a-vacated-name": (
+        {"x": "1\n", "y": "2\n"},
+        rename("x", "y", verb="copy") + rename("y", "z"),
+        {"x": "1\n", "y": "1\n", "z": "2\n"},
+    ),
+    "directory-to-file-and-back": (
+        {"d/f": "old\n"},
+        mail(1, create("d") + delete("d/f")) + mail(2, delete("d", "new\n") + create("d/g")),
+        {"d/g": "new\n"},
+    ),
+    "directory-to-file-to-nothing": (
+        {"d/f": "old\n"},
+        mail(1, create("d") + delete("d/f")) + mail(2, delete("d", "new\n")),
+        {},
+    ),
     "file-to-directory": ({"x": "old\n"}, delete("x") + create("x/f"), {"x/f": "new\n"}),
     "file-into-its-name": ({"x": "old\n"}, rename("x", "x/d/f"), {"x/d/f": "old\n"}),
     "empty-files": ({"x": ""}, delete("x", "") + create("y", ""), {"y": ""}),
@@ -140,6 +155,7 @@ UNSUPPORTED = {
     "gnu-binary": ("Binary files a/p and b/p differ\n", "binary files differ"),
     "new-submodule": (create("s", f"Subproject commit {'1' * 40}\n", "160000"), "submodule"),
     "deleted-submodule": (delete("s", f"Subproject commit {'1' * 40}\n", "160000"), "submodule"),
+    "submodule-summary": ("Submodule s 1111111..2222222:\n  > Change it\n", "submodule"),
     "combined": (
         "diff --cc p\nindex 1111111,2222222..3333333\n--- a/p\n+++ b/p\n"
         "@@@ -1,1 -1,1 +1,1 @@@\n- old\n -odd\n++new\n",

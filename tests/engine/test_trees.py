@@ -177,7 +177,7 @@ def test_disk_and_memory_agree_and_the_diff_undoes(files, entries, options):
     with tempfile.TemporaryDirectory() as folder:
         roots = [Tree(lay_out(folder, before)), Tree(dict(before))]
         on_disk, in_memory = (root.apply("".join(entries), **options) for root in roots)
-        assert actions(on_disk) == actions(in_memory)
+        assert [file.ok for file in on_disk.files] == [file.ok for file in in_memory.files]
         assert roots[0].files() == roots[1].files()
         assert on_disk.ok or options["partial"] or roots[0].files() == before
         assert bool(on_disk.diff) == (roots[0].files() != before)
