@@ -28,6 +28,7 @@ conformance: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo 
 conformance: $(READY)
 	$(BIN)/python -m conformance
 	$(BIN)/python -m conformance --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
+	$(BIN)/python -m conformance.stand_in
 
 compare: $(READY)
 	$(BIN)/python -m conformance run --patcher all --out out/compare $(COMPARE_FLAGS)

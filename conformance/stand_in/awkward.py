@@ -31,6 +31,8 @@ def draw(rng: Random, style: str, name: str = "f") -> tuple[str, str]:
         old = new if rng.random() < 0.15 else old
     while rng.random() < 0.35:
         patch = rng.choice(_BENDS if style == "unified" else _BENDS[:3])(rng, patch)
+    if style == "unified" and "\r" not in patch and rng.random() < 0.04:
+        patch = re.sub(r"(?m)^-", "- -", patch)  # forwarded, by RFC 934
     target = _joined(rng, _changed(rng, old, "abc") if rng.random() < 0.6 else old)
     return target.replace("\n", "\r\n") if rng.random() < 0.04 else target, patch
 
@@ -97,10 +99,6 @@ def _in_a_mail(rng: Random, patch: str) -> str:
     return f"Subject: a fix\n\nPlease apply.\n\n{patch}\n-- \nA signature\n"
 
 
-def _forwarded(rng: Random, patch: str) -> str:
-    return re.sub(r"(?m)^-", "- -", patch)
-
-
 def _cut_off(rng: Random, patch: str) -> str:
     return patch[: -rng.randint(1, 12)]
 
@@ -129,7 +127,6 @@ _BENDS: tuple[Callable[[Random, str], str], ...] = (
     _saved_with_crlf,
     _indented,
     _in_a_mail,
-    _forwarded,
     _cut_off,
     _with_stray_line,
     _miscounted,

@@ -8,7 +8,7 @@ from random import Random
 from .. import scenarios
 from ..case import File
 from . import awkward, trees
-from .command_lines import CALLERS, TIME_FLAGS, random_environment, random_flags
+from .command_lines import CALLERS, random_environment, random_flags
 from .trial import PATCH_FILE, Trial
 
 _ONLY = {"unified": "-u", "context": "-c", "normal": "-n"}
@@ -49,8 +49,6 @@ def _hunks(seed: int, size: int) -> Iterator[Trial]:
         style = rng.choice(("unified", "unified", "context", "normal"))
         text, patch = awkward.draw(rng, style)
         argv = random_flags(rng) + [_ONLY[style]] * (rng.random() < 0.15)
-        if "\r" in patch:  # GNU patch reads a lone carriage return as a date: today
-            argv = [word for word in argv if word not in TIME_FLAGS]
         if rng.random() < 0.2:
             text = text.replace("  ", "\t").replace("b\n", "b \n")
         argv += rng.choice(([], [], [], ["f"], ["f", PATCH_FILE]))

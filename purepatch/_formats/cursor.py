@@ -18,6 +18,7 @@ class Cursor:
         self.indent = 0  # columns to take off each line
         self.escapes = 0  # how often forwarding by RFC 934 has put "- " before each leading dash
         self.strips_cr = False
+        self.markers = 0  # how many `take_marker` has taken
         self.half_lines = 0  # how often `take` has dropped an unterminated last line
 
     def take(self) -> str:
@@ -30,7 +31,7 @@ class Cursor:
             if line[-1] != "\n":
                 if not self.as_gnu:
                     return line + "\n"
-                self.half_lines += 1
+                self.half_lines += len(line) > self.indent or bool(line.strip(" \tX"))
                 break
             if self.indent:
                 line = unindented(line, self.indent)[1]
@@ -58,6 +59,7 @@ class Cursor:
         if not self.text.startswith("\\", self.position):  # GNU patch misses an indented one
             return ""
         self.position = self.text.find("\n", self.position) + 1 or len(self.text)
+        self.markers += 1
         return "\\\n"
 
     def error(self, reason: str) -> ParseError:

@@ -148,7 +148,7 @@ class Section:
     def _open_context(self) -> None:
         start = self.cursor.position
         hunk = next(self.hunks())
-        self.cursor.position = start
+        self.cursor.position, self.cursor.markers = start, 0
         for side, first in zip((self.old, self.new), hunk.ranges()[::2], strict=True):
             if not first:
                 side.starts_at_zero()

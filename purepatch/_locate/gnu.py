@@ -30,10 +30,13 @@ def fuzz_levels(hunk: Hunk, max_fuzz: int) -> range:
     return range(min(max_fuzz, max(context_sizes(hunk))) + 1)
 
 
-def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) -> int | None:
+def search(
+    source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int, overhangs: bool = False
+) -> int | None:
     """The zero-based line where the hunk starts at this fuzz level.
 
-    `consumed` is how many lines earlier hunks have used up.
+    `consumed` is how many lines earlier hunks have used up. With `overhangs`, a hunk that is
+    expected among those may start before the file does, by the lines that fuzz ignores.
     """
     lines = split_lines(hunk.lead) + split_lines(hunk.removed + hunk.trail)
     if not lines:
@@ -45,13 +48,14 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
     core = "".join(lines[skip : len(lines) - drop])
     if count_lines(core) < len(lines) - drop - skip:  # only a last line can lack its newline
         return None
-    # Ignored trailing context may overhang the file; leading context may not.
+    lowest = -skip if overhangs else 0
+    # Ignored trailing context may always overhang the file.
     highest = source.line_count() - len(lines) + drop
 
     def fits(line: int) -> bool:
-        if not core:  # with nothing to compare, even a line before the first will do
+        if not core:
             return line <= highest
-        return 0 <= line <= highest and source.holds(core, source.offset_of(line + skip))
+        return lowest <= line <= highest and source.holds(core, source.offset_of(line + skip))
 
     if at_top:
         return 0 if consumed <= count_lines(hunk.lead) and fits(0) else None
@@ -64,7 +68,7 @@ def search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) 
         for line in (mirrored, consumed):
             if fits(line):
                 return line
-        expected = consumed = max(mirrored + 1, 0)
+        expected = consumed = max(mirrored + 1, lowest)
     if highest < consumed:
         return None
     if not core:
@@ -114,7 +118,7 @@ class Locator:
     def find(self, hunk: Hunk, fuzz: int) -> int | None:
         """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""
         stated = stated_line(hunk)
-        line = search(self.source, hunk, fuzz, stated + self.offset, self.consumed)
+        line = search(self.source, hunk, fuzz, stated + self.offset, self.consumed, overhangs=True)
         if line is not None:
             self.offset = line - stated
         return None if line == -1 else line  # GNU patch's line 0 also means "nowhere"

@@ -31,6 +31,7 @@ class Run:
         self._workspace = Workspace(options, console)
         self._rejects: dict[str, str] = {}
         self._all_rejects = Outlet(options.reject_file, FILE) if options.reject_file else None
+        self._uncounted = 0  # GNU patch leaves no-newline markers out of its line numbers
         self.output: list[str] = []  # for `-o`
 
     def apply(self) -> None:
@@ -39,6 +40,7 @@ class Run:
             while found := self._next(position):
                 self._apply_section(*found)
                 position = found[0].cursor.position
+                self._uncounted += found[0].cursor.markers
         except Exception:
             self._workspace.catch_up()
             raise
@@ -60,6 +62,10 @@ class Run:
             console.detail("  I can't seem to find a patch in there anywhere.")
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
+            if options.operand and options.output:  # an empty patch copies the file
+                target = Target(section, options, console, self._workspace)
+                target.choose()
+                self._apply_section(section, target)
             return None
         if not section.git:
             self._workspace.catch_up()
@@ -85,7 +91,7 @@ class Run:
         is_lost = target.name is None
         if is_lost:
             line = min(self._patch.line_at(cursor.position) + 1, self._patch.line_count())
-            console.note(f"can't find file to patch at input line {line}")
+            console.note(f"can't find file to patch at input line {line - self._uncounted}")
             if section.kind != NORMAL:
                 did = "should have used the" if options.strip is None else "used the wrong"
                 console.note(f"Perhaps you {did} -p or --strip option?")
@@ -131,26 +137,20 @@ class Run:
         if attempt.rejects and tallies:
             self._reject(section, target, attempt, name if has_rejects else None)
 
-    def _refusal(self, section: Section, target: Target, name: str) -> str:
-        options, shown = self._options, self._console.quoted(name)
-        status = self._workspace.status(name)
+    def _refusal(self, section: Section, target: Target, source: str) -> str:
+        options, console = self._options, self._console
+        status = self._workspace.status(source)
         if status and stat.S_IFMT(status.st_mode) != target.file_type:
             noun = "symbolic link" if target.is_link else "regular file"
-            return f"File {shown} is not a {noun} -- refusing to patch"
-        if (
-            status
-            and not target.is_link
-            and options.output is None
-            and not os.access(name, os.W_OK)
-        ):
+            return f"File {console.quoted(source)} is not a {noun} -- refusing to patch"
+        shown = console.quoted(options.output or target.destination or "")
+        is_replaced = options.output is None and source == target.destination
+        if status and is_replaced and not target.is_link and not os.access(source, os.W_OK):
             if options.read_only == "fail":
                 return f"File {shown} is read-only; refusing to patch"
             if options.read_only == "warn":
-                self._console.say(f"File {shown} is read-only; trying to patch anyway")
-        if section.kind == BINARY:
-            shown = self._console.quoted(options.output or target.destination or name)
-            return f"File {shown}: git binary diffs are not supported."
-        return ""
+                console.say(f"File {shown} is read-only; trying to patch anyway")
+        return f"File {shown}: git binary diffs are not supported." * (section.kind == BINARY)
 
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
@@ -194,6 +194,8 @@ class Run:
             self._console.note(f"Not deleting file {shown} as content differs from patch")
         if options.dry_run:
             return
+        if target.move == "rename":  # writing to the same name calls this off
+            workspace.remove(source, backs_up)
         if not text and (deletes or options.remove_empty_files or target.is_link):
             workspace.remove(name, backs_up)
             return
@@ -206,8 +208,6 @@ class Run:
                 change.entry.mode = kind | mode & 0o777
                 change.entry.owner = change.entry.owner or _ANY_OWNER
             change.time = self._time(target, attempt.is_exact) if options.sets_time else None
-        if target.move == "rename":  # writing to the same name calls this off
-            workspace.remove(source, backs_up)
         workspace.make(change, waits=bool(section.git) and target.before.state != ABSENT)
 
     def _time(self, target: Target, is_exact: bool) -> float | None:
@@ -224,7 +224,7 @@ class Run:
         else:
             return new
         shown = self._console.quoted(target.destination or "")
-        self._console.say(f"Not setting time of file {shown} ({why} mismatch)")
+        self._console.note(f"Not setting time of file {shown} ({why} mismatch)")
         return None
 
     def _reject(self, section: Section, target: Target, attempt: Attempt, name: str | None) -> None:

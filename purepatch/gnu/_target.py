@@ -7,6 +7,7 @@ import re
 import stat
 
 from .._formats.sections import ABSENT, EMPTY, PRESENT, Section, Side
+from .._text import encode
 from ._console import Console
 from ._options import Options
 from ._workspace import Workspace, leaves_directory
@@ -24,6 +25,7 @@ class Target:
         self._options = options
         self._console = console
         self._workspace = workspace
+        self._dangerous: set[str] = set()
         self.reverse = options.reverse
         self.move = section.git.move if section.git else ""
         self.is_link = stat.S_IFLNK in (section.old.mode, section.new.mode)
@@ -52,6 +54,8 @@ class Target:
         names = [name for name in (section.old.name, section.new.name, section.index) if name]
         self.name = self._best_of(list(dict.fromkeys(names))) if names else None
         self.destination = self.after.name if self.move else self.name
+        if self.move and self.destination:
+            self._workspace.catch_up(self.destination)
         if self.move and not (self.name and names[1:] and all(map(self._is_allowed, names))):
             self._console.say(f"Cannot {self.move} file without two valid file names")
             self.is_skipped = True
@@ -89,7 +93,10 @@ class Target:
     def _is_allowed(self, name: str) -> bool:
         if not leaves_directory(name) or os.getcwd() == "/":
             return True
-        self._workspace.warn_of(name)
+        if name not in self._dangerous:
+            self._dangerous.add(name)
+            shown = self._console.quoted(name)
+            self._console.say(f"Ignoring potentially dangerous file name {shown}")
         return False
 
     def _looks_reversed(self, name: str) -> bool:
@@ -126,7 +133,7 @@ def _best(names: list[str]) -> str | None:
 
     A deep name that comes first still sets the length to beat, so there may be no winner.
     """
-    sizes = [(len(re.split("/+", name)), len(name)) for name in names]
+    sizes = [(len(re.split("/+", name)), len(encode(name))) for name in names]
     depth, length = sizes[0] if sizes else (0, 0)
     for size in sizes:
         if size[0] <= depth:

@@ -33,8 +33,8 @@ class Workspace:
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
         self._doomed: dict[str, Change] = {}  # removed when the run ends
-        self._settled: set[str] = set()  # written or backed up already: the backup stands
-        self._dangerous: set[str] = set()
+        self._written: set[str] = set()
+        self._backups: set[str] = set()
 
     def is_reachable(self, name: str) -> bool:
         """Whether a name from the patch leads to a place inside the directory."""
@@ -48,12 +48,6 @@ class Workspace:
         while folder and not os.path.lexists(folder):
             folder = os.path.dirname(folder)
         return os.path.isdir(folder or ".")
-
-    def warn_of(self, name: str) -> None:
-        if name not in self._dangerous:
-            self._dangerous.add(name)
-            shown = self._console.quoted(name)
-            self._console.say(f"Ignoring potentially dangerous file name {shown}")
 
     def status(self, name: str) -> os.stat_result | None:
         if not self.is_reachable(name) or _real(name) in self._doomed:
@@ -97,37 +91,41 @@ class Workspace:
     def finish(self) -> None:
         self.catch_up()
         for change in self._doomed.values():
-            if change.backs_up:
-                self._back_up(change.name, keeps_time=True)
-            if os.path.lexists(change.name) and self.is_reachable(change.name):
-                self._console.detail(f"Removing file {self._console.quoted(change.name)}")
+            self._prepare(change, is_replaced=True)
+            noun = "symbolic link" if os.path.islink(change.name) else "file"
+            self._console.detail(f"Removing {noun} {self._console.quoted(change.name)}")
+            if os.path.lexists(change.name):
                 os.unlink(change.name)
             self._prune(change.name)
 
     def _land(self, change: Change) -> None:
         name = change.name
-        if not self.is_reachable(name):  # a link that has landed since now leads it elsewhere
-            raise Fatal(f"Invalid file name {self._console.quoted(name)}")
-        doomed = self._doomed.pop(_real(name), None) if change.entry else None
-        if change.backs_up or (doomed and doomed.backs_up):
-            self._back_up(name, keeps_time=change.entry is not None)
+        self._prepare(change, is_replaced=change.entry is not None)
         if change.entry:
             self.write(name, change.entry)
-            self._settled.add(_real(name))
+            self._doomed.pop(_real(name), None)
+            self._written.add(_real(name))
             if change.time is not None and not change.entry.is_link:
                 os.utime(name, (change.time, change.time))
 
-    def _back_up(self, name: str, keeps_time: bool) -> None:
-        if _real(name) in self._settled:
-            return
-        self._settled.add(_real(name))
-        backup, entry = self._backup_name(name), self.read(name)
+    def _prepare(self, change: Change, is_replaced: bool) -> None:
+        if not self.is_reachable(change.name):  # a link that has landed since leads it elsewhere
+            raise Fatal(f"Invalid file name {self._console.quoted(change.name)}")
+        if change.backs_up:
+            self._back_up(change.name, is_replaced)
+
+    def _back_up(self, name: str, is_replaced: bool) -> None:
+        backup = self._backup_name(name)
+        if _real(name) in self._written and (is_replaced or backup in self._backups):
+            return  # the first backup has the original
+        self._backups.add(backup)
+        entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
         if not leaves_directory(backup) and self._options.operand is None:
             if self._bounds.tree.inside(_real(backup)) is None:
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.write(backup, entry or Entry(b"", FILE))
-        if keeps_time and entry and not entry.is_link:
+        if is_replaced and entry and not entry.is_link:
             status = os.stat(name)
             os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
 
