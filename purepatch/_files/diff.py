@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import zlib
 from base64 import b85encode
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from .._text import encode, line_end, line_start, split_lines
 from .plan import readable
 from .tree import Entry, State
 
-_CONTEXT = 3
+_CONTEXT, _WINDOW = 3, 500
 Run = tuple[str, str]  # a diff prefix, and whole lines that all take it
 Kept = tuple[int, int, int]  # a stretch that no change touched: old offset, new offset, length
 
@@ -70,7 +71,7 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
         header += f"index {blob_hash(old.data())[:7]}..{blob_hash(new.data())[:7]} 120000\n"
     a, b = (name + "\t" * (" " in name) for name in (a, b))
     header += f"--- {a if old else '/dev/null'}\n+++ {b if new else '/dev/null'}\n"
-    kept = [] if rounds is None else _kept(len(texts[0]), rounds)
+    kept = [] if rounds is None else _kept(rounds)
     return header + "".join(_hunks(_runs(texts[0], texts[1], kept)))
 
 
@@ -109,23 +110,34 @@ def _binary(old: bytes | None, new: bytes | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _kept(size: int, rounds: tuple[list[Place], ...]) -> list[Kept]:
-    kept = [(0, 0, size)]
-    for places in rounds:
-        earlier, kept, index, shift = kept, [], 0, 0
-        for origin, start, length in earlier:
-            end = start + length
-            while start < end:
-                while index < len(places) and (place := places[index]).end <= start:
-                    shift += len(place.text) - (place.end - place.start)
-                    index += 1
-                if index < len(places) and places[index].start <= start:
-                    stop = min(places[index].end, end)
-                else:
-                    stop = min(places[index].start, end) if index < len(places) else end
-                    kept.append((origin, start + shift, stop - start))
-                origin, start = origin + stop - start, stop
+def _kept(rounds: tuple[list[Place], ...]) -> list[Kept]:
+    """The last stretch runs on past the end. Halving keeps many rounds from being quadratic."""
+    if len(rounds) > 1:
+        half = len(rounds) // 2
+        return _kept_by_both(_kept(rounds[:half]), _kept(rounds[half:]))
+    kept, old, new = [], 0, 0
+    for place in rounds[0] if rounds else ():
+        kept.append((old, new, place.start - old))
+        old, new = place.end, new + place.start - old + len(place.text)
+    return [*kept, (old, new, sys.maxsize)]
+
+
+def _kept_by_both(first: list[Kept], second: list[Kept]) -> list[Kept]:
+    kept, i, j = [], 0, 0
+    while i < len(first) and j < len(second):
+        (old, left_at, left), (taken_at, new, taken) = first[i], second[j]
+        start, end = max(left_at, taken_at), min(left_at + left, taken_at + taken)
+        if start < end:
+            kept.append((old + start - left_at, new + start - taken_at, end - start))
+        i, j = (i + 1, j) if end == left_at + left else (i, j + 1)
     return kept
+
+
+def _compared(old: str, new: str) -> Iterator[Run]:
+    """A window at a time, since comparing is quadratic."""
+    olds, news = split_lines(old), split_lines(new)
+    for at in range(0, max(len(olds), len(news)), _WINDOW):
+        yield from compared(olds[at : at + _WINDOW], news[at : at + _WINDOW])
 
 
 def _runs(old: str, new: str, kept: list[Kept]) -> list[Run]:
@@ -133,14 +145,14 @@ def _runs(old: str, new: str, kept: list[Kept]) -> list[Run]:
     runs: list[Run] = []
     old_at = new_at = 0
     for origin, start, length in kept:
-        first, last = origin, line_start(old, origin + length)
+        first, last = origin, line_start(old, min(origin + length, len(old)))
         if (origin and old[origin - 1] != "\n") or (start and new[start - 1] != "\n"):
             first = line_end(old, origin)
         if first < last:
             between = old[old_at:first], new[new_at : first - origin + start]
-            runs += [*compared(*map(split_lines, between)), (" ", old[first:last])]
+            runs += [*_compared(*between), (" ", old[first:last])]
             old_at, new_at = last, last - origin + start
-    runs += compared(split_lines(old[old_at:]), split_lines(new[new_at:]))
+    runs += _compared(old[old_at:], new[new_at:])
     grouped = groupby(runs, key=lambda run: run[0])
     return [(tag, "".join(text for _, text in group)) for tag, group in grouped]
 

@@ -149,6 +149,25 @@ def test_the_diff_shows_the_lines_as_the_file_has_them():
     )
 
 
+@pytest.mark.parametrize("end", ["", "last"])
+@pytest.mark.parametrize("length", [3, 500, 1200])
+def test_the_diff_of_a_long_file_that_is_written_over(length, end):
+    old, new = ("".join(f"{n}\n" for n in range(size)) + end for size in (1000, length))
+    files = {"f": old}
+    report = purepatch.apply_files(create("f", "top\n" + new), files, overwrite=True)
+    assert purepatch.apply(report.diff, old, max_fuzz=0) == files["f"]
+    assert report.diff.count("\n") < abs(1000 - length) + 40
+
+
+@given(st.permutations(range(1, 41)), st.integers(1, 40))
+def test_the_diff_of_many_blocks_in_any_order_shows_only_their_lines(order, count):
+    patch = "".join(block("f", f"line {n}\n", "new\n" * (n % 3)) for n in order[:count])
+    files = {"f": LINES}
+    diff = purepatch.apply_files(patch, files).diff
+    assert purepatch.apply(diff, LINES, max_fuzz=0) == files["f"]
+    assert list(map(int, re.findall(r"(?m)^-line (\d+)", diff))) == sorted(order[:count])
+
+
 TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "c\r\n", "\n", "-- x\n", "d", "\udcff"])).map(
     "".join
 )
