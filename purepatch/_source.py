@@ -7,6 +7,7 @@ and use that index from then on. So one hunk is quick, and many hunks are not qu
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, islice
@@ -16,6 +17,7 @@ from ._text import fold, key_of, keys_of, line_end, line_start
 _SCANS_BEFORE_INDEX = 24
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
 _STEP_COST = 400
+_PART = 30_000
 _LISTED_IN_ALL, _LISTED_AT_LEAST = 30_000, 21
 
 
@@ -24,15 +26,14 @@ class Source:
         self.text = text
         self._known = (0, 0)  # an offset and its line, to count from
         self._spent = 0
-        self._index: dict[str, list[int]] | None = None
-        self._starts: list[int] = []  # of every line, once there is an index
+        self._index: _Index | None = None
         self._skeleton: str | None = None
         self._listed = 0
         self.word_scans = 0
 
     def line_at(self, position: int) -> int:
-        if self._starts:
-            return bisect_right(self._starts, position) - 1
+        if self._index:
+            return bisect_right(self._index.starts, position) - 1
         known, line = self._known
         if position >= known:
             line += self.text.count("\n", known, position)
@@ -47,8 +48,8 @@ class Source:
         text = self.text
         if line <= 0:
             return 0
-        if self._is_indexed():
-            return self._starts[line] if line < len(self._starts) else len(text)
+        if index := self._earned_index():
+            return index.starts[line] if line < len(index.starts) else len(text)
         position, at = self._known
         width = 16  # a guess at the length of a line, corrected by each leap
         while abs(line - at) > 8:
@@ -103,8 +104,8 @@ class Source:
             if last == room and self.holds(lines, room):
                 yield room
             return
-        if last - first > 8 * _STEP_COST and self._is_indexed():
-            places, inset = self._rarest(lines)
+        if last - first > 8 * _STEP_COST and (index := self._earned_index()):
+            places, inset = index.rarest(lines)
             low, high = bisect_left(places, first + inset), bisect_right(places, last + inset)
             if (high - low) * _STEP_COST < last - first:
                 for place in places[low:high][:: -1 if backwards else 1]:
@@ -143,8 +144,8 @@ class Source:
 
     def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
         """Which of `keys` is likely to be rarest, and the offsets of the lines that have it."""
-        if self._is_indexed():
-            sizes = [-len(self.lines_with(key)) for key in keys]
+        if index := self._earned_index():
+            sizes = [-len(index[key]) for key in keys]
         else:
             sizes = list(map(len, keys))
         best = sizes.index(max(sizes))
@@ -153,18 +154,16 @@ class Source:
     def lines_with(self, key: str) -> list[int]:
         """The offsets of the lines whose key is `key`, which is not blank."""
         text = self.text
-        if not self._is_indexed():
-            probe = key if text.isascii() else max(re.split("[ '\"-]", key), key=len)
-            found = []
-            for start in self.lines_holding(probe):
-                if key_of(text[start : line_end(text, start)]) == key:
-                    found.append(start)
-                if self._is_indexed():
-                    break
-            else:
-                return found
-        assert self._index is not None
-        return self._index.get(key, [])
+        if index := self._earned_index():
+            return index[key]
+        probe = key if text.isascii() else max(re.split("[ '\"-]", key), key=len)
+        found = []
+        for start in self.lines_holding(probe):
+            if key_of(text[start : line_end(text, start)]) == key:
+                found.append(start)
+            if index := self._earned_index():
+                return index[key]
+        return found
 
     def lines_holding(self, fragment: str) -> Iterator[int]:
         text, position = self.text, 0
@@ -189,25 +188,50 @@ class Source:
     def lines_matching(self, lines: str) -> list[int]:
         return [self.line_at(at) for at in self.some(self.matches(lines))] if lines else []
 
-    def _rarest(self, lines: str) -> tuple[list[int], int]:
+    def _earned_index(self) -> _Index | None:
+        if self._index is None and self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + 1000):
+            self._index = _Index(self.text)
+        return self._index
+
+
+class _Index:
+    """The offsets of the lines that have each key. A key's list is made when it is asked for."""
+
+    def __init__(self, text: str) -> None:
+        self.starts = array("q", [0])  # of every line
+        self._last: dict[str, int] = {}  # the last line with each key
+        self._earlier = array("q")  # for each line, the one before it with its key, or -1
+        self._lists: dict[str, list[int]] = {}
+        last, link, start = self._last, self._earlier.append, 0
+        while start <= len(text):  # a part at a time, which keeps memory low and the cache warm
+            end = text.find("\n", start + _PART)
+            lines = fold(text[start : end if end >= 0 else None]).split("\n")
+            for number, key in enumerate(map(str.strip, lines), len(self._earlier)):
+                link(last.get(key, -1))
+                last[key] = number
+            self.starts.extend(accumulate([len(x) + 1 for x in lines], initial=self.starts.pop()))
+            start = self.starts[-1]
+        self.starts.pop()
+
+    def __getitem__(self, key: str) -> list[int]:
+        if (places := self._lists.get(key)) is None:
+            places, line = [], self._last.get(key, -1)
+            while line >= 0:
+                places.append(self.starts[line])
+                line = self._earlier[line]
+            places.reverse()
+            self._lists[key] = places
+        return places
+
+    def rarest(self, lines: str) -> tuple[list[int], int]:
         """The places of the rarest line of `lines`, and how far into `lines` it starts."""
-        assert self._index is not None
-        best, inset = (self._starts, 0), 0
+        best, inset = None, 0
         for line in fold(lines)[:-1].split("\n"):
-            places = self._index.get(line.strip(), [])
-            if len(places) < len(best[0]):
+            places = self[line.strip()]
+            if best is None or len(places) < len(best[0]):
                 best = (places, inset)
             if len(places) <= 1:
                 break
             inset += len(line) + 1
+        assert best is not None
         return best
-
-    def _is_indexed(self) -> bool:
-        if self._index is None and self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + 1000):
-            self._index = {}
-            lines = fold(self.text).split("\n")
-            self._starts = list(accumulate([len(line) + 1 for line in lines[:-1]], initial=0))
-            add = self._index.setdefault
-            for key, start in zip(map(str.strip, lines), self._starts, strict=True):
-                add(key, []).append(start)
-        return self._index is not None

@@ -71,7 +71,7 @@ def _inside_line(source: Source, hunk: Hunk, max_fuzz: int, error: NoMatchError)
     if old in new and text.startswith(new, max(at - new.index(old), 0)):
         start = at - new.index(old)
         raise explain.already_applied(source, start, start + len(new))
-    if error.already_applied and new.strip():
+    if (error.already_applied or error.__cause__) and new.strip():  # its new side is in the file
         return None
     if len(first) > 1:
         raise explain.ambiguous(source, first + source.some(whole), " inside lines")

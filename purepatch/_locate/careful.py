@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from .._errors import AmbiguousMatchError, HunkApplyError
+from .._errors import AmbiguousMatchError, HunkApplyError, NoMatchError
 from .._model import NEAREST, NEXT, UNIQUE, Hunk, Place
 from .._source import Source
 from .._text import ending_at, keys_of, line_end, split_lines, with_ending
@@ -15,6 +15,8 @@ from . import anchors, explain, gnu, ladder, rivals
 from .ladder import Match
 from .placeholders import refuse_placeholder
 from .rewrite import Unclear, rewrite
+
+_ENOUGH_TO_TELL = 8  # matches of the new side, when they only explain a refusal
 
 
 class Scope:
@@ -138,22 +140,25 @@ class Locator:
             if native is not hunk and (place := self._exact(native, scope)) is not None:
                 place.strategy = ladder.RUNGS[0]
                 return place
-        applied = self._applied(hunk, scope)
         if self.max_fuzz:
-            place = self._loose(hunk, native, scope, applied)
+            place = self._loose(hunk, native, scope)
             if place is None and (stripped := ladder.without_gutter(hunk)):
                 hinted = Scope(UNIQUE, stripped[1])
                 place = self._find(stripped[0].but(may_fuzz=False), hinted)
                 place.strategy = "line-numbers"
             if place is not None:
                 return place
-        if applied:
-            raise explain.already_applied(source, applied[0].start, applied[0].end)
+        raise self._refusal(hunk, scope)
+
+    def _refusal(self, hunk: Hunk, scope: Scope) -> NoMatchError:
+        source = self.source
+        if applied := self._applied(hunk, scope, most=_ENOUGH_TO_TELL):
+            return explain.applied_or_stale(source, hunk, applied, scope.expected)
         why = ""
         if hunk.at_end or scope.floor:
             where = "at the end of the file" if hunk.at_end else "after its @@ anchor"
             why = f"the text to replace is not {where}"
-        raise explain.no_match(source, hunk.old, scope.expected, why)
+        return explain.no_match(source, hunk.old, scope.expected, why)
 
     def _exact(self, hunk: Hunk, scope: Scope) -> Place | None:
         at = self._exact_offset(hunk, scope)
@@ -198,23 +203,22 @@ class Locator:
         start = at + len(hunk.lead)
         return not self._overlaps(start, start + len(hunk.removed))
 
-    def _applied(self, hunk: Hunk, scope: Scope) -> list[Match]:
+    def _applied(self, hunk: Hunk, scope: Scope, most: int | None = None) -> list[Match]:
         """Where the hunk's result already stands."""
-        found = ladder.matches(self.source, hunk.new)
-        return ladder.closest([match for match in found if match.end > scope.floor])
+        return ladder.closest(ladder.matches(self.source, hunk.new, scope.floor, most))
 
-    def _loose(self, hunk: Hunk, native: Hunk, scope: Scope, applied: list[Match]) -> Place | None:
+    def _loose(self, hunk: Hunk, native: Hunk, scope: Scope) -> Place | None:
         try:
             match = self._on_ladder(hunk, scope)
         except AmbiguousMatchError:
-            if (place := self._fuzzy(native, scope, applied)) is None:
+            if (place := self._fuzzy(native, scope)) is None:
                 raise
             return place
         if match is None:
-            return self._fuzzy(native, scope, applied)
+            return self._fuzzy(native, scope)
         source = self.source
         line = source.line_at(match.start)
-        if done := _made_already(hunk, match, applied, line == scope.expected):
+        if done := _made_already(hunk, match, self._applied(hunk, scope), line == scope.expected):
             raise explain.already_applied(source, done.start, done.end)
         if scope.expected is not None and line != scope.expected and match.rungs > ladder.TRAILING:
             # A stale target at its stated line outranks a copy of it that is laid out differently.
@@ -229,7 +233,7 @@ class Locator:
         try:
             start, end, text = rewrite(source.text, hunk, match)
         except Unclear as unclear:
-            if (place := self._fuzzy(native, scope, applied)) is not None:
+            if (place := self._fuzzy(native, scope)) is not None:
                 return place
             raise explain.no_match(source, hunk.old, line, unclear.reason) from unclear
         if text == source.text[start:end] and hunk.removed != hunk.added:
@@ -243,7 +247,7 @@ class Locator:
         for line in (scope.expected, hunk.start):
             if line is not None and (match := ladder.match_at(source, hunk.old, line)):
                 return match
-        found = [match for match in ladder.matches(source, hunk.old) if match.end > scope.floor]
+        found = ladder.matches(source, hunk.old, scope.floor)
         if hunk.at_end:
             end = len(source.text.rstrip())
             found = [match for match in found if match.end >= end]
@@ -269,11 +273,12 @@ class Locator:
                 return gnu.place_at(source, hunk, line, fuzz)
         return None
 
-    def _fuzzy(self, hunk: Hunk, scope: Scope, applied: list[Match]) -> Place | None:
+    def _fuzzy(self, hunk: Hunk, scope: Scope) -> Place | None:
         source = self.source
         place = self._by_gnu_fuzz(hunk, scope)
         if place is None or self._is_made_at(hunk, place):
             return None
+        applied = self._applied(hunk, scope)
         touched = any(match.start <= place.start <= match.end for match in applied)
         if applied and (touched or place.line != scope.expected) and _tells(hunk):
             return None

@@ -8,9 +8,12 @@ from heapq import nsmallest
 from itertools import islice, pairwise
 
 from .._errors import AmbiguousMatchError, NoMatchError
+from .._model import Hunk
 from .._source import Source
 from .._text import clipped, fold, key_of, keys_of, line_end, split_lines
+from .ladder import Match
 
+_LIKELY_MEANT = 0.7  # similarity
 _SHOWN_LINES = 12
 _SHOWN_LOCATIONS = 20
 _CANDIDATES = 3
@@ -38,6 +41,23 @@ def already_applied(source: Source, start: int, end: int) -> NoMatchError:
     error.closest_line, error.closest_similarity = line, 1.0
     error.closest_text = source.text[start:end]
     return error
+
+
+def applied_or_stale(
+    source: Source, hunk: Hunk, applied: list[Match], expected: int | None
+) -> NoMatchError:
+    """The new side is in the file, but a slight one, such as `pass`, may be there by chance."""
+    done = already_applied(source, applied[0].start, applied[0].end)
+    old, new = keys_of(hunk.old), keys_of(hunk.new)
+    if 4 * len(new) < len(old) or set(old).isdisjoint(new):
+        stale = no_match(source, hunk.old, expected)
+        start = source.offset_of((stale.closest_line or 1) - 1)
+        end = start + len(stale.closest_text)
+        is_elsewhere = not any(match.start < end and start < match.end for match in applied)
+        if stale.closest_similarity > _LIKELY_MEANT and is_elsewhere:
+            stale.__cause__ = done
+            return stale
+    return done
 
 
 def no_match(source: Source, wanted: str, expected: int | None, why: str = "") -> NoMatchError:
@@ -78,10 +98,9 @@ def _candidates(source: Source, keys: list[str], expected: int | None) -> list[i
     probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
     for index in probes:
         places = source.lines_with(keys[index])
-        for place in (
-            places[:_PLACES_A_PROBE] if len(places) <= _PLACES_A_PROBE or not votes else ()
-        ):
-            votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
+        if len(places) <= _PLACES_A_PROBE or not votes:
+            for place in places[:_PLACES_A_PROBE]:
+                votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
     if max(votes.values(), default=0) < 250 * sum(len(keys[index]) for index in probes):
         for index in probes[:2]:
             for line, weight in _alike(source, keys[index]):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from .._model import Hunk
 from .._source import Source
@@ -47,7 +48,8 @@ class Match:
         return self.rungs != other.rungs and self.rungs | other.rungs == other.rungs
 
 
-def matches(source: Source, wanted: str) -> list[Match]:
+def matches(source: Source, wanted: str, floor: int, most: int | None = None) -> list[Match]:
+    """The matches that end after the offset `floor`."""
     keys = keys_of(wanted)
     if not keys:
         return []
@@ -60,12 +62,13 @@ def matches(source: Source, wanted: str) -> list[Match]:
     def starts() -> Iterator[int]:
         for place in places:
             start = _walk_up(text, above, place)
-            if start is not None and (end := _walk_down(text, below, place)) is not None:
+            if start is not None and (end := _walk_down(text, below, place) or 0) > floor:
                 ends[start] = end
                 yield start
 
     graded: dict[str, int] = {}
-    return [_graded(text, wanted, start, ends[start], graded) for start in source.some(starts())]
+    listed = source.some(islice(starts(), most))
+    return [_graded(text, wanted, start, ends[start], graded) for start in listed]
 
 
 def match_at(source: Source, wanted: str, line: int) -> Match | None:

@@ -46,7 +46,7 @@ def in_order(text: str, hunks: Iterable[Hunk], cursor: int, line: int) -> list[P
 
     They come after the text offset `cursor`, which is the start of the zero-based `line`.
     """
-    places = []
+    places: list[Place] = []
     counted = cursor
     for hunk in hunks:
         lead, removed, added = hunk.lead, hunk.removed, hunk.added

@@ -99,3 +99,9 @@ def test_a_placeholder_does_not_replace_real_code():
         apply_edit(source, source, "def g():\n    # ... rest unchanged\n")
     diff = "@@ -2,2 +2 @@\n-    a()\n-    b()\n+    # ... rest unchanged\n"
     assert apply(diff, source) == "def f():\n    # ... rest unchanged\n"
+
+
+def test_a_slight_new_text_elsewhere_is_no_sign_of_an_applied_edit():
+    with pytest.raises(NoMatchError) as refusal:
+        apply_edit(f"pass\n{SOURCE}", "value_41 = computed(41)\n", "pass\n")
+    assert (refusal.value.already_applied, refusal.value.closest_line) == (False, 42)
