@@ -1,10 +1,11 @@
-"""Collects the figures of a run and prints them."""
+"""Collects the figures of a run and prints them. A complete run is published."""
 
 from __future__ import annotations
 
 import pytest
 
-from . import tables
+from . import publish, tables
+from .contenders import CHECKOUT
 
 _RESULTS = pytest.StashKey[tables.Results]()
 
@@ -21,3 +22,6 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
         None, (tables.latency(found), tables.growth(found), tables.refusals(found))
     ):
         terminalreporter.write_line(f"\n{table}")
+    if found.complete:
+        publish.write(found, CHECKOUT)
+        terminalreporter.write_line("\nwrote docs/performance.md, its plot, and the README's table")

@@ -100,12 +100,12 @@ def _qualify(lane: _Lane, entrant: Entrant) -> None:
     if entrant.who.call not in ("count", "import", "empty interpreter"):
         expected = [s.after or s.failed_hunks or s.closest_line for s in entrant.samples]
         wrong = [(a, b) for a, b in zip(outcomes, expected, strict=True) if a != b]
-        if wrong and entrant.samples[0].after:
-            raise CallFailed("wrong output")
         if wrong and entrant.ours:
-            raise CallFailed(f"(reported, intended) differ: {wrong}")
-        if wrong:  # it did refuse, so its time still compares
-            lane.figure.note = f"names another line in {len(wrong)} of {len(expected)}"
+            after = entrant.samples[0].after
+            raise CallFailed("wrong output" if after else f"(reported, intended) differ: {wrong}")
+        if wrong:  # a peer is still timed: to leave it out would spare us the comparison
+            fault = "wrong output" if entrant.samples[0].after else "names another line"
+            lane.figure.note = f"{fault} in {len(wrong)} of {len(expected)}"
     started = perf_counter()
     lane.worker.ask(1, lane.timeout)
     once = perf_counter() - started

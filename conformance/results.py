@@ -92,13 +92,16 @@ def digest(case: Case) -> str:
     return hashlib.sha256(b"".join(b"%d:%b" % (len(p), p) for p in parts)).hexdigest()[:16]
 
 
-def stamp(rows: Iterable[Row], corpus_hash: str, corpus_name: str) -> None:
-    """Record on each row what was run, and where."""
-    machine = (
+def machine() -> str:
+    return (
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, "
         f"{platform.python_implementation()} {platform.python_version()}"
     )
-    values = (corpus_hash, corpus_name, purepatch.__version__, machine)
+
+
+def stamp(rows: Iterable[Row], corpus_hash: str, corpus_name: str) -> None:
+    """Record on each row what was run, and where."""
+    values = (corpus_hash, corpus_name, purepatch.__version__, machine())
     for row in rows:
         row.update(zip(_RUN_FIELDS, values, strict=True))
 
