@@ -112,7 +112,7 @@ def stale_hunks(
     rng = Random(seed)
     text = e.excerpt(rng, lines)
     chosen = e.choose(rng, text, edits, e.removes_code, e.has_one_place(text))
-    return _refusal(text, chosen[:good] + [*map(e.stale, chosen[good:])], format, edits - good)
+    return _refusal(text, [*chosen[:good], *map(e.stale, chosen[good:])], format, edits - good)
 
 
 def wrong_file(seed: int, lines: int, edits: int) -> Sample:
