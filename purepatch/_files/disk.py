@@ -328,10 +328,10 @@ def _content(name: str, size: int) -> bytes:
     descriptor, total = os.open(name, _READ), 0
     try:
         while max(size, total) <= MAX_FILE_SIZE:
-            if not (part := os.read(descriptor, max(size - total, 4096))):
-                return b"".join(parts)
-            parts.append(part)
+            parts.append(part := os.read(descriptor, max(size - total, 0) + 4096))
             total += len(part)
+            if total == size or not part:  # it stopped short of what was asked, at the known end
+                return b"".join(parts)
     finally:
         os.close(descriptor)
     raise PatchError(FILE_TOO_LARGE)

@@ -87,7 +87,9 @@ class Plan:
             old, new = namer.names(file)
             is_link = SYMLINK in (file.old_mode, file.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
-            old, new = (self.draft.resolve(name, follow, self._leaving) for name in (old, new))
+            source = self.draft.resolve(old, follow, self._leaving)
+            new = source if new == old else self.draft.resolve(new, follow, self._leaving)
+            old = source
         except PatchError as error:
             self._result_for(file, old, new).fail(error)
             return
@@ -199,7 +201,8 @@ class Plan:
             return entry.but(content=patched(entry.data(), file, self._expand), rounds=None)
         if not file.hunks:
             return entry
-        text = readable(entry, self.encoding, any("\0" in h.old + h.new for h in file.hunks[:1]))
+        first = file.hunks[0]
+        text = readable(entry, self.encoding, "\0" in first.old or "\0" in first.added)
         spliced = splice(text, file.hunks, self.mode, self.max_fuzz)
         for hunk, outcome in zip(file.hunks, spliced.outcomes, strict=True):
             result.hunks.append(HunkResult(outcome))

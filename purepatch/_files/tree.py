@@ -29,19 +29,14 @@ class Entry:
     def __init__(self, content: str | bytes, mode: int) -> None:
         self.content = content
         self.mode = mode
+        self.is_link = stat.S_ISLNK(mode)
+        self.is_directory = stat.S_ISDIR(mode)
 
     def but(self, **changes: object) -> Entry:
+        """A copy with changes, which leave it the same kind of thing."""
         entry = object.__new__(Entry)
         entry.__dict__.update(self.__dict__, **changes)
         return entry
-
-    @property
-    def is_link(self) -> bool:
-        return stat.S_ISLNK(self.mode)
-
-    @property
-    def is_directory(self) -> bool:
-        return stat.S_ISDIR(self.mode)
 
     def text(self, encoding: str = "utf-8") -> str:
         if isinstance(self.content, str):

@@ -12,7 +12,7 @@ import pytest
 
 import purepatch
 from purepatch._cli import main
-from tests.engine.trees import as_bytes, block, create, edit, lay_out, posix_only, snapshot
+from tests.engine.trees import as_bytes, block, create, delete, edit, lay_out, posix_only, snapshot
 
 COMMAND = [sys.executable, "-m", "purepatch"]
 ESCAPE = "\x1b[2J"
@@ -206,6 +206,21 @@ def test_no_traceback_when_the_write_is_cut_short(run, root, monkeypatch, error,
 
 def test_version(run):
     assert run("--version").out.strip() == f"purepatch {purepatch.__version__}"
+
+
+def test_it_needs_nothing_that_windows_lacks(root):
+    code = """if True:
+        import os, sys
+        for name in "geteuid getuid chown fchown fchmod fork O_NOFOLLOW O_NONBLOCK".split():
+            vars(os).pop(name, None)
+        sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
+        from purepatch._cli import main
+        sys.exit(main(["--diff", "--json"]))
+    """
+    lay_out(root, {"d/f": "old\n"})
+    patch = edit("f") + create("d") + delete("d/f") + create("e/f", mode="100755")
+    subprocess.run([sys.executable, "-c", code], input=patch.encode(), check=True)
+    assert set(snapshot(root)) == {"f", "d", "e/f"}
 
 
 def test_a_clean_patch_loads_nothing_heavy():
