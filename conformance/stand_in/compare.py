@@ -36,5 +36,5 @@ def _lines(result: Result) -> list[str]:
     lines = [f"exit {result.status}", *visible(result.stdout).split("\n")]
     lines += [f"stderr: {line}" for line in visible(result.stderr).splitlines()]
     for name, (mode, time, content) in sorted(result.tree.items()):
-        lines.append(f"{name} {mode} {time or 'now'} {content!r}")
+        lines.append(f"{name} {mode} {'now' if time is None else time} {content!r}")
     return lines

@@ -12,14 +12,15 @@ from .trial import STARTING_TIME, Result, Trial
 
 def _gives_up(trial: Trial, gnu: Result, ours: Result) -> bool:
     """GNU patch stops at a file that it cannot back up, or fails an assertion. We go on."""
-    stops = re.search(rb"Can't (reopen|get file attributes of) file|Assertion", gnu.stderr)
+    stops = re.search(
+        rb"Can't (reopen|get file attributes of) file|Assertion|write error", gnu.stderr
+    )
     return bool(stops) and not _has_crashed(ours) and ours.stdout.startswith(gnu.stdout)
 
 
 def _out_of_bounds(trial: Trial, gnu: Result, ours: Result) -> bool:
-    """We refuse a name under `.git`, or that leads outside, where GNU patch takes it."""
-    links = [re.escape(name) for name, file in trial.tree.items() if file.kind == "symlink"]
-    barred = "|".join([r"\.\.", r"(\w+/)*(?i:\.git)", *links])
+    """We refuse a name under `.git`, outside or below a file, where GNU patch takes it."""
+    barred = "|".join([r"\.\.", r"(\w+/)*(?i:\.git)", *map(re.escape, trial.tree)])
     said = (ours.stdout + ours.stderr).decode(errors="replace")
     strays = {name for name in ours.tree if re.match(f"({barred})/", name)} - {*trial.tree}
     is_refused = re.search(f"Invalid file name ['\"]?({barred})/", said)
@@ -93,6 +94,31 @@ def _crlf_context(trial: Trial, gnu: Result, ours: Result) -> bool:
     return gnu == ours or _blank_date(trial, gnu, ours)
 
 
+def _stray_directory(trial: Trial, gnu: Result, ours: Result) -> bool:
+    """GNU patch makes a file's directories before it knows whether it will write the file."""
+    strays = _changed(gnu, ours)
+    return _same_without(rb"Removed empty directory", gnu, ours) and all(
+        name not in ours.tree and gnu.tree[name][0].startswith("d") for name in strays
+    )
+
+
+def _created_again(trial: Trial, gnu: Result, ours: Result) -> bool:
+    """Forced to delete a missing file and then to create it, GNU patch ends by deleting it."""
+    is_twice = re.search(rb"\+\+\+ /dev/null\n(@@.*\n|-.\n)+--- /dev/null", trial.patch)
+    kept = _changed(gnu, ours)
+    return (
+        bool(is_twice)
+        and ours.status == 1
+        and _same_without(rb"Remov(ed|ing)", gnu, ours)
+        and all(name not in trial.tree and name + ".rej" in gnu.tree for name in kept)
+    )
+
+
+def _same_without(message: bytes, gnu: Result, ours: Result) -> bool:
+    said = {re.sub(rb"(?m)^%b .*\n" % message, b"", result.stdout) for result in (gnu, ours)}
+    return gnu.status == ours.status and len(said) == 1
+
+
 def _has_crashed(result: Result) -> bool:
     return result.status not in (0, 1, 2)
 
@@ -109,6 +135,8 @@ _KNOWN: dict[str, Callable[[Trial, Result, Result], bool]] = {
     "blank-date": _blank_date,
     "crlf-context": _crlf_context,
     "ed-script": _ed_script,
+    "stray-directory": _stray_directory,
+    "created-again": _created_again,
 }
 
 

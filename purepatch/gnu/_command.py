@@ -54,15 +54,17 @@ def _outcome(options: Options, program: str) -> int:
     text = _read(options.input)
     run = Run(text, options, console)
     outlet = Outlet(options.output, 0o600) if options.output and options.output != "-" else None
+    is_whole = False
     try:
         run.apply()
+        is_whole = True
     except ParseError as error:
         raise Fatal(_malformed(error, text)) from None
     finally:
         # Written last, so that the output may be one of the files read.
-        if outlet:
+        if outlet and (is_whole or not run.has_read_output):
             outlet.add(encode("".join(run.output)))
-        elif options.output:
+        elif options.output == "-":
             sys.stdout.buffer.write(encode("".join(run.output)))
             sys.stdout.flush()
     return _REJECTED if run.has_failed else _APPLIED

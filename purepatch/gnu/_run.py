@@ -23,6 +23,7 @@ _ANY_OWNER = (-1, -1)  # an entry with an owner gets its mode exactly, whatever 
 
 class Run:
     has_failed = False
+    has_read_output = False  # the file that `-o` names is also one to patch
 
     def __init__(self, text: str, options: Options, console: Console) -> None:
         self._patch = Source(text)
@@ -155,6 +156,8 @@ class Run:
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
         entry = self._workspace.read(source) if self._workspace.status(source) else None
+        if output := self._options.output:
+            self.has_read_output |= os.path.realpath(output) == os.path.realpath(source)
         if section.prerequisite:
             self._check_version(section.prerequisite, entry.text() if entry else "")
         origin = ""
@@ -213,6 +216,8 @@ class Run:
     def _time(self, target: Target, is_exact: bool) -> float | None:
         zone = 0 if self._options.is_utc else None
         old, new = (seconds_of(side.stamp, zone) for side in (target.before, target.after))
+        if target.after.is_null and not target.after.stamp:
+            new = 0  # the date of /dev/null
         if new is None or self._options.force:
             return new
         status = self._workspace.status(target.name or "")
@@ -224,7 +229,7 @@ class Run:
         else:
             return new
         shown = self._console.quoted(target.destination or "")
-        self._console.note(f"Not setting time of file {shown} ({why} mismatch)")
+        self._console.say(f"Not setting time of file {shown} ({why} mismatch)")
         return None
 
     def _reject(self, section: Section, target: Target, attempt: Attempt, name: str | None) -> None:

@@ -43,6 +43,7 @@ class Target:
         section, strip = self._section, self._options.strip
         for side in (section.old, section.new):
             side.name = _stripped(side.name, strip)
+            side.stamp = side.stamp if side.name else ""
         section.index = _stripped(section.index, strip)
         if section.old.name or section.new.name:
             section.index = None

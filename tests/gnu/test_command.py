@@ -1,0 +1,199 @@
+"""What purepatch-gnu promises beyond agreeing with GNU patch, which test_stand_in.py covers."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EDIT = "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n"
+OLD, NEW = "a\nb\nc\n", "a\nB\nc\n"
+
+
+def creating(name):
+    return f"--- /dev/null\n+++ {name}\n@@ -0,0 +1 @@\n+x\n"
+
+
+def linking(name, target):
+    return (
+        f"diff --git a/{name} b/{name}\nnew file mode 120000\n--- /dev/null\n+++ b/{name}\n"
+        f"@@ -0,0 +1 @@\n+{target}\n\\ No newline at end of file\n"
+    )
+
+
+@pytest.fixture
+def f(patch):
+    Path("f").write_text(OLD)
+    return Path("f")
+
+
+@pytest.fixture
+def outside(tmp_path):
+    """A directory beside the tree, which must end as it began."""
+    folder = tmp_path / "outside"
+    folder.mkdir()
+    (folder / "f").write_text(OLD)
+    yield folder
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"f": OLD}
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"),
+    [
+        ("--merge", "--merge"),
+        ("--merge=diff3", "--merge"),
+        ("--mer", "--merge"),
+        ("-DNAME", "-D"),
+        ("-se", "-e"),
+        ("--posix", "--posix"),
+        ("--follow-symlinks", "--follow-symlinks"),
+        ("-x1", "-x"),
+        ("-g1", "-g"),
+    ],
+)
+def test_a_flag_that_we_lack_is_refused_by_name(patch, f, flag, name):
+    status, out, err = patch(EDIT, "-p1", flag)
+    assert (status, out, f.read_text()) == (2, "", OLD)
+    assert name in err and "supported" in err
+
+
+@pytest.mark.parametrize(
+    ("argv", "cause"),
+    [
+        ("--re", "not a unique prefix"),
+        ("--nonesuch", "--nonesuch"),
+        ("-px", "strip count x is not a number"),
+        ("-F-1", "fuzz factor -1 is negative"),
+        ("-F" + "9" * 5000, "too large"),
+        ("-V sometimes", "invalid argument 'sometimes'"),
+        ("--reject-format=ed", "invalid argument 'ed'"),
+        ("--suffix=", "backup suffix is empty"),
+        ("f g h", "h: extra operand"),
+        ("-d nowhere", "Can't change to directory nowhere"),
+        ("-i nowhere", "Can't open patch file nowhere"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_bad_usage_names_its_cause(patch, f, argv, cause):
+    status, _, err = patch(EDIT, *argv.split())
+    assert (status, f.read_text()) == (2, OLD)
+    assert cause in err
+
+
+def test_the_version_cannot_be_taken_for_gnu_patchs(patch):
+    status, out, _ = patch("", "--version")
+    assert status == 0 and out.startswith("purepatch-gnu ")
+
+
+def test_a_malformed_hunk_leaves_its_file_alone(patch, f):
+    status, _, err = patch(EDIT + "@@ -5,2 +5,2 @@\n a\nzzz\n", "-p1")
+    assert (status, f.read_text(), os.listdir()) == (2, OLD, ["f"])
+    assert "malformed patch at line 10: zzz" in err
+
+
+def test_an_ed_script_is_never_run(patch, f):
+    status, _, err = patch("2c\nB\n.\n", "f")
+    assert (status, f.read_text()) == (2, OLD)
+    assert "Only garbage" in err
+
+
+@pytest.mark.parametrize("flags", ["-f", "-t", "-f -R", "-t -R"])
+@pytest.mark.parametrize("folder", ["../outside", "absolute", "link", "d/../../outside"])
+def test_names_in_the_patch_stay_inside(patch, outside, folder, flags):
+    os.symlink(outside, "link")
+    os.mkdir("d")
+    folder = str(outside) if folder == "absolute" else folder
+    Path("mine").write_text(OLD)
+    for text in (
+        EDIT.replace("a/f", f"{folder}/f").replace("b/f", f"{folder}/f"),
+        creating(f"{folder}/new"),
+        f"--- {folder}/f\n+++ /dev/null\n@@ -1,3 +0,0 @@\n-a\n-b\n-c\n",
+        f"diff --git mine {folder}/new\nrename from mine\nrename to {folder}/new\n",
+        f"diff --git {folder}/f copied\ncopy from {folder}/f\ncopy to copied\n",
+    ):
+        status, out, _ = patch(text, "-p0", "-b", *flags.split())
+        assert status == 1 or "patching file mine (already renamed" in out
+        assert set(os.listdir()) - {"mine.orig"} == {"d", "link", "mine"}
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (linking("d", "../outside") + creating("b/d/new"), ""),
+        (linking(".pc", "../outside") + EDIT, "-b -B .pc/"),
+        (linking("all.rej", "../outside/f") + EDIT + EDIT, "-f -r all.rej"),
+        ("diff --git a/f b/d/f\nrename from f\nrename to d/f\n" + linking("d", "../outside"), ""),
+    ],
+    ids=["file", "backup", "rejects", "waiting"],
+)
+def test_a_link_that_the_patch_makes_leads_nowhere(patch, f, outside, text, flags):
+    assert patch(text, "-p1", *flags.split())[0] in (1, 2)
+    assert f.exists()
+
+
+def test_links_in_the_place_of_a_backup_and_rejects_are_replaced(patch, f, outside):
+    for name in ("f.orig", "f.rej"):
+        os.symlink(outside / "f", name)
+    assert patch(EDIT + "@@ -9 +9 @@\n-q\n+r\n", "-p1")[0] == 1
+    assert not any(map(os.path.islink, os.listdir()))
+
+
+def test_nothing_is_written_under_dot_git(patch):
+    status, out, _ = patch(creating("b/.git/hooks/pre-commit"), "-p1")
+    assert (status, os.listdir()) == (1, [])
+    assert "Invalid file name" in out
+
+
+def test_an_operand_may_be_anywhere(patch, tmp_path):
+    (tmp_path / "f").write_text(OLD)
+    assert patch(EDIT, "-b", "../f")[0] == 0
+    assert [(tmp_path / name).read_text() for name in ("f", "f.orig")] == [NEW, OLD]
+
+
+def test_a_file_is_replaced_whole(patch, f):
+    f.chmod(0o640)
+    os.link(f, "twin")
+    assert patch(EDIT, "-p1")[0] == 0
+    assert (f.read_text(), Path("twin").read_text()) == (NEW, OLD)
+    assert f.stat().st_mode & 0o777 == 0o640
+
+
+def test_the_output_may_be_the_input(patch, f):
+    assert patch(EDIT, "-o", "f", "f")[0] == 0
+    assert f.read_text() == NEW
+
+
+def test_a_fatal_error_does_not_empty_an_output_that_is_the_input(patch, f):
+    assert patch(EDIT + "@@ -5,2 +5,2 @@\nzzz\n", "-o", "f", "f")[0] == 2
+    assert f.read_text() == OLD
+
+
+def test_the_first_backup_of_a_file_is_kept(patch, f):
+    assert patch(EDIT + EDIT, "-p1", "-f", "-b")[0] == 1
+    assert Path("f.orig").read_text() == OLD
+
+
+def test_a_read_only_file(patch, f, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write to anything
+    status, out, _ = patch(EDIT, "-p1", "--read-only=fail")
+    assert (status, f.read_text()) == (1, OLD)
+    assert out.startswith("File f is read-only; refusing to patch\n")
+    assert patch(EDIT, "-p1")[:2] == (
+        0,
+        "File f is read-only; trying to patch anyway\npatching file f\n",
+    )
+
+
+def test_a_closed_pipe_does_not_stop_the_work(f):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-m", "purepatch.gnu", "-p1"],
+        input=(EDIT + creating("b/g")).encode(),
+        stdout=writing,
+        stderr=subprocess.PIPE,
+    )
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert (f.read_text(), Path("g").read_text()) == (NEW, "x\n")
