@@ -56,6 +56,7 @@ class Section:
     """One file's header. `hunks` reads what follows it."""
 
     kind = UNIFIED
+    _first_hunk: int | None = None  # where it starts
     is_old_style = False  # its ranges do not end in stars
     index: str | None = None  # the name after "Index:"
     prerequisite = ""  # the word after "Prereq:"
@@ -69,6 +70,9 @@ class Section:
     def hunks(self) -> Iterator[Hunk]:
         while self.kind != BINARY and (hunk := _READERS[self.kind](self.cursor)):
             yield hunk
+        if self.cursor.position == self._first_hunk:
+            self.cursor.take()
+            raise self.cursor.error("a hunk starts here, but is not indented like its lines")
 
     def find(self, needs_header: bool, only: str | None = None) -> bool:
         """Reads up to the first hunk, of any kind or `only` one. False if there is none."""
@@ -114,6 +118,8 @@ class Section:
                     break
             previous, previous_start, previous_indent = line, start, indent
         cursor.position, cursor.indent, cursor.strips_cr = start, indent, strips_cr
+        if self.kind != BINARY and line and not line.startswith("diff --git "):
+            self._first_hunk = start
         if git_lines:
             self._read_git(git_lines)
         if self.kind == CONTEXT:
@@ -130,7 +136,7 @@ class Section:
             if dashes[1] and seconds_of(self.new.stamp, 0) is not None:
                 self.cursor.escapes = len(dashes[1]) // 2
         elif line.startswith("Index:"):
-            found = re.fullmatch(rf"\s*({QUOTED}|[^\t]*\S)\n", line[6:], re.ASCII)
+            found = re.fullmatch(rf"({QUOTED}|[^\t]*\S)\n", line[6:].lstrip(" \t"), re.ASCII)
             self.index = unquoted(found[1]) if found else None
         else:
             if line.startswith("Prereq:"):

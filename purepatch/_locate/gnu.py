@@ -132,7 +132,9 @@ class Locator:
         self.consumed = first_changed + count_lines(hunk.removed)
         place = place_at(source, hunk, line, fuzz)
         last = self._last
-        if last and last.end == place.start == len(source.text):
+        if hunk.trail and place.start == len(source.text):
+            place.text = hunk.added  # GNU patch leaves the last line open if context overhangs it
+        elif last and last.end == place.start == len(source.text):
             # What comes before is the last hunk's text, not the end of the file.
             place.text = hunk.added
             if last.text[-1:] not in "\n":

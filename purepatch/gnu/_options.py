@@ -96,6 +96,8 @@ class Options:
                 return
         if operands[2:]:
             raise UsageError(f"{operands[2]}: extra operand")
+        if "" in (*operands, self.output):
+            raise UsageError("a file name is empty")
         self.operand = operands[0] if operands else None
         self.input = operands[1] if operands[1:] else self.input
         if self.backup or self.backup_if_mismatch:

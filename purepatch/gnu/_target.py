@@ -51,6 +51,9 @@ class Target:
             self.name = self.destination = self._options.operand
             self._workspace.catch_up(self.name)
             self._looks_reversed(self.name)
+            if self.move and self.after.name:
+                self.destination = self.after.name
+                self._workspace.catch_up(self.destination)
             return
         names = [name for name in (section.old.name, section.new.name, section.index) if name]
         self.name = self._best_of(list(dict.fromkeys(names))) if names else None

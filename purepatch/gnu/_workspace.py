@@ -38,7 +38,7 @@ class Workspace:
 
     def is_reachable(self, name: str) -> bool:
         """Whether a name from the patch leads to a place inside the directory."""
-        if self._options.operand is not None:
+        if name == self._options.operand:
             return True
         try:
             self._bounds.components(_real(name))
@@ -68,8 +68,10 @@ class Workspace:
         """Replaces the file whole. A symlink at the name is replaced, never followed."""
         folder, base = os.path.split(_real(name))
         try:
+            if ((old := self.read(name)) and old.is_directory) or not base:
+                raise PatchError("Is a directory")
             os.makedirs(folder, exist_ok=True)
-            DiskTree(folder).commit({base: self.read(name)}, {base: entry})
+            DiskTree(folder).commit({base: old}, {base: entry})
         except PatchError as error:
             raise Fatal(f"Can't create file {self._console.quoted(name)} : {error}") from None
 
@@ -121,7 +123,7 @@ class Workspace:
         self._backups.add(backup)
         entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
-        if not leaves_directory(backup) and self._options.operand is None:
+        if not leaves_directory(backup) and name != self._options.operand:
             if self._bounds.tree.inside(_real(backup)) is None:
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.write(backup, entry or Entry(b"", FILE))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+import purepatch
+
 EDIT = "--- a/f\n+++ b/f\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n"
 OLD, NEW = "a\nb\nc\n", "a\nB\nc\n"
 
@@ -90,6 +92,25 @@ def test_a_malformed_hunk_leaves_its_file_alone(patch, f):
     status, _, err = patch(EDIT + "@@ -5,2 +5,2 @@\n a\nzzz\n", "-p1")
     assert (status, f.read_text(), os.listdir()) == (2, OLD, ["f"])
     assert "malformed patch at line 10: zzz" in err
+
+
+def test_a_hunk_that_cannot_be_read_ends_the_run(patch, f):
+    text = "\t2c1\n< tw\n< t-\n"
+    assert patch(text, "f")[0] == 2
+    with pytest.raises(purepatch.ParseError, match="indented"):
+        purepatch.apply(text, "", mode="gnu")
+
+
+def test_an_operand_does_not_free_the_name_that_it_is_renamed_to(patch, f, outside):
+    text = "diff --git x ../outside/f\nrename from x\nrename to ../outside/f\n"
+    assert patch(text, "-p0", "f")[0] == 1
+    assert f.exists()
+
+
+def test_a_directory_is_not_replaced_by_rejects(patch, f):
+    os.mkdir("f.rej")
+    status, _, err = patch(EDIT, "-p1", "-R")
+    assert status == 2 and "f.rej : Is a directory" in err
 
 
 def test_an_ed_script_is_never_run(patch, f):
