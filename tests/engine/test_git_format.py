@@ -84,6 +84,12 @@ FILES = {
         mail(1, rename("x", "y")) + mail(2, rename("y", "z") + create("x")),
         {"z": "old\n", "x": "new\n"},
     ),
+    "log-with-a-copy-of-an-earlier-edit": (
+        {"x": "old\n"},
+        f"commit {'1' * 40}\n\n    Edit\n\n{edit('x')}\n"
+        f"commit {'2' * 40}\n\n    Copy\n\n{rename('x', 'y', verb='copy')}",
+        {"x": "new\n", "y": "new\n"},
+    ),
     "quoted-name": (
         {"sm\u00f8r.txt": "old\n"},
         'diff --git "a/sm\\303\\270r.txt" b/a b.txt\n'

@@ -73,6 +73,15 @@ def test_a_file_with_content_is_replaced_only_with_overwrite(tree, patch):
     root.becomes(report.diff, {"f": "old\n", "g": "new\n"}, reverse=True)
 
 
+def test_a_placeholder_is_not_written_over_real_code(tree):
+    comment = "# ... rest of the file unchanged ...\n"
+    root, add = tree({"f": "x = 1\ny = 2\n"}), f"*** Add File: f\n+x = 3\n+{comment}"
+    root.refuses(envelope(add), "placeholder", overwrite=True)
+    root.refuses(envelope("*** Delete File: f\n", add), "placeholder")
+    root.refuses(block("f", "", comment), "placeholder", overwrite=True)
+    root.becomes(create("f", comment), {"f": comment}, overwrite=True)  # a diff means each line
+
+
 def test_an_empty_file_can_be_created_over(tree):
     tree({"f": ""}).becomes(create("f"), {"f": "new\n"})
 
