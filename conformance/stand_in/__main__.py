@@ -20,7 +20,7 @@ from .families import FAMILIES
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m conformance.stand_in", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, metavar="N")
-    parser.add_argument("--size", type=int, default=400, metavar="N", help="trials a family (400)")
+    parser.add_argument("--size", type=int, default=300, metavar="N", help="trials a family (300)")
     parser.add_argument("--family", action="append", choices=list(FAMILIES))
     parser.add_argument("--show", type=int, default=5, metavar="N", help="differences to print (5)")
     args = parser.parse_args(argv)

@@ -20,7 +20,7 @@ def _gives_up(trial: Trial, gnu: Result, ours: Result) -> bool:
 
 def _out_of_bounds(trial: Trial, gnu: Result, ours: Result) -> bool:
     """We refuse a name under `.git`, outside or below a file, where GNU patch takes it."""
-    barred = "|".join([r"\.\.", r"(\w+/)*(?i:\.git)", *map(re.escape, trial.tree)])
+    barred = "|".join([r"(\w+/)*(?i:\.git|\.\.)", *map(re.escape, trial.tree)])
     said = (ours.stdout + ours.stderr).decode(errors="replace")
     strays = {name for name in ours.tree if re.match(f"({barred})/", name)} - {*trial.tree}
     is_refused = re.search(f"Invalid file name ['\"]?({barred})/", said)

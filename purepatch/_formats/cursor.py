@@ -31,7 +31,7 @@ class Cursor:
             if line[-1] != "\n":
                 if not self.as_gnu:
                     return line + "\n"
-                self.half_lines += len(line) > self.indent or bool(line.strip(" \tX"))
+                self.half_lines += unindented(line + "\n", self.indent)[1] != "\n"
                 break
             if self.indent:
                 line = unindented(line, self.indent)[1]

@@ -106,7 +106,7 @@ class Attempt:
 
     def _endings_differ(self, hunk: Hunk, at: int) -> bool:
         source, old = self._source, hunk.old
-        if not (old and source.text) or at < 1:
+        if not source.text or at < 1:
             return False
         start = source.offset_of(min(at, source.line_count()) - 1)
         in_file = source.text.endswith("\r\n", start, line_end(source.text, start))

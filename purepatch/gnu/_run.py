@@ -17,6 +17,7 @@ from ._rejects import rejects_text
 from ._target import Target
 from ._workspace import Change, Outlet, Workspace
 
+_NO_PATCH = "  I can't seem to find a patch in there anywhere."
 _RULE = "-" * 26
 _ANY_OWNER = (-1, -1)  # an entry with an owner gets its mode exactly, whatever the umask
 
@@ -60,13 +61,14 @@ class Run:
             if position:
                 console.detail("  Ignoring the trailing garbage.\ndone")
                 return None
-            console.detail("  I can't seem to find a patch in there anywhere.")
+            console.detail(_NO_PATCH)
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
             if options.operand and options.output:  # an empty patch copies the file
                 target = Target(section, options, console, self._workspace)
                 target.choose()
                 self._apply_section(section, target)
+                console.detail("Hmm..." + _NO_PATCH)
             return None
         if not section.git:
             self._workspace.catch_up()

@@ -126,8 +126,10 @@ def _is_outside(name: str) -> bool:
 
 
 def _stripped(name: str | None, count: int | None) -> str | None:
-    if name is None or count == 0:
-        return name or None
+    if not name or "\0" in name:
+        return None
+    if count == 0:
+        return name
     parts = re.split("/+", name, maxsplit=count or 0)
     return (parts[-1] or None) if count is None or len(parts) > count else None
 

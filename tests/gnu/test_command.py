@@ -113,6 +113,13 @@ def test_a_directory_is_not_replaced_by_rejects(patch, f):
     assert status == 2 and "f.rej : Is a directory" in err
 
 
+@pytest.mark.parametrize("name", ["b/\0d/f", '"b/a\\000b"'])
+def test_a_name_with_a_nul_names_no_file(patch, name):
+    status, out, _ = patch(creating(name), "-p1", "-f")
+    assert (status, os.listdir()) == (1, [])
+    assert "No file to patch" in out
+
+
 def test_an_ed_script_is_never_run(patch, f):
     status, _, err = patch("2c\nB\n.\n", "f")
     assert (status, f.read_text()) == (2, OLD)
