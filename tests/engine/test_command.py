@@ -213,6 +213,7 @@ def test_it_needs_nothing_that_windows_lacks(root):
         import os, sys
         for name in "geteuid getuid chown fchown fchmod fork O_NOFOLLOW O_NONBLOCK".split():
             vars(os).pop(name, None)
+        os.supports_dir_fd.clear()
         sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))
         from purepatch._cli import main
         sys.exit(main(["--diff", "--json"]))
