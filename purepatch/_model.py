@@ -96,6 +96,10 @@ class Hunk:
             longer=self.longer and self.longer.reversed(),
             at_end=self.at_end or (self.pick == NEXT and not self.old and not self.anchors),
         )
+        if self.pick == NEXT:
+            hunk.start = None
+            if not self.new and not self.at_end:  # nothing says where its lines were
+                hunk.pick, hunk.anchors = UNIQUE, ()
         if self.header:
             old_start, old_count, new_start, new_count = self.ranges()
             heading = self.header[2:].partition("@@")[2]

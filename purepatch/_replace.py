@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 
-from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
+from ._errors import HunkApplyError, PatchError
 from ._locate.placeholders import refuse_placeholder, stand_in
 from ._model import Hunk, Place
 from ._splice import Spliced, splice
-from ._text import ending_at, with_ending
+from ._text import BOM, ending_at, with_ending
 
 Span = tuple[int, int]
 
@@ -38,14 +39,15 @@ def _one_plain_match(content: str, search: str, replace: str) -> int:
 
 def find_block(content: str, search: str) -> tuple[int, int, str]:
     """The lines where `apply_edit` finds `search`, zero-based and end exclusive, and how."""
-    if spans := _literal(content, search, False):
+    if spans := _literal(content, search, _means_lines(search), False):
         start, end = _only(content, spans)
         strategy = "exact" if content[start:end] == search else "line-endings"
     else:
         lines = search if search[-1:] in "\n" else search + "\n"
-        place = _by_lines(content, [Hunk.block(lines, "")]).outcomes[0]
-        if not isinstance(place, Place):
+        if not search:
             raise PatchError("the text to find is empty")
+        place = _by_lines(content, Hunk.block(lines, "")).outcomes[0]
+        assert isinstance(place, Place)
         start, end, strategy = place.start, min(place.end, len(content)), place.strategy
     first = content.count("\n", 0, start)
     return first, first + content.count("\n", start, end - 1) + 1, strategy
@@ -54,9 +56,17 @@ def find_block(content: str, search: str) -> tuple[int, int, str]:
 def replaced(content: str, search: str, replace: str, replace_all: bool, regex: bool) -> Spliced:
     if search == replace and not regex:
         raise PatchError("the old and the new text are the same, so there is no edit to make")
-    spans = _by_pattern(content, search) if regex else _literal(content, search, replace_all)
+    if regex:
+        spans = _by_pattern(content, search)
+    else:
+        whole_lines = _means_lines(search) and search != replace + "\n"
+        spans = _literal(content, search, whole_lines, replace_all)
+        if replace_all and (not spans or (whole_lines and content.count(search) > len(spans))):
+            if result := _everywhere(content, *_as_lines(search, replace)):
+                return result
+            spans = spans or _inside_lines(content, search)
     if not spans:
-        return _loosely(content, search, replace, replace_all)
+        return _by_lines(content, Hunk.block(*_as_lines(search, replace)))
     start, end = spans[0] if replace_all else _only(content, spans)
     refuse_placeholder(content[start:end], replace)
     # An edit that spells out carriage returns means the line endings that it shows.
@@ -80,12 +90,15 @@ def _only(content: str, spans: list[Span]) -> Span:
     return spans[0]
 
 
-def _literal(content: str, search: str, replace_all: bool) -> list[Span]:
-    """Where the search stands as it is. One that ends in a newline has to start a line."""
+def _means_lines(search: str) -> bool:
+    return search[-1:] == "\n" and not search.isspace()
+
+
+def _literal(content: str, search: str, whole_lines: bool, replace_all: bool) -> list[Span]:
+    """Where the search stands as it is."""
     if not search:
         return []
-    whole_lines = search[-1] == "\n"
-    if whole_lines and content[-1:] != "\n" and content.endswith(search[:-1]) and search != "\n":
+    if whole_lines and content[-1:] != "\n" and content.endswith(search[:-1]):
         return []  # the last line may be one of its places, and needs its ending supplied
     spans = _spans(content, search, whole_lines, replace_all)
     if "\n" in search and "\r" not in search and "\r" in content:
@@ -100,7 +113,7 @@ def _spans(content: str, search: str, whole_lines: bool, apart: bool) -> list[Sp
     spans = []
     at = content.find(search)
     while at >= 0:
-        fits = not whole_lines or at == 0 or content[at - 1] == "\n"
+        fits = not whole_lines or at == 0 or content[at - 1] in ("\n", BOM)
         if fits:
             spans.append((at, at + len(search)))
         at = content.find(search, at + (len(search) if apart and fits else 1))
@@ -110,9 +123,19 @@ def _spans(content: str, search: str, whole_lines: bool, apart: bool) -> list[Sp
 def _by_pattern(content: str, pattern: str) -> list[Span]:
     try:
         compiled = re.compile(pattern, re.MULTILINE)
-    except (re.error, OverflowError, RecursionError) as error:
+    except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise PatchError(f"the search is not a regular expression: {error}") from None
-    if spans := [found.span() for found in compiled.finditer(content)]:
+    # The pattern sees neither a BOM nor the CR of a line ending, unless it speaks of them.
+    skip = int(content[:1] == BOM and BOM not in pattern and "feff" not in pattern.lower())
+    text = content[skip:]
+    crlfs = () if "\r" in pattern or "\\r" in pattern else re.finditer("\r\n", text)
+    gone = [found.start() - count for count, found in enumerate(crlfs)]
+    matches = compiled.finditer(text.replace("\r\n", "\n") if gone else text)
+
+    def real(at: int) -> int:
+        return skip + at + bisect_left(gone, at)
+
+    if spans := [(real(found.start()), real(found.end())) for found in matches]:
         return spans
     from ._locate.explain import no_match
     from ._source import Source
@@ -120,23 +143,31 @@ def _by_pattern(content: str, pattern: str) -> list[Span]:
     raise no_match(Source(content), pattern, None, "the pattern matches nothing")
 
 
-def _loosely(content: str, search: str, replace: str, replace_all: bool) -> Spliced:
-    """Takes the search as whole lines, which lets it climb the ladder."""
+def _as_lines(search: str, replace: str) -> tuple[str, str]:
+    """Taken as whole lines, a search can climb the ladder."""
     if search[-1:] not in "\n":
-        search, replace = search + "\n", replace + "\n"
-    elif search and replace[-1:] not in "\n":
-        replace += "\n"
-    try:
-        return _by_lines(content, [Hunk.block(search, replace)])
-    except AmbiguousMatchError as error:
-        if not replace_all:
-            raise
-        return _by_lines(content, [Hunk.block(search, replace, n - 1) for n in error.locations])
+        return search + "\n", replace + "\n"
+    return search, replace + "\n" if search and replace[-1:] not in "\n" else replace
 
 
-def _by_lines(content: str, blocks: list[Hunk]) -> Spliced:
-    result = splice(content, blocks, "careful", 2)
-    for outcome in result.outcomes:
-        if isinstance(outcome, HunkApplyError):
-            raise outcome
+def _by_lines(content: str, block: Hunk) -> Spliced:
+    result = splice(content, [block], "careful", 2)
+    if isinstance(outcome := result.outcomes[0], HunkApplyError):
+        raise outcome
+    if outcome is None:
+        raise PatchError("the text to replace is not in the file")
     return result
+
+
+def _everywhere(content: str, search: str, replace: str) -> Spliced | None:
+    from ._locate.blocks import place_everywhere
+
+    places = place_everywhere(content, Hunk.block(search, replace))
+    result = Spliced(content)
+    return result if places and result.make(places) != content else None
+
+
+def _inside_lines(content: str, search: str) -> list[Span]:
+    from ._locate.blocks import keeps_words
+
+    return [span for span in _literal(content, search, False, True) if keeps_words(content, *span)]

@@ -18,7 +18,7 @@ _SCANS_BEFORE_INDEX = 24
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
 _STEP_COST = 400
 _PART = 30_000
-_LISTED_IN_ALL, _LISTED_AT_LEAST = 30_000, 21
+MOST_LISTED, _LISTED_AT_LEAST = 30_000, 21
 
 
 class Source:
@@ -181,7 +181,7 @@ class Source:
 
     def some(self, found: Iterator[int]) -> list[int]:
         """All of `found`, until the lists made for this text grow too long to be of use."""
-        listed = list(islice(found, max(_LISTED_IN_ALL - self._listed, _LISTED_AT_LEAST)))
+        listed = list(islice(found, max(MOST_LISTED - self._listed, _LISTED_AT_LEAST)))
         self._listed += len(listed)
         return listed
 

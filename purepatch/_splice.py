@@ -8,7 +8,7 @@ from operator import attrgetter
 from ._errors import HunkApplyError
 from ._locate.stated import as_stated, in_order, one_by_one
 from ._model import Hunk, Outcome, Place, spliced
-from ._text import ending_at
+from ._text import BOM, ending_at
 
 # Up to here, a scan and a copy of the text for each block cost less than an index of its lines.
 _FEW_BLOCKS, _SHORT_TEXT = 32, 50_000
@@ -46,6 +46,10 @@ def splice(text: str, hunks: list[Hunk], mode: str, max_fuzz: int) -> Spliced:
 
         result.conclude(place_as_gnu(text, hunks, max_fuzz))
         return result
+    # Or a later twin would be the only exact match of a hunk that is meant for the first line.
+    hides_first = text[:1] == BOM and max_fuzz and _is_hidden_by_bom(text, hunks)
+    if hides_first:
+        text = result.make([Place(0, 1, "", 0, 0)])
     # Unless a hunk speaks of the final newline, the last line is matched as if it had one.
     padding = ""
     if text[-1:] not in "\n" and all(map(_is_terminated, hunks)):
@@ -54,7 +58,7 @@ def splice(text: str, hunks: list[Hunk], mode: str, max_fuzz: int) -> Spliced:
     if hunks and hunks[0].is_block:
         _make_blocks(result, hunks, max_fuzz)
     else:
-        places = as_stated(text, hunks, 0, 0, 0) or in_order(text, hunks, 0, 0)
+        places = as_stated(text, hunks, 0, 0, 0) or in_order(text, hunks, 0, 0, ())
         if len(places) == len(hunks):
             result.outcomes = places
             result.make(places)
@@ -66,6 +70,11 @@ def splice(text: str, hunks: list[Hunk], mode: str, max_fuzz: int) -> Spliced:
         end = len(result.text)
         size = len(padding) if result.text.endswith(padding) else 1
         result.make([Place(end - size, end, "", 0, 0)])
+    if hides_first:
+        result.make([Place(0, 0, BOM, 0, 0)])
+        for place in result.outcomes:
+            if isinstance(place, Place) and (place.line, place.strategy) == (0, "exact"):
+                place.strategy = "line-endings"
     return result
 
 
@@ -83,6 +92,12 @@ def _make_blocks(result: Spliced, blocks: list[Hunk], max_fuzz: int) -> None:
         outcomes += place_in_turn(result.text, blocks[len(outcomes) :], max_fuzz, result.make)
         result.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
     result.outcomes = outcomes
+
+
+def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:
+    if any(not hunk.old or BOM in hunk.old + hunk.new for hunk in hunks):
+        return False
+    return any(text.startswith(hunk.old, 1) for hunk in hunks)
 
 
 def _is_terminated(hunk: Hunk) -> bool:

@@ -1,4 +1,4 @@
-"""The tree that is a directory. This is the only module that touches the disk."""
+"""The tree that is a directory. The library touches the disk here and nowhere else."""
 
 from __future__ import annotations
 

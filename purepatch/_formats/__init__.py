@@ -40,6 +40,8 @@ def read(
     if len(patch) > MAX_PATCH_SIZE:
         raise ParseError(PATCH_TOO_LARGE)
     text = (patch if isinstance(patch, str) else decode(patch)).removeprefix(BOM)
+    if "\r" in text and text.count("\r") > 2 and "\n" not in text[:-1]:
+        raise ParseError("the patch's lines end in CR alone; save it with LF or CRLF")
     if format is None:
         format = "unified" if mode == "gnu" else _detect(text)
     elif format not in FORMATS:

@@ -16,10 +16,12 @@ _GIT_EDIT = re.compile(
     r"diff --git a/(\S+) b/\1\nindex \w+\.\.\w+ (100644|100755)\n--- (a/\1)\n\+\+\+ (b/\1)\n"
 )
 _START = (
-    rf"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|{markers.COMMIT}"
+    rf"(?m)^([ \t]*)(?:diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ "
+    rf"|@@(?![A-Za-z_])|{markers.COMMIT}"
     r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: "
     rf"|{markers.SUBMODULE}|(?P<context>{markers.CONTEXT})|(?P<normal>{markers.NORMAL}))"
 )
+_FENCE = r"(?m)^[ \t]*(?:```|~~~\w*$)"
 _END_OF_MESSAGE = r"(?m)^(?:---\r?$|diff --git |From [0-9a-f]{40} )"
 _END_OF_LOG_MESSAGE = r"\n(?!(?:Author|Commit|Date|Merge|Notes).*:|    |\r?\n)"
 
@@ -49,6 +51,10 @@ def read(text: str) -> list[FilePatch]:
 
 def _named(names: re.Match[str], hunks: list[Hunk]) -> FilePatch:
     old, new = header_name(names[1]), header_name(names[2])
+    if old != "a/dev/null" or new != "b/dev/null":  # models give it a prefix too
+        old, new = (None if old == "a/dev/null" else old), (None if new == "b/dev/null" else new)
+    if old is None and new:
+        new = new.removesuffix(" (new file)")
     file = FilePatch(old, new, hunks)
     if old is None or new is None:
         file.creates, file.deletes = new is not None, old is not None
@@ -65,6 +71,8 @@ class _Scanner:
     def scan(self, text: str, position: int, is_unwrapped: bool = False) -> list[FilePatch]:
         while found := re.compile(_START).search(text, position):
             self._pass_over(text, position, found.start())
+            if found[0] == "@@" and self.files:
+                self._refuse_other_name(text, position, found.start())
             position = found.start()
             is_crlf = text.endswith("\r\n", position, line_end(text, position))
             if text.startswith("From ", position):
@@ -94,11 +102,20 @@ class _Scanner:
         if start == end:
             return
         markers.refuse_leftovers(text, start, end)
-        self.in_fence ^= len(re.compile(r"(?m)^[ \t]*```").findall(text, start, end)) % 2 == 1
+        self.in_fence ^= len(re.compile(_FENCE).findall(text, start, end)) % 2 == 1
         if self.files and not self.mail_began:
             if found := re.compile(markers.LOOSE_DIFF_LINE).search(text, start, end):
                 why = "this line is in no hunk; give it an @@ header, and each line a prefix"
                 raise unreadable(why, text, found.start())
+
+    def _refuse_other_name(self, text: str, start: int, end: int) -> None:
+        """A hunk with no header goes to the last file, so the prose must not name another."""
+        from .mentions import path_above
+
+        last = self.files[-1].path
+        name = last and path_above(text, start, end, last)
+        if name and "." in name and not f"/{last}".endswith(f"/{name}"):
+            raise unreadable(f"this hunk needs '---' and '+++' lines to be for {name}", text, end)
 
     def _unwrap(self, text: str, start: int, indent: str, is_crlf: bool) -> int:
         """Scans a part that was indented, or saved with CRLF, as if it were not."""

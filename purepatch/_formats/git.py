@@ -15,6 +15,7 @@ FIELD = re.compile(
     r"|rename old|rename new|(?:dis)?similarity index|index) (.*)(?:\n|\Z)"
 )
 _PAYLOAD = r"(?:literal|delta) \d+\n"
+_QUOTED_PAIRS = (rf'({QUOTED}) ({QUOTED}|[^"]+)', rf'([^"]+) ({QUOTED})')
 _SUBMODULE = 0o160000
 
 
@@ -54,8 +55,9 @@ def read_header(text: str, position: int) -> tuple[FilePatch, int]:
 
 
 def _names(both: str) -> tuple[str, str]:
-    if '"' in both and (found := re.fullmatch(rf'({QUOTED}|[^"]+) ({QUOTED}|[^"]+)', both)):
-        return unquoted(found[1]), unquoted(found[2])
+    for shape in _QUOTED_PAIRS if '"' in both else ():
+        if found := re.fullmatch(shape, both):
+            return unquoted(found[1]), unquoted(found[2])
     # Unless the file moves, the names are equally long, so spaces in them do no harm.
     middle = len(both) // 2
     old, new = both[:middle], both[middle + 1 :]

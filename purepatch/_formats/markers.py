@@ -15,7 +15,8 @@ NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?[ \t]*\r?\n[ \t]*[<>]"
 COMMIT = r"(?:From [0-9a-f]{40} |commit [0-9a-f]{40}\b)"
 SUBMODULE = r"Submodule \S.* [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}"
 DIFF = (
-    r"diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@|Binary files? .* (?:differ|has changed)"
+    r"diff --(?:git|cc|combined) |--- .*\n[ \t]*\+\+\+ |@@(?![A-Za-z_])"
+    r"|Binary files? .* (?:differ|has changed)"
     rf"|{CONTEXT}|{NORMAL}"
 )
 
@@ -24,10 +25,19 @@ ANY = (
     rf"|(?P<unified>{DIFF}|From [0-9a-f]{{40}} |{SUBMODULE}))"
 )
 # Prose starts with a dash or a plus too, but as a bullet, a flag or a number.
-LOOSE_DIFF_LINE = r"(?m)^(?:\+(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|   +)\S|[-+].*\n```\r?$)"
+LOOSE_DIFF_LINE = r"(?m)^(?:\+(?![-=]{2})(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|    +)\S)"
+_MISSPELLED = (
+    r"(?i:(?:> *)?<{5,} *(?:search\b|original\b|old\b|before\b|\r?$|\w*\Z)"
+    r"|>{5,} *(?:replace|updated|new|after)\r?$)"
+)
 _LEFTOVER = (
-    rf"(?m)^[ \t]*(?:{SEARCH}|{REPLACE}|{V4A}|\*\*\* End Patch|{DIFF}|```diff\r?\n[-+ ]"
-    r"|\*\*\* [\d,]+ \*\*\*\*|--- [\d,]+ ----)"
+    rf"(?m)^(?:[ \t]*(?:{SEARCH}|{REPLACE}|{_MISSPELLED}|{V4A}|\*\*\* End Patch|{DIFF}"
+    r"|```diff\r?\n(?:(?!```).*\n){0,50}?[-+ ]|\*\*\* [\d,]+ \*\*\*\*|--- [\d,]+ ----)"
+    r"|-(?!-| \S).*\n\+(?![-+]))"
+)
+PROSE = (
+    r"[A-Z]\S* \S.*[.:!?)]\**\r?\n"
+    r"|\*\*\w|</?[\w-]+>\r?\n|(?:EOF|PATCH)\r?\n|[A-Z][a-z]+[.!]\r?\n"
 )
 NO_SUBMODULES = "submodule entries are not supported; update the submodule with git"
 NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"

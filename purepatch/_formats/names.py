@@ -9,7 +9,8 @@ from .._text import decode
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 _STAMP = (
-    r"\s+(?:\d{4}-\d\d-\d\d \d\d:\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d|\(revision ).*"
+    r"(?<!\s)\s+"
+    r"(?:\d{4}-\d\d-\d\d \d\d:\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d|\(revision ).*"
 )
 _EPOCH = (
     r"(?:(1970-01-01|Thu Jan +0?1)|1969-12-31|Wed Dec 31) (\d\d):(\d\d):00(?:\.0+)?"

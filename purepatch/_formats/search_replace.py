@@ -8,6 +8,7 @@ from .._errors import unreadable
 from .._model import FilePatch, Hunk
 from .._text import line_start
 from . import markers
+from .mentions import path_above
 
 # The lookahead and \1 take the indentation without backtracking into it.
 _MARKER = re.compile(
@@ -20,13 +21,6 @@ _USUAL_NAME = re.compile(r"\s*(?:```\n\s*)?(\w[\w./-]*\.\w+)\n(?:```\w*\n)?")
 _HINTS = re.compile(r"(?::start_line: *(\d{1,18}) *\n)(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?")
 _ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
-_FENCE = re.compile(r"(?:`{3,}|~{3,})(.*)|</?(?:source|code|pre|codeblock|sourcecode|diff)>")
-_LABEL = re.compile(
-    r"(?i)^(?:#+|//|[-*>]|\d+\.)? *[*_]*(?:file(?:name|path)?|path)?[*_]*:[*_]* +"
-    r"|^(?:#+|//|[-*>]|\d+\.) +"
-)
-_PATH = re.compile(r"[^\s`*<>|\"=(){};,]*[\w)\]]")
-_SPACED_PATH = re.compile(r"[\w./-]+(?: [\w./()-]+){1,3}\.\w{1,8}")
 
 
 def read(text: str) -> list[FilePatch]:
@@ -49,7 +43,7 @@ def read(text: str) -> list[FilePatch]:
                 path = usual[1]
             else:
                 markers.refuse_leftovers(original, end - 1, opening.start())
-                path = _path_above(text, end, opening.start() + 1, path) or path
+                path = path_above(original, end - 1, opening.start(), path) or path
             hunk = _block(text, opening, dividers, found)
             last = files[-1] if files else None
             if last and last.path == path and hunk.removed and not last.creates:
@@ -69,7 +63,8 @@ def read(text: str) -> list[FilePatch]:
 def _block(
     text: str, opening: re.Match[str], dividers: list[re.Match[str]], closing: re.Match[str]
 ) -> Hunk:
-    divider = dividers[0] if len(dividers) == 1 else _divider(text, opening, dividers, closing)
+    is_plain = len(dividers) == 1 and dividers[0][4] == "======="
+    divider = dividers[0] if is_plain else _divider(text, opening, dividers, closing)
     search = text[opening.end() + 1 : divider.start() + 1]
     replace = text[divider.end() + 1 : closing.start() + 1]
     indent = opening[1]
@@ -79,6 +74,9 @@ def _block(
     start = None
     if hints := search[:1] == ":" and _HINTS.match(search):
         search, start = search[hints.end() :], max(int(hints[1]) - 1, 0)
+    if replace[:1] == ":" and _HINTS.match(replace):
+        why = "':start_line:' belongs after the SEARCH line, not in the new text"
+        raise unreadable(why, text[1:], divider.end())
     if ("\\" in search and re.search(_ESCAPED, search)) or hints:
         search, replace = (re.sub(_ESCAPED, "", side) for side in (search, replace))
     return Hunk.block(search, replace, start if search else None)
@@ -95,10 +93,10 @@ def _divider(
     left = [each for each in left if each[1] == opening[1]] or left
     left = [each for each in left if len(each[4]) == width] or left
     is_stray = len(left) == 2 and left[-1].end() == closing.start()
-    if len(left) > 1 and not is_stray:
+    if (len(left) > 1 and not is_stray) or (left and len(left[0][4]) != width):
         left = [each for each in left if not _is_underline(text, each)]
     if len(left) != 1:
-        how_many = "more than one '=======' line" if dividers else "no '=======' line"
+        how_many = "more than one '=======' line" if len(dividers) > 1 else "no '=======' line"
         why = f"this block has {how_many}; it needs one, between the old and the new text"
         raise unreadable(why, text[1:], opening.start())
     return left[0]
@@ -107,37 +105,3 @@ def _divider(
 def _is_underline(text: str, divider: re.Match[str]) -> bool:
     title = text[line_start(text, divider.start()) : divider.start()]
     return len(title) <= len(divider[4]) and re.fullmatch(r"[A-Z0-9][\w .'?-]*", title) is not None
-
-
-def _path_above(text: str, start: int, end: int, previous: str | None) -> str | None:
-    """The file name in the text between the last block and this one, if it gives one."""
-    above = text[max(start, end - 2000) : end]
-    lines = [line.strip() for line in above.split("\n") if line.strip()]
-    for line in lines[:-5:-1]:
-        if tagged := re.search(r"<path>(.+)</path>", line):
-            return tagged[1].strip()
-        fence = _FENCE.fullmatch(line)
-        if fence is None:
-            return _path_in(line, previous)
-        info = re.split(r"[ :=]", fence[1] or "")[-1].strip("\"'")
-        if re.search(r"\w[./]\w", info):
-            return info
-    return None
-
-
-def _path_in(line: str, previous: str | None) -> str | None:
-    name = _LABEL.sub("", line)
-    is_marked = name != line or name[0] in "`*"
-    introduces = name.rstrip("*`")[-1:] == ":"
-    name = name.rstrip(":").strip("*").rstrip(":").strip("`")
-    if _PATH.fullmatch(name) or re.fullmatch(r"\S*/\S*\.\w+", name):
-        is_word = name.isalpha() and not name.endswith("file") and not name.isupper()
-        if not (is_word and (introduces or (is_marked and "`" not in line))):
-            return name
-    if _SPACED_PATH.fullmatch(name) and not introduces and not re.match(r"[A-Z][a-z]+ [a-z]", name):
-        return name
-    # A sentence names the file only by ending on it, or when nothing else has named one.
-    quoted = re.findall(r"`([^\s`()]*\w[./]\w[^\s`()]*)`", line)
-    if quoted and (previous is None or line.endswith(f"`{quoted[-1]}`:")):
-        return str(quoted[-1])
-    return None

@@ -17,7 +17,7 @@ _SECTION = re.compile(r"\n\*\*\* (?!End of File|Move to:)(?:(Add|Update|Delete) 
 _MOVE = re.compile(r"\*\*\* Move to:(.*)\n?")
 _CHUNK = re.compile(r"\n(?:@@(.*)|\*\*\* End of File.*)")
 _UNPREFIXED = re.compile(r"\n(?![-+ ]|\Z)")
-_REGULAR = re.compile(r"(?:\*\*\* Update File: (\S+)\n|)@@(?: ( *[^-.@\s].*)(?<!@)|)\n" + BODY)
+_REGULAR = re.compile(r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<!@)|)\n" + BODY)
 _OPENING = "*** Begin Patch\n"
 _CLOSINGS = ("*** End Patch\n", "*** End Patch")
 
@@ -65,7 +65,9 @@ def _general(text: str) -> list[FilePatch]:
         if end is None or text.find("\n*** Begin Patch", begin.end() - 1, end.start()) >= 0:
             why = "the patch is cut off: no '*** End Patch' line closes it"
             raise unreadable(why, text, begin.start())
-        folder = re.search(r"\bcd +(\S+) *&& *apply_?patch\b.*\n\Z", text[position : begin.start()])
+        folder = re.search(
+            r"\bcd +([^\s;]+) *(?:&&|;|\n)\s*apply_?patch\b.*\n\Z", text[position : begin.start()]
+        )
         prefix = folder[1].strip("'\"") + "/" if folder else ""
         files += _sections(text, begin.end(), end.start() + 1, prefix)
         position = line_end(text, end.start() + 1)
@@ -85,6 +87,11 @@ def _without_envelope(text: str) -> list[FilePatch]:
         raise unreadable("the patch is cut off: its code fence is never closed", text, len(text))
     end = closing.start() if closing else len(text)
     markers.refuse_leftovers(text, line_end(text, end), len(text))
+    if not closing:
+        last_change = max(text.rfind("\n-"), text.rfind("\n+"), 0)
+        prose = re.compile(rf"\n\n(?={markers.PROSE})").search(text, last_change)
+        if prose and "\n***" not in text[prose.start() :]:
+            end = prose.start() + 1
     if first[0].startswith("***"):
         markers.refuse_leftovers(text, 0, first.start())
         return _sections(text, first.start(), end, "")
@@ -101,7 +108,7 @@ def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
     files = []
     for header, stop in zip(headers, stops[1:], strict=True):
         at, body = start + header.start(), start + header.end()
-        name = header[2].strip()
+        name = header[2].strip().removesuffix(" ***").strip("`")
         if not name or (not header[1] and re.match(r"[A-Z]\w*(?: \w+)?:|\w+ Patch$", name)):
             raise unreadable("this is not a header that the format has", text, at)
         file = _section(header[1], prefix + name, text, body, stop, prefix)
@@ -148,6 +155,9 @@ def new_file(text: str, start: int, end: int) -> Hunk:
 def _chunks(text: str, start: int, end: int) -> list[Hunk]:
     hunks: list[Hunk] = []
     anchors: tuple[str, ...] = ()
+    line: int | None = None  # a model may give a unified diff's headers too
+    if names := re.compile(r"--- .*\n\+\+\+ .*\n(?=@@)").match(text, start, end):
+        start = names.end()
     part = "\n" + text[start:end]
     position = 0
     for found in [*_CHUNK.finditer(part), None]:
@@ -163,12 +173,16 @@ def _chunks(text: str, start: int, end: int) -> list[Hunk]:
                 () if closes_file and not hunk.old else anchors,
                 closes_file,
             )
+            if line is not None:
+                hunk.start = max(line - bool(hunk.old), 0)
             hunks.append(hunk)
             anchors = ()
-        elif found is None and part[:position].rpartition("\n")[2].startswith("@@") and not hunks:
+        elif found is None and (anchors or (position and not hunks)):
             raise unreadable("this chunk has no lines", text, start + position)
         if found is not None:
             position = found.end()
+            numbers = re.match(r" ?-(\d{1,18})[\d,]* \+\d", found[1] or "")
+            line = int(numbers[1]) if numbers else None
             anchor = re.sub(r"^ ?-\d[\d,]* \+\d[\d,]* @@| @@$", "", found[1] or "").removeprefix(
                 " "
             )

@@ -8,11 +8,12 @@ from itertools import islice
 
 from .._errors import HunkApplyError, NoMatchError
 from .._model import Hunk, Place
-from .._source import Source
-from .._text import ending_at, with_ending, without_ending
-from . import explain
+from .._source import MOST_LISTED, Source
+from .._text import ending_at, line_end, line_start, with_ending, without_ending
+from . import explain, ladder
 from .careful import Locator
-from .rewrite import Unclear
+from .placeholders import refuse_placeholder
+from .rewrite import Unclear, rewrite
 
 _ELISION = r"(?m)^[ \t]*\.\.\.[ \t]*\r?\n"
 
@@ -25,6 +26,24 @@ def place_block(source: Source, hunk: Hunk, max_fuzz: int) -> Place:
         if place is None:
             raise
         return place
+
+
+def place_everywhere(text: str, hunk: Hunk) -> list[Place]:
+    """A place for each match on the ladder, if there are several. None of them overlap."""
+    source = Source(text)
+    found = ladder.matches(source, hunk.old, 0)
+    if len(found) >= MOST_LISTED:
+        raise HunkApplyError(f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly")
+    refuse_placeholder(hunk.old, hunk.new)
+    places, end = [], 0
+    for match in found if len(found) > 1 else ():
+        if match.start >= end:
+            line, end = source.line_at(match.start), match.end
+            try:
+                places.append(Place(*rewrite(text, hunk, match), line, 0))
+            except Unclear as unclear:
+                raise explain.no_match(source, hunk.old, line, unclear.reason) from None
+    return places
 
 
 def occurrences(text: str, fragment: str) -> Iterator[int]:
@@ -62,11 +81,13 @@ def _inside_line(source: Source, hunk: Hunk, max_fuzz: int, error: NoMatchError)
         return None
     if "\n" in old and max_fuzz:
         old = with_ending(old, ending_at(text, 0))
-    whole = (at for at in occurrences(text, old) if _keeps_words(text, at, at + len(old)))
+    whole = (at for at in occurrences(text, old) if keeps_words(text, at, at + len(old)))
     first = list(islice(whole, 2))
     if not first:
         return None
     at = first[0]
+    if _is_a_changed_line(text, at, old, new):
+        return None
     new = with_ending(new, ending_at(text, at))
     if old in new and text.startswith(new, max(at - new.index(old), 0)):
         start = at - new.index(old)
@@ -80,6 +101,20 @@ def _inside_line(source: Source, hunk: Hunk, max_fuzz: int, error: NoMatchError)
     return place
 
 
-def _keeps_words(text: str, start: int, end: int) -> bool:
-    edges = (text[at - 1 : at + 1] for at in (start, end) if at)
-    return not any(re.fullmatch(r"\w\w", edge) for edge in edges)
+def keeps_words(text: str, start: int, end: int) -> bool:
+    """Whether neither edge is inside a word or a decimal number."""
+    inside = re.compile(r"(?<=\w)\w|(?<=\d)\.\d|(?<=\d\.)\d")
+    return not (inside.match(text, start) or inside.match(text, end))
+
+
+def _is_a_changed_line(text: str, at: int, old: str, new: str) -> bool:
+    """Whether the block plainly means whole lines, and the file's last one has since grown."""
+    end = at + len(old)
+    rest = text[end : line_end(text, end)].strip()
+    if not rest or text[line_start(text, at) : at].strip():
+        return False
+    if not new.strip() or new.count("\n") != old.count("\n"):
+        return True
+    if old[0] in " \t":
+        return not rest.startswith(("#", "//", "/*", "--", "<!--", ";"))
+    return " " in old and re.match(r"\.\w", rest) is not None

@@ -12,6 +12,7 @@ from .._model import NEAREST, NEXT, UNIQUE, Hunk, Place
 from .._source import Source
 from .._text import ending_at, keys_of, line_end, split_lines, with_ending
 from . import anchors, explain, gnu, ladder, rivals
+from .gutter import without_gutter
 from .ladder import Match
 from .placeholders import refuse_placeholder
 from .rewrite import Unclear, rewrite
@@ -39,6 +40,7 @@ class Locator:
         self.offset = 0  # of the last numbered hunk, carried to the next
         self.stated = 0  # where that hunk said it starts
         self.cursor = 0  # the offset past the last hunk
+        self.anchors: tuple[str, ...] = ()  # of the last hunk
         self.taken: list[tuple[int, int]] = []
         self.out_of_order = False
         self.is_padded = is_padded  # with a final newline, whose lack a diff would mention
@@ -61,7 +63,7 @@ class Locator:
         return place
 
     def take(self, hunk: Hunk, place: Place) -> None:
-        self.cursor = place.end
+        self.cursor, self.anchors = place.end, hunk.anchors
         if hunk.start is not None:
             self.offset, self.stated = place.offset, hunk.start
             if place.offset:
@@ -114,7 +116,12 @@ class Locator:
                     f"it adds lines after line {scope.expected}, and the file has "
                     f"{source.line_count()}; send it again with context lines"
                 )
-            return gnu.place_at(source, hunk, scope.expected)
+            if not at and text == hunk.added and text.count("\n") > 1:  # a new file, sent again
+                raise explain.already_applied(source, 0, len(text))
+            if hunk.header:
+                return gnu.place_at(source, hunk, scope.expected)
+            added = with_ending(hunk.added, ending_at(text, at))
+            return Place(at, at, added, scope.expected, self.offset)
         if scope.anchor is not None:
             at = line_end(text, scope.anchor)
         elif hunk.anchors:
@@ -128,6 +135,9 @@ class Locator:
                 "quote the lines next to where the new text goes"
             )
         added = with_ending(hunk.added, ending_at(text, at - 1))
+        made = at if scope.anchor is not None else max(at - len(added), 0)
+        if any(map(str.isalnum, added)) and source.holds(added, made):
+            raise explain.already_applied(source, made, made + len(added))
         return Place(at, at, added, source.line_at(at), 0)
 
     def _find(self, hunk: Hunk, scope: Scope) -> Place:
@@ -142,7 +152,7 @@ class Locator:
                 return place
         if self.max_fuzz:
             place = self._loose(hunk, native, scope)
-            if place is None and (stripped := ladder.without_gutter(hunk)):
+            if place is None and (stripped := without_gutter(source, hunk)):
                 hinted = Scope(UNIQUE, stripped[1])
                 place = self._find(stripped[0].but(may_fuzz=False), hinted)
                 place.strategy = "line-numbers"
@@ -190,7 +200,7 @@ class Locator:
             if found is not None or not scope.cursor:
                 return found
         elif scope.pick == NEXT:
-            found = next(source.matches(old, scope.cursor), None)
+            found = self._next(hunk, scope)
             if found is not None or not scope.cursor:
                 return found
         matches = source.matches(old, max(scope.floor - len(old) + 1, 0))
@@ -198,6 +208,19 @@ class Locator:
         if len(first) > 1:
             raise explain.ambiguous(source, first + source.some(matches))
         return first[0] if first else None
+
+    def _next(self, hunk: Hunk, scope: Scope) -> int | None:
+        """The first match after the anchor, unless the anchor can be read in a second way."""
+        source, old, anchor = self.source, hunk.old, scope.anchor
+        found = next(source.matches(old, scope.cursor), None)
+        if anchor is None or anchor < self.cursor:
+            return found
+        # It may be the hunk's own first line, or the line that anchored the last hunk.
+        first = self.cursor if hunk.anchors == self.anchors else anchor
+        earlier = next(source.matches(old, first, anchor), None)
+        if earlier is not None and found is not None:
+            raise explain.ambiguous(source, [earlier, found])
+        return found if earlier is None else earlier
 
     def _is_free(self, hunk: Hunk, at: int) -> bool:
         start = at + len(hunk.lead)

@@ -6,11 +6,9 @@ graded by what had to be forgiven.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .._model import Hunk
 from .._source import Source
 from .._text import (
     BOM,
@@ -29,7 +27,6 @@ RUNGS = ("line-endings", "trailing-whitespace", "indentation", "blank-lines", "t
 ENDINGS, TRAILING, INDENT, BLANKS, TYPOGRAPHY = 0b1, 0b11, 0b111, 0b1011, 0b10011
 
 _CROWDED = 64
-_GUTTER = r"[ \t]*(\d{1,9})(?: ?[|\u2502] ?|\t|\u2192|: |:?(?=\r?\n))"
 
 
 class Match:
@@ -90,34 +87,6 @@ def closest(found: list[Match]) -> list[Match]:
     """The matches that no other is closer than."""
     kinds = {match.rungs: match for match in found}.values()
     return [match for match in found if not any(kind.is_closer_than(match) for kind in kinds)]
-
-
-def without_gutter(hunk: Hunk) -> tuple[Hunk, int] | None:
-    """The hunk less a viewer's line numbers, and the zero-based line that those start at."""
-    gutter = re.compile(_GUTTER)
-    if not gutter.match(hunk.old):
-        return None
-    found = [gutter.match(line) for line in split_lines(hunk.old) if line.strip()]
-    numbers = [int(each[1]) for each in found if each]
-    if len(numbers) < len(found) or numbers != sorted(set(numbers)):
-        return None
-    # Only the separator that the old lines use is a gutter in the new ones.
-    marks = {each[0].strip(" 0123456789") for each in found if each}
-
-    def cut(line: str) -> str:
-        each = gutter.match(line)
-        mark = each[0].strip(" 0123456789") if each else None
-        return (
-            line[each.end() :] if each and (mark in marks or (not mark and "\t" in marks)) else line
-        )
-
-    parts = {
-        name: "".join(map(cut, split_lines(getattr(hunk, name))))
-        for name in ("lead", "removed", "added", "trail")
-    }
-    marked = "".join(line[0] + cut(line[1:]) for line in split_lines(hunk.marked))
-    stripped = hunk.but(marked=marked, **parts)
-    return (stripped, numbers[0] - 1) if stripped.old.strip() else None
 
 
 def _walk_up(text: str, keys: list[str], start: int) -> int | None:

@@ -21,6 +21,8 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     if not (_AT_EDGE.search("\n" + old) and _AT_EDGE.search("\n" + new)):
         return None
     old_keys, new_keys = keys_of(old), keys_of(new)
+    if len(old_keys) == 1 and "\n " in new:  # its later lines may have their margin already
+        return None
     fresh = set(new_keys).difference(old_keys)
     if max(fresh, key=len) in text if fresh else len(new_keys) >= len(old_keys):
         return None

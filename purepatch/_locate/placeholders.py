@@ -13,10 +13,11 @@ _COMMENT = re.compile(
 )
 # Each placeholder has one of these, which spares most comments the pattern below.
 _HINT = re.compile(
-    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|is)"
+    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
 )
 _BRACKETED_WORDS = r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]"
 _DOTS = r"(?:\.\.\.|\u2026)"
+_PLAINLY = rf"{_DOTS}|\b(?:rest|remainder|unchanged|omitted|same)\b"
 _CODE = (
     r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
     r"|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
@@ -26,10 +27,11 @@ _STANDS_IN = (
     rf"|^\W*(?:the )?(?:rest|remainder) of (?:the |this |your )?(?:\w+ )?{_CODE}"
     r"(?: here| goes here)?\W*$"
     rf"|^\W*(?:keep |the )?(?:existing|previous|original|remaining|unchanged|other) (?:\w+ )?"
-    rf"{_CODE}(?: here| goes here)?\W*$"
+    rf"{_CODE}(?: (?:goes|stays|remains))?(?: here)?\W*$"
     rf"|^\W*(?:unchanged|same as before|as before|no changes?(?: here| below)?)\W*$"
     rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
-    r"\b(?:unchanged|the same|as before|as is|omitted)(?: here| below| above| for brevity)?\W*$"
+    r"\b(?:unchanged|the same|as before|as (?:it )?is|omitted)"
+    r"(?: here| below| above| for brevity)?\W*$"
     rf"|^\W*{_DOTS}.{{0,60}}\b(?:rest|existing|unchanged|remaining|same|previous|omitted|other)\b"
     rf"|^\W*(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}\W*$"
 )
@@ -49,8 +51,10 @@ def stand_in(old: str, new: str) -> str:
 
 def refuse_placeholder(old: str, new: str) -> None:
     if key := stand_in(old, new):
-        lost = set(keys_of(old)).difference(keys_of(new))
-        if any(not _COMMENT.match("\n" + line) for line in lost):
+        olds, news = ({k for k in keys_of(x) if not _COMMENT.match("\n" + k)} for x in (old, new))
+        # "Other options" above a line that is reworded is an ordinary comment.
+        is_reworded = len(olds - news) == 1 and news - olds and not re.search(_PLAINLY, key, re.I)
+        if olds - news and not is_reworded:
             raise HunkApplyError(
                 f"the new text has a placeholder where real code would be removed: {clipped(key)}\n"
                 "Write those lines out, or leave them out of both the old and the new text."

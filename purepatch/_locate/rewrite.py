@@ -5,6 +5,8 @@ Context keeps the file's bytes. Added lines take the file's line ending and inde
 
 from __future__ import annotations
 
+import re
+
 from .._errors import HunkApplyError
 from .._model import Hunk
 from .._text import BOM, ending_at, indent_of, key_of, split_lines, with_ending, without_ending
@@ -14,6 +16,7 @@ from .ladder import INDENT, Match
 Line = tuple[str, str]  # a diff prefix and the text after it
 
 _NEARBY = 1500
+_OPENS = r"(?:[^\w\s;)\]}'\"]|\b(?:do|then|else))\s*(?:(?:#|//).*\s*)?$"
 
 
 class Unclear(HunkApplyError):
@@ -97,6 +100,9 @@ def _reindented(lines: list[Line], found: list[str], nearby: str, is_block: bool
     removed = [pair for pair, (tag, _) in zip(pairs, old, strict=True) if tag == "-"]
     wanted = {indent for tag, indent in solid if tag == "+"}
 
+    if is_block and _starts_after_indent(lines, pairs):
+        first = next(index for index, (tag, _) in enumerate(lines) if tag != "-")
+        return [(t, pairs[0][1] + x if i == first else x) for i, (t, x) in enumerate(lines)]
     # A diff's context that lost its prefix is one space short, and its added lines are right.
     lost_prefix = not is_block and all(real in (sent, sent + " ") for sent, real in pairs)
     if lost_prefix and not removed and all(len(indent) % 2 == 0 for indent in [*theirs, *wanted]):
@@ -112,6 +118,22 @@ def _reindented(lines: list[Line], found: list[str], nearby: str, is_block: bool
         (tag, mapping[indent_of(line)] + line.lstrip() if tag == "+" and key_of(line) else line)
         for tag, line in lines
     ]
+
+
+def _starts_after_indent(lines: list[Line], pairs: list[tuple[str, str]]) -> bool:
+    """Whether both sides lack only the indentation of their first line."""
+    (sent, real), *others = pairs
+    new = [line for tag, line in lines if tag != "-"]
+    if sent or not (real and new and new[0][:1].strip() and lines[0][1].strip()):
+        return False
+    later = [indent_of(line) for line in new[1:] if key_of(line)]
+    if others:
+        known = {theirs for _, theirs in others}
+        return all(ours == theirs for ours, theirs in others) and ("" in known or all(later))
+    if not later or not all(indent.startswith(real) for indent in later):
+        return False
+    # As sent, the second line would be indented under the first. That needs a line that opens.
+    return re.search(_OPENS, new[0]) is None or later[0] != real
 
 
 def _new_side_is_right(solid: list[Line], pairs: list[tuple[str, str]]) -> bool:

@@ -41,10 +41,13 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
     return places
 
 
-def in_order(text: str, hunks: Iterable[Hunk], cursor: int, line: int) -> list[Place]:
+def in_order(
+    text: str, hunks: Iterable[Hunk], cursor: int, line: int, anchors: tuple[str, ...]
+) -> list[Place]:
     """Places hunks up to the first that is not the next match, after its exact anchors.
 
-    They come after the text offset `cursor`, which is the start of the zero-based `line`.
+    They come after the text offset `cursor`, which is the start of the zero-based `line`, and
+    after a hunk with these `anchors`.
     """
     places: list[Place] = []
     counted = cursor
@@ -53,9 +56,11 @@ def in_order(text: str, hunks: Iterable[Hunk], cursor: int, line: int) -> list[P
         old = f"{lead}{removed}{hunk.trail}"
         if hunk.pick != NEXT or hunk.at_end or removed == added or not old:
             break
-        for anchor in hunk.anchors:
+        if hunk.start is not None or (anchors and hunk.anchors == anchors):
+            break
+        for anchor in (anchors := hunk.anchors):
             at = text.find(f"{anchor}\n", cursor, cursor + _LONG_GAP)
-            if at < 0 or (at and text[at - 1] != "\n"):
+            if at < 0 or (at and text[at - 1] != "\n") or text.startswith(old, at):
                 return places
             cursor = at + len(anchor) + 1
         at = text.find(old, cursor, cursor + _LONG_GAP + len(old))

@@ -27,9 +27,9 @@ def place_together(
             break
         hunk, run = hunks[len(outcomes)], []
         if hunk.removed == hunk.added and not hunk.longer:
-            if hunk.pick == NEXT:  # it changes nothing, but says where the next one is
-                _outcome(locator, hunk)
-            outcomes.append(None)
+            # It changes nothing, but among hunks in order it says where the next one is.
+            outcome = _outcome(locator, hunk) if hunk.pick == NEXT else None
+            outcomes.append(outcome if isinstance(outcome, HunkApplyError) else None)
             continue
         outcomes.append(outcome := _outcome(locator, hunk))
         if isinstance(outcome, Place) and locator.is_last(outcome):
@@ -38,7 +38,7 @@ def place_together(
             if hunk.header:
                 run = as_stated(text, rest, outcome.end, line_at(outcome.end), outcome.offset)
             else:
-                run = in_order(text, rest, locator.cursor, line_at(locator.cursor))
+                run = in_order(text, rest, locator.cursor, line_at(locator.cursor), hunk.anchors)
     if locator.out_of_order:
         # Order was the evidence for taking the next match, and these hunks have none.
         strict = [hunk.but(pick=UNIQUE) if hunk.old else hunk for hunk in hunks]

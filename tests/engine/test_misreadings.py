@@ -1,0 +1,218 @@
+"""Input that has a tempting reading with the wrong bytes. Each is read as meant, or refused."""
+
+import pytest
+
+from purepatch import ParseError, PatchError, apply, apply_edit, apply_files
+
+
+def block(search, replace, above=""):
+    return f"{above}\n<<<<<<< SEARCH\n{search}=======\n{replace}>>>>>>> REPLACE\n"
+
+
+def v4a(chunks, header="Update File: f"):
+    return f"*** Begin Patch\n*** {header}\n{chunks}*** End Patch\n"
+
+
+def fenced(diff):
+    return f"```diff\n{diff}```\n"
+
+
+CLASSES = "class A:\n  def run():\n    a\n    b\nclass B:\n  def run():\n    b\n"
+EDIT = "@@ -1 +1 @@\n-a\n+b\n"
+
+# The patch, the text, and the result.
+APPLIED = {
+    "sentence as context": (
+        fenced("@@ ... @@\n-old\n+new\n\nSome text here.\n-gone\n tail\n"),
+        "old\n\nSome text here.\ngone\ntail\n",
+        "new\n\nSome text here.\ntail\n",
+    ),
+    "low counts met at a bare line": (
+        "@@ -1,2 +1,2 @@\n f:\n-  a: 1\n+  a: 9\ng:\n-  c: 3\n",
+        "f:\n  a: 1\ng:\n  c: 3\n",
+        "f:\n  a: 9\ng:\n",
+    ),
+    "list and fence after a diff": (fenced(EDIT) + "- Run:\n```\npytest\n```\n", "a\n", "b\n"),
+    "table after a diff": (EDIT + "\nSo:\n\n+----+\n", "a\n", "b\n"),
+    "ruby before a block": ("```ruby\n@@count = 0\n```\n" + block("a\n", "b\n"), "a\n", "b\n"),
+    "prose after bare chunks": ("*** f\n@@\n-a\n+b\n\nThat fixes it.\n", "a\n", "b\n"),
+    "new blank line without its plus": ("@@ -0,0 +1,3 @@\n+a\n\n+b\n", "", "a\n\nb\n"),
+    "twin of the line behind a BOM": (EDIT, "\ufeffa\nc\na\n", "\ufeffb\nc\na\n"),
+    "numbered chunk": (v4a("@@ -3,1 +3,1 @@\n-a\n+x\n"), "a\nb\na\n", "a\nb\nx\n"),
+    "numbered insertion": (v4a("@@ -1,0 +2,1 @@\n+x\n"), "a\r\nb\r\n", "a\r\nx\r\nb\r\n"),
+    "diff header in an envelope": (v4a(f"--- a/f\n+++ b/f\n{EDIT}"), "a\n", "b\n"),
+    "anchor said twice": (
+        v4a("@@ def f():\n-a\n+A\n@@ def f():\n-b\n+B\n"),
+        "def f():\na\nb\ndef f():\nc\n",
+        "def f():\nA\nB\ndef f():\nc\n",
+    ),
+    "gutter without a space": (
+        block("1|f:\n2|    c\n", "1|f:\n2|    c\n3|        y\n"),
+        "f:\n    c\n",
+        "f:\n    c\n        y\n",
+    ),
+    "first line without its indent": (
+        block("a\n    b\n", "A\n    b\n    c\n"),
+        "    a\n    b\n",
+        "    A\n    b\n    c\n",
+    ),
+    "dedented line that opens a block": (
+        block("a\n", "if x:\n    a\n"),
+        "    a\n",
+        "    if x:\n        a\n",
+    ),
+    "line with a new comment": (
+        block("  x = 1\n", "  x = 2\n"),
+        "  x = 1  # n\n",
+        "  x = 2  # n\n",
+    ),
+    "ordinary comment": (
+        block("f(c)\n", "# Other options\ng(c)\n"),
+        "f(c)\n",
+        "# Other options\ng(c)\n",
+    ),
+}
+
+# The patch, the text, and part of the message.
+REFUSED = {
+    "elided hunk": (fenced("@@ -1 +1 @@\n-a\n+A\n...\n-c\n"), "a\nb\nc\n", "not in the file"),
+    "lost plus": ("@@ -1 +1,2 @@\n-a\n+One line.\nAnother line here.\n", "a\n", "counts take in"),
+    "list of pluses": ("@@\n-a\n+b\n\n+ Faster\n+ Simpler\n", "a\nc\n", "cannot tell"),
+    "longer number": (block("t = 10\n", "t = 20\n"), "t = 10.5\n", "not in the file"),
+    "longer name": (block("import os\n", "import re\n"), "import os.path\n", "not in the file"),
+    "longer line": (block("  return x\n", "  return y\n"), "  return x + 1\n", "not in the file"),
+    "line split in two": (block("f()\n", "f()\ng()\n"), "f(), h()\n", "not in the file"),
+    "misspelled markers": (
+        block("a\n", "A\n") + "<<<<<<< ORIGINAL\nc\n=======\nC\n>>>>>>> UPDATED\n",
+        "a\nc\n",
+        "send all edits whole",
+    ),
+    "cut in a marker": (block("a\n", "A\n") + "<<<<<<< SEA", "a\n", "send all edits whole"),
+    "after the envelope": (v4a("-a\n+A\n") + "-c\n+C\n", "a\nc\n", "send all edits whole"),
+    "open tilde fence": ("~~~diff\n@@\n-a\n+b = ma", "a\n", "cut off"),
+    "anchor as context": (v4a("@@ f\n f\n-a\n+b\n"), "f\na\nf\na\n", "2 places"),
+    "anchor of two classes": (
+        v4a("@@   def run():\n-    a\n+    A\n@@   def run():\n-    b\n+    B\n"),
+        CLASSES,
+        "2 places",
+    ),
+    "missing locating chunk": (v4a("@@\n nope\n@@\n-x\n+y\n"), "x\nx\n", "not in the file"),
+    "anchor without lines": (v4a("@@\n-a\n+b\n@@ def g():\n"), "a\n", "no lines"),
+    "insertion sent again": (v4a("@@ f\n+z = 0\n"), "f\nz = 0\n", "already applied"),
+    "new file sent again": ("@@ -0,0 +1,2 @@\n+a\n+b\n", "a\nb\n", "already applied"),
+    "gutter without a number": (block("1 | a\n", "1 | a\n  | b\n"), "a\n", "not in the file"),
+    "key of a table": (block("1: 'x',\n", "1: 'y',\n"), "[\n'x',\n]\n", "not in the file"),
+    "twins, one behind a BOM": (block("a\n", "b\n"), "\ufeffa\nc\na\n", "2 places"),
+    "underline as divider": (
+        "<<<<<<< SEARCH\nTitle\n=====\ntext\n>>>>>>> REPLACE\n",
+        "Title\n=====\ntext\n",
+        "no '=======' line",
+    ),
+    "hint in the new text": (block("a\n", ":start_line:1\n-------\nb\n"), "a\n", "belongs after"),
+    "placeholder": (block("a\nb\n", "# existing logic stays here\n"), "a\nb\n", "placeholder"),
+    "saved with CR": (EDIT.replace("\n", "\r"), "a\n", "CR alone"),
+}
+
+
+@pytest.mark.parametrize("name", APPLIED)
+def test_applied_as_meant(name):
+    patch, text, result = APPLIED[name]
+    assert apply(patch, text) == result
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refused(name):
+    patch, text, message = REFUSED[name]
+    with pytest.raises(PatchError, match=message):
+        apply(patch, text)
+
+
+def test_a_removal_without_context_cannot_be_undone():
+    with pytest.raises(PatchError, match="quotes no existing text"):
+        apply(v4a("@@\n-b\n"), "a\nc\n", reverse=True)
+
+
+def test_a_bom_is_reported_as_a_rung_and_stays_out_of_the_diff():
+    report = apply_files(f"--- a/f\n+++ b/f\n{EDIT}", {"f": "\ufeffa\nc\n"})
+    assert report.files[0].hunks[0].strategy == "line-endings"
+    assert apply(report.diff, "\ufeffb\nc\n", reverse=True) == "\ufeffa\nc\n"
+
+
+@pytest.mark.parametrize(
+    ("above", "edited"),
+    [
+        ("Then edit `b.py` as follows:", "b.py"),
+        ("Next, update b.py:", "b.py"),
+        ("In **b.py**:", "b.py"),
+        ("File: b.py (modified)", "b.py"),
+        ("## Changes to b.py", "b.py"),
+        ("[b.py](b.py)", "b.py"),
+        ('<file path="b.py">', "b.py"),
+        ("b.py\nThis renames it.", "b.py"),
+        ("Now use `os.path` here, e.g. as Node.js does:", "a.py"),
+        ("And again in a.py:", "a.py"),
+    ],
+)
+def test_the_line_above_a_block_may_name_another_file(above, edited):
+    tree = {"a.py": "x\n", "b.py": "x\n"}
+    assert apply_files(block("x\n", "x\ny\n", "a.py") + block("x\n", "z\n", above), tree).ok
+    assert [path for path in tree if "z" in tree[path]] == [edited]
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        block("x\n", "y\n", "a.py") + block("x\n", "z\n", "The same goes for b.py, of course."),
+        fenced(f"--- a/a.py\n+++ b/a.py\n{EDIT}") + "b.py\n" + fenced(EDIT),
+    ],
+)
+def test_a_file_in_doubt_is_refused(patch):
+    with pytest.raises(ParseError, match=r"which file|to be for b\.py"):
+        apply_files(patch, {})
+
+
+@pytest.mark.parametrize(
+    ("patch", "after"),
+    [
+        (block("", "b\n", "Create `n.py`, which wraps `os.path`:"), {"n.py": "b\n"}),
+        ("--- /dev/null\n+++ b/n.py (new file)\n@@ -0,0 +1 @@\n+b\n", {"n.py": "b\n"}),
+        (v4a("+b\n", "Add File: `n.py`"), {"n.py": "b\n"}),
+        (v4a("+b\n", "Add File: n.py ***"), {"n.py": "b\n"}),
+        (
+            "cd d\napply_patch <<'EOF'\n" + v4a("+b\n", "Add File: n.py") + "EOF\n",
+            {"d/n.py": "b\n"},
+        ),
+    ],
+)
+def test_a_new_files_name(patch, after):
+    tree = {}
+    assert apply_files(patch, tree).ok
+    assert tree == after
+
+
+def test_dev_null_with_a_prefix_deletes():
+    tree = {"f": "a\n"}
+    assert apply_files("--- a/f\n+++ b/dev/null\n@@ -1 +0,0 @@\n-a\n", tree).ok
+    assert tree == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "search", "replace", "option", "result"),
+    [
+        ("f()\n  f()\n", "f()\n", "g()\n", "replace_all", "g()\n  g()\n"),
+        ("a(x);\nb(x);\n", "(x);\n", "(y);\n", "replace_all", "a(y);\nb(y);\n"),
+        ("x \ny\n  x\n  y\n", "x\ny", "z", "replace_all", "z\n  z\n"),
+        ("f:\n    a = 1\n", "a = 1\n", "a = 1\n    z\n", "", "f:\n    a = 1\n    z\n"),
+        ("f(a,\n  b)\n", "a,\n", "a,", "", "f(a,  b)\n"),
+        ("a\n\n\nb\n", "\n\n\n", "\n\n", "", "a\n\nb\n"),
+        ("a = 1\r\nb = 2\r\n", r"^b = .*$", "b = 5", "regex", "a = 1\r\nb = 5\r\n"),
+        ("\ufeffa = 1\n", r".*= \d$", "a = 5", "regex", "\ufeffa = 5\n"),
+    ],
+)
+def test_str_replace(text, search, replace, option, result):
+    assert apply_edit(text, search, replace, **({option: True} if option else {})) == result
+
+
+def test_a_pattern_with_clashing_flags():
+    with pytest.raises(PatchError, match="not a regular expression"):
+        apply_edit("a\n", "(?u)(?a)a", "x", regex=True)
