@@ -21,20 +21,13 @@ def apply_edit(
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
-    if not (regex or replace_all) and (at := _one_plain_match(content, search, replace)) >= 0:
-        if not stand_in(search, replace):
-            return f"{content[:at]}{replace}{content[at + len(search) :]}"
+    if not (regex or "\r" in content) and content[-1:] == "\n" and search != replace:
+        # The commonest edit: one match, in which line endings play no part.
+        at = content.find(search)
+        if at == 0 or (at > 0 and (search[-1] != "\n" or content[at - 1] == "\n")):
+            if content.find(search, at + 1) < 0 and not stand_in(search, replace):
+                return f"{content[:at]}{replace}{content[at + len(search) :]}"
     return replaced(content, search, replace, replace_all, regex).text
-
-
-def _one_plain_match(content: str, search: str, replace: str) -> int:
-    """The offset of the search, if it stands once and line endings play no part. Otherwise -1."""
-    if "\r" in content or content[-1:] != "\n" or search == replace:
-        return -1
-    at = content.find(search)
-    if at < 0 or (at and search[-1] == "\n" != content[at - 1]):
-        return -1
-    return at if content.find(search, at + 1) < 0 else -1
 
 
 def find_block(content: str, search: str) -> tuple[int, int, str]:
