@@ -129,6 +129,7 @@ class FilePatch:
     # How many leading components of the paths are a prefix, if the patch shows that.
     prefix_depth: int | None = None
     absent_path: str | None = None  # what `diff -N` calls the side that has no file
+    other_paths: tuple[str, ...] = ()  # that the prose above the edit may mean instead
     is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None

@@ -54,10 +54,15 @@ def replaced(content: str, search: str, replace: str, replace_all: bool, regex: 
     else:
         whole_lines = _means_lines(search) and search != replace + "\n"
         spans = _literal(content, search, whole_lines, replace_all)
-        if replace_all and (not spans or (whole_lines and content.count(search) > len(spans))):
-            if result := _everywhere(content, *_as_lines(search, replace)):
-                return result
-            spans = spans or _inside_lines(content, search)
+        if replace_all and (not spans or (whole_lines and content.count(search[:-1]) > len(spans))):
+            from ._locate.blocks import place_everywhere
+
+            loose = place_everywhere(content, Hunk.block(*_as_lines(search, replace)))
+            if len(loose) > 1:
+                return _made(content, loose)
+            if whole_lines and not loose:
+                if spans := _ends_of_lines(content, search):
+                    replace = replace.removesuffix("\n")
     if not spans:
         return _by_lines(content, Hunk.block(*_as_lines(search, replace)))
     start, end = spans[0] if replace_all else _only(content, spans)
@@ -68,6 +73,10 @@ def replaced(content: str, search: str, replace: str, replace_all: bool, regex: 
     for start, end in spans:
         text = replace if as_given else with_ending(replace, ending_at(content, start))
         places.append(Place(start, end, text, 0, 0))
+    return _made(content, places)
+
+
+def _made(content: str, places: list[Place]) -> Spliced:
     result = Spliced(content)
     result.make(places)
     return result
@@ -152,15 +161,12 @@ def _by_lines(content: str, block: Hunk) -> Spliced:
     return result
 
 
-def _everywhere(content: str, search: str, replace: str) -> Spliced | None:
-    from ._locate.blocks import place_everywhere
-
-    places = place_everywhere(content, Hunk.block(search, replace))
-    result = Spliced(content)
-    return result if places and result.make(places) != content else None
-
-
-def _inside_lines(content: str, search: str) -> list[Span]:
+def _ends_of_lines(content: str, search: str) -> list[Span]:
+    """Where a search for whole lines stands as the end of one, less its line ending."""
     from ._locate.blocks import keeps_words
 
-    return [span for span in _literal(content, search, False, True) if keeps_words(content, *span)]
+    spans = _literal(content, search[:-1], False, True)
+    ending = re.compile(r"\r?\n|\Z")
+    return [
+        span for span in spans if ending.match(content, span[1]) and keeps_words(content, *span)
+    ]

@@ -84,6 +84,8 @@ class Plan:
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
         old = new = file.path or ""
         try:
+            if file.other_paths and not file.creates:
+                file = self._settled(file, namer)
             old, new = namer.names(file)
             is_link = SYMLINK in (file.old_mode, file.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
@@ -100,6 +102,21 @@ class Plan:
             result.fail(error)
             if self.mode == "gnu" and file.creates and file.hunks and error.reason == _EXISTS:
                 result.hunks[-1] = HunkResult(HunkApplyError(_EXISTS))  # GNU patch fails the hunk
+
+    def _settled(self, file: FilePatch, namer: Namer) -> FilePatch:
+        """Where prose leaves the file in doubt, the edit has to fit only one of them."""
+        fitting = []
+        for name in dict.fromkeys(filter(None, (file.path, *file.other_paths))):
+            with suppress(PatchError):
+                named = file.but(old_path=name, new_path=name)
+                entry = self.draft.get(self.draft.resolve(namer.names(named)[0], True))
+                text = readable(entry, self.encoding) if entry else ""
+                if not splice(text, file.hunks, self.mode, self.max_fuzz).failed:
+                    fitting.append(named)
+        if len(fitting) > 1:
+            names = " and ".join(str(each.path) for each in fitting)
+            raise PatchError(f"the edit fits {names}; put the file's name alone on the line above")
+        return fitting[0] if fitting and not file.path else file
 
     def _result_for(self, file: FilePatch, old: str, new: str) -> FileResult:
         """Several entries for one file are reported as one."""

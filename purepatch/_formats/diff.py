@@ -40,7 +40,7 @@ def read(text: str) -> list[FilePatch]:
         else:
             break
         file.hunks, end = unified.read_hunks(text, header.end())
-        if not file.hunks:
+        if not file.hunks or (file.creates and file.hunks[0].old):
             break
         files.append(file)
         position = end
@@ -101,7 +101,8 @@ class _Scanner:
     def _pass_over(self, text: str, start: int, end: int) -> None:
         if start == end:
             return
-        markers.refuse_leftovers(text, start, end)
+        if not (self.mail_began and text.startswith("---", start)):  # a mail's notes
+            markers.refuse_leftovers(text, start, end)
         self.in_fence ^= len(re.compile(_FENCE).findall(text, start, end)) % 2 == 1
         if self.files and not self.mail_began:
             if found := re.compile(markers.LOOSE_DIFF_LINE).search(text, start, end):
@@ -110,10 +111,10 @@ class _Scanner:
 
     def _refuse_other_name(self, text: str, start: int, end: int) -> None:
         """A hunk with no header goes to the last file, so the prose must not name another."""
-        from .mentions import path_above
+        from .mentions import names_above
 
         last = self.files[-1].path
-        name = last and path_above(text, start, end, last)
+        name = last and names_above(text, start, end, last)[0]
         if name and "." in name and not f"/{last}".endswith(f"/{name}"):
             raise unreadable(f"this hunk needs '---' and '+++' lines to be for {name}", text, end)
 
@@ -157,6 +158,8 @@ class _Scanner:
                 hunks = [hunk]
         if file is None:
             return self._continue_file(hunks, end) if hunks else line_end(text, start)
+        if file.creates and len(hunks) == 1 and set(hunks[0].old) == {"\n"}:
+            hunks = [Hunk.block("", hunks[0].new)]  # its blank lines lost their plus
         file.hunks = hunks
         if not hunks and not self._means_something(file, text, end):
             raise unreadable("this file header has no hunk after it", text, start)

@@ -53,6 +53,8 @@ def body_at(text: str, start: int, counts: Counts) -> tuple[str, list[str], int,
         raise unreadable(
             "cannot tell whether the '+' lines after this hunk are part of it", text, end
         )
+    if end == len(text) and re.fullmatch(r"\s*--- a/\S*\n", doubtful):
+        raise unreadable("the patch is cut off in a file's header", text, end)
     longer = [body + doubtful.rstrip("\r\n") + "\n"] if doubtful.strip() else []
     # A sentence may be a line of the file that lost its space, with more to remove after it.
     for run in islice(re.compile(r"(?m)(?:^-.*\n?)+").finditer(text, end, stop), _MOST_READINGS):
@@ -74,7 +76,8 @@ def _closes_fence(text: str, start: int, at: int) -> bool:
 
 def _refuse_lost_signs(text: str, body: str, end: int, stop: int, counts: Counts) -> None:
     """The lines that follow are no prose if they are just the new lines that the counts lack."""
-    if counts and stop > end and not body.endswith("\n\n"):
+    is_wrapper = re.compile(r"(?:EOF|PATCH|</(?:patch|diff|code|pre|edit)>)\r?$", re.M).match
+    if counts and stop > end and not body.endswith("\n\n") and not is_wrapper(text, end):
         (old, new), rest = counts_of(body), text[end:stop]
         sizes = [part.rstrip("\n").count("\n") + 1 for part in (rest, rest.partition("\n\n")[0])]
         if old == counts[0] and counts[1] - new in sizes:
@@ -150,7 +153,7 @@ def _without_prose(body: str, counts: Counts, is_closed: bool) -> tuple[str, str
         if lines and lines[-1] not in ("\n", "\r\n") and counts_of("".join(lines)) == counts:
             return "".join(lines), ""
     counted = _counted_lines(lines, counts)
-    if is_closed:
+    if is_closed and not (counted and lines[counted : counted + 1] == ["-- \n"]):
         return "".join(lines), ""
     first = len(lines)
     while first and (lines[first - 1][0] in " \r\n" or re.match(_LIST_ITEM, lines[first - 1])):

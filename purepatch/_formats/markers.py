@@ -28,7 +28,7 @@ ANY = (
 LOOSE_DIFF_LINE = r"(?m)^(?:\+(?![-=]{2})(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|    +)\S)"
 _MISSPELLED = (
     r"(?i:(?:> *)?<{5,} *(?:search\b|original\b|old\b|before\b|\r?$|\w*\Z)"
-    r"|>{5,} *(?:replace|updated|new|after)\r?$)"
+    r"|>{5,} *(?:replace|updated)\r?$)"
 )
 _LEFTOVER = (
     rf"(?m)^(?:[ \t]*(?:{SEARCH}|{REPLACE}|{_MISSPELLED}|{V4A}|\*\*\* End Patch|{DIFF}"

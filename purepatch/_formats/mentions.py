@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from .._errors import unreadable
-
 _FENCE = re.compile(r"(?:`{3,}|~{3,})(.*)|</?(?:source|code|pre|codeblock|sourcecode|diff)>")
 _LABEL = re.compile(
     r"(?i)^(?:#+|//|[-*>]|\d+\.)? *[*_]*(?:file(?:name|path)?|path)?[*_]*:[*_]* +"
@@ -13,53 +11,70 @@ _LABEL = re.compile(
 )
 _PATH = re.compile(r"[^\s`*<>|\"=(){};,]*[\w)\]]")
 _SPACED_PATH = re.compile(r"[\w./-]+(?: [\w./()-]+){1,3}\.\w{1,8}")
+_WORD = r"`([^`]+)`|([\w./+$@~][\w./+$@~-]*\w)"
 # In a sentence, only its folder or its suffix tells a file's name from `os.path`.
-_DOTTED = r"(?<![\w./:-])(?![A-Z][a-z]+\.js\b)[\w./-]*\w\.[A-Za-z]\w{0,7}(?![\w(/]|\.\w)"
-_SUFFIXES = (
-    "c cc cfg conf cpp cs css go h hpp html ini java js json jsx kt lua md php py rb rs rst scss "
-    "sh sql svelte swift toml ts tsx txt vue xml yaml yml"
+_FILE_LIKE = (
+    r"(?!self\.|this\.|//|(?:Node|Next|Vue|React)\.js$)(?:\S+/\S*\.\w+|\.\w+|\S*[A-Z][a-z]+file"
+    r"|[^=()]+\.(?:c|cc|cfg|conf|cpp|cs|css|go|h|hpp|html|ini|java|js|json|jsx|kt|lua|md|mod|php|py"
+    r"|rb|rs|rst|scss|sh|sql|svelte|swift|toml|ts|tsx|txt|vue|xml|yaml|yml))"
 )
-_INTRODUCTION = r"(?i)(?:^|\b(?:in|to|edit|update|modify|change|create|add|file|path))\W*$"
+# The words just before a name that make it the file to edit, and those that only suggest it.
+_NAMING = (
+    r"(?i)(?:(?:^|[.,:] )\W*(?:(?:and|then|next|now|also|finally|first),? )*(?:in|changes to|)"
+    r"|\b(?:edit|update|modify|create|file|path|new)(?: an?| the)?)\W*$"
+)
+_SUGGESTING = r"(?<!like)(?<!as) (?:in|into|to)(?: the)?\W*$"
 
 
-def path_above(text: str, start: int, end: int, previous: str | None) -> str | None:
-    """The file that the text from `start` to `end` names, if it names one.
+def names_above(
+    text: str, start: int, end: int, previous: str | None, creates: bool = False
+) -> tuple[str | None, tuple[str, ...]]:
+    """The file that the text from `start` to `end` names, if any, and others that it may mean.
 
-    Raises `ParseError` if it may or may not mean another file than the `previous`.
+    `previous` is the file of the edit before.
     """
     lines = [line.strip() for line in text[max(start, end - 2000) : end].split("\n")]
     lines = list(filter(None, lines))[-4:]
     while lines:
         if tagged := re.search(r"<path>(.+)</path>", lines[-1]):
-            return tagged[1].strip()
+            return tagged[1].strip(), ()
         if not (fence := _FENCE.fullmatch(lines[-1])):
             break
         info = re.split(r"[ :=]", fence[1] or "")[-1].strip("\"'")
-        if re.search(r"\w[./]\w", info):
-            return info
+        if re.search(r"\w(?:/\w|\.[A-Za-z])", info):
+            return info, ()
         lines.pop()
     if not lines:
-        return None
+        return None, ()
     if name := _name_alone(lines[-1]):
-        return name
-    names = _mentioned(lines[-1], previous)
-    if not names:
-        above = _name_alone(lines[-2]) if len(lines) > 1 else None
-        return above if above and _mentioned(above, previous) else _quoted(lines[-1], previous)
-    sentence = re.split(r"[.!?] ", lines[-1])[-1]
-    introduced = [
-        name
-        for name in names
-        if name in sentence and re.search(_INTRODUCTION, sentence[: sentence.index(name)])
-    ]
-    if len(names) == 1 and (previous is None or lines[-1].endswith(f"`{names[0]}`:")):
-        return names[0]
-    if previous and all(f"/{previous}".endswith(f"/{name}") for name in names):
-        return previous
-    if len(introduced) == 1:
-        return introduced[0]
-    why = "cannot tell which file this edit is for; put its name alone on the line above"
-    raise unreadable(why, text, end)
+        return name, ()
+    line, found = lines[-1], _mentions(lines[-1], previous, creates)
+    for name, before, _ in found:
+        if re.search(_NAMING, before) and (before.strip() or len(found) == 1):
+            return name, ()
+    above = _name_alone(lines[-2]) if len(lines) > 1 else None
+    if above and re.fullmatch(_FILE_LIKE, above):
+        return above, ()
+    if found and found[-1][2].strip("`*") == ":":
+        name, before, _ = found[-1]
+        if re.search(_SUGGESTING, before) or (previous is None and line.endswith("`:")):
+            return name, (previous,) if previous and not creates else ()
+    return None, tuple(name for name, _, _ in found)
+
+
+def _mentions(line: str, previous: str | None, creates: bool) -> list[tuple[str, str, str]]:
+    """Each name in a sentence that may be a file's, with the text before and after it."""
+    suffix = previous[previous.rindex(".") :] if previous and "." in previous else None
+    mentions = []
+    for word in re.finditer(_WORD, line):
+        name, before = word[1] or word[2], line[: word.start()]
+        # With nothing else to go by, a quoted name counts whatever its suffix.
+        is_quoted = word[1] and (creates or previous is None) and re.fullmatch(r"\S+\.\w+", name)
+        if is_quoted or re.fullmatch(_FILE_LIKE, name) or (suffix and name.endswith(suffix)):
+            if previous and f"/{previous}".endswith(f"/{name}") and not creates:
+                name = previous
+            mentions.append((name, before, line[word.end() :]))
+    return mentions
 
 
 def _name_alone(line: str) -> str | None:
@@ -76,19 +91,3 @@ def _name_alone(line: str) -> str | None:
     if _SPACED_PATH.fullmatch(name) and not introduces and not re.match(r"[A-Z][a-z]+ [a-z]", name):
         return name
     return None
-
-
-def _mentioned(line: str, previous: str | None) -> list[str]:
-    suffixes = [*_SUFFIXES.split(), (previous or "").rpartition(".")[2]]
-    dotted = dict.fromkeys(re.findall(_DOTTED, line))
-    return [name for name in dotted if "/" in name or name.rpartition(".")[2] in suffixes]
-
-
-def _quoted(line: str, previous: str | None) -> str | None:
-    """A name of an unusual kind counts if it ends an introduction, or nothing else names a file."""
-    quoted: list[str] = re.findall(r"`([^\s`()]*\w[./]\w[^\s`()]*)`", line)
-    if not quoted:
-        return None
-    before, _, after = line.rpartition(f"`{quoted[-1]}`")
-    is_named = previous is None or (after == ":" and re.search(_INTRODUCTION, before))
-    return quoted[-1] if is_named else None

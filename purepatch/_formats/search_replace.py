@@ -8,7 +8,7 @@ from .._errors import unreadable
 from .._model import FilePatch, Hunk
 from .._text import line_start
 from . import markers
-from .mentions import path_above
+from .mentions import names_above
 
 # The lookahead and \1 take the indentation without backtracking into it.
 _MARKER = re.compile(
@@ -39,18 +39,21 @@ def read(text: str) -> list[FilePatch]:
         elif found[2]:
             break
         else:
+            hunk = _block(text, opening, dividers, found)
+            others: tuple[str, ...] = ()
             if usual := _USUAL_NAME.fullmatch(text, end, opening.start() + 1):
                 path = usual[1]
             else:
                 markers.refuse_leftovers(original, end - 1, opening.start())
-                path = path_above(original, end - 1, opening.start(), path) or path
-            hunk = _block(text, opening, dividers, found)
+                name, others = names_above(original, end - 1, opening.start(), path, not hunk.old)
+                path = name or path
+                others = tuple(other for other in others if other != path)
             last = files[-1] if files else None
-            if last and last.path == path and hunk.removed and not last.creates:
+            if last and last.path == path and hunk.removed and not (last.creates or others):
                 last.hunks.append(hunk)
             else:
                 files.append(FilePatch(path if hunk.removed else None, path, [hunk]))
-                files[-1].creates = not hunk.removed
+                files[-1].creates, files[-1].other_paths = not hunk.removed, others
                 files[-1].opens_batch, files[-1].prefix_depth = True, 0
             opening, end = None, found.end() + 1
     if opening is not None:
@@ -93,8 +96,10 @@ def _divider(
     left = [each for each in left if each[1] == opening[1]] or left
     left = [each for each in left if len(each[4]) == width] or left
     is_stray = len(left) == 2 and left[-1].end() == closing.start()
-    if (len(left) > 1 and not is_stray) or (left and len(left[0][4]) != width):
+    if len(left) > 1 and not is_stray:
         left = [each for each in left if not _is_underline(text, each)]
+    elif left and len(left[0][4]) != width and _is_underline(text, left[0], exactly=True):
+        left = []
     if len(left) != 1:
         how_many = "more than one '=======' line" if len(dividers) > 1 else "no '=======' line"
         why = f"this block has {how_many}; it needs one, between the old and the new text"
@@ -102,6 +107,7 @@ def _divider(
     return left[0]
 
 
-def _is_underline(text: str, divider: re.Match[str]) -> bool:
+def _is_underline(text: str, divider: re.Match[str], exactly: bool = False) -> bool:
     title = text[line_start(text, divider.start()) : divider.start()]
-    return len(title) <= len(divider[4]) and re.fullmatch(r"[A-Z0-9][\w .'?-]*", title) is not None
+    fits = len(title) == len(divider[4]) if exactly else len(title) <= len(divider[4])
+    return fits and re.fullmatch(r"[A-Z0-9][\w .'?-]*", title) is not None

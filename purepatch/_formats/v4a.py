@@ -87,15 +87,22 @@ def _without_envelope(text: str) -> list[FilePatch]:
         raise unreadable("the patch is cut off: its code fence is never closed", text, len(text))
     end = closing.start() if closing else len(text)
     markers.refuse_leftovers(text, line_end(text, end), len(text))
-    if not closing:
-        last_change = max(text.rfind("\n-"), text.rfind("\n+"), 0)
-        prose = re.compile(rf"\n\n(?={markers.PROSE})").search(text, last_change)
-        if prose and "\n***" not in text[prose.start() :]:
-            end = prose.start() + 1
     if first[0].startswith("***"):
         markers.refuse_leftovers(text, 0, first.start())
-        return _sections(text, first.start(), end, "")
-    return [FilePatch(None, None, _chunks(text, fence.end() if fence else 0, end))]
+
+    def entries(end: int) -> list[FilePatch]:
+        if first[0].startswith("***"):
+            return _sections(text, first.start(), end, "")
+        return [FilePatch(None, None, _chunks(text, fence.end() if fence else 0, end))]
+
+    last_change = max(text.rfind("\n-"), text.rfind("\n+"), 0)
+    prose = re.compile(rf"\n\n(?={markers.PROSE})").search(text, last_change)
+    if closing or not prose or re.compile(r"\n(?:\*\*\*|@@)").search(text, prose.start()):
+        return entries(end)
+    files = entries(prose.start() + 1)
+    if files and files[-1].hunks and not files[-1].creates:  # the file says whether it is context
+        files[-1].hunks[-1].longer = entries(end)[-1].hunks[-1]
+    return files
 
 
 def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
@@ -108,7 +115,7 @@ def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
     files = []
     for header, stop in zip(headers, stops[1:], strict=True):
         at, body = start + header.start(), start + header.end()
-        name = header[2].strip().removesuffix(" ***").strip("`")
+        name = _undecorated(header[2])
         if not name or (not header[1] and re.match(r"[A-Z]\w*(?: \w+)?:|\w+ Patch$", name)):
             raise unreadable("this is not a header that the format has", text, at)
         file = _section(header[1], prefix + name, text, body, stop, prefix)
@@ -116,6 +123,10 @@ def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
             raise unreadable("this section has no chunk", text, at)
         files.append(_entry(file))
     return files
+
+
+def _undecorated(name: str) -> str:
+    return name.strip().removesuffix(" ***").strip("`")
 
 
 def _section(
@@ -130,7 +141,7 @@ def _section(
         file = FilePatch(None, path, [new_file(text, start, end)])
         file.creates = True
     elif move := _MOVE.match(text, start, end):
-        file = FilePatch(path, prefix + move[1].strip(), _chunks(text, move.end(), end))
+        file = FilePatch(path, prefix + _undecorated(move[1]), _chunks(text, move.end(), end))
         file.move = "rename"
     else:
         file = FilePatch(path, path, _chunks(text, start, end))
@@ -155,7 +166,7 @@ def new_file(text: str, start: int, end: int) -> Hunk:
 def _chunks(text: str, start: int, end: int) -> list[Hunk]:
     hunks: list[Hunk] = []
     anchors: tuple[str, ...] = ()
-    line: int | None = None  # a model may give a unified diff's headers too
+    numbers: re.Match[str] | None = None  # a model may give a unified diff's headers too
     if names := re.compile(r"--- .*\n\+\+\+ .*\n(?=@@)").match(text, start, end):
         start = names.end()
     part = "\n" + text[start:end]
@@ -173,16 +184,15 @@ def _chunks(text: str, start: int, end: int) -> list[Hunk]:
                 () if closes_file and not hunk.old else anchors,
                 closes_file,
             )
-            if line is not None:
-                hunk.start = max(line - bool(hunk.old), 0)
+            if numbers and not anchors and (hunk.old or numbers[2] == ",0"):
+                hunk.start = max(int(numbers[1]) - bool(hunk.old), 0)
             hunks.append(hunk)
             anchors = ()
         elif found is None and (anchors or (position and not hunks)):
             raise unreadable("this chunk has no lines", text, start + position)
         if found is not None:
             position = found.end()
-            numbers = re.match(r" ?-(\d{1,18})[\d,]* \+\d", found[1] or "")
-            line = int(numbers[1]) if numbers else None
+            numbers = re.match(r" ?-(\d{1,18})(,\d+)? \+\d", found[1] or "")
             anchor = re.sub(r"^ ?-\d[\d,]* \+\d[\d,]* @@| @@$", "", found[1] or "").removeprefix(
                 " "
             )

@@ -29,14 +29,14 @@ def place_block(source: Source, hunk: Hunk, max_fuzz: int) -> Place:
 
 
 def place_everywhere(text: str, hunk: Hunk) -> list[Place]:
-    """A place for each match on the ladder, if there are several. None of them overlap."""
+    """A place for each match on the ladder. None of them overlap."""
     source = Source(text)
     found = ladder.matches(source, hunk.old, 0)
     if len(found) >= MOST_LISTED:
         raise HunkApplyError(f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly")
     refuse_placeholder(hunk.old, hunk.new)
     places, end = [], 0
-    for match in found if len(found) > 1 else ():
+    for match in found:
         if match.start >= end:
             line, end = source.line_at(match.start), match.end
             try:
@@ -113,8 +113,11 @@ def _is_a_changed_line(text: str, at: int, old: str, new: str) -> bool:
     rest = text[end : line_end(text, end)].strip()
     if not rest or text[line_start(text, at) : at].strip():
         return False
+    is_open = old[-1] == " " or sum(map(old.count, "([{<")) > sum(map(old.count, ")]}>"))
+    if is_open:
+        return False
     if not new.strip() or new.count("\n") != old.count("\n"):
         return True
     if old[0] in " \t":
-        return not rest.startswith(("#", "//", "/*", "--", "<!--", ";"))
+        return not re.match(r"#|//|/\*|--|<!--|;|\W+$", rest)
     return " " in old and re.match(r"\.\w", rest) is not None

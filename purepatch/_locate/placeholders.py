@@ -9,7 +9,8 @@ from .._text import clipped, keys_of
 
 # The lookahead and \1 take the indentation without backtracking into it.
 _COMMENT = re.compile(
-    r"\n(?=( *))\1(?=[-\t#/<{;.\u2026[(])[ \t]*((?:[#;\u2026[(]|//|/\*|<!--|--|\{/\*|\.\.\.).*)"
+    r"\n(?=( *))\1(?=[-\t#/<{;.\u2026[(]|pass )[ \t]*(?:pass +)?"
+    r"((?:[#;\u2026[(]|//|/\*|<!--|--|\{/\*|\.\.\.).*)"
 )
 # Each placeholder has one of these, which spares most comments the pattern below.
 _HINT = re.compile(
@@ -17,10 +18,10 @@ _HINT = re.compile(
 )
 _BRACKETED_WORDS = r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]"
 _DOTS = r"(?:\.\.\.|\u2026)"
-_PLAINLY = rf"{_DOTS}|\b(?:rest|remainder|unchanged|omitted|same)\b"
+_PLAINLY = rf"{_DOTS}|\b(?:rest|remainder|unchanged|omitted|same|here|code)\b"
 _CODE = (
     r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
-    r"|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
+    r"|page|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
 )
 _STANDS_IN = (
     rf"^\W*{_DOTS}\W*$"

@@ -16,7 +16,7 @@ from .ladder import INDENT, Match
 Line = tuple[str, str]  # a diff prefix and the text after it
 
 _NEARBY = 1500
-_OPENS = r"(?:[^\w\s;)\]}'\"]|\b(?:do|then|else))\s*(?:(?:#|//).*\s*)?$"
+_STATEMENT = r"(?:[\w.]+ ?[-+*/:]?= .*[\w)\]}'\"]|[\w.]+\(.*\)|.*;)"
 
 
 class Unclear(HunkApplyError):
@@ -132,8 +132,11 @@ def _starts_after_indent(lines: list[Line], pairs: list[tuple[str, str]]) -> boo
         return all(ours == theirs for ours, theirs in others) and ("" in known or all(later))
     if not later or not all(indent.startswith(real) for indent in later):
         return False
-    # As sent, the second line would be indented under the first. That needs a line that opens.
-    return re.search(_OPENS, new[0]) is None or later[0] != real
+    # As sent, the second line would be indented under a whole statement, or by two levels.
+    second = next(line.strip() for line in new[1:] if key_of(line))
+    if re.fullmatch(_STATEMENT, new[0].strip()) and (second[0].isalpha() or second[0] in "_#"):
+        return True
+    return new[0].rstrip()[-1] in ":{" and later[0] != real
 
 
 def _new_side_is_right(solid: list[Line], pairs: list[tuple[str, str]]) -> bool:

@@ -56,7 +56,7 @@ def in_order(
         old = f"{lead}{removed}{hunk.trail}"
         if hunk.pick != NEXT or hunk.at_end or removed == added or not old:
             break
-        if hunk.start is not None or (anchors and hunk.anchors == anchors):
+        if hunk.start is not None or hunk.longer or (anchors and hunk.anchors == anchors):
             break
         for anchor in (anchors := hunk.anchors):
             at = text.find(f"{anchor}\n", cursor, cursor + _LONG_GAP)

@@ -40,6 +40,16 @@ APPLIED = {
     "twin of the line behind a BOM": (EDIT, "\ufeffa\nc\na\n", "\ufeffb\nc\na\n"),
     "numbered chunk": (v4a("@@ -3,1 +3,1 @@\n-a\n+x\n"), "a\nb\na\n", "a\nb\nx\n"),
     "numbered insertion": (v4a("@@ -1,0 +2,1 @@\n+x\n"), "a\r\nb\r\n", "a\r\nx\r\nb\r\n"),
+    "anchor over numbers": (v4a("@@ -2 +2 @@ g\n-r\n+s\n"), "f\nr\ng\nr\n", "f\nr\ng\ns\n"),
+    "sentence as last context": (
+        "*** f\n@@\n-a\n+b\n\nThe end.\n",
+        "a\na\n\nThe end.\n",
+        "a\nb\n\nThe end.\n",
+    ),
+    "signature in a fence": (fenced(f"{EDIT}-- \n2.43.0\n\n"), "a\n", "b\n"),
+    "end of a heredoc": ("patch <<'EOF'\n@@ -1 +1,2 @@\n-a\n+b\nEOF\n", "a\n", "b\n"),
+    "dedented list item": (block("- b\n", "- a\n  b\n"), "s:\n  - b\n", "s:\n  - a\n    b\n"),
+    "line without its comma": (block("  v: 1\n", "  v: 2\n"), "  v: 1,\n", "  v: 2,\n"),
     "diff header in an envelope": (v4a(f"--- a/f\n+++ b/f\n{EDIT}"), "a\n", "b\n"),
     "anchor said twice": (
         v4a("@@ def f():\n-a\n+A\n@@ def f():\n-b\n+B\n"),
@@ -110,6 +120,12 @@ REFUSED = {
     ),
     "hint in the new text": (block("a\n", ":start_line:1\n-------\nb\n"), "a\n", "belongs after"),
     "placeholder": (block("a\nb\n", "# existing logic stays here\n"), "a\nb\n", "placeholder"),
+    "placeholder after pass": (
+        block("a\nb\n", "pass  # rest unchanged\n"),
+        "a\nb\n",
+        "placeholder",
+    ),
+    "cut in a header": (f"{EDIT}--- a/g", "a\n", "cut off"),
     "saved with CR": (EDIT.replace("\n", "\r"), "a\n", "CR alone"),
 }
 
@@ -151,6 +167,8 @@ def test_a_bom_is_reported_as_a_rung_and_stays_out_of_the_diff():
         ("b.py\nThis renames it.", "b.py"),
         ("Now use `os.path` here, e.g. as Node.js does:", "a.py"),
         ("And again in a.py:", "a.py"),
+        ("a.py\nThis makes it agree with b.py.", "a.py"),
+        ("Next, update `Config.load` and `self.cfg`:", "a.py"),
     ],
 )
 def test_the_line_above_a_block_may_name_another_file(above, edited):
@@ -160,21 +178,35 @@ def test_the_line_above_a_block_may_name_another_file(above, edited):
 
 
 @pytest.mark.parametrize(
-    "patch",
-    [
-        block("x\n", "y\n", "a.py") + block("x\n", "z\n", "The same goes for b.py, of course."),
-        fenced(f"--- a/a.py\n+++ b/a.py\n{EDIT}") + "b.py\n" + fenced(EDIT),
-    ],
+    "above", ["The same goes for b.py, of course.", "Add it, like in b.py:", "Add it to `b.py`:"]
 )
-def test_a_file_in_doubt_is_refused(patch):
-    with pytest.raises(ParseError, match=r"which file|to be for b\.py"):
-        apply_files(patch, {})
+def test_a_block_that_fits_two_files_in_doubt_is_refused(above):
+    patch = block("w\n", "y\n", "a.py") + block("x\n", "z\n", above)
+    report = apply_files(patch, {"a.py": "w\nx\n", "b.py": "x\n"})
+    assert not report.ok and "name alone" in str(report)
+
+
+def test_the_tree_settles_which_file_a_sentence_means():
+    tree = {"main.py": "x\n", "config.json": "{}\n"}
+    patch = block("x\n", "z\n", "Since config.json may be missing, main.py should check:")
+    assert apply(patch, "x\n") == "z\n"
+    assert apply_files(patch, tree).ok and tree["main.py"] == "z\n"
+
+
+def test_a_hunk_under_another_files_name_is_refused():
+    with pytest.raises(ParseError, match=r"to be for b\.py"):
+        apply_files(fenced(f"--- a/a.py\n+++ b/a.py\n{EDIT}") + "b.py\n" + fenced(EDIT), {})
 
 
 @pytest.mark.parametrize(
     ("patch", "after"),
     [
         (block("", "b\n", "Create `n.py`, which wraps `os.path`:"), {"n.py": "b\n"}),
+        (block("", "b\n", "### n.py\n\nA loader for settings.yaml:"), {"n.py": "b\n"}),
+        (block("", "b\n", "Create `app/[id]/+page.tsx`:"), {"app/[id]/+page.tsx": "b\n"}),
+        (block("", "b\n", "Create a Dockerfile that runs app.py:"), {"Dockerfile": "b\n"}),
+        (block("", "b\n", "n.py\n```python3.11"), {"n.py": "b\n"}),
+        ("--- /dev/null\n+++ b/n.py\n@@\n+a\n\n+b\n", {"n.py": "a\n\nb\n"}),
         ("--- /dev/null\n+++ b/n.py (new file)\n@@ -0,0 +1 @@\n+b\n", {"n.py": "b\n"}),
         (v4a("+b\n", "Add File: `n.py`"), {"n.py": "b\n"}),
         (v4a("+b\n", "Add File: n.py ***"), {"n.py": "b\n"}),
@@ -200,6 +232,8 @@ def test_dev_null_with_a_prefix_deletes():
     ("text", "search", "replace", "option", "result"),
     [
         ("f()\n  f()\n", "f()\n", "g()\n", "replace_all", "g()\n  g()\n"),
+        ("f()\r\n  f()\r\n", "f()\n", "g()\n", "replace_all", "g()\r\n  g()\r\n"),
+        ("a(x);\nb(x);", "(x);\n", "(y);\n", "replace_all", "a(y);\nb(y);"),
         ("a(x);\nb(x);\n", "(x);\n", "(y);\n", "replace_all", "a(y);\nb(y);\n"),
         ("x \ny\n  x\n  y\n", "x\ny", "z", "replace_all", "z\n  z\n"),
         ("f:\n    a = 1\n", "a = 1\n", "a = 1\n    z\n", "", "f:\n    a = 1\n    z\n"),
