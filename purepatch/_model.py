@@ -83,6 +83,16 @@ class Hunk:
             core = _tagged("-", self.removed) + _tagged("+", self.added)
         return _tagged(" ", self.lead) + core + _tagged(" ", self.trail)
 
+    def is_counted(self) -> bool:
+        """Whether it has a header whose counts are right."""
+        tags = [tag for tag, _ in self.lines()]
+        counts = len(tags) - tags.count("+"), len(tags) - tags.count("-")
+        return bool(self.header) and self.ranges()[1::2] == counts
+
+    def may_remove_more(self) -> bool:
+        """In reverse, such lines would be added, and no file can show that they are prose."""
+        return self.longer is not None and self.longer.removed != self.removed
+
     def but(self, **changes: object) -> Hunk:
         hunk = object.__new__(Hunk)
         hunk.__dict__.update(self.__dict__, is_plain=False, **changes)
@@ -93,7 +103,7 @@ class Hunk:
             removed=self.added,
             added=self.removed,
             marked=re.sub("(?m)^[-+]", lambda sign: "+" if sign[0] == "-" else "-", self.marked),
-            longer=self.longer and self.longer.reversed(),
+            longer=self.longer.reversed() if self.longer and not self.may_remove_more() else None,
             at_end=self.at_end or (self.pick == NEXT and not self.old and not self.anchors),
         )
         if self.pick == NEXT:
@@ -158,7 +168,13 @@ class FilePatch:
         hunks = [hunk.reversed() for hunk in self.hunks]
         if hunks and hunks[0].is_block:  # each block was made on the result of the last
             hunks.reverse()
-        unseen = "the patch deletes this file without its content, so it cannot be reversed"
+        unsupported = self.unsupported
+        if self.deletes_unseen:
+            unsupported = (
+                "the patch deletes this file without its content, so it cannot be reversed"
+            )
+        elif any(hunk.may_remove_more() and not hunk.is_counted() for hunk in self.hunks):
+            unsupported = "in reverse, the '-' lines after a hunk may be prose; send the diff alone"
         return self.but(
             old_path=self.new_path,
             new_path=self.old_path,
@@ -171,7 +187,7 @@ class FilePatch:
             new_mode=self.old_mode,
             binary=self.binary and self.binary[::-1],
             hashes=self.hashes and self.hashes[::-1],
-            unsupported=unseen if self.deletes_unseen else self.unsupported,
+            unsupported=unsupported,
         )
 
 

@@ -135,6 +135,8 @@ class Plan:
         if file.unsupported:
             raise PatchError(file.unsupported)
         is_new = file.creates or (self.draft.get(old) is None and starts_from_nothing(file))
+        if is_new and (file.new_path or "").endswith("/"):
+            raise PatchError("the path ends in a slash, so it names a directory, not a file")
         entry = self._blank(file) if is_new else self._source(file, old)
         if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and entry.owner:
             raise PatchError(

@@ -21,6 +21,7 @@ _START = (
     r"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: "
     rf"|{markers.SUBMODULE}|(?P<context>{markers.CONTEXT})|(?P<normal>{markers.NORMAL}))"
 )
+_ENCODED_MAIL = r"(?ms)^Content-Transfer-Encoding: quoted-printable.*?=(?:[0-9A-F]{2}|\r?$)"
 _FENCE = r"(?m)^[ \t]*(?:```|~~~\w*$)"
 _END_OF_MESSAGE = r"(?m)^(?:---\r?$|diff --git |From [0-9a-f]{40} )"
 _END_OF_LOG_MESSAGE = r"\n(?!(?:Author|Commit|Date|Merge|Notes).*:|    |\r?\n)"
@@ -46,6 +47,9 @@ def read(text: str) -> list[FilePatch]:
         position = end
         if position == len(text):
             return files
+    if "quoted-printable" in text and (encoded := re.search(_ENCODED_MAIL, text)):
+        why = "this mail is quoted-printable; decode it first, as `git mailinfo` does"
+        raise unreadable(why, text, encoded.start())
     return _Scanner(files).scan(text, position)
 
 
@@ -95,7 +99,10 @@ class _Scanner:
                 raise unreadable(TOO_MANY_FILES, text, position)
         self._pass_over(text, position, len(text))
         if self.in_fence and not is_unwrapped and self.files and position >= len(text.rstrip()):
-            _refuse_unless_counted(self.files[-1], text)
+            # A fence that never closes means a reply that was cut off, unless the counts add up.
+            if not any(hunk.is_counted() for hunk in self.files[-1].hunks[-1:]):
+                why = "the patch is cut off: its code fence is never closed"
+                raise unreadable(why, text, len(text))
         return self.files
 
     def _pass_over(self, text: str, start: int, end: int) -> None:
@@ -220,12 +227,3 @@ class _Scanner:
         if self.mail_began:
             file.opens_batch, self.mail_began = True, False
         self.files.append(file)
-
-
-def _refuse_unless_counted(file: FilePatch, text: str) -> None:
-    """A fence that never closes means a reply that was cut off, unless the counts add up."""
-    if file.hunks and (last := file.hunks[-1]).header:
-        tags = [tag for tag, _ in last.lines()]
-        if last.ranges()[1::2] == (len(tags) - tags.count("+"), len(tags) - tags.count("-")):
-            return
-    raise unreadable("the patch is cut off: its code fence is never closed", text, len(text))

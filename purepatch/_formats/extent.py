@@ -179,7 +179,7 @@ def _without_prose(body: str, counts: Counts, is_closed: bool) -> tuple[str, str
 
 
 def _adds(lines: list[str]) -> bool:
-    return any(line[0] == "+" for line in lines)
+    return any(re.match(r"\+(?!\d+ )", line) for line in lines)  # "+1 from me" is a vote
 
 
 def _counted_lines(lines: list[str], counts: Counts) -> int | None:

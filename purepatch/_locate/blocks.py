@@ -31,7 +31,7 @@ def place_block(source: Source, hunk: Hunk, max_fuzz: int) -> Place:
 def place_everywhere(text: str, hunk: Hunk) -> list[Place]:
     """A place for each match on the ladder. None of them overlap."""
     source = Source(text)
-    found = ladder.matches(source, hunk.old, 0)
+    found = ladder.matches(source, hunk.old, 0, MOST_LISTED)
     if len(found) >= MOST_LISTED:
         raise HunkApplyError(f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly")
     refuse_placeholder(hunk.old, hunk.new)

@@ -27,6 +27,7 @@ RUNGS = ("line-endings", "trailing-whitespace", "indentation", "blank-lines", "t
 ENDINGS, TRAILING, INDENT, BLANKS, TYPOGRAPHY = 0b1, 0b11, 0b111, 0b1011, 0b10011
 
 _CROWDED = 64
+_COMPARED_LINES = 100_000  # in the matches of one hunk: so many mean that it is ambiguous
 
 
 class Match:
@@ -64,7 +65,7 @@ def matches(source: Source, wanted: str, floor: int, most: int | None = None) ->
                 yield start
 
     graded: dict[str, int] = {}
-    listed = source.some(islice(starts(), most))
+    listed = source.some(islice(starts(), most or max(_COMPARED_LINES // len(keys), _CROWDED)))
     return [_graded(text, wanted, start, ends[start], graded) for start in listed]
 
 

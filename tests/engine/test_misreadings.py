@@ -126,6 +126,12 @@ REFUSED = {
         "placeholder",
     ),
     "cut in a header": (f"{EDIT}--- a/g", "a\n", "cut off"),
+    "vote": (f"{EDIT}\n+1 from me\n", "a\nz\n", "cannot tell"),
+    "encoded mail": (
+        f"Content-Transfer-Encoding: quoted-printable\n\n{EDIT[:-1]} =3D 1\n",
+        "a\n",
+        "decode it",
+    ),
     "saved with CR": (EDIT.replace("\n", "\r"), "a\n", "CR alone"),
 }
 
@@ -141,6 +147,22 @@ def test_refused(name):
     patch, text, message = REFUSED[name]
     with pytest.raises(PatchError, match=message):
         apply(patch, text)
+
+
+@pytest.mark.parametrize(
+    "prose", ["\n- It is friendlier.\n", "- item\n", "---\n", "-- \n2.39.5\n", "\nThanks.\n-Jo\n"]
+)
+def test_prose_is_not_written_in_reverse(prose):
+    assert apply(EDIT + prose, "b\n", reverse=True) == "a\n"
+
+
+def test_in_reverse_only_counts_tell_a_list_from_a_hunk():
+    with pytest.raises(PatchError, match="may be prose"):
+        apply("@@ ... @@\n-a\n+b\n\n- It is friendlier.\n", "b\n", reverse=True)
+
+
+def test_a_new_file_cannot_be_named_as_a_directory():
+    assert "slash" in str(apply_files("--- /dev/null\n+++ b/d/\n@@ -0,0 +1 @@\n+x\n", {}))
 
 
 def test_a_removal_without_context_cannot_be_undone():
