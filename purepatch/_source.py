@@ -18,6 +18,7 @@ _SCANS_BEFORE_INDEX = 24
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
 _STEP_COST = 400
 _PART = 30_000
+_RARE = 16  # places of a line
 MOST_LISTED, _LISTED_AT_LEAST = 30_000, 21
 
 
@@ -130,17 +131,24 @@ class Source:
         middle = self.offset_of(line)
         if self.holds(lines, middle):
             return middle
-        line = self.line_at(middle)
-        for reach in (40, 1000, len(self.text)):
-            low = self.offset_of(max(line - reach, floor))
-            after = next(self.matches(lines, middle, self.offset_of(line + reach)), None)
-            if after is not None:
-                # GNU patch 2.7.6 takes the later of two equally distant matches.
+        line, low = self.line_at(middle), self.offset_of(floor)
+        # Once one side has a match, the other is searched as many lines out. GNU patch 2.7.6
+        # takes the later of two equally distant matches.
+        for reach in self._reaches(lines):
+            if (after := next(self.matches(lines, middle, middle + reach), None)) is not None:
                 low = max(low, self.offset_of(2 * line - self.line_at(after) + 1))
-            before = next(self.matches(lines, low, middle - 1, backwards=True), after)
-            if before is not None:
-                return before
+                return next(self.matches(lines, low, middle - 1, backwards=True), after)
+            earlier = self.matches(lines, max(low, middle - reach), middle - 1, backwards=True)
+            if (before := next(earlier, None)) is not None:
+                high = self.offset_of(2 * line - self.line_at(before))
+                return next(self.matches(lines, middle, high), before)
         return None
+
+    def _reaches(self, lines: str) -> tuple[int, ...]:
+        """How many characters out to search, in turn. Rare lines are looked up at once."""
+        if self._index and len(self._index.rarest(lines)[0]) <= _RARE:
+            return (len(self.text),)
+        return (2_000, 50_000, len(self.text))
 
     def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
         """Which of `keys` is likely to be rarest, and the offsets of the lines that have it."""
