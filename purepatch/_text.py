@@ -52,6 +52,11 @@ def ending_at(text: str, position: int) -> str:
     return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"
 
 
+def ends_lines_in_cr(text: str) -> bool:
+    """As on classic Mac OS. Such a text is one line here."""
+    return text.find("\n", 0, -1) < 0 and text.count("\r") > 2
+
+
 def with_ending(text: str, ending: str) -> str:
     return text.replace("\r\n", "\n").replace("\n", ending)
 

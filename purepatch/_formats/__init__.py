@@ -9,7 +9,7 @@ from functools import cache
 from .._errors import ParseError, PatchError
 from .._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from .._model import FilePatch, PatchSet
-from .._text import BOM, decode
+from .._text import BOM, decode, ends_lines_in_cr
 from . import diff, markers
 
 FORMATS = ("unified", "search-replace", "v4a")
@@ -40,7 +40,7 @@ def read(
     if len(patch) > MAX_PATCH_SIZE:
         raise ParseError(PATCH_TOO_LARGE)
     text = (patch if isinstance(patch, str) else decode(patch)).removeprefix(BOM)
-    if "\r" in text and text.count("\r") > 2 and "\n" not in text[:-1]:
+    if "\r" in text and ends_lines_in_cr(text):
         raise ParseError("the patch's lines end in CR alone; save it with LF or CRLF")
     if format is None:
         format = "unified" if mode == "gnu" else _detect(text)

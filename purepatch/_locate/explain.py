@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 from .._errors import AmbiguousMatchError, NoMatchError
 from .._model import Hunk
 from .._source import Source
-from .._text import clipped, fold, key_of, keys_of, line_end, split_lines
+from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
 from .ladder import Match
 
 _LIKELY_MEANT = 0.7  # similarity
@@ -63,6 +63,8 @@ def applied_or_stale(
 def no_match(source: Source, wanted: str, expected: int | None, why: str = "") -> NoMatchError:
     """A refusal that shows the lines most like `wanted`, which is what the retry needs."""
     why = why or "the text to replace is not in the file"
+    if ends_lines_in_cr(source.text):
+        return NoMatchError(f"{why}; the file's lines end in CR alone: give it LF or CRLF")
     sent = split_lines(wanted)
     keys = list(map(key_of, sent))
     scored = []
@@ -113,6 +115,8 @@ def _candidates(source: Source, keys: list[str], expected: int | None) -> list[i
 
 def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     """Lines that share a good part of one that is nowhere in the file, each with a weight."""
+    if source.word_scans >= _WORD_SCANS:
+        return []
     key = key[:200]
     third = max(len(key) // 3, 4)
     words = sorted(set(re.findall(r"\w{3,}", key)), key=lambda word: (-len(word), word))

@@ -96,6 +96,16 @@ def test_the_other_bytes_of_a_target_pass_through(tree, patch, shape):
     root.becomes(report.diff, {"f": shape % b"old"}, reverse=True)
 
 
+@pytest.mark.parametrize("patch", [EDITS["diff"], EDITS["v4a"], block("f", "top\nold\n", "x\n")])
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_a_target_whose_lines_end_in_cr_is_named(tree, patch, end):
+    tree({"f": b"top\rold\rend\r" + end}).refuses(patch, "the file's lines end in CR alone")
+
+
+def test_a_block_of_one_line_fits_a_target_whose_lines_end_in_cr(tree):
+    tree({"f": b"top\rold\rend\r"}).becomes(block("f", "old\n", "x\n"), {"f": b"top\rx\rend\r"})
+
+
 def test_a_patch_in_latin_1_fits_a_file_in_latin_1(tree):
     patch = edit("f", "caf\u00e9\n", "th\u00e9\n").encode("latin-1")
     tree({"f": b"caf\xe9\n"}).becomes(patch, {"f": b"th\xe9\n"})
