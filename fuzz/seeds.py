@@ -1,10 +1,11 @@
-"""Writes the fuzzer's first inputs to a directory: the smallest cases of each corpus family."""
+"""Writes the fuzzer's first inputs to a directory: small cases of each family and wrapper."""
 
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 from conformance import corpus
+from tests.engine import replies
 
 from .target import GNU, REVERSE, SEPARATOR
 
@@ -22,6 +23,9 @@ def seeds() -> list[bytes]:
             patch = case.patch.replace(path.encode(), b"f")
             families[case.family].append((patch, file.data if file else b"", case.reverse))
     chosen = [(patch, b"one\ntwo\n", False) for patch in _OLDER_FORMATS]
+    for make in (replies.EDITS | replies.CREATIONS | replies.FENCES).values():
+        reply = make("f") + "\n" + replies.v4a("d/g").replace(replies.CHANGE, "-one\n")
+        chosen.append((reply.encode(), replies.BEFORE.encode(), False))
     for cases in families.values():
         chosen += sorted(cases, key=lambda case: len(case[0]) + len(case[1]))[:2]
     return [

@@ -7,13 +7,16 @@ from contextlib import suppress
 import purepatch
 
 SEPARATOR = b"\n~~~\n"
-GNU, REVERSE, PARTIAL, OVERWRITE = 1, 2, 4, 8
+GNU, REVERSE, PARTIAL, OVERWRITE, WHOLE_FILE, V4A = 1, 2, 4, 8, 16, 32
 
 
 def check(data: bytes) -> None:
     flags = data[0] if data else 0
     patch, _, source = data[1:].partition(SEPARATOR)
     options = {"mode": "gnu" if flags & GNU else "careful", "reverse": bool(flags & REVERSE)}
+    format = {WHOLE_FILE: "whole-file", V4A: "v4a"}.get(flags & (WHOLE_FILE | V4A))
+    options |= {"format": format} if format else {}
+    purepatch.detect_format(patch)
     with suppress(purepatch.PatchError):
         purepatch.apply(patch, source, **options)
     before = {"f": source, "d/g": b"one\ntwo\n"}

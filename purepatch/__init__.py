@@ -1,13 +1,14 @@
 """Applies the edit that was meant, or refuses with a reason that a model can act on."""
 
-from ._apply import apply, apply_files
+from ._apply import apply, apply_files, recover
 from ._errors import AmbiguousMatchError, HunkApplyError, NoMatchError, ParseError, PatchError
 from ._formats import detect_format, parse
-from ._model import FilePatch, Hunk, PatchSet
+from ._hunk import Hunk
+from ._model import FilePatch, PatchSet
 from ._replace import apply_edit, find_block
 from ._report import ApplyReport
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "AmbiguousMatchError",
@@ -25,4 +26,5 @@ __all__ = [
     "detect_format",
     "find_block",
     "parse",
+    "recover",
 ]

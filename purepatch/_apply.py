@@ -1,19 +1,23 @@
-"""`apply` and `apply_files`: a patch on one text, and on a tree."""
+"""`apply` and `apply_files`: a patch on one text, and on a tree. `recover`, for after a kill."""
 
 from __future__ import annotations
 
+from ._charset import refuse_mixing
 from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
 from ._formats import read
-from ._model import FilePatch, Hunk, PatchSet, batches, check_options
+from ._hunk import Hunk
+from ._model import FilePatch, PatchSet, batches, check_options, entries_of
 from ._splice import splice
 from ._text import decode, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import AnyStr
+    import os
+    from typing import AnyStr, Literal
 
-    from ._files.draft import Root
-    from ._files.run import Check
+    from ._files import Root
+    from ._files.disk.sweep import Recovered
+    from ._options import Check, Select
     from ._report import ApplyReport
 
 Patch = str | bytes | PatchSet | FilePatch | Hunk
@@ -30,10 +34,14 @@ def apply(
 ) -> AnyStr:
     """`source` with the patch applied. Raises a `PatchError` that says why not."""
     files = files_of(patch, format, mode, max_fuzz)[0]
+    text = source if isinstance(source, str) else decode(source)
+    if files and (len(files) > 1 or files[0].is_unsettled):
+        from ._formats.one_text import settled
+
+        files = settled(files, text)
     if len(files) > 1 or reverse:
         _refuse_several(files)
         files = [file for step in batches(files, reverse, mode) for file in step]
-    text = source if isinstance(source, str) else decode(source)
     for file in files:
         text = _patched(text, file, mode, max_fuzz)
     if isinstance(source, str):
@@ -52,7 +60,7 @@ def files_of(
     if isinstance(patch, (str, bytes)):
         return read(patch, format, mode, for_tree)
     if isinstance(patch, PatchSet):
-        return list(patch), patch.format
+        return entries_of(patch), patch.format
     if isinstance(patch, Hunk):
         patch = FilePatch(None, None, [patch])
     if not isinstance(patch, FilePatch):
@@ -78,15 +86,17 @@ def _patched(text: str, file: FilePatch, mode: str, max_fuzz: int) -> str:
     if file.creates and text:
         raise PatchError("the patch creates a file, and the text is not empty")
     if file.binary:
-        from ._binary import patched
+        from ._binary import as_bytes, patched
 
-        return decode(patched(encode(text), file))
+        return decode(patched(as_bytes(text), file))
     result = splice(text, file.hunks, mode, max_fuzz)
     if result.failed:
         for number, outcome in enumerate(result.outcomes, 1):
             if isinstance(outcome, HunkApplyError):
                 outcome.path, outcome.hunk = file.path, number
                 raise outcome
+    if not (text.isascii() or file.is_from_git or mode == "gnu"):
+        refuse_mixing(text, result.text)
     if file.deletes and result.text and not file.deletes_unseen:
         raise PatchError(NOT_EMPTIED)
     return "" if file.deletes else result.text
@@ -102,17 +112,46 @@ def apply_files(
     *,
     mode: str = "careful",
     format: str | None = None,
-    partial: bool = False,
+    partial: bool | Literal["hunks"] = False,
+    select: Select | None = None,
+    skip_applied: bool = False,
     overwrite: bool = False,
     encoding: str = "utf-8",
     check: Check | None = None,
+    durable: bool = False,
 ) -> ApplyReport:
     """Applies a patch to a directory, or to a mapping of path to content: all of it, or none.
 
     Raises `ParseError` for input that cannot be read. Everything else is in the report.
     """
-    from ._files.run import carried_out, planned
+    from ._files import Options, Turn
 
     files, format = files_of(patch, format, mode, max_fuzz, for_tree=True)
-    plan = planned(batches(files, reverse, mode), root, strip, mode, max_fuzz, overwrite, encoding)
-    return carried_out(plan, format, dry_run, partial, check)
+    options = Options(
+        strip=strip,
+        reverse=reverse,
+        dry_run=dry_run,
+        max_fuzz=max_fuzz,
+        mode=mode,
+        partial=partial,
+        select=select,
+        skip_applied=skip_applied,
+        overwrite=overwrite,
+        encoding=encoding,
+        check=check,
+        durable=durable,
+    )
+    with Turn(root, options) as turn:
+        turn.add(files)
+        return turn.commit(format)
+
+
+def recover(root: str | os.PathLike[str] = ".") -> Recovered:
+    """Makes a tree whole after a writer was killed, and returns the paths that it mended.
+
+    The list's `warnings` say what was done, and which files were left because someone has changed
+    them since. Raises `PatchError` if a journal cannot be used.
+    """
+    from ._files.disk import sweep
+
+    return sweep.recover(root)

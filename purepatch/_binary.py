@@ -12,6 +12,7 @@ from string import ascii_lowercase, ascii_uppercase
 from ._errors import PatchError
 from ._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
 from ._model import FilePatch
+from ._text import encode
 
 _LENGTHS = {letter: n for n, letter in enumerate(ascii_uppercase + ascii_lowercase, 1)}
 _ALGORITHMS = {40: "sha1", 64: "sha256"}
@@ -25,7 +26,7 @@ def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -
     if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
         raise PatchError("a binary patch needs full hashes; make it with `git diff --binary`")
     if not _has_hash(old, file.hashes[0]):
-        done = "already applied: " if _has_hash(old, file.hashes[1]) else ""
+        done = "already applied: " if is_result(old, file) else ""
         raise PatchError(f"{done}the file is not the one that the binary patch was made from")
     try:
         new = _decoded(old, file.binary[0], reserve)
@@ -34,6 +35,19 @@ def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -
     if not _has_hash(new, file.hashes[1]):
         raise PatchError("the binary patch is corrupt: its result does not have the stated hash")
     return new
+
+
+def is_result(data: bytes, file: FilePatch) -> bool:
+    """Whether `data` is what the patch would make."""
+    digest = file.hashes[1] if file.hashes else ""
+    return len(digest) in _ALGORITHMS and _has_hash(data, digest)
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    try:
+        return encode(content) if isinstance(content, str) else content
+    except UnicodeError as error:
+        raise PatchError(f"a binary patch needs bytes, and the text has none: {error}") from None
 
 
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:

@@ -6,30 +6,33 @@ import argparse
 import os
 import sys
 from contextlib import nullcontext, suppress
+from functools import partial
 
-from . import __version__
-from ._apply import files_of
+from . import __version__, _signals
+from ._apply import files_of, recover
 from ._errors import ParseError, PatchError
-from ._files.run import carried_out, planned
+from ._files import Options, Turn
 from ._formats import FORMATS
 from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
-from ._model import FilePatch, batches
+from ._model import FilePatch
 from ._report import ApplyReport, error_facts
 from ._text import encode, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
-APPLIED, REFUSED, UNREADABLE, INTERRUPTED = 0, 1, 2, 130
+APPLIED, REFUSED, UNREADABLE = 0, 1, 2
 
 
 def main(argv: list[str] | None = None) -> int:
     try:
-        return _outcome(_parser().parse_intermixed_args(argv))
-    except KeyboardInterrupt:
+        with _signals.as_interrupts():
+            return _outcome(_parser().parse_intermixed_args(argv))
+    except KeyboardInterrupt as interrupt:
         _complain("interrupted")
-        return INTERRUPTED
+        return _signals.status(interrupt)
     except MemoryError:
         _complain("out of memory")
         return UNREADABLE
@@ -37,6 +40,8 @@ def main(argv: list[str] | None = None) -> int:
 
 def _outcome(options: argparse.Namespace) -> int:
     try:
+        if options.recover:
+            return _recover(options)
         report = _run(options)
     except PatchError as error:
         if options.json:
@@ -56,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="purepatch",
         usage="%(prog)s [options] [PATCH ...]",
-        description="Apply a unified diff, SEARCH/REPLACE blocks or a V4A patch: all, or nothing.",
+        description="Apply the edits in a patch, a reply or a tool call: all, or nothing.",
         epilog="Exit status: 0 applied, 1 refused, 2 unreadable input or usage.",
         allow_abbrev=False,
         # Left to find the width, argparse imports shutil and its compressors on every run.
@@ -73,13 +78,39 @@ def _parser() -> argparse.ArgumentParser:
     add("--mode", choices=("careful", "gnu"), default="careful", help="how hunks are placed")
     add("--format", choices=FORMATS, help="default: detected")
     add("--partial", action="store_true", help="write the files that fit, even if others fail")
+    add(
+        "--partial-hunks", action="store_true", help="write the hunks that fit, even if others fail"
+    )
+    add("--skip-applied", action="store_true", help="pass over changes that are already made")
+    for flag, effect in (("--include", "patch only"), ("--exclude", "leave out")):
+        rule = partial(_rule, flag)  # their order counts, so they share a list
+        add(
+            flag,
+            action="append",
+            dest="rules",
+            type=rule,
+            metavar="GLOB",
+            help=f"{effect} these files",
+        )
     add("--overwrite", action="store_true", help="let a new file replace one with content")
     add("--encoding", default="utf-8", help="of the files to patch; the patch itself is UTF-8")
+    add("--durable", action="store_true", help="sync, so that success survives a loss of power")
+    add("--recover", action="store_true", help="make the tree whole after a kill; apply nothing")
     add("--diff", action="store_true", help="print what changed, as a git diff")
     add("--json", action="store_true", help="print the report as JSON")
     add("-s", "--quiet", action="store_true", help="print no report unless something fails")
     add("--version", action="version", version=f"purepatch {__version__}")
     return parser
+
+
+def _rule(flag: str, glob: str) -> tuple[str, str]:
+    return flag, glob
+
+
+def _exclusions(rules: list[tuple[str, str]]) -> Callable[[str], str]:
+    from ._globs import exclusions
+
+    return exclusions(rules)
 
 
 def _run(options: argparse.Namespace) -> ApplyReport:
@@ -100,16 +131,37 @@ def _run(options: argparse.Namespace) -> ApplyReport:
         files += more
         if len(files) > MAX_FILES:
             raise ParseError(TOO_MANY_FILES)
-    plan = planned(
-        batches(files, options.reverse, options.mode),
-        options.directory,
-        options.strip,
-        options.mode,
-        options.fuzz,
-        options.overwrite,
-        options.encoding,
+    settings = Options(
+        strip=options.strip,
+        reverse=options.reverse,
+        dry_run=options.dry_run,
+        max_fuzz=options.fuzz,
+        mode=options.mode,
+        partial="hunks" if options.partial_hunks else options.partial,
+        exclusions=options.rules and _exclusions(options.rules),
+        skip_applied=options.skip_applied,
+        overwrite=options.overwrite,
+        encoding=options.encoding,
+        durable=options.durable,
     )
-    return carried_out(plan, format, options.dry_run, options.partial, None)
+    with Turn(options.directory, settings) as turn:
+        turn.add(files)
+        report = turn.commit(format)
+    if options.quiet and report.ok:  # a recovery changed files that the patch does not name
+        for warning in turn.warnings:
+            _complain(printable(warning))
+    return report
+
+
+def _recover(options: argparse.Namespace) -> int:
+    if options.input or options.patches or options.dry_run:
+        raise PatchError("--recover goes with no patch and no --dry-run; name the tree with -d")
+    paths = recover(options.directory)
+    if options.json:
+        _print(_json({"ok": paths.is_whole, "recovered": paths, "warnings": paths.warnings}))
+    elif not (options.quiet and paths.is_whole):
+        _print(printable("\n".join(paths.warnings or ["nothing to recover"])) + "\n")
+    return APPLIED if paths.is_whole else REFUSED
 
 
 def _read(name: str, room: int) -> bytes:

@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from ._text import printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from ._locate.ambiguity import Alternative
+
 NOT_EMPTIED = "the patch deletes the file, but the file has lines that the patch does not show"
 
 
@@ -55,9 +61,20 @@ class NoMatchError(HunkApplyError):
 class AmbiguousMatchError(HunkApplyError):
     """The hunk has several places, which start at the lines in `locations`."""
 
+    list_candidates: Callable[[], list[Alternative]] = list
+    quoted: Sequence[dict[str, object]] = ()  # the facts of the candidates in the message
+    _candidates: list[Alternative] | None = None
+
     def __init__(self, reason: str, locations: list[int] | None = None) -> None:
         super().__init__(reason)
         self.locations = locations or []
+
+    @property
+    def candidates(self) -> list[Alternative]:
+        """For each of `locations`: its `line`, its `scope`, and a `text` that singles it out."""
+        if self._candidates is None:
+            self._candidates = self.list_candidates()
+        return self._candidates
 
 
 def unreadable(reason: str, text: str, position: int) -> ParseError:

@@ -1,125 +1,32 @@
-"""The one model that every format is read into. What differs between formats is data here."""
+"""What a patch does to files, whatever its format."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from ._errors import HunkApplyError, PatchError
-from ._text import split_lines
+from ._errors import PatchError
+from ._hunk import DIFF, Hunk
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
 if TYPE_CHECKING:
     from typing import Any, overload
 
-# How a hunk picks among its exact matches.
-NEAREST, NEXT, UNIQUE = "nearest", "next", "unique"
-
 SYMLINK = 0o120000
 
-_RANGES = r"-(\d+)(?:,(\d+))?\s+\+(\d+)(?:,(\d+))?"
+# How strongly prose ties a name to the edit after it.
+PASSING = 0  # it only has the name in it
+EITHER = 1  # the name stands out, but may be that of a quotation or of another edit
+LIKELY = 2  # "Add this to b.py:"
+NAMED = 3  # it is alone on its line, or is what a sentence says to edit
 
 
-class Hunk:
-    """One change to a text: `old` becomes `new`.
+class Mention:
+    """What may be a file's name, in prose."""
 
-    The sides stay text, in four parts: context, what goes, what comes, context.
-    """
-
-    pick = NEAREST
-    # The lines from the first change to the last with their diff prefixes, if context lies between.
-    marked = ""
-    # A block does not say which of its lines are context, and may be part of a line.
-    is_block = False
-    anchors: tuple[str, ...] = ()
-    at_end = False
-    # The same hunk with the lines after it that may be prose. The file decides.
-    longer: Hunk | None = None
-    may_fuzz = True
-    # Numbered, with text to match and nothing special to say: all that the fast path handles.
-    is_plain = True
-
-    def __init__(
-        self, lead: str, removed: str, added: str, trail: str, start: int | None, header: str
-    ) -> None:
-        self.lead = lead
-        self.removed = removed
-        self.added = added
-        self.trail = trail
-        self.start = start  # the zero-based line where `old` is said to begin
-        self.header = header  # "@@ -1,2 +1,3 @@ ..." if the hunk is a diff's and has numbers
-
-    @classmethod
-    def block(cls, search: str, replace: str, start: int | None = None) -> Hunk:
-        hunk = cls("", search, replace, "", start, "")
-        hunk.pick = UNIQUE if start is None else NEAREST
-        hunk.is_block = True
-        hunk.may_fuzz = hunk.is_plain = False
-        return hunk
-
-    @property
-    def old(self) -> str:
-        return f"{self.lead}{self.removed}{self.trail}"
-
-    @property
-    def new(self) -> str:
-        return f"{self.lead}{self.added}{self.trail}"
-
-    def __repr__(self) -> str:
-        return f"Hunk(old={self.old!r}, new={self.new!r})"
-
-    def ranges(self) -> tuple[int, int, int, int]:
-        """The header's old start, old count, new start and new count."""
-        found = re.search(_RANGES, self.header)
-        assert found, "only a hunk with a header has ranges"
-        old_start, old_count, new_start, new_count = map(int, found.groups("1"))
-        return old_start, old_count, new_start, new_count
-
-    def lines(self) -> list[tuple[str, str]]:
-        """Each line with its diff prefix. A block's are all removed, then all added."""
-        if self.marked:
-            core = [(line[0], line[1:]) for line in split_lines(self.marked)]
-        else:
-            core = _tagged("-", self.removed) + _tagged("+", self.added)
-        return _tagged(" ", self.lead) + core + _tagged(" ", self.trail)
-
-    def is_counted(self) -> bool:
-        """Whether it has a header whose counts are right."""
-        tags = [tag for tag, _ in self.lines()]
-        counts = len(tags) - tags.count("+"), len(tags) - tags.count("-")
-        return bool(self.header) and self.ranges()[1::2] == counts
-
-    def may_remove_more(self) -> bool:
-        """In reverse, such lines would be added, and no file can show that they are prose."""
-        return self.longer is not None and self.longer.removed != self.removed
-
-    def but(self, **changes: object) -> Hunk:
-        hunk = object.__new__(Hunk)
-        hunk.__dict__.update(self.__dict__, is_plain=False, **changes)
-        return hunk
-
-    def reversed(self) -> Hunk:
-        hunk = self.but(
-            removed=self.added,
-            added=self.removed,
-            marked=re.sub("(?m)^[-+]", lambda sign: "+" if sign[0] == "-" else "-", self.marked),
-            longer=self.longer.reversed() if self.longer and not self.may_remove_more() else None,
-            at_end=self.at_end or (self.pick == NEXT and not self.old and not self.anchors),
-        )
-        if self.pick == NEXT:
-            hunk.start = None
-            if not self.new and not self.at_end:  # nothing says where its lines were
-                hunk.pick, hunk.anchors = UNIQUE, ()
-        if self.header:
-            old_start, old_count, new_start, new_count = self.ranges()
-            heading = self.header[2:].partition("@@")[2]
-            hunk.header = f"@@ -{new_start},{new_count} +{old_start},{old_count} @@{heading}"
-            hunk.start = max(new_start - bool(hunk.old), 0)
-        return hunk
-
-
-def _tagged(tag: str, text: str) -> list[tuple[str, str]]:
-    return [(tag, line) for line in split_lines(text)]
+    def __init__(self, name: str, weight: int, looks_like_file: bool) -> None:
+        self.name = name
+        self.weight = weight
+        self.looks_like_file = looks_like_file
 
 
 class FilePatch:
@@ -139,13 +46,26 @@ class FilePatch:
     # How many leading components of the paths are a prefix, if the patch shows that.
     prefix_depth: int | None = None
     absent_path: str | None = None  # what `diff -N` calls the side that has no file
-    other_paths: tuple[str, ...] = ()  # that the prose above the edit may mean instead
+    spare_paths: Sequence[str] = ()  # what GNU patch turns to if stripping leaves no name
+    folder = ""  # that the paths start from, once their prefix is off
+    is_in_depot = False  # the path is Perforce's, and only some end of it is the tree's
+    has_exact_names = False  # a tool wrote them, so that an odd one is no slip
+    is_from_git = False
+    is_open_ended = False  # no marker shows that its last line is its last
     is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None
     unsupported = ""  # why this entry can never be applied
     # Entries of one batch describe one step: a rename or a copy reads the tree from before it.
     opens_batch = False
+    # What a reply leaves for the tree to settle. `is_unsettled` says that there is something.
+    is_unsettled = False
+    mentions: dict[Hunk, list[Mention]] | None = None  # in the prose above a hunk, nearest first
+    may_quote = False  # it gives the whole file, unless it only quotes it
+    is_named_by_tree = False  # it is an edit only if the tree has such a file
+    nearby_path: str | None = None  # a name close to its fence, but not where a file's stands
+    may_replace = False  # the prose says that it replaces the file of that name
+    may_create = False  # its first block seeks a blank line, which a new file is taken to have
 
     def __init__(self, old_path: str | None, new_path: str | None, hunks: list[Hunk]) -> None:
         self.old_path = old_path
@@ -166,7 +86,7 @@ class FilePatch:
 
     def reversed(self) -> FilePatch:
         hunks = [hunk.reversed() for hunk in self.hunks]
-        if hunks and hunks[0].is_block:  # each block was made on the result of the last
+        if hunks and hunks[0].kind != DIFF:  # each block was made on the result of the last
             hunks.reverse()
         unsupported = self.unsupported
         if self.deletes_unseen:
@@ -195,7 +115,15 @@ class PatchSet(Sequence[FilePatch]):
     """A whole patch: a sequence of `FilePatch`, and the `format` it was read as."""
 
     def __init__(self, files: list[FilePatch], format: str) -> None:
-        self._files = files
+        # With those fences that are quotations unless the tree shows otherwise.
+        self._entries = self._files = files
+        if any(file.may_quote for file in files):
+            edited = {(file.path or "").removeprefix("b/") for file in files if not file.may_quote}
+            self._files = [
+                file
+                for file in files
+                if not (file.may_quote and (file.is_named_by_tree or file.path in edited))
+            ]
         self.format = format
 
     if TYPE_CHECKING:
@@ -218,6 +146,10 @@ class PatchSet(Sequence[FilePatch]):
         return f"PatchSet({self._files!r}, {self.format!r})"
 
 
+def entries_of(patch: PatchSet) -> list[FilePatch]:
+    return list(patch._entries)
+
+
 def batches(files: Sequence[FilePatch], reverse: bool, mode: str) -> list[list[FilePatch]]:
     """The steps of a patch, in the order to take them."""
     steps: list[list[FilePatch]] = []
@@ -229,36 +161,6 @@ def batches(files: Sequence[FilePatch], reverse: bool, mode: str) -> list[list[F
         order = 1 if mode == "gnu" else -1  # GNU patch undoes the entries from first to last
         return [[file.reversed() for file in step[::order]] for step in steps[::order]]
     return steps
-
-
-class Place:
-    """Where a hunk goes: `text` takes the place of the characters from `start` to `end`."""
-
-    fuzz = 0
-    strategy = "exact"
-    # Lists every line where the hunk matches. That takes a search, so it waits to be asked for.
-    rivals: Callable[[], list[int]] | None = None
-
-    def __init__(self, start: int, end: int, text: str, line: int, offset: int) -> None:
-        self.start = start
-        self.end = end
-        self.text = text
-        self.line = line  # zero-based, of the hunk's first line, context included
-        self.offset = offset  # in lines, from where the hunk said it would be
-
-
-def spliced(text: str, places: list[Place]) -> str:
-    """`text` with `places` made, which are in its order."""
-    parts: list[str] = []
-    end = 0
-    for place in places:
-        parts += (text[end : place.start], place.text)
-        end = place.end
-    parts.append(text[end:])
-    return "".join(parts)
-
-
-Outcome = Place | HunkApplyError | None  # None: the hunk changes nothing, and was left out
 
 
 def check_options(mode: str, max_fuzz: int) -> None:

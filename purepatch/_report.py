@@ -4,26 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 
-from ._errors import HunkApplyError, PatchError
-from ._model import Place
-from ._text import printable
+from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
+from ._hunk import Place
+from ._text import clipped, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ._files.tree import Entry
-    from ._model import Outcome
+    from ._hunk import Outcome
 
 _FACTS = ("closest_line", "closest_similarity", "closest_text", "already_applied", "locations")
 # A message has to fit in a prompt: past these, a failure gets one line, and then only its number.
 _IN_FULL, _IN_A_LINE = 4, 30
 _NOTED_HUNKS = 5
+_RESEND_WIDTH = 2000
+_SHOWN_WARNINGS = 10
+_IN_WORDS = {"partial": "partly patched", "left-out": "left out"}
 
 
 class HunkResult:
     """Where one hunk went. `line` counts from 1, and is None if it failed or changes nothing."""
+
+    left_out: str | None = None  # why
 
     def __init__(self, outcome: Outcome) -> None:
         self._place = place = outcome if isinstance(outcome, Place) else None
@@ -40,17 +46,24 @@ class HunkResult:
             return []
         return [line + 1 for line in self._place.rivals() if line != self._place.line]
 
+    def _is_notable(self) -> bool:
+        place = self._place
+        return bool(place and (place.offset or place.strategy != "exact" or place.count > 1))
+
     def _note(self) -> str:
         notes = [f"offset {self.offset:+}"] if self.offset else []
         if self.strategy not in ("exact", None):
             notes.append(f"fuzz {self.fuzz}" if self.fuzz else f"matched by {self.strategy}")
+        if self._place and self._place.count > 1:
+            notes.append(f"replaced {occurrences(self._place.count)}")
         if self.other_lines:
             notes.append("also matches at line " + ", ".join(map(str, self.other_lines[:5])))
         return ", ".join(notes)
 
     def _to_dict(self) -> dict[str, Any]:
         names = ("line", "offset", "fuzz", "strategy", "other_lines")
-        return {name: getattr(self, name) for name in names} | {"error": error_facts(self.error)}
+        facts = {name: getattr(self, name) for name in names}
+        return facts | {"error": error_facts(self.error)} | _why_left_out(self.left_out)
 
 
 class FileResult:
@@ -63,15 +76,27 @@ class FileResult:
         self.error: PatchError | None = None  # the first; each hunk has its own
         self.hunks: list[HunkResult] = []
         self.entries: tuple[Entry | None, Entry | None] = (None, None)
+        self.warnings: list[str] = []  # of the file as a whole; each hunk's place has its own
+        self.left_out: str | None = None  # why, if the whole file or more than its hunks were
+        self.has_misses = False  # hunks that failed, which need not stop the others
+        self._omissions: list[tuple[str, str]] = []  # each change other than a hunk, and why
 
     @property
     def ok(self) -> bool:
-        return self.action not in ("failed", "skipped")
+        return self.action not in ("failed", "skipped", "partial")
+
+    @property
+    def is_written(self) -> bool:
+        return self.action not in ("failed", "skipped", "left-out")
+
+    @property
+    def has_omissions(self) -> bool:
+        return bool(self._omissions)
 
     @property
     def changed(self) -> bool:
         old, new = (entry and (entry.content, entry.mode) for entry in self.entries)
-        return self.ok and (old != new or self.old_path is not None)
+        return self.is_written and (old != new or self.old_path is not None)
 
     def record(self, action: str, old: Entry | None, new: Entry | None) -> None:
         self.entries = (self.entries[0] if self.action else old, new)
@@ -84,31 +109,83 @@ class FileResult:
         self.action, self.error = "failed", self.error or error
 
     def skip(self) -> None:
-        if self.ok:
+        if self.ok and self.action:
             self.action = "skipped"
+
+    def leave_out(self, why: str, hunks: int, other_change: str = "") -> None:
+        for _ in range(hunks):
+            self.hunks.append(hunk := HunkResult(None))
+            hunk.left_out = why
+        if other_change:
+            self._omissions.append((other_change, why))
+            self.left_out = self.left_out or why
+
+    def conclude(self) -> None:
+        """Settles the action of a file that only part of the patch was made on."""
+        if self.has_misses and self.error is None:
+            self.error = next(hunk.error for hunk in self.hunks if hunk.error)
+            self.action = "partial" if self.action and self.changed else "failed"
+        elif not self.action:
+            self.action = "left-out"
+            self.left_out = self.left_out or next(filter(None, (h.left_out for h in self.hunks)))
 
     def __repr__(self) -> str:
         return f"FileResult({self.path!r}, {self.action!r})"
+
+    def _warnings(self) -> list[str]:
+        name = _shown(self.path)
+        return [f"{name}: {warning}" for warning in self.warnings] + [
+            f"{name}, hunk {number}: {hunk._place.warning}"
+            for number, hunk in enumerate(self.hunks, 1)
+            if hunk._place and hunk._place.warning
+        ]
 
     def _errors(self) -> list[PatchError]:
         errors: list[PatchError] = [hunk.error for hunk in self.hunks if hunk.error]
         return errors if self.error is None or self.error in errors else [self.error, *errors]
 
     def _describe(self, errors_before: int = 0) -> str:
-        line = f"{self.action} {_shown(self.path) or '(no file name)'}"
+        action = _IN_WORDS.get(self.action, self.action)
+        line = f"{action} {_shown(self.path) or '(no file name)'}"
         line += f" from {_shown(self.old_path)}" if self.old_path else ""
+        omitted = self._omitted()
+        if self.action == "left-out" and len(omitted) == 1:
+            return printable(f"{line}: {self.left_out}")
         if self.action == "skipped":
-            return printable(f"{line}: it fits, but another file failed")
-        if self.ok:
-            moved = [
-                (n, h) for n, h in enumerate(self.hunks, 1) if h.offset or h.strategy != "exact"
-            ]
-            notes = [
-                f"hunk {n} at line {h.line}: {h._note()}" for n, h in moved[:_NOTED_HUNKS] if h.line
-            ]
-            notes += ["..."] * (len(moved) > _NOTED_HUNKS)
-            return printable(f"{line} ({'; '.join(notes)})" if notes else line)
-        lines, unexplained = [line], []
+            line += ": it fits, but another file failed"
+        elif self.is_written and (notes := self._notes()):
+            line += f" ({notes})"
+        lines = [line, *(f"  left out {what}: {why}" for why, what in omitted.items())]
+        if self.error:
+            self._explain(lines, errors_before)
+        return printable("\n".join(lines))
+
+    def _notes(self) -> str:
+        notes = (
+            f"hunk {number} at line {hunk.line}: {note}"
+            for number, hunk in enumerate(self.hunks, 1)
+            if hunk._is_notable() and (note := hunk._note())
+        )
+        shown = list(islice(notes, _NOTED_HUNKS + 1))
+        return "; ".join(shown[:_NOTED_HUNKS] + ["..."] * (len(shown) > _NOTED_HUNKS))
+
+    def _omitted(self) -> dict[str, str]:
+        """What was left out, for each reason."""
+        numbers: dict[str, list[int]] = {}
+        for number, hunk in enumerate(self.hunks, 1):
+            if hunk.left_out:
+                numbers.setdefault(hunk.left_out, []).append(number)
+        parts = {why: [_hunks(each)] for why, each in numbers.items()}
+        for change, why in dict.fromkeys(self._omissions):
+            parts.setdefault(why, []).append(f"the {change}")
+        return {why: " and ".join(each) for why, each in parts.items()}
+
+    def _to_resend(self) -> str:
+        failed = [number for number, hunk in enumerate(self.hunks, 1) if hunk.error]
+        return f"{_hunks(failed) if self.action == 'partial' else 'all'} of {_shown(self.path)}"
+
+    def _explain(self, lines: list[str], errors_before: int) -> None:
+        unexplained = []
         for count, error in enumerate(self._errors(), errors_before):
             reason = error.reason if count < _IN_FULL else error.reason.partition("\n")[0]
             if not isinstance(error, HunkApplyError):
@@ -119,7 +196,6 @@ class FileResult:
                 unexplained.append(error.hunk or 0)
         if unexplained:
             lines.append(f"  hunks {_ranges(unexplained)} failed too")
-        return printable("\n".join(lines))
 
     def _to_dict(self) -> dict[str, Any]:
         return {
@@ -131,6 +207,7 @@ class FileResult:
             "old_path": self.old_path,
             "error": error_facts(self.error),
             "hunks": [hunk._to_dict() for hunk in self.hunks],
+            **_why_left_out(self.left_out),
         }
 
 
@@ -147,6 +224,16 @@ class ApplyReport:
         return all(file.ok for file in self.files)
 
     @cached_property
+    def warnings(self) -> list[str]:
+        """What is worth a look, though it did not stop the edit."""
+        return self.file_warnings()
+
+    def file_warnings(self) -> list[str]:
+        return [
+            printable(each) for file in self.files if file.is_written for each in file._warnings()
+        ]
+
+    @cached_property
     def diff(self) -> str:
         """A git diff of what changed or, in a dry run, would. In reverse it undoes the edit."""
         return self._diff()
@@ -155,8 +242,9 @@ class ApplyReport:
         return {
             "ok": self.ok,
             "format": self.format,
-            "applied": sum(file.ok for file in self.files),
-            "failed": sum(file.action == "failed" for file in self.files),
+            "applied": self._applied(),
+            "failed": sum(file.action in ("failed", "partial") for file in self.files),
+            "warnings": self.warnings,
             "results": [file._to_dict() for file in self.files],
         }
 
@@ -165,13 +253,34 @@ class ApplyReport:
         for file in self.files:
             lines.append(file._describe(errors))
             errors += len(file._errors())
-        applied = sum(file.ok for file in self.files)
-        if not applied and all(getattr(file.error, "is_restored", True) for file in self.files):
-            lines.append("No file was changed.")
-        return "\n".join([*lines, f"applied {applied}/{len(self.files)}"])
+        lines += warning_lines(self.warnings)
+        actions = [file.action for file in self.files]
+        if "partial" in actions:
+            failed = "; ".join([file._to_resend() for file in self.files if not file.ok])
+            lines.append(f"Send again only {clipped(printable(failed), _RESEND_WIDTH)}.")
+        elif not self._applied():
+            if all(getattr(file.error, "is_restored", True) for file in self.files):
+                lines.append("No file was changed.")
+        count = f"applied {self._applied()}/{len(self.files)}"
+        for action, words in _IN_WORDS.items():
+            count += f", {actions.count(action)} {words}" * (action in actions)
+        return "\n".join([*lines, count])
+
+    def _applied(self) -> int:
+        return sum(file.ok and file.is_written for file in self.files)
 
     def __repr__(self) -> str:
         return f"ApplyReport(ok={self.ok}, files={self.files!r})"
+
+
+def occurrences(count: int) -> str:
+    return f"{count:,} occurrence{'s' * (count != 1)}"
+
+
+def warning_lines(warnings: list[str]) -> list[str]:
+    lines = [f"warning: {printable(warning)}" for warning in warnings[:_SHOWN_WARNINGS]]
+    more = len(warnings) - len(lines)
+    return [*lines, f"and {more} more warnings"] if more else lines
 
 
 def error_facts(error: PatchError | None) -> dict[str, Any] | None:
@@ -179,12 +288,22 @@ def error_facts(error: PatchError | None) -> dict[str, Any] | None:
         return None
     names = [name for name in ("line", "hunk", *_FACTS) if hasattr(error, name)]
     facts = {name: getattr(error, name) for name in names}
+    if isinstance(error, AmbiguousMatchError):
+        facts["candidates"] = list(error.quoted)
     public = next(kind for kind in type(error).__mro__ if kind.__module__ == PatchError.__module__)
     return {"type": public.__name__, "message": str(error), **facts}
 
 
+def _why_left_out(why: str | None) -> dict[str, str]:
+    return {"left_out": why} if why else {}
+
+
 def _shown(name: str) -> str:
     return (name if len(name) < 300 else name[:300] + "...").replace("\n", "\\n")
+
+
+def _hunks(numbers: list[int]) -> str:
+    return f"hunk{'s' * (len(numbers) > 1)} {_ranges(numbers)}"
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -10,15 +10,16 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from functools import cached_property
+from itertools import accumulate, islice, pairwise
 
-from ._text import fold, key_of, keys_of, line_end, line_start
+from ._text import fold, indent_of, key_of, keys_of, line_end, line_start
 
 _SCANS_BEFORE_INDEX = 24
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
 _STEP_COST = 400
 _PART = 30_000
-_RARE = 16  # places of a line
+_FEW, _RARE = 3, 16  # places of a line
 MOST_LISTED, _LISTED_AT_LEAST = 30_000, 21
 
 
@@ -30,7 +31,13 @@ class Source:
         self._index: _Index | None = None
         self._skeleton: str | None = None
         self._listed = 0
+        self._indents: dict[str, set[str]] = {}
+        self._scanned: dict[str, list[int]] = {}
         self.word_scans = 0
+
+    @cached_property
+    def has_cr(self) -> bool:
+        return "\r" in self.text
 
     def line_at(self, position: int) -> int:
         if self._index:
@@ -106,7 +113,7 @@ class Source:
                 yield room
             return
         if last - first > 8 * _STEP_COST and (index := self._earned_index()):
-            places, inset = index.rarest(lines)
+            places, inset = index.rarest_line(lines)
             low, high = bisect_left(places, first + inset), bisect_right(places, last + inset)
             if (high - low) * _STEP_COST < last - first:
                 for place in places[low:high][:: -1 if backwards else 1]:
@@ -146,24 +153,35 @@ class Source:
 
     def _reaches(self, lines: str) -> tuple[int, ...]:
         """How many characters out to search, in turn. Rare lines are looked up at once."""
-        if self._index and len(self._index.rarest(lines)[0]) <= _RARE:
+        if self._index and len(self._index.rarest_line(lines)[0]) <= _RARE:
             return (len(self.text),)
         return (2_000, 50_000, len(self.text))
 
     def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
-        """Which of `keys` is likely to be rarest, and the offsets of the lines that have it."""
+        """Which of `keys` is likely to be rarest, and the offsets of the lines that have it.
+
+        The keys are a run, so lines that the next key does not follow may be left out.
+        """
         if index := self._earned_index():
-            sizes = [-len(index[key]) for key in keys]
-        else:
-            sizes = list(map(len, keys))
-        best = sizes.index(max(sizes))
+            return index.rarest(keys)
+        best = keys.index(max(keys, key=len))
         return best, self.lines_with(keys[best])
+
+    def has_line(self, line: str) -> bool:
+        """Whether a line has the key and the indentation of this one."""
+        key = key_of(line)
+        if key not in self._indents:
+            lines = (self.text[at : line_end(self.text, at)] for at in self.lines_with(key))
+            self._indents[key] = set(map(indent_of, lines))
+        return indent_of(line) in self._indents[key]
 
     def lines_with(self, key: str) -> list[int]:
         """The offsets of the lines whose key is `key`, which is not blank."""
         text = self.text
         if index := self._earned_index():
             return index[key]
+        if key in self._scanned:
+            return self._scanned[key]
         probe = key if text.isascii() else max(re.split("[ '\"-]", key), key=len)
         found = []
         for start in self.lines_holding(probe):
@@ -171,6 +189,7 @@ class Source:
                 found.append(start)
             if index := self._earned_index():
                 return index[key]
+        self._scanned[key] = found
         return found
 
     def lines_holding(self, fragment: str) -> Iterator[int]:
@@ -196,6 +215,9 @@ class Source:
     def lines_matching(self, lines: str) -> list[int]:
         return [self.line_at(at) for at in self.some(self.matches(lines))] if lines else []
 
+    def build_index(self) -> None:
+        self._index = _Index(self.text)
+
     def _earned_index(self) -> _Index | None:
         if self._index is None and self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + 1000):
             self._index = _Index(self.text)
@@ -206,6 +228,8 @@ class _Index:
     """The offsets of the lines that have each key. A key's list is made when it is asked for."""
 
     def __init__(self, text: str) -> None:
+        self._text = text
+        self._followed: dict[str, dict[str, list[int]]] = {}
         self.starts = array("q", [0])  # of every line
         self._last: dict[str, int] = {}  # the last line with each key
         self._earlier = array("q")  # for each line, the one before it with its key, or -1
@@ -231,15 +255,40 @@ class _Index:
             self._lists[key] = places
         return places
 
-    def rarest(self, lines: str) -> tuple[list[int], int]:
-        """The places of the rarest line of `lines`, and how far into `lines` it starts."""
-        best, inset = None, 0
-        for line in fold(lines)[:-1].split("\n"):
-            places = self[line.strip()]
-            if best is None or len(places) < len(best[0]):
-                best = (places, inset)
+    def rarest(self, keys: list[str]) -> tuple[int, list[int]]:
+        """The rarest of a run of keys, and its places. In repetitive text, pairs are rarer."""
+        best: tuple[int, list[int]] | None = None
+        for number, key in enumerate(keys):
+            places = self[key]
             if len(places) <= 1:
-                break
-            inset += len(line) + 1
-        assert best is not None
+                return number, places
+            if best is None or len(places) < len(best[1]):
+                best = (number, places)
+        assert best
+        for number, (key, following) in enumerate(pairwise(keys)):
+            if len(best[1]) > _FEW and len(places := self._before(key, following)) < len(best[1]):
+                best = (number, places)
         return best
+
+    def rarest_line(self, lines: str) -> tuple[list[int], int]:
+        """The places of the rarest line of `lines`, and how far into `lines` it starts."""
+        rows = fold(lines)[:-1].split("\n")
+        numbers = [number for number, row in enumerate(rows) if row.strip()]
+        if not numbers:
+            return self[""], 0
+        best, places = self.rarest([rows[number].strip() for number in numbers])
+        return places, sum(map(len, rows[: numbers[best]])) + numbers[best]
+
+    def _before(self, key: str, following: str) -> list[int]:
+        """The places of `key` where the next line that is not blank has the key `following`."""
+        if key not in self._followed:
+            groups = self._followed[key] = {}
+            for at in self[key]:
+                start, found = line_end(self._text, at), ""
+                while start < len(self._text) and not found:
+                    found, start = (
+                        key_of(self._text[start : (end := line_end(self._text, start))]),
+                        end,
+                    )
+                groups.setdefault(found, []).append(at)
+        return self._followed[key].get(following, [])

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 BOM = "\ufeff"
+NO_BREAK_SPACE = "\u00a0"
 
 # One character for one, so that offsets into folded text hold for the original.
 _PLAIN = {
@@ -17,6 +19,9 @@ _PLAIN = {
 _TYPOGRAPHIC = f"[{''.join(_PLAIN)}]"
 # Controls other than tab and line feed, direction overrides, and bytes that did not decode.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+# For patterns in a hot path, which would slow the import if they were compiled with it.
+compiled = cache(re.compile)
 
 
 def decode(data: bytes, encoding: str = "utf-8") -> str:
@@ -33,6 +38,10 @@ def split_lines(text: str) -> list[str]:
     if rest:
         lines.append(rest)
     return lines
+
+
+def count_lines(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in "\n")
 
 
 def line_start(text: str, position: int) -> int:
@@ -75,7 +84,7 @@ def fold(text: str) -> str:
 
 
 def key_of(line: str) -> str:
-    """What is left of a line when every difference that the ladder forgives is removed."""
+    """What is left of a line when every difference that a loose match forgives is removed."""
     return (line if line.isascii() else fold(line)).strip()
 
 

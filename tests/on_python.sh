@@ -7,17 +7,20 @@ cd "$(dirname "$0")/.."
 version=$1
 home=$PWD/.cache/python-$version
 
-if [[ ! -e $home/.ready ]]; then
+if [[ ! $home/.ready -nt tests/on_python.sh ]]; then
     rm -rf "$home"
+    export PYENV_VERSION=$version # or pyenv's shim declines to run
     if "python$version" -c 'import ensurepip' 2>/dev/null; then
         "python$version" -m venv "$home"
     elif command -v micromamba >/dev/null; then
-        micromamba create --yes --quiet --prefix "$home" -c conda-forge "python=$version" pip
+        micromamba create --yes --quiet --prefix "$home" --override-channels -c conda-forge \
+            "python=$version" pip
     else
-        echo "$0: install python$version or micromamba, or choose others with PYTHONS=" >&2
-        exit 1
+        echo "skipping Python $version: install python$version or micromamba" >&2
+        [[ -z ${CI:-} ]]
+        exit
     fi
-    "$home/bin/python" -m pip install --quiet pytest hypothesis
+    "$home/bin/python" -m pip install --quiet pytest hypothesis jsonschema
     touch "$home/.ready"
 fi
 "$home/bin/python" --version

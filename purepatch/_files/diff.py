@@ -12,10 +12,10 @@ from string import ascii_lowercase, ascii_uppercase
 
 from .._binary import blob_hash
 from .._errors import PatchError
-from .._locate.rewrite import compared
-from .._model import Place
+from .._hunk import Place
+from .._rewrite.compare import compared
 from .._text import encode, line_end, line_start, split_lines
-from .plan import readable
+from .rules import readable
 from .tree import Entry, State
 
 _CONTEXT, _WINDOW = 3, 500

@@ -2,33 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
-import stat
-from collections.abc import Container, MutableMapping
+from collections.abc import Container
 from itertools import islice
 
 from .._errors import PatchError
-from .._text import encode
-from .disk import DiskTree
-from .tree import Entry, MemoryTree, Tree, ancestors, same
+from .names import as_typed, is_absolute, split
+from .rules import refuse_unless_file
+from .tree import DIRECTORY, Entry, Tree, ancestors, same
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, TypeAlias
-
-    Root: TypeAlias = str | os.PathLike[str] | MutableMapping[str, Any]
-
-_WINDOWS = os.name == "nt"
-# Windows reads "a:b" as a stream or a drive, drops the dots and spaces that end a name, and has
-# its devices in every directory.
-_SPECIAL_ON_WINDOWS = r'(?i)[:*?"<>|]|[. ]\Z|^(con|prn|aux|nul|(com|lpt)[1-9]) *(\.|\Z)'
-_MAX_NAME, _MAX_COMPONENT, _MAX_LINKS = 4096, 255, 40
+MISSING = "no such file"
+_SAME_FILE = "on this file system it is the same file as "
+_MAX_LINKS = 40
 _SEARCHED_FOR_A_HINT, _MAX_HINTS = 5000, 5
-# macOS's HFS+ ignores these characters in a name.
-_IGNORED = dict.fromkeys(
-    [*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF]
-)
 
 
 class ReadError(PatchError):
@@ -36,24 +22,34 @@ class ReadError(PatchError):
 
 
 class Draft:
-    def __init__(self, root: Root) -> None:
-        self.tree: Tree = MemoryTree(root) if isinstance(root, MutableMapping) else DiskTree(root)
+    def __init__(self, tree: Tree, seen_as: str | None = None) -> None:
+        self._seen_as = seen_as
+        self.tree = tree
+        self._as_seen: set[str] = set()  # the paths that were given under `seen_as`
         self.seen: dict[str, Entry | None] = {}  # what the tree held, for each path looked at
         self.laid: dict[str, Entry | None] = {}
         self._unreadable: dict[str, str] = {}  # and why
+        self._plain: dict[str, str] = {}  # each name that has passed, as a path
         self._hints: dict[str, str] = {}
 
     def original(self, path: str) -> Entry | None:
-        if path not in self.seen:
-            is_reachable = True  # the tree is never asked to look through a link
-            for each in (*ancestors(path), path):
-                if each not in self.seen:
-                    self.seen[each] = self._read(each) if is_reachable else None
-                entry = self.seen[each]
-                is_reachable = entry is not None and entry.is_directory
-            if entry is not None:
-                entry.origin = path
-        return self.seen[path]
+        seen = self.seen
+        if path in seen:
+            return seen[path]
+        if self.tree.is_flat:
+            entry = self._read(path)
+        else:
+            entry, folder = None, path.rpartition("/")[0]
+            if folder and folder not in seen:
+                for each in (*ancestors(folder), folder):  # from the top, so with no recursion
+                    self.original(each)
+            # The tree is never asked to look through a link.
+            if not folder or ((above := seen[folder]) and above.is_directory):
+                entry = self._read(path)
+        if entry is not None:
+            entry.origin = path
+        seen[path] = entry
+        return entry
 
     def _read(self, path: str) -> Entry | None:
         """A path that fails once keeps failing, so that the whole plan sees one tree."""
@@ -65,7 +61,14 @@ class Draft:
         raise ReadError(self._unreadable[path])
 
     def get(self, path: str) -> Entry | None:
+        """What stands at a path. In a flat tree, this does not see a directory: `find` does."""
         return self.laid[path] if path in self.laid else self.original(path)
+
+    def find(self, path: str) -> Entry | None:
+        entry = self.get(path)
+        if entry is None and path not in self.laid and self.tree.has_unread_directory(path):
+            return Entry(b"", DIRECTORY)
+        return entry
 
     def put(self, path: str, entry: Entry | None) -> None:
         old = self.original(path)
@@ -76,20 +79,21 @@ class Draft:
     def changes(self) -> dict[str, Entry | None]:
         return {path: new for path, new in self.laid.items() if not same(self.seen[path], new)}
 
-    def commit(self) -> None:
+    def commit(self, durable: bool) -> None:
         if changes := self.changes():
-            self.tree.commit(self.seen, changes)
+            self.tree.commit(self.seen, changes, durable)
 
     def resolve(self, name: str, follow: bool, leaving: Container[str] = ()) -> str:
         """The path that `name` leads to. Links on the way are followed, except those `leaving`.
 
         A link at its end is followed only if `follow` is set. Raises if the path is out of bounds.
         """
-        parts = self.components(name)
-        plain = "/".join(parts)
-        entry = self.get(plain) if parts else None
+        if (plain := self._plain.get(name)) is None:
+            plain = self._plain[name] = "/".join(self.components(name))
+        entry = self.get(plain) if plain else None
         if entry is not None and not (follow and entry.is_link):
             return plain
+        parts = plain.split("/") if plain else []
         real: list[str] = []
         links = 0
         while parts:
@@ -107,51 +111,74 @@ class Draft:
             if (links := links + 1) > _MAX_LINKS:
                 raise PatchError("the path goes through a loop of symlinks")
             target: str | None = entry.text()
-            if _is_absolute(entry.text()):
-                real, target = [], self.tree.inside(entry.text())
+            if is_absolute(entry.text()):
+                real, target = [], self.inside(entry.text())
             if target is None:
                 raise PatchError("the path goes through a symlink that leaves the root")
-            parts = _split(target) + parts
+            parts = split(target) + parts
         if not real:
             raise PatchError("the path is the root directory, not a file")
         return "/".join(real)
 
+    def inside(self, absolute: str) -> str | None:
+        """An absolute path as a relative one, or None if it is outside the root."""
+        if self._seen_as is not None:
+            prefix = re.sub("/+", "/", self._seen_as + "/")
+            if (plain := re.sub("/+", "/", absolute) + "/").startswith(prefix):
+                return plain[len(prefix) : -1]
+        return self.tree.inside(as_typed(absolute))
+
     def components(self, name: str) -> list[str]:
-        relative = self.tree.inside(name) if _is_absolute(name) else name
-        if relative is None:
-            raise PatchError("the path is absolute and outside the root; give it from the root")
-        parts = _split(relative)
+        if not is_absolute(name):
+            parts = split(name)
+        elif (relative := self.inside(name)) is None:
+            root = f"the root, {self._seen_as}" if self._seen_as else "the root"
+            raise PatchError(f"the path is absolute and outside {root}; give it from the root")
+        else:
+            parts = split(relative)
+            if self._seen_as:
+                self._as_seen.add("/".join(parts))
         if ".." in parts:
             raise PatchError("the path has '..' in it; give it from the root, and stay inside")
         return parts
 
     def file(self, path: str) -> Entry:
         """The file or link at a resolved path, which has to be there."""
-        entry = self.get(path)
+        entry = self.find(path)
         if entry is None:
+            if path in self.tree.spellings and path not in self.laid:
+                raise PatchError(_SAME_FILE + self.tree.spellings[path])
             if path not in self._hints and len(self._hints) < _MAX_HINTS:  # each takes a search
                 self._hints[path] = self._hint(path)
-            raise PatchError(f"no such file{self._hints.get(path, '')}")
+            raise PatchError(MISSING + self._hints.get(path, ""))
         refuse_unless_file(entry)
         return entry
 
     def obstacle(self, path: str) -> str | None:
         """Why the change laid at `path` cannot stand beside the others, if it cannot."""
-        home = ""
+        try:
+            return self._obstacle(path)
+        except PatchError as error:
+            return error.reason
+
+    def _obstacle(self, path: str) -> str | None:
+        old, new, home = self.seen[path], self.laid[path], ""
         for folder in ancestors(path):
-            entry = self.get(folder)
+            # Above what exists there are only directories, which a flat tree need not be asked for.
+            entry = self.laid.get(folder, self.seen.get(folder)) if old else self.get(folder)
             if entry is not None and entry.is_directory:
                 home = folder
-            elif entry is not None and self.laid[path] is not None:
+            elif entry is not None and new is not None:
                 return f"{folder} is a file, so nothing can be put inside it"
-        old = self.seen[path]
-        if old is not None and old.is_directory:
-            try:
-                inner = list(self.tree.paths(path))
-            except PatchError as error:
-                return error.reason
-            if not inner or any(self.laid.get(each, old) is not None for each in inner):
+            elif folder in self.tree.spellings:
+                return f"{folder} is a file: {_SAME_FILE}{self.tree.spellings[folder]}"
+        if old.is_directory if old else self.tree.has_unread_directory(path):
+            inner = list(self.tree.paths(path))
+            if not inner or any(each not in self.laid or self.laid[each] for each in inner):
                 return "it is a directory, not a file"
+        first = self.tree.spellings.get(path)
+        if first is not None and self.get(first) is not None:  # else it is renamed to this
+            return _SAME_FILE + first
         if not self.tree.can_replace(home, old):
             return "it could not be written: its directory is missing, or permission is denied"
         return None
@@ -163,39 +190,6 @@ class Draft:
         name = "/" + path.rpartition("/")[2].lower()
         close = [each for each in paths if f"/{each.lower()}".endswith(name)][:3]
         close = close or get_close_matches(path, paths, 2, 0.75)
+        if self._seen_as and path in self._as_seen:
+            close = [f"{self._seen_as.rstrip('/')}/{each}" for each in close]
         return f"; did you mean {' or '.join(close)}?" if close else ""
-
-
-def refuse_unless_file(entry: Entry) -> None:
-    if entry.is_directory:
-        raise PatchError("it is a directory, not a file")
-    if not (stat.S_ISREG(entry.mode) or entry.is_link):
-        raise PatchError("it is a pipe, socket or device, not a regular file")
-
-
-def _is_absolute(name: str) -> bool:
-    return name[:1] == "/" or (_WINDOWS and (name[:1] == "\\" or name[1:2] == ":"))
-
-
-def _split(name: str) -> list[str]:
-    if len(name) > _MAX_NAME or "\0" in name:
-        raise PatchError("the path is too long, or has a NUL character in it")
-    name = name.replace("\\", "/") if _WINDOWS else name
-    parts = [part for part in name.split("/") if part not in ("", ".")]
-    for part in parts:
-        # Windows reads ".git." and "git~1" as ".git".
-        visible = part if part.isascii() else part.translate(_IGNORED)
-        if visible.lower().rstrip(". ") in (".git", "git~1"):
-            raise PatchError("the path is inside .git, which is never patched")
-        if not _can_be_a_name(part):
-            raise PatchError("the path has a name in it that no file can have")
-    return parts
-
-
-def _can_be_a_name(part: str) -> bool:
-    if _WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part):
-        return False
-    try:
-        return len(encode(part)) <= _MAX_COMPONENT
-    except UnicodeError:
-        return False

@@ -3,38 +3,39 @@
 from __future__ import annotations
 
 import stat
+from collections.abc import Collection
 from contextlib import suppress
 
-from .._errors import NOT_EMPTIED, HunkApplyError, NoMatchError, PatchError
-from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
-from .._model import SYMLINK, FilePatch, Hunk
+from .._errors import NOT_EMPTIED, HunkApplyError, PatchError
+from .._model import SYMLINK, FilePatch
+from .._options import Options
 from .._report import FileResult, HunkResult
-from .._splice import Spliced, splice
-from .._text import BOM, encode
-from .draft import Draft, refuse_unless_file
+from .._text import BOM
+from . import part
+from .contents import Contents
+from .draft import MISSING, Draft
 from .prefixes import Namer, starts_from_nothing
-from .tree import FILE, Entry
-
-_EXISTS = "it exists and has content; edit it instead, or delete it first"
-_HINTED_HUNKS = 20
+from .rules import (
+    EXISTS,
+    refuse_as_new_name,
+    refuse_to_replace,
+    refuse_unless_file,
+    with_run_bit,
+)
+from .tree import FILE, Entry, same
 
 
 class Plan:
-    def __init__(
-        self, draft: Draft, mode: str, max_fuzz: int, overwrite: bool, encoding: str
-    ) -> None:
+    def __init__(self, draft: Draft, options: Options) -> None:
         self.draft = draft
-        self.mode = mode
-        self.max_fuzz = max_fuzz
-        self.overwrite = overwrite
-        self.encoding = encoding
+        self.options = options
+        self.encoding = options.encoding
         self.results: list[FileResult] = []
         self.touched: dict[FileResult, set[str]] = {}
         self._touching: dict[str, list[FileResult]] = {}
         self._result_at: dict[str, FileResult] = {}
-        self._missed: list[tuple[Hunk, NoMatchError]] = []
+        self._contents = Contents(options)
         self._deleted: dict[str, Entry] = {}
-        self._expansion = 0
         # For one batch: the paths that entries will move or delete, what has been pushed aside
         # from those meanwhile, and what each path that has changed held at the start.
         self._leaving: set[str] = set()
@@ -42,7 +43,9 @@ class Plan:
         self._at_start: dict[str, Entry | None] = {}
 
     def add(self, steps: list[list[FilePatch]], strip: int | None) -> None:
-        namer = Namer(self.draft, [file for step in steps for file in step], strip)
+        namer = Namer(
+            self.draft, [file for step in steps for file in step], strip, self.options.mode == "gnu"
+        )
         for step in steps:
             self._leaving, self._aside, self._at_start = set(), {}, {}
             for file in step:
@@ -54,8 +57,8 @@ class Plan:
                 self._add_file(file, namer)
             for path in self._aside:
                 if all(result.ok for result in self._touching[path]):  # else that is the cause
-                    self.refuse(path, PatchError(_EXISTS))
-        self._point_to_other_files()
+                    self.refuse(path, PatchError(EXISTS))
+        self._contents.point_to_other_files(self._result_at, self.draft.seen)
 
     def lay(self, path: str, entry: Entry | None) -> None:
         """Adds a change that the caller worked out itself, to a file that is in the draft."""
@@ -82,41 +85,52 @@ class Plan:
                     doomed += self.touched[result]
 
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
-        old = new = file.path or ""
+        old = new = name = file.path or ""
+        bad_name = None
         try:
-            if file.other_paths and not file.creates:
-                file = self._settled(file, namer)
             old, new = namer.names(file)
+            name = old if file.move == "uncopy" else new
+            if self.options.exclusions:
+                name = "/".join(self.draft.components(name))
             is_link = SYMLINK in (file.old_mode, file.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
             source = self.draft.resolve(old, follow, self._leaving)
             new = source if new == old else self.draft.resolve(new, follow, self._leaving)
             old = source
         except PatchError as error:
-            self._result_for(file, old, new).fail(error)
+            bad_name = error
+        path = old if file.move == "uncopy" else new
+        why, left_out = part.chosen(self.options, file, name, path) if path else ("", ())
+        if not (why or bad_name) and self.options.skip_applied and self._is_vacated(file, old, new):
+            if file.move == "rename":  # its hunks and its mode may still be wanted
+                self._leave_out(file.but(hunks=[]), old, new, part.ALREADY_APPLIED)
+                file, old = file.but(move=""), new
+            else:
+                why = part.ALREADY_APPLIED
+        if why:
+            self._leave_out(file, old, path, why)
             return
         result = self._result_for(file, old, new)
+        if bad_name:
+            result.fail(bad_name)
+            return
         try:
-            self._change(file, old, new, result)
+            self._change(file, old, new, result, left_out)
         except PatchError as error:
             result.fail(error)
-            if self.mode == "gnu" and file.creates and file.hunks and error.reason == _EXISTS:
-                result.hunks[-1] = HunkResult(HunkApplyError(_EXISTS))  # GNU patch fails the hunk
+            if self.options.mode == "gnu" and file.hunks:
+                _fail_as_gnu_does(file, result, error.reason)
 
-    def _settled(self, file: FilePatch, namer: Namer) -> FilePatch:
-        """Where prose leaves the file in doubt, the edit has to fit only one of them."""
-        fitting = []
-        for name in dict.fromkeys(filter(None, (file.path, *file.other_paths))):
-            with suppress(PatchError):
-                named = file.but(old_path=name, new_path=name)
-                entry = self.draft.get(self.draft.resolve(namer.names(named)[0], True))
-                text = readable(entry, self.encoding) if entry else ""
-                if not splice(text, file.hunks, self.mode, self.max_fuzz).failed:
-                    fitting.append(named)
-        if len(fitting) > 1:
-            names = " and ".join(str(each.path) for each in fitting)
-            raise PatchError(f"the edit fits {names}; put the file's name alone on the line above")
-        return fitting[0] if fitting and not file.path else file
+    def _is_vacated(self, file: FilePatch, old: str, new: str) -> bool:
+        """Whether the file is already deleted, or already at its new name."""
+        is_gone = _vacates(file) and old not in self._aside and self.draft.get(old) is None
+        return is_gone and (file.deletes or self.draft.get(new) is not None)
+
+    def _leave_out(self, file: FilePatch, old: str, path: str, why: str) -> None:
+        if _vacates(file):
+            self._leaving.discard(old)
+        result = self._result_for(FilePatch(path, path, []), path, path)
+        result.leave_out(why, len(file.hunks), part.beyond_hunks(file))
 
     def _result_for(self, file: FilePatch, old: str, new: str) -> FileResult:
         """Several entries for one file are reported as one."""
@@ -131,20 +145,38 @@ class Plan:
             self._touching.setdefault(each, []).append(result)
         return result
 
-    def _change(self, file: FilePatch, old: str, new: str, result: FileResult) -> None:
+    def _change(
+        self, file: FilePatch, old: str, new: str, result: FileResult, left_out: Collection[int]
+    ) -> None:
         if file.unsupported:
             raise PatchError(file.unsupported)
         is_new = file.creates or (self.draft.get(old) is None and starts_from_nothing(file))
-        if is_new and (file.new_path or "").endswith("/"):
-            raise PatchError("the path ends in a slash, so it names a directory, not a file")
-        entry = self._blank(file) if is_new else self._source(file, old)
+        if is_new:
+            refuse_as_new_name(file.new_path or "")
+        entry = self._blank(file, new) if is_new else self._source(file, old)
         if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and entry.owner:
             raise PatchError(
                 f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
             )
-        edited = self._edited(file, entry, result)
+        count = len(result.hunks)
+        edited = self._contents.edited(
+            file, entry, result, left_out, is_new or _vacates(file) or old != new
+        )
         if edited is None:
             return
+        if self.options.skip_applied and (is_new or file.move == "copy"):
+            is_whole = new not in self._leaving and not result.has_misses
+            if is_whole and part.is_same_file(self.draft.get(new), edited):
+                del result.hunks[count:]
+                result.leave_out(part.ALREADY_APPLIED, len(file.hunks), part.beyond_hunks(file))
+                return
+        if not (is_new or file.deletes or file.move) and same(entry, edited):
+            if any(hunk.left_out or hunk.error for hunk in result.hunks[count:]):
+                return
+            if self.options.skip_applied and not file.hunks:
+                if not result.has_omissions:
+                    result.leave_out(part.ALREADY_APPLIED, 0, part.beyond_hunks(file))
+                return
         if file.move == "uncopy":
             if edited.content != self.draft.file(new).content:
                 raise PatchError(
@@ -168,7 +200,7 @@ class Plan:
             if new not in self._aside:  # written over or made again, but still the same file
                 self._refuse_placeholder(file, previous)
                 entry = previous
-                mode = _with_run_bit(previous.mode, file.new_mode)
+                mode = with_run_bit(previous.mode, file.new_mode)
                 edited = edited.but(mode=mode, owner=previous.owner)
         self._put(new, edited)
         action = {"rename": "renamed", "copy": "copied"}.get(file.move, "patched")
@@ -178,7 +210,7 @@ class Plan:
 
     def _refuse_placeholder(self, file: FilePatch, previous: Entry) -> None:
         """A new file's hunk has no old side, so the locator cannot see what it would replace."""
-        if previous.content and file.hunks and not file.hunks[0].header:
+        if previous.content and file.hunks and not file.hunks[0].address.header:
             from .._locate.placeholders import refuse_placeholder
 
             try:
@@ -191,8 +223,12 @@ class Plan:
         """Removing every line of a file leaves its byte-order mark."""
         return not entry.content or bool(file.hunks and entry.text(self.encoding) in ("", BOM))
 
-    def _blank(self, file: FilePatch) -> Entry:
-        is_text = self.draft.tree.holds_text and not file.binary
+    def _blank(self, file: FilePatch, path: str) -> Entry:
+        """A file that is written over keeps its type, so a mapping need not be listed for it."""
+        old = self.draft.original(path)
+        is_text = not file.binary and (
+            isinstance(old.content, str) if old else self.draft.tree.holds_text()
+        )
         return Entry("" if is_text else b"", SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE)
 
     def _source(self, file: FilePatch, path: str) -> Entry:
@@ -213,96 +249,21 @@ class Plan:
         refuse_unless_file(entry)
         if path in self._leaving and path not in self._aside:
             self._aside[path] = entry
-        elif entry.content and not self.overwrite:
-            raise PatchError(_EXISTS)
+        else:
+            refuse_to_replace(entry, self.options.overwrite)
 
     def _put(self, path: str, entry: Entry | None) -> None:
         self._at_start.setdefault(path, self.draft.get(path))
         self.draft.put(path, entry)
 
-    def _edited(self, file: FilePatch, entry: Entry, result: FileResult) -> Entry | None:
-        """None if a hunk failed, which `result` then shows."""
-        if file.new_mode != file.old_mode and not entry.is_link:
-            entry = entry.but(mode=_with_run_bit(entry.mode, file.new_mode))
-        if file.move == "copy":
-            self._expand(len(entry.content))
-        if file.binary:
-            from .._binary import patched
 
-            return entry.but(content=patched(entry.data(), file, self._expand), rounds=None)
-        if not file.hunks:
-            return entry
-        first = file.hunks[0]
-        text = readable(entry, self.encoding, "\0" in first.old or "\0" in first.added)
-        spliced = splice(text, file.hunks, self.mode, self.max_fuzz)
-        for hunk, outcome in zip(file.hunks, spliced.outcomes, strict=True):
-            result.hunks.append(HunkResult(outcome))
-            if isinstance(outcome, HunkApplyError):
-                outcome.path, outcome.hunk = result.path, len(result.hunks)
-                result.fail(outcome)
-                if isinstance(outcome, NoMatchError):
-                    self._missed.append((hunk, outcome))
-        return None if spliced.failed else rewritten(entry, spliced, self.encoding)
-
-    def _expand(self, size: int) -> None:
-        self._expansion += size
-        if self._expansion > MAX_EXPANSION:
-            raise PatchError(TOO_MUCH_EXPANSION)
-
-    def _point_to_other_files(self) -> None:
-        for hunk, error in self._missed[:_HINTED_HUNKS]:
-            wanted = hunk.old.rstrip("\n")
-            for path in self._result_at:
-                entry = self.draft.seen.get(path)
-                with suppress(UnicodeError):
-                    if path != error.path and entry and wanted.strip():
-                        if wanted in entry.text(self.encoding):
-                            error.reason += f"\nThis text is in {path}: is the edit meant for it?"
-                            break
-
-
-def readable(entry: Entry, encoding: str, expects_nul: bool = False) -> str:
-    """The entry's text, if writing that back would give the same bytes."""
-    content = entry.content
-    if isinstance(content, str):
-        return content
-    if encoding == "utf-8":
-        marked = content[:2] in (b"\xff\xfe", b"\xfe\xff") and b"\0" in content[:200]
-        striped = len(content) > 7 and b"\0" * 4 in (content[:8:2], content[1:8:2])
-        if (marked or (striped and content[:8].count(0) == 4)) and not expects_nul:
-            raise PatchError("it looks like UTF-16; if it is, give the encoding, such as utf-16")
-        return entry.text()
-    try:
-        text = entry.text(encoding)
-        if not content or entry.is_link or encode(text, encoding) == content:
-            return text
-    except UnicodeError as error:
-        raise PatchError(f"it is not {encoding}: {error}") from None
-    raise PatchError(
-        f"writing it as {encoding} would change its bytes; give the exact encoding, "
-        "such as utf-16-be or utf-16-le for utf-16"
-    )
-
-
-def rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
-    content: str | bytes = spliced.text
-    if isinstance(entry.content, bytes):
-        try:
-            content = encode(spliced.text, "utf-8" if entry.is_link else encoding)
-        except UnicodeError as error:
-            raise PatchError(f"the new text cannot be written as {encoding}: {error}") from None
-    if len(content) > MAX_FILE_SIZE:
-        raise PatchError(FILE_TOO_LARGE)
-    rounds = None if entry.rounds is None else (*entry.rounds, *spliced.rounds)
-    return entry.but(content=content, rounds=rounds)
+def _fail_as_gnu_does(file: FilePatch, result: FileResult, reason: str) -> None:
+    """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
+    if file.creates and reason == EXISTS:
+        result.hunks[-1] = HunkResult(HunkApplyError(reason))
+    elif reason.startswith(MISSING) and (file.deletes or starts_from_nothing(file.reversed())):
+        result.hunks += (HunkResult(HunkApplyError(reason)) for _ in file.hunks)
 
 
 def _vacates(file: FilePatch) -> bool:
     return file.deletes or file.move in ("rename", "uncopy")
-
-
-def _with_run_bit(mode: int, stated: int | None) -> int:
-    """Git records only whether a file can be run. Whoever can read it can then run it."""
-    if stated is None:
-        return mode
-    return mode | (mode & 0o444) >> 2 if stated & 0o100 else mode & ~0o111

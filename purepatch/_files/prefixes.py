@@ -9,10 +9,19 @@ from .._model import FilePatch
 from .draft import Draft, ReadError
 
 
+def _is_odd(name: str) -> bool:
+    """Whether a name may have been typed for a chat, a shell or Windows."""
+    return (
+        name[0] in "~@'\"`\u201c\u2018" or name[-1] in "'\"`" or "\\" in name or name[1:3] == ":/"
+    )
+
+
 def stripped(name: str, level: int) -> str | None:
     """None if the name has too few components. Repeated slashes count once."""
     if level == 0:
         return name
+    if level == 1:  # as nearly always
+        return name.partition("/")[2].lstrip("/") or None
     parts = re.split("/+", name, maxsplit=min(level, len(name)))
     return parts[level] if len(parts) > level and parts[level] else None
 
@@ -20,10 +29,13 @@ def stripped(name: str, level: int) -> str | None:
 class Namer:
     """Names the files of one patch. `strip` is the level to use, or None to work it out."""
 
-    def __init__(self, draft: Draft, files: list[FilePatch], strip: int | None) -> None:
+    def __init__(
+        self, draft: Draft, files: list[FilePatch], strip: int | None, is_literal: bool = False
+    ) -> None:
         self.draft = draft
         self.files = files
         self.strip = strip
+        self.is_literal = is_literal  # no name is mended
         self._shown: dict[str, int] | None = None
         self._has_plain_names = False
 
@@ -34,8 +46,13 @@ class Namer:
             raise PatchError("the edit names no file; put the file's path before it")
         level = self._level(file, given) if self.strip is None else self.strip
         names = [name for each in given if (name := stripped(each, level))]
+        if len(names) < (2 if file.move else 1) and file.spare_paths:
+            spare = file.spare_paths[:: -1 if file.is_reversed else 1]
+            names = [name for each in spare if (name := stripped(each, level))]
         if not names or (file.move and len(names) < 2):
             raise PatchError(f"the name has too few components to strip {level}")
+        if file.folder or _is_odd(names[0]) or _is_odd(names[-1]):
+            names = [self._meant(file, name, name is names[-1]) for name in names]
         if file.move or names[0] == names[-1]:
             return names[0], names[-1]
         # GNU patch's choice among those that exist.
@@ -43,7 +60,30 @@ class Namer:
         name = existing[0] if existing else names[-1]
         return name, name
 
+    def _meant(self, file: FilePatch, name: str, is_last: bool) -> str:
+        from . import typed
+
+        def placed(name: str) -> str:
+            return f"{file.folder}/{name}" if file.folder and name[:1] != "/" else name
+
+        if self.is_literal or file.has_exact_names or not _is_odd(name):
+            return placed(name)
+        if file.creates or (file.move and is_last) or starts_from_nothing(file):
+            return placed(typed.of_new(name, lambda each: self._exists(placed(each), True)))
+        return placed(typed.of_existing(name, lambda each: self._exists(placed(each))))
+
+    def _depot_level(self, name: str) -> int:
+        """The depot's own name goes, and then as many folders as the tree lacks."""
+        for level in range(2, name.count("/")):
+            if self._exists(rest := stripped(name, level)):
+                return level
+            if rest and self._exists(rest.partition("/")[0], may_be_directory=True):
+                break
+        raise PatchError("no file has this Perforce depot path, or an end of it; give strip")
+
     def _level(self, file: FilePatch, given: list[str]) -> int:
+        if file.is_in_depot:
+            return self._depot_level(given[0])
         if file.prefix_depth is not None:
             return file.prefix_depth
         levels = _likely_levels(file)
@@ -56,7 +96,7 @@ class Namer:
         # A directory that exists is no prefix, unless it is git's and no other name is plain.
         could_be_plain = self._has_plain_names or first != ("a" if file.is_reversed else "b")
         if len(given) == 1 and file.creates and not file.absent_path:
-            if could_be_plain and self._exists(first):
+            if could_be_plain and self._exists(first, may_be_directory=True):
                 return 0
         return levels[0]
 
@@ -78,16 +118,18 @@ class Namer:
         if starts_from_nothing(file):  # it would fit any file, so none is guessed at
             levels = levels[:1]
         for level in levels:
-            if any(self._exists(stripped(name, level)) for name in given):
+            if any(self._exists(stripped(name, level), folder=file.folder) for name in given):
                 return level
             # A directory that exists is part of the path, so a file missing from it is missing.
-            if level == 0 and self._exists(given[-1].partition("/")[0]):
+            if level == 0 and self._exists(given[-1].partition("/")[0], True, file.folder):
                 break
         return None
 
-    def _exists(self, name: str | None) -> bool:
+    def _exists(self, name: str | None, may_be_directory: bool = False, folder: str = "") -> bool:
+        name = f"{folder}/{name}" if folder and name else name
+        look = self.draft.find if may_be_directory else self.draft.get
         try:
-            return bool(name and self.draft.get(self.draft.resolve(name, False)))
+            return bool(name and look(self.draft.resolve(name, False)))
         except PatchError as error:  # no other file may stand in for one that cannot be read
             return isinstance(error, ReadError)
 
@@ -96,7 +138,7 @@ def starts_from_nothing(file: FilePatch) -> bool:
     """Whether the patch could be creating the file, though it does not say so."""
     if len(file.hunks) != 1 or file.move or file.deletes:
         return False
-    return not file.hunks[0].old and file.hunks[0].start == 0
+    return not file.hunks[0].old and file.hunks[0].address.line == 0
 
 
 def _likely_levels(file: FilePatch) -> list[int]:

@@ -2,49 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
-from collections.abc import Callable
 from functools import partial
 
 from .._errors import PatchError
-from .._model import FilePatch
+from .._options import Check
 from .._report import ApplyReport
 from .draft import Draft
 from .plan import Plan
 from .tree import CommitError, Entry
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .draft import Root
 
-# Given a path and its old and new content, None where there is no file. A message is a veto.
-Check = Callable[[str, "str | None", "str | None"], "str | None"]
-
-
-def planned(
-    steps: list[list[FilePatch]],
-    root: Root,
-    strip: int | None,
-    mode: str,
-    max_fuzz: int,
-    overwrite: bool,
-    encoding: str,
-) -> Plan:
-    if strip is not None and strip < 0:
-        raise PatchError(f"strip must be 0 or more, not {strip}")
-    try:
-        "".encode(encoding)
-    except (LookupError, ValueError):
-        raise PatchError(f"{encoding!r} is not a text encoding") from None
-    plan = Plan(Draft(root), mode, max_fuzz, overwrite, codecs.lookup(encoding).name)
-    plan.add(steps, strip)
-    return plan
-
-
-def carried_out(
-    plan: Plan, format: str, dry_run: bool, is_partial: bool, check: Check | None
-) -> ApplyReport:
-    draft = plan.draft
+def carried_out(plan: Plan, format: str) -> ApplyReport:
+    draft, options = plan.draft, plan.options
     while True:
         plan.drop_failures()
         blocked = [(path, why) for path in draft.changes() if (why := draft.obstacle(path))]
@@ -53,12 +22,12 @@ def carried_out(
         for path, why in blocked:
             plan.refuse(path, PatchError(why))
             del draft.laid[path]
-    goes_ahead = is_partial or all(result.ok for result in plan.results)
-    if goes_ahead and check is not None:
-        goes_ahead = _passes(plan, check)
-    if goes_ahead and not dry_run:
+    goes_ahead = bool(options.partial) or all(result.ok for result in plan.results)
+    if goes_ahead and options.check is not None:
+        goes_ahead = _passes(plan, options.check)
+    if goes_ahead and not options.dry_run:
         try:
-            draft.commit()
+            draft.commit(options.durable)
         except PatchError as error:
             plan.refuse(error.path if isinstance(error, CommitError) else "", error)
             goes_ahead = False
@@ -66,6 +35,8 @@ def carried_out(
         draft.laid.clear()
         for result in plan.results:
             result.skip()
+    for result in plan.results:
+        result.conclude()
     return ApplyReport(format, plan.results, partial(_diff, draft, plan.encoding))
 
 

@@ -1,41 +1,48 @@
-"""What a plan needs from a tree of files, and the tree that is a mapping in memory."""
+"""What a plan needs from a tree of files."""
 
 from __future__ import annotations
 
+import os
 import stat
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Container, Iterator, Mapping
 
 from .._errors import PatchError
-from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
-from .._model import Place
+from .._hunk import Place
 from .._text import decode, encode
+from .lock import Locks
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-FILE = stat.S_IFREG | 0o666
+FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
+_KIND = 0o170000
 CHANGED = "it changed while the patch was being applied; read it again"
 
 
 class Entry:
     """What stands at a path. A symlink's content is its target. Entries are never changed."""
 
-    owner: tuple[int, int] | None = None  # None for a new file, whose mode the umask limits
-    # The path that this content was read from, and the rounds of changes made on it since.
-    origin: str | None = None
-    rounds: tuple[list[Place], ...] | None = ()
+    __slots__ = (
+        *("content", "mode", "is_link", "is_directory"),
+        *("owner", "source", "status", "origin", "rounds"),
+    )
 
     def __init__(self, content: str | bytes, mode: int) -> None:
         self.content = content
         self.mode = mode
-        self.is_link = stat.S_ISLNK(mode)
-        self.is_directory = stat.S_ISDIR(mode)
+        self.is_link = mode & _KIND == stat.S_IFLNK
+        self.is_directory = mode & _KIND == DIRECTORY
+        self.owner: tuple[int, int] | None = None  # None for a new file: the umask limits its mode
+        self.source: str | None = None  # the file on disk whose extended attributes it has
+        self.status: os.stat_result | None = None  # of what was read from the disk; no copy has it
+        # The path that this content was read from, and the rounds of changes made on it since.
+        self.origin: str | None = None
+        self.rounds: tuple[list[Place], ...] | None = ()
 
     def but(self, **changes: object) -> Entry:
         """A copy with changes, which leave it the same kind of thing."""
-        entry = object.__new__(Entry)
-        entry.__dict__.update(self.__dict__, **changes)
+        entry = Entry(self.content, self.mode)
+        entry.owner, entry.source = self.owner, self.source
+        entry.origin, entry.rounds = self.origin, self.rounds
+        for name, value in changes.items():
+            setattr(entry, name, value)
         return entry
 
     def text(self, encoding: str = "utf-8") -> str:
@@ -56,21 +63,66 @@ def same(one: Entry | None, other: Entry | None) -> bool:
     return one.mode == other.mode and one.content == other.content
 
 
-def ancestors(path: str) -> Iterator[str]:
+def ancestors(path: str) -> list[str]:
     """From the outermost in."""
-    at = path.find("/")
+    found, at = [], path.find("/")
     while at >= 0:
-        yield path[:at]
+        found.append(path[:at])
         at = path.find("/", at + 1)
+    return found
 
 
 class Tree:
     """Paths are relative and plain: forward slashes, no `.` or `..`, no symlink but the last."""
 
-    holds_text = False  # whether a new file's content is `str`
+    # Whether a file is found by its path alone, and a directory only by listing everything.
+    is_flat = False
+    writes = False
+    trouble = ""  # why the turn could not be had; every read fails with it
+
+    def __init__(self) -> None:
+        self.locks = Locks()
+        self.warnings: list[str] = []
+        # Paths that read as nothing, since each is another spelling of a file already read.
+        self.spellings: dict[str, str] = {}
+
+    def begin(self, writes: bool) -> None:
+        """Takes a turn. One that only looks keeps no writer waiting."""
+        self.writes = writes
+        try:
+            self.locks.begin()
+            self.take_turn()
+        except PatchError as error:
+            self.trouble = error.reason
+        except BaseException:
+            self.end()
+            raise
+
+    def end(self) -> None:
+        self.locks.end()
+
+    def take_turn(self) -> None:
+        raise NotImplementedError
+
+    def holds_text(self) -> bool:
+        """Whether a new file's content is `str`."""
+        return False
+
+    def may_be_searched(self) -> bool:
+        """Whether it may be listed on the way to an edit that succeeds."""
+        return True
 
     def read(self, path: str) -> Entry | None:
         raise NotImplementedError
+
+    def peek(self, path: str) -> tuple[str | bytes, int, object] | None:
+        """Begins with the content and the mode that `read` would give."""
+        entry = self.read(path)
+        return None if entry is None else (entry.content, entry.mode, None)
+
+    def has_unread_directory(self, path: str) -> bool:
+        """Whether there is a directory where `read` found nothing, as only in a flat tree."""
+        return False
 
     def paths(self, directory: str = "") -> Iterator[str]:
         """Everything under a directory that is not a directory."""
@@ -89,22 +141,24 @@ class Tree:
         """Whether something can be put in a directory, in the place of `old`."""
         return True
 
-    def commit(self, seen: State, changes: State) -> None:
+    def commit(self, seen: State, changes: State, durable: bool) -> None:
         """Makes all the changes or none. Refuses if what the plan has `seen` is no longer so."""
         raise NotImplementedError
 
-    def refuse_if_changed(self, seen: State, changes: State) -> None:
+    def refuse_if_changed(self, seen: State, changes: Container[str]) -> None:
         folders = {""}  # `seen` has a directory before what is in it. No link is looked through.
         for path, entry in seen.items():
+            is_reachable = self.is_flat or path.rpartition("/")[0] in folders
             try:
-                now = self.read(path) if path.rpartition("/")[0] in folders else None
+                # A second spelling is judged under its first.
+                now = self.peek(path) if is_reachable and path not in self.spellings else None
             except PatchError as error:
                 raise CommitError(path, error.reason) from error
-            if now is not None and now.is_directory:
+            if now is not None and stat.S_ISDIR(now[1]):
                 folders.add(path)
                 if entry is None and path not in changes:
                     continue
-            if not same(entry, now):
+            if (now and now[:2]) != (entry and (entry.content, entry.mode)):
                 raise CommitError(path, CHANGED)
 
 
@@ -114,62 +168,3 @@ class CommitError(PatchError):
     def __init__(self, path: str, reason: str = "") -> None:
         super().__init__(reason)
         self.path = path
-
-
-class MemoryTree(Tree):
-    """A mapping has no modes, and a symlink in it is a file that holds its target."""
-
-    def __init__(self, files: MutableMapping[str, Any]) -> None:
-        self.files = files
-        self.holds_text = not isinstance(next(iter(files.values()), ""), bytes)
-        self._index: dict[str, list[str]] | None = None
-
-    def read(self, path: str) -> Entry | None:
-        if path not in self.files:
-            return Entry(b"", stat.S_IFDIR) if path in self._directories() else None
-        content = self.files[path]
-        if not isinstance(content, (str, bytes)):
-            raise PatchError(f"its content is {type(content).__name__}, not str or bytes")
-        if len(content) > MAX_FILE_SIZE:
-            raise PatchError(FILE_TOO_LARGE)
-        return Entry(content, FILE)
-
-    def _directories(self) -> dict[str, list[str]]:
-        """Each directory, with every file under it."""
-        if self._index is None:
-            self._index = {}
-            for path in self.files:
-                for folder in ancestors(path):
-                    self._index.setdefault(folder, []).append(path)
-        return self._index
-
-    def paths(self, directory: str = "") -> Iterator[str]:
-        return iter(self._directories().get(directory, ()) if directory else self.files)
-
-    def inside(self, absolute: str) -> str | None:
-        return None
-
-    def commit(self, seen: State, changes: State) -> None:
-        self._index = None
-        self.refuse_if_changed(seen, changes)
-        for path in changes:
-            if path not in self.files and not all(each in changes for each in self.paths(path)):
-                raise CommitError(path, CHANGED)
-        before = {path: self.files.get(path) for path in changes}
-        path = ""
-        try:
-            for path, entry in changes.items():
-                self._set(path, entry.content if entry else None)
-        except BaseException as error:
-            for each, content in before.items():
-                if self.files.get(each) != content:
-                    self._set(each, content)
-            if isinstance(error, Exception):
-                raise CommitError(path, f"it could not be written: {error}") from error
-            raise
-
-    def _set(self, path: str, content: str | bytes | None) -> None:
-        if content is None:
-            del self.files[path]
-        else:
-            self.files[path] = content

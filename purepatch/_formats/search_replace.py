@@ -1,99 +1,115 @@
-"""Reads SEARCH/REPLACE blocks: Aider's, Cline's and Roo's."""
+"""Reads a SEARCH/REPLACE block: Aider's, Cline's or Roo's."""
 
 from __future__ import annotations
 
 import re
 
 from .._errors import unreadable
-from .._model import FilePatch, Hunk
-from .._text import line_start
-from . import markers
-from .mentions import names_above
+from .._hunk import NOWHERE, ONWARD, Address, Hunk
+from .._model import FilePatch
+from .._text import line_end, line_start
+
+OPENING = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
+_CLOSING = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
+_MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
+STRAYS = {
+    rf"^[ \t]*{_CLOSING}": (
+        f"this end marker closes no block; send all edits whole, with {_MARKERS} "
+        "once each, at the start of a line"
+    ),
+    r"^[ \t]*(?i:(?:> *)?<{5,} *(?:search\b|original\b|old\b|before\b|\r?$|\w*\Z)"
+    r"|>{5,} *(?:replace|updated)\r?$)|(?:&lt;){5} ?SEARCH": (
+        f"this marker is misspelled, escaped or cut off; send all edits whole, with {_MARKERS}"
+    ),
+    r"<{5} SEARCH\\n(?:(?!SEARCH).)*>{5} REPLACE": (
+        "this block is on one line, with \\n for its line breaks"
+    ),
+}
 
 # The lookahead and \1 take the indentation without backtracking into it.
-_MARKER = re.compile(
-    r"\n(?=([ \t]*))\1(?=[-<=>+])"
-    rf"(?:({markers.SEARCH})|({markers.REPLACE})|(={{3,}})[ \t]*$).*",
-    re.M,
-)
-# What usually stands before a block: a bare file name, among fences.
-_USUAL_NAME = re.compile(r"\s*(?:```\n\s*)?(\w[\w./-]*\.\w+)\n(?:```\w*\n)?")
-_HINTS = re.compile(r"(?::start_line: *(\d{1,18}) *\n)(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?")
+_MARKER = rf"(?m)\n(?=([ \t]*))\1(?=[-<=>+])(?:({OPENING})|({_CLOSING})|(={{3,}})[ \t]*$).*"
+_HINTS = r"(?::start_line: *(\d{1,18}) *\n|(?=:end_line))(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?"
+_SEPARATOR = "-------\n"
 _ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
 
 
-def read(text: str) -> list[FilePatch]:
-    original = markers.unwrapped(text, markers.SEARCH)
-    text = "\n" + original  # so that a newline precedes each line
-    files: list[FilePatch] = []
-    path, end = None, 1
-    opening: re.Match[str] | None = None
-    dividers: list[re.Match[str]] = []
-    for found in _MARKER.finditer(text):
-        if opening is None:
-            if found[2]:
-                opening, dividers = found, []
-        elif found[4]:
-            dividers.append(found)
-        elif found[2]:
+def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+    dividers = []
+    for found in re.compile(_MARKER).finditer(text, line_end(text, start) - 1):
+        if found[2]:
             break
-        else:
-            hunk = _block(text, opening, dividers, found)
-            others: tuple[str, ...] = ()
-            if usual := _USUAL_NAME.fullmatch(text, end, opening.start() + 1):
-                path = usual[1]
-            else:
-                markers.refuse_leftovers(original, end - 1, opening.start())
-                name, others = names_above(original, end - 1, opening.start(), path, not hunk.old)
-                path = name or path
-                others = tuple(other for other in others if other != path)
-            last = files[-1] if files else None
-            if last and last.path == path and hunk.removed and not (last.creates or others):
-                last.hunks.append(hunk)
-            else:
-                files.append(FilePatch(path if hunk.removed else None, path, [hunk]))
-                files[-1].creates, files[-1].other_paths = not hunk.removed, others
-                files[-1].opens_batch, files[-1].prefix_depth = True, 0
-            opening, end = None, found.end() + 1
-    if opening is not None:
-        why = "this block is cut off: no '>>>>>>> REPLACE' line closes it"
-        raise unreadable(why, original, opening.start())
-    markers.refuse_leftovers(original, end - 1, len(original))
-    return files
+        if found[4]:
+            dividers.append(found)
+            continue
+        hunk = _block(text, start, dividers, found)
+        file = FilePatch(None, None, [hunk])
+        file.creates = not hunk.removed
+        file.may_create = file.is_unsettled = hunk.removed.isspace() and hunk.old.count("\n") == 1
+        repeated = re.compile(rf"\s*{_CLOSING}").match(text, found.end())
+        return [file], line_end(text, (repeated or found).end())
+    raise unreadable("this block is cut off: no '>>>>>>> REPLACE' line closes it", text, start)
 
 
-def _block(
-    text: str, opening: re.Match[str], dividers: list[re.Match[str]], closing: re.Match[str]
-) -> Hunk:
-    is_plain = len(dividers) == 1 and dividers[0][4] == "======="
-    divider = dividers[0] if is_plain else _divider(text, opening, dividers, closing)
-    search = text[opening.end() + 1 : divider.start() + 1]
+def as_creation(file: FilePatch) -> FilePatch:
+    """An entry that `may_create`, for a file that is missing or empty."""
+    return file.but(old_path=None, creates=True, hunks=[Hunk.block("", file.hunks[0].new)])
+
+
+def _block(text: str, start: int, dividers: list[re.Match[str]], closing: re.Match[str]) -> Hunk:
+    body = line_end(text, start)
+    marker = text[start:body].lstrip(" \t")
+    indent = text[start : body - len(marker)]
+    if re.search(r"SEARCH\W+\S*\w[./][A-Za-z]", marker):
+        why = "a file's name belongs alone on the line above the block, not on its SEARCH line"
+        raise unreadable(why, text, start)
+    if len(dividers) == 1 and dividers[0][4] == "=======":
+        divider = dividers[0]
+    else:
+        width = len(marker) - len(marker.lstrip("<-"))
+        divider = _divider(text, start, indent, width, dividers, closing)
+    search = text[body : divider.start() + 1]
     replace = text[divider.end() + 1 : closing.start() + 1]
-    indent = opening[1]
     if indent and indent == divider[1] == closing[1]:
         if not re.search(rf"(?m)^(?!{indent}|[ \t]*$)", search + replace):
             search, replace = (re.sub(rf"(?m)^{indent}", "", side) for side in (search, replace))
-    start = None
-    if hints := search[:1] == ":" and _HINTS.match(search):
-        search, start = search[hints.end() :], max(int(hints[1]) - 1, 0)
-    if replace[:1] == ":" and _HINTS.match(replace):
+    if replace[:1] == ":" and re.match(_HINTS, replace):
         why = "':start_line:' belongs after the SEARCH line, not in the new text"
-        raise unreadable(why, text[1:], divider.end())
-    if ("\\" in search and re.search(_ESCAPED, search)) or hints:
+        raise unreadable(why, text, divider.end() + 1)
+    # Cline's blocks, which open with dashes, come in the order of the file.
+    return _with_roos_lines(search, replace, ONWARD if marker[0] == "-" else NOWHERE)
+
+
+def _with_roos_lines(search: str, replace: str, address: Address) -> Hunk:
+    readings: tuple[Hunk, ...] = ()
+    is_roos = "\\" in search and re.search(_ESCAPED, search) is not None
+    if search[:1] == ":" and (hints := re.match(_HINTS, search)) and hints[0]:
+        search, is_roos = search[hints.end() :], True
+        address = Address(max(int(hints[1]) - 1, 0)) if hints[1] else address
+    elif search.startswith(_SEPARATOR) and search != _SEPARATOR and replace[:3] != "---":
+        readings = (Hunk.block(search, replace, address),)  # the file may have those dashes
+        search, is_roos = search[len(_SEPARATOR) :], True
+    if is_roos:
         search, replace = (re.sub(_ESCAPED, "", side) for side in (search, replace))
-    return Hunk.block(search, replace, start if search else None)
+    hunk = Hunk.block(search, replace, address if search else NOWHERE)
+    if readings:
+        hunk.readings = readings
+    return hunk
 
 
 def _divider(
-    text: str, opening: re.Match[str], dividers: list[re.Match[str]], closing: re.Match[str]
+    text: str,
+    start: int,
+    indent: str,
+    width: int,
+    dividers: list[re.Match[str]],
+    closing: re.Match[str],
 ) -> re.Match[str]:
     """The one `=======` line that cannot be content."""
-    conflicts = re.compile(_CONFLICT).finditer(text, opening.end(), closing.start())
+    conflicts = re.compile(_CONFLICT).finditer(text, line_end(text, start), closing.start())
     spans = [conflict.span() for conflict in conflicts if conflict[0].count("\n=======") == 1]
     left = [each for each in dividers if not any(a < each.start() < b for a, b in spans)]
-    width = len(opening[2]) - len(opening[2].lstrip("<-"))
-    left = [each for each in left if each[1] == opening[1]] or left
+    left = [each for each in left if each[1] == indent] or left
     left = [each for each in left if len(each[4]) == width] or left
     is_stray = len(left) == 2 and left[-1].end() == closing.start()
     if len(left) > 1 and not is_stray:
@@ -103,7 +119,7 @@ def _divider(
     if len(left) != 1:
         how_many = "more than one '=======' line" if len(dividers) > 1 else "no '=======' line"
         why = f"this block has {how_many}; it needs one, between the old and the new text"
-        raise unreadable(why, text[1:], opening.start())
+        raise unreadable(why, text, start)
     return left[0]
 
 

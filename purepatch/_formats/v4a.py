@@ -1,137 +1,177 @@
-"""Reads V4A: the `*** Begin Patch` envelope, its single-file form, and a bare diff."""
+"""Reads V4A: the `*** Begin Patch` envelope, sections without it, and a bare diff."""
 
 from __future__ import annotations
 
 import re
 
-from .._errors import unreadable
-from .._model import NEXT, FilePatch, Hunk
+from .._errors import ParseError, PatchError, unreadable
+from .._hunk import ONWARD, Hunk
+from .._model import FilePatch
 from .._text import line_end
-from . import markers
-from .body import hunk_of
-from .regular import BODY, extend, hunk_from
+from .call import Call
+from .diff.body import hunk_of
+from .prose import SENTENCE, end_of_edit
 
-_BEGIN = re.compile(r"(?m)^([ \t]*)\*\*\* Begin Patch.*\n?")
-_END = re.compile(r"\n\*\*\* End Patch|\n[ \t]+\*\*\* End Patch\s*\Z")
-_SECTION = re.compile(r"\n\*\*\* (?!End of File|Move to:)(?:(Add|Update|Delete) File:)?(.*)")
-_MOVE = re.compile(r"\*\*\* Move to:(.*)\n?")
-_CHUNK = re.compile(r"\n(?:@@(.*)|\*\*\* End of File.*)")
-_UNPREFIXED = re.compile(r"\n(?![-+ ]|\Z)")
-_REGULAR = re.compile(r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<!@)|)\n" + BODY)
-_OPENING = "*** Begin Patch\n"
-_CLOSINGS = ("*** End Patch\n", "*** End Patch")
+OPENING = r"\*\*\* (?:Begin Patch(?!\\n)|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
+STRAYS = {
+    r"^[ \t]*\*\*\* End Patch": (
+        "this end marker closes no patch; send all edits whole, between one "
+        "'*** Begin Patch' and one '*** End Patch', each at the start of a line"
+    ),
+    r"^[ \t]*\*\*\* Move to:": "this move belongs directly under '*** Update File: ', in the patch",
+    r"\*\*\* Begin Patch\\+n\*\*\* ": "this patch is on one line, with \\n for its line breaks",
+}
 
-
-def read(text: str) -> list[FilePatch]:
-    return _regular(text) or _general(text)
-
-
-def _regular(text: str) -> list[FilePatch]:
-    """The entries of a bare envelope that holds only regular chunks; otherwise none."""
-    files: list[FilePatch] = []
-    position = len(_OPENING) if text.startswith(_OPENING + "*** Update") else len(text)
-    while found := _REGULAR.match(text, position):
-        path, anchor, lead, removed, added, trail = found.groups("")
-        if removed == added:
-            break
-        if path:
-            files.append(_entry(FilePatch(path, path, [])))
-        hunk, position = hunk_from(lead, removed, added, trail, None, ""), found.end()
-        if text.startswith(("-", "+"), position):
-            position = extend(hunk, found)
-        hunk.pick, hunk.is_plain = NEXT, False
-        hunk.anchors = (anchor,) if anchor else ()
-        files[-1].hunks.append(hunk)
-    return files if text[position : position + 20] in _CLOSINGS else []
+_END = r"\n\*\*\* End Patch|\n[ \t]+\*\*\* End Patch\s*\Z"
+_ENVIRONMENT = r"\s*\*\*\* Environment ID:.*\n"
+_SECTION = r"\n([ \t]*)\*\*\* (?!End of File|Move to:)(?:(Add|Update|Delete) File:)?(.*)"
+# What follows a header, as against a context line that looks like one.
+_AFTER_HEADER = {
+    "Update": r"\n(?:@@|[ \t]*\*\*\* Move to:)",
+    "Add": r"(?:\n\+.*)+\s*(?:\Z|\n[ \t]*\*\*\* )",
+    "Delete": r"\s*(?:\Z|\n[ \t]*\*\*\* )",
+}
+_QUOTES_A_PATCH = r"\n[-+ ][ \t]*(?:@@|.*\*\*\* (?:Begin|End) Patch)|\n[-+].*\*\*\* \w+ File:"
+_MOVE = r"[ \t]*\*\*\* Move to:(.*)\n?"
+_CHUNK = r"\n(?:@@(.*)|\*\*\* End of File.*)"
+_NOT_CONTEXT = r"\n([^-+ \\\n].*)|\n ([ \t]*\*\*\* (?:\w+ File|Move to):.*)"
+_PREFIXED_END = r"\n\+\*\*\* End (?:Patch|of File)\s*\Z"
+_OPERATIONS = ("create_file", "update_file", "delete_file")
 
 
-def _entry(file: FilePatch) -> FilePatch:
-    file.opens_batch, file.prefix_depth = True, 0
-    return file
+def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+    body = line_end(text, start)
+    indent, is_envelope, _ = text[start:body].partition("*** Begin Patch")
+    if not is_envelope or indent.strip():
+        return _without_envelope(text, start)
+    if not (indent and text.startswith(indent + "***", body)):
+        indent = ""
+    ending = rf"\n{indent}\*\*\* End Patch|{_END}" if indent else _END
+    end = re.compile(ending).search(text, body - 1)
+    if end is None or text.find(f"\n{indent}*** Begin Patch", body - 1, end.start()) >= 0:
+        raise unreadable("the patch is cut off: no '*** End Patch' line closes it", text, start)
+    if environment := re.compile(_ENVIRONMENT).match(text, body):
+        body = environment.end()
+    part = text[body : end.start() + 1]
+    try:
+        files = _sections(re.sub(rf"(?m)^{indent}", "", part) if indent else part)
+    except ParseError as error:
+        error.line += text.count("\n", 0, body)
+        raise
+    repeated = re.compile(r"(?:.*\s+\*\*\* End Patch){0,9}").match(text, end.start() + 2)
+    assert repeated
+    return files, line_end(text, repeated.end())
 
 
-def _general(text: str) -> list[FilePatch]:
-    text = markers.unwrapped(text, r"\*\*\* |@@")
-    begin = _BEGIN.search(text)
-    if begin is None:
-        return _without_envelope(text)
-    if begin[1] and text.startswith(begin[1] + "***", begin.end()):
-        text = re.sub(rf"(?m)^{begin[1]}", "", text)
-    files: list[FilePatch] = []
-    position = 0
-    while begin := _BEGIN.search(text, position):
-        markers.refuse_leftovers(text, position, begin.start())
-        end = _END.search(text, begin.end() - 1)
-        if end is None or text.find("\n*** Begin Patch", begin.end() - 1, end.start()) >= 0:
-            why = "the patch is cut off: no '*** End Patch' line closes it"
-            raise unreadable(why, text, begin.start())
-        folder = re.search(
-            r"\bcd +([^\s;]+) *(?:&&|;|\n)\s*apply_?patch\b.*\n\Z", text[position : begin.start()]
-        )
-        prefix = folder[1].strip("'\"") + "/" if folder else ""
-        files += _sections(text, begin.end(), end.start() + 1, prefix)
-        position = line_end(text, end.start() + 1)
-    markers.refuse_leftovers(text, position, len(text))
-    return files
-
-
-def _without_envelope(text: str) -> list[FilePatch]:
-    if text[-1:] != "\n":
-        text += "\n"
-    first = re.search(rf"(?m)^(?:{markers.V4A}|@@|[-+])", text)
-    if first is None:
-        return []
-    closing = re.compile(r"(?m)^(?:```|\*\*\* End Patch)").search(text, first.start())
+def read_bare(text: str) -> tuple[list[FilePatch], int, int] | None:
+    """Chunks under no header, as the Responses API sends them; their start and their end."""
+    first = re.search(r"(?m)^(?:\*\*\* |@@|[-+])", text)
+    if first is None or re.match(OPENING, text[first.start() :]):
+        return None
     fence = re.compile(r"(?m)^```.*\n").search(text, 0, first.start())
-    if fence and not closing:
-        raise unreadable("the patch is cut off: its code fence is never closed", text, len(text))
-    end = closing.start() if closing else len(text)
-    markers.refuse_leftovers(text, line_end(text, end), len(text))
-    if first[0].startswith("***"):
-        markers.refuse_leftovers(text, 0, first.start())
+    start = fence.end() if fence else 0
+    files, end = _without_envelope(text, start, has_header=False)
+    return files, start, end
 
-    def entries(end: int) -> list[FilePatch]:
-        if first[0].startswith("***"):
-            return _sections(text, first.start(), end, "")
-        return [FilePatch(None, None, _chunks(text, fence.end() if fence else 0, end))]
 
-    last_change = max(text.rfind("\n-"), text.rfind("\n+"), 0)
-    prose = re.compile(rf"\n\n(?={markers.PROSE})").search(text, last_change)
-    if closing or not prose or re.compile(r"\n(?:\*\*\*|@@)").search(text, prose.start()):
-        return entries(end)
-    files = entries(prose.start() + 1)
+def read_call(call: Call) -> list[FilePatch]:
+    """An operation of the Responses API."""
+    kinds = [kind for kind in (call.arguments.get("type"), call.tool) if kind in _OPERATIONS]
+    if not kinds or not call.path:
+        return []
+    if kinds[0] == "delete_file":
+        return [_section("Delete", call.path, "", 0, 0)]
+    diff, move_to = call.text(["diff"]), call.text(["move_to"])
+    if diff is None or (
+        not move_to and re.match(r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )", diff)
+    ):
+        return []
+    if re.search(r"(?m)^\*\*\* (?!End of File)", diff):
+        raise PatchError("an operation's diff holds only the changed lines of its own file")
+    file = _section("Add" if kinds[0] == "create_file" else "Update", call.path, diff, 0, len(diff))
+    if move_to:
+        file.new_path, file.move = move_to, "rename"
+    return [file]
+
+
+def _without_envelope(
+    text: str, start: int, has_header: bool = True
+) -> tuple[list[FilePatch], int]:
+    marker = re.compile(r"(?m)^(?:```|\*\*\* (?:Begin|End) Patch)").search(text, start)
+    # A model may repeat the name as a diff has it.
+    names = re.compile(r".*\n(?:--- .*\n\+\+\+ .*(?=\n@@))").match(text, start)
+    end = end_of_edit(
+        text, names.end() if names else start, "v4a", marker.start() if marker else len(text)
+    )
+    part = text[start:end].rstrip("\n") + "\n"
+
+    def entries(part: str) -> list[FilePatch]:
+        try:
+            if has_header:
+                return _sections(part)
+            return [FilePatch(None, None, _chunks(part, 0, len(part)))]
+        except ParseError as error:
+            error.line += text.count("\n", 0, start)
+            raise
+
+    if text.startswith("*** End Patch", end):
+        return entries(part), line_end(text, end)
+    # The items of a list in the prose are not changes, unless nothing before them is.
+    changes = list(re.finditer(r"\n(?:\+|-(?! \S))", part)) or list(re.finditer(r"\n-", part))
+    last_change = changes[-1].start() if changes else 0
+    prose = re.compile(rf"\n\n(?={SENTENCE})").search(part, last_change)
+    is_closed = text[end : end + 4] in ("```", "```\n")
+    if is_closed or not prose or re.compile(r"\n(?:\*\*\*|@@)").search(part, prose.start()):
+        files = entries(part)
+        files[-1].is_open_ended = end == len(text)
+        return files, end
+    files = entries(part[: prose.start() + 1])
     if files and files[-1].hunks and not files[-1].creates:  # the file says whether it is context
-        files[-1].hunks[-1].longer = entries(end)[-1].hunks[-1]
-    return files
+        files[-1].hunks[-1].readings = (entries(part)[-1].hunks[-1],)
+    return files, start + prose.start() + 1
 
 
-def _sections(text: str, start: int, end: int, prefix: str) -> list[FilePatch]:
-    part = "\n" + text[start:end]
-    headers = list(_SECTION.finditer(part))
-    stops = [start + header.start() for header in headers] + [end]
-    if text[start : stops[0]].strip():
+def _sections(text: str) -> list[FilePatch]:
+    headers = _headers("\n" + text)
+    stops = [header.start() for header in headers] + [len(text)]
+    if text[: stops[0]].strip():
         why = "expected '*** Add File: ', '*** Update File: ' or '*** Delete File: ' here"
-        raise unreadable(why, text, start)
+        raise unreadable(why, text, 0)
     files = []
     for header, stop in zip(headers, stops[1:], strict=True):
-        at, body = start + header.start(), start + header.end()
-        name = _undecorated(header[2])
-        if not name or (not header[1] and re.match(r"[A-Z]\w*(?: \w+)?:|\w+ Patch$", name)):
-            raise unreadable("this is not a header that the format has", text, at)
-        file = _section(header[1], prefix + name, text, body, stop, prefix)
+        name = _undecorated(header[3])
+        if not name or (not header[2] and re.match(r"[A-Z]\w*(?: \w+)?:|\w+ Patch$", name)):
+            raise unreadable("this is not a header that the format has", text, header.start())
+        file = _section(header[2], name, text, header.end(), stop)
         if not (file.hunks or file.creates or file.deletes or file.move):
-            raise unreadable("this section has no chunk", text, at)
-        files.append(_entry(file))
+            raise unreadable("this section has no chunk", text, header.start())
+        files.append(file)
     return files
+
+
+def _headers(lines: str) -> list[re.Match[str]]:
+    """Codex lets a header be indented, which in an update makes it look like a context line."""
+    headers: list[re.Match[str]] = []
+    is_quoting = None
+    for found in re.finditer(_SECTION, lines):
+        if found[1] and not found[2]:
+            continue
+        if found[1] and headers and headers[-1][2] in ("Update", None):
+            if is_quoting is None:
+                is_quoting = re.search(_QUOTES_A_PATCH, lines) is not None
+            is_like_context = found[1] == " " != headers[0][1] and found[2] != "Update"
+            is_followed = re.compile(_AFTER_HEADER[found[2]]).match(lines, found.end())
+            if is_quoting or is_like_context or not (is_followed or found[1] == headers[0][1]):
+                continue
+        headers.append(found)
+    return headers
 
 
 def _undecorated(name: str) -> str:
     return name.strip().removesuffix(" ***").strip("`")
 
 
-def _section(
-    verb: str | None, path: str, text: str, start: int, end: int, prefix: str
-) -> FilePatch:
+def _section(verb: str | None, path: str, text: str, start: int, end: int) -> FilePatch:
     if verb == "Delete":
         if text[start:end].strip():
             raise unreadable("'*** Delete File' takes no lines after it", text, start)
@@ -140,12 +180,18 @@ def _section(
     elif verb == "Add":
         file = FilePatch(None, path, [new_file(text, start, end)])
         file.creates = True
-    elif move := _MOVE.match(text, start, end):
-        file = FilePatch(path, prefix + _undecorated(move[1]), _chunks(text, move.end(), end))
+    elif move := re.compile(_MOVE).match(text, start, end):
+        file = FilePatch(path, _undecorated(move[1]), _chunks(text, move.end(), end))
         file.move = "rename"
     else:
         file = FilePatch(path, path, _chunks(text, start, end))
     return file
+
+
+def with_lf(diff: str) -> str:
+    """A bare diff with LF line endings, if its first marker shows that it was saved with CRLF."""
+    found = "\r" in diff and re.search(r"(?m)^[ \t]*(?:\*\*\* |@@).*", diff)
+    return diff.replace("\r\n", "\n") if found and found[0][-1] == "\r" else diff
 
 
 def bare_diff(text: str, start: int, end: int, creates: bool) -> list[Hunk]:
@@ -157,10 +203,18 @@ def new_file(text: str, start: int, end: int) -> Hunk:
     """The content of a file to create, from its `+` lines."""
     if text.startswith("@@", start):
         start = line_end(text, start)
-    body = re.sub(r"\n\*\*\* End of File\s*\Z", "", "\n" + text[start:end]).rstrip("\n")
+    body = re.sub(r"\n\*\*\* End of File\s*\Z", "", "\n" + text[start:end])
+    body = _without_prefixed_end(body).rstrip("\n")
     if stray := re.search(r"\n[^+\n]", body):
         raise unreadable("each line of a new file must start with '+'", text, start + stray.start())
     return Hunk.block("", body.replace("\n+", "\n")[1:] + "\n" if body else "")
+
+
+def _without_prefixed_end(lines: str) -> str:
+    """A model that runs on gives the end marker a plus, and then writes it again."""
+    if "+*** End " not in lines or re.search(r"\n[-+ ].*\*\*\* (?:Begin Patch|\w+ File:)", lines):
+        return lines
+    return re.sub(_PREFIXED_END, "", lines)
 
 
 def _chunks(text: str, start: int, end: int) -> list[Hunk]:
@@ -169,23 +223,21 @@ def _chunks(text: str, start: int, end: int) -> list[Hunk]:
     numbers: re.Match[str] | None = None  # a model may give a unified diff's headers too
     if names := re.compile(r"--- .*\n\+\+\+ .*\n(?=@@)").match(text, start, end):
         start = names.end()
-    part = "\n" + text[start:end]
+    part = "\n" + text[start:end].removesuffix("\n")
+    if _without_prefixed_end(part) != part:
+        why = "the end marker has a '+' before it; send '*** End Patch' once, without one"
+        raise unreadable(why, text, end - 1)
     position = 0
-    for found in [*_CHUNK.finditer(part), None]:
-        body = part[position : found.start() if found else None].rstrip("\n")
+    for found in [*re.finditer(_CHUNK, part), None]:
+        body = part[position : found.start() if found else None]
         closes_file = found is not None and found[1] is None
-        if body:
-            # A line with no prefix is context, so the chunk is refused unless the file has it.
-            hunk = hunk_of(
-                _UNPREFIXED.sub("\n ", re.sub(r"\n\\ No newline.*", "", body))[1:] + "\n", None, ""
-            )
-            hunk.pick, hunk.anchors, hunk.at_end = (
-                NEXT,
-                () if closes_file and not hunk.old else anchors,
-                closes_file,
+        if body.strip("\n"):
+            hunk = _chunk(body)
+            hunk.address = ONWARD.but(
+                anchors=() if closes_file and not hunk.old else anchors, at_end=closes_file
             )
             if numbers and not anchors and (hunk.old or numbers[2] == ",0"):
-                hunk.start = max(int(numbers[1]) - bool(hunk.old), 0)
+                hunk.address.line = max(int(numbers[1]) - bool(hunk.old), 0)
             hunks.append(hunk)
             anchors = ()
         elif found is None and (anchors or (position and not hunks)):
@@ -193,9 +245,19 @@ def _chunks(text: str, start: int, end: int) -> list[Hunk]:
         if found is not None:
             position = found.end()
             numbers = re.match(r" ?-(\d{1,18})(,\d+)? \+\d", found[1] or "")
-            anchor = re.sub(r"^ ?-\d[\d,]* \+\d[\d,]* @@| @@$", "", found[1] or "").removeprefix(
-                " "
-            )
+            anchor = re.sub(r"^ ?-\d[\d,]* \+\d[\d,]* @@| @@$", "", found[1] or "")
             if anchor.strip(" .@"):
-                anchors += (anchor,)
+                anchors += (anchor.removeprefix(" "),)
     return hunks
+
+
+def _chunk(body: str) -> Hunk:
+    """Each line of `body` follows its newline. An empty one is context, even at the end."""
+    if not re.search(r"\n[^+\n\\]", body):  # blank lines alone would place an insertion anywhere
+        body = body.rstrip("\n")
+    lines = re.sub(r"\n(?![-+ ])", "\n ", re.sub(r"\n\\ No newline.*", "", body))
+    hunk = hunk_of(lines[1:] + "\n", ONWARD)
+    # These may not have been meant as context, so the chunk is refused unless the file has them.
+    if doubtful := re.findall(_NOT_CONTEXT, body):
+        hunk.unprefixed = tuple(bare or header for bare, header in doubtful)
+    return hunk

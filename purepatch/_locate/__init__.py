@@ -1,1 +1,1 @@
-"""Finds where hunks belong. Sees text and a policy, never a path or a format's name."""
+"""Finds where hunks belong. Sees text and hunks, never a path or a format's name."""

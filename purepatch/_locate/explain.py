@@ -1,37 +1,20 @@
-"""Says why a hunk has no place, or too many. Similarity explains; it never places an edit."""
+"""Puts a refusal in words, with the true cause and what to send instead."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from heapq import nsmallest
-from itertools import islice, pairwise
+from operator import sub
 
-from .._errors import AmbiguousMatchError, NoMatchError
-from .._model import Hunk
+from .._errors import AmbiguousMatchError, HunkApplyError, NoMatchError
+from .._hunk import LITERAL
 from .._source import Source
-from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
-from .ladder import Match
+from .._text import clipped, count_lines, indent_of, key_of, split_lines
+from .ambiguity import ambiguous
+from .candidate import CHANGED, FITS, INSIDE, MADE, Candidate
+from .closest import no_match
+from .clues import Clues
+from .search import Search
 
 _LIKELY_MEANT = 0.7  # similarity
-_SHOWN_LINES = 12
-_SHOWN_LOCATIONS = 20
-_CANDIDATES = 3
-_PROBES = 6
-_PLACES_A_PROBE = 40
-_WORD_SCANS = 40  # for one text, so that many failures are not quadratic
-_COMPARED_CHARACTERS = 2000
-
-
-def ambiguous(source: Source, offsets: list[int], how: str = "") -> AmbiguousMatchError:
-    lines = [source.line_at(offset) + 1 for offset in offsets]
-    shown = ", ".join(map(str, lines[:_SHOWN_LOCATIONS]))
-    more = " and more" if len(lines) > _SHOWN_LOCATIONS else ""
-    return AmbiguousMatchError(
-        f"matches {len(lines)} places{how}, at lines {shown}{more}; "
-        "include neighbouring lines that only the one you mean has",
-        lines,
-    )
 
 
 def already_applied(source: Source, start: int, end: int) -> NoMatchError:
@@ -43,130 +26,121 @@ def already_applied(source: Source, start: int, end: int) -> NoMatchError:
     return error
 
 
-def applied_or_stale(
-    source: Source, hunk: Hunk, applied: list[Match], expected: int | None
-) -> NoMatchError:
-    """The new side is in the file, but a slight one, such as `pass`, may be there by chance."""
-    done = already_applied(source, applied[0].start, applied[0].end)
-    old, new = keys_of(hunk.old), keys_of(hunk.new)
-    if 4 * len(new) < len(old) or set(old).isdisjoint(new):
-        stale = no_match(source, hunk.old, expected)
-        start = source.offset_of((stale.closest_line or 1) - 1)
-        end = start + len(stale.closest_text)
-        is_elsewhere = not any(match.start < end and start < match.end for match in applied)
-        if stale.closest_similarity > _LIKELY_MEANT and is_elsewhere:
-            stale.__cause__ = done
-            return stale
-    return done
+def lost_anchor(clues: Clues) -> str:
+    anchors, number = clues.address.anchors, clues.lost_anchor
+    which = f" {number} of {len(anchors)}" if len(anchors) > 1 else ""
+    where = "a line of the file" + " after the anchor before it" * (number > 1)
+    return f"its @@ anchor{which}, `{clipped(anchors[number - 1].strip(), 80)}`, is not {where}"
 
 
-def no_match(source: Source, wanted: str, expected: int | None, why: str = "") -> NoMatchError:
-    """A refusal that shows the lines most like `wanted`, which is what the retry needs."""
-    why = why or "the text to replace is not in the file"
-    if ends_lines_in_cr(source.text):
-        return NoMatchError(f"{why}; the file's lines end in CR alone: give it LF or CRLF")
-    sent = split_lines(wanted)
-    keys = list(map(key_of, sent))
-    scored = []
-    for line in _candidates(source, keys, expected):
-        rows = split_lines(source.text[source.offset_of(line) : source.offset_of(line + len(sent))])
-        distance = 0 if expected is None else abs(line - expected)
-        scored.append((_similarity(keys, list(map(key_of, rows))), -distance, -line, rows))
-    similarity, _, line, rows = max(scored, default=(0.0, 0, 0, []))
-    if not similarity or not rows:
-        return NoMatchError(f"{why}, and nothing like it was found; read the file again")
-    line, similarity = 1 - line, min(similarity, 0.99)
-    differs = _first_difference(sent, rows)
-    first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
-    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first)
-    message = [f"{why}; closest match: line {line}, {similarity:.0%} similar"]
-    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
-    if differs < len(sent):
-        theirs, ours = _contrast(rows[differs] if differs < len(rows) else "", sent[differs])
-        message.append(f"first difference, at line {line + differs}:")
-        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
-    if "\\n" in wanted and wanted.replace("\\n", "\n").rstrip("\n") in source.text:
-        message.append("The text has \\n where the file has line breaks: send real line breaks.")
-    message.append("Send the edit again, quoting the file's lines exactly.")
-    error = NoMatchError("\n".join(message))
-    error.closest_line, error.closest_similarity = line, round(similarity, 2)
-    error.closest_text = "".join(rows)
+def no_fit(search: Search, best: list[Candidate], found: list[Candidate]) -> NoMatchError:
+    """`best` are the candidates that the evidence points to, and none of them fits."""
+    source, clues = search.source, search.clues
+    made = [each for each in best if each.shows == MADE]
+    if made and _is_made(search, made, found):
+        return already_applied(source, made[0].start, made[0].end)
+    place = next((each for each in best if each.shows != MADE), None)
+    why = _fault(search, place) if place else ""
+    if twin := next((each for each in found if each.shows == FITS), None):
+        why = why or "it may be already applied"
+        why += f"; line {_line(search, twin)} has the old lines, but looks like another place"
+    elif made and not why and search.new.is_telling:
+        line = _line(search, made[0])
+        why = f"the text to replace is not in the file, though line {line} is like the new text"
+    if clues.lost_anchor:
+        why = f"{lost_anchor(clues)}, and {why or 'the text to replace is not in the file'}"
+    elif not why and (clues.address.at_end or clues.anchor is not None):
+        where = "at the end of the file" if clues.address.at_end else "after its @@ anchor"
+        why = f"the text to replace is not {where}"
+    if place is None or place.faults > 2 or 2 * place.matched < len(search.old.keys):
+        expected = clues.stated[0] if clues.stated else None
+        return no_match(source, search.old.text, expected, why)
+    return _shown(search, place, why)
+
+
+def _is_made(search: Search, made: list[Candidate], found: list[Candidate]) -> bool:
+    """A slight new text, such as `pass`, must stand where it should, or once and with no rival."""
+    new = search.new
+    if made[0].is_shifted and not _is_one_shift(search, made[0]):
+        return False  # the nesting may be part of the edit
+    if all(new.is_context) or (new.is_telling and len(new.keys) > 1):
+        return new.is_telling
+    if search.clues.stated:
+        return search.clues.is_at_stated_line(made[0])
+    closest = no_match(search.source, search.old.text, None)
+    is_elsewhere = closest.closest_line != _line(search, made[0])
+    return len(found) == 1 and not (is_elsewhere and closest.closest_similarity > _LIKELY_MEANT)
+
+
+def _is_one_shift(search: Search, made: Candidate) -> bool:
+    found = split_lines(search.source.text[made.start : made.end])
+    theirs = [len(indent_of(line)) for line in found if key_of(line)]
+    ours = [len(indent_of(search.new.line(n))) for n in range(len(search.new.keys))]
+    return not made.faults and len(set(map(sub, theirs, ours))) == 1
+
+
+def _fault(search: Search, place: Candidate) -> str:
+    if place.skipped and not place.missing:
+        first, last = place.skipped[0][0] + 1, place.skipped[0][1]
+        lines = f"line {first}" if first == last else f"lines {first} to {last}"
+        return f"the text to replace is not in the file as sent: it skips {lines} of the file"
+    if place.shows == CHANGED:
+        return "the text to replace is not in the file there: the lines to change have changed"
+    if place.lost:
+        return "the text to replace is not in the file: the line that names its place differs"
+    return ""
+
+
+def tie(search: Search, tied: list[Candidate], lists_all: bool = True) -> HunkApplyError:
+    source, clues = search.source, search.clues
+    fits = [each for each in tied if each.shows == FITS]
+    if len(fits) == 1:
+        return conflict(search, fits[0], next(each for each in tied if each.shows != FITS))
+    spans = ((each.start, each.end) for each in fits)
+    # `search.exact` may hold only the first of many.
+    is_relisted = lists_all and bool(search.exact) and set(fits) >= set(search.exact)
+    if is_relisted:
+        old = search.spelling
+        spans = ((at, at + len(old)) for at in search.offsets(old))
+    how = "" if fits[0].is_exact else " inside lines" if fits[0].forgiven == INSIDE else " loosely"
+    is_literal = search.hunk.kind == LITERAL
+    error = ambiguous(source, spans, how, offers_replace_all=is_literal, may_be_cut=not is_relisted)
+    if clues.lost_anchor:
+        error.reason = f"{lost_anchor(clues)}; without it, the hunk {error.reason}"
     return error
 
 
-def _candidates(source: Source, keys: list[str], expected: int | None) -> list[int]:
-    """Zero-based lines where the text might have been meant to start."""
-    votes: Counter[int] = Counter()
-    probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
-    for index in probes:
-        places = source.lines_with(keys[index])
-        if len(places) <= _PLACES_A_PROBE or not votes:
-            for place in places[:_PLACES_A_PROBE]:
-                votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
-    if max(votes.values(), default=0) < 250 * sum(len(keys[index]) for index in probes):
-        for index in probes[:2]:
-            for line, weight in _alike(source, keys[index]):
-                votes[line - index] += weight
-    lines = [max(line, 0) for line, _ in votes.most_common(_CANDIDATES)]
-    if expected is not None and expected >= 0:
-        lines.append(expected)
-    return list(dict.fromkeys(lines))
+def conflict(search: Search, best: Candidate, rival: Candidate) -> HunkApplyError:
+    """The hunk fits at `best`, but the evidence for `rival` is not outweighed."""
+    if rival.shows == FITS:
+        spans = sorted((each.start, each.end) for each in (best, rival))
+        error: AmbiguousMatchError = ambiguous(search.source, spans, ", with evidence for each")
+        return error
+    if rival.shows == MADE:
+        why = f"it may be already applied at line {_line(search, rival)}"
+    else:
+        why = _fault(search, rival) or "the text to replace is not in the file as sent"
+    why += f"; line {_line(search, best)} has its old lines, but may be another place"
+    return _shown(search, rival, why)
 
 
-def _alike(source: Source, key: str) -> list[tuple[int, int]]:
-    """Lines that share a good part of one that is nowhere in the file, each with a weight."""
-    if source.word_scans >= _WORD_SCANS:
-        return []
-    key = key[:200]
-    third = max(len(key) // 3, 4)
-    words = sorted(set(re.findall(r"\w{3,}", key)), key=lambda word: (-len(word), word))
-    starts: set[int] = set()
-    halves = [key[: len(key) // 2], key[len(key) // 2 :]]
-    for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
-        for piece in pieces:
-            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
-                source.word_scans += 1
-                starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
-        if 0 < len(starts) < _PLACES_A_PROBE:
-            break
-    text, ours = source.text, _pairs(key)
-    ranked = [(-_dice(ours, _pairs(text[at : line_end(text, at)].strip())), at) for at in starts]
-    best = nsmallest(_CANDIDATES, ranked)
-    return [(source.line_at(at), int(-1000 * score * len(key))) for score, at in best]
+def astray(search: Search, best: Candidate) -> NoMatchError:
+    clues = search.clues
+    if clues.lost_anchor:
+        why = f"{lost_anchor(clues)}, and the text to replace is not after the anchors before it"
+    elif clues.is_in_order(best):
+        line = search.source.line_at(clues.headings[0]) + 1
+        why = f"the text to replace is not under its @@ heading, which is line {line}"
+    else:
+        why = "the text to replace is not in the file, in the order of the hunks"
+    return _shown(search, best, why)
 
 
-def _similarity(ours: list[str], theirs: list[str]) -> float:
-    """Equal lines count in full, and the rest by the pairs of characters that they share."""
-    total = sum(map(len, ours + theirs))
-    shared = set(ours).intersection(theirs)
-    rests = ["\n".join([key for key in side if key not in shared]) for side in (ours, theirs)]
-    unshared = sum(len(rest) - rest.count("\n") for rest in rests)
-    return 1 - unshared * (1 - _dice(*map(_pairs, rests))) / total if total else 0.0
+def _shown(search: Search, place: Candidate, why: str) -> NoMatchError:
+    size = count_lines(search.source.text[place.start : place.end]) + place.lines_above
+    at = search.clues.line_of(place)
+    return no_match(search.source, search.old.text, None, why, at, size)
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(f" {text[:_COMPARED_CHARACTERS]} ")) if text else set()
-
-
-def _dice(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
-    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
-
-
-def _first_difference(sent: list[str], rows: list[str]) -> int:
-    """A difference in the words if there is one: whitespace alone is seldom why a hunk fails."""
-    for same in (keys_of, str.rstrip):
-        for index, line in enumerate(sent):
-            if index >= len(rows) or same(line) != same(rows[index]):
-                return index
-    return len(sent)
-
-
-def _contrast(theirs: str, ours: str) -> tuple[str, str]:
-    """Two lines cut to the part where they begin to differ."""
-    skip = 0
-    while len(ours) > skip + 160 and fold(ours[skip : skip + 120]) == fold(
-        theirs[skip : skip + 120]
-    ):
-        skip += 80
-    dots = "..." if skip else ""
-    return dots + clipped(theirs[skip:]), dots + clipped(ours[skip:])
+def _line(search: Search, candidate: Candidate) -> int:
+    return search.source.line_at(candidate.start) + 1

@@ -5,14 +5,10 @@ from __future__ import annotations
 from functools import partial
 
 from .._errors import HunkApplyError
-from .._model import Hunk, Place
+from .._hunk import Hunk, Place
 from .._source import Source
-from .._text import split_lines
-from . import explain
-
-
-def count_lines(text: str) -> int:
-    return text.count("\n") + (text[-1:] not in "\n")
+from .._text import count_lines, split_lines
+from .closest import no_match
 
 
 def context_sizes(hunk: Hunk) -> tuple[int, int]:
@@ -42,7 +38,7 @@ def search(
     if not lines:
         return expected
     skip, drop = ignored(hunk, fuzz)
-    at_top = skip < 0 and hunk.start == 0
+    at_top = skip < 0 and hunk.address.line == 0
     at_end = drop < 0
     skip, drop = max(skip, 0), max(drop, 0)
     core = "".join(lines[skip : len(lines) - drop])
@@ -86,7 +82,9 @@ def place_at(source: Source, hunk: Hunk, line: int, fuzz: int = 0) -> Place:
         added += "\n"
     if added and start and text[start - 1] != "\n":
         added = "\n" + added
-    place = Place(start, end, added, line, line - (line if hunk.start is None else hunk.start))
+    place = Place(
+        start, end, added, line, line - (line if hunk.address.line is None else hunk.address.line)
+    )
     if fuzz:
         place.fuzz, place.strategy = fuzz, "fuzz"
     return place
@@ -108,12 +106,12 @@ class Locator:
         self._last: Place | None = None
 
     def place(self, hunk: Hunk) -> Place:
-        if hunk.start is None or not hunk.header:
+        if hunk.address.line is None or not hunk.address.header:
             raise HunkApplyError("it has no line numbers, which mode 'gnu' needs")
         for fuzz in fuzz_levels(hunk, self.max_fuzz):
             if (line := self.find(hunk, fuzz)) is not None:
                 return self.take(hunk, line, fuzz)
-        raise explain.no_match(self.source, hunk.old, hunk.start + self.offset)
+        raise no_match(self.source, hunk.old, hunk.address.line + self.offset)
 
     def find(self, hunk: Hunk, fuzz: int) -> int | None:
         """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from .._model import Hunk
+from .._hunk import Hunk
 from .._source import Source
 from .._text import split_lines
-from .ladder import match_at
+from .loose import match_at
+from .quote import Quote
 
 _GUTTER = r"[ \t]*(\d{1,9})(?: ?[|\u2502]%s|\t|\u2192|: |:?(?=\r?\n))"
 _UNSPACED_BAR = r"(?m)^[ \t]*\d+ ?[|\u2502]\S"
@@ -42,7 +43,11 @@ def without_gutter(source: Source, hunk: Hunk) -> tuple[Hunk, int] | None:
     if not marks.isdisjoint(_BARS) and _starts_with_bar(stripped.added):
         if not _starts_with_bar(stripped.old):
             return None  # a gutter with no number, or the line's own bar
-    if marks == {":"} and len(numbers) == 1 and not match_at(source, stripped.old, line):
+    if (
+        marks == {":"}
+        and len(numbers) == 1
+        and not match_at(source, Quote(stripped.lines(), "-"), line)
+    ):
         return None  # likelier a key of a table
     return (stripped, line) if stripped.old.strip() else None
 

@@ -2,111 +2,157 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Container
+from contextlib import suppress
 
-from .._errors import HunkApplyError
-from .._model import Hunk, Outcome, Place, spliced
+from .._errors import HunkApplyError, NoMatchError
+from .._hunk import LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
-from .._text import keys_of
-from .blocks import place_block
+from .._text import ending_at, keys_of, with_ending
+from .clues import Clues
+from .pending import Pending, trimmed
+from .place import Placed, place_hunk
 
-_CROWDED = 1000  # places of one line: checking more costs as much as making the changes
-
-
-class Draft:
-    """A text with changes that are placed but not yet made.
-
-    Making each at once would copy the text, and lose its index, for every block.
-    """
-
-    def __init__(self, text: str) -> None:
-        self.source = Source(text)
-        self.pending: list[Place] = []  # in the order of the text
-        self.starts: list[int] = []
-        self.growths: list[int] = []  # in lines
-        self.growth = 0
-        self.written: set[str] = set()  # the keys of the pending lines
-
-    def add(self, place: Place) -> int:
-        """Returns by how many lines the change makes the text longer."""
-        index = bisect_right(self.starts, place.start)
-        growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
-        place.line += self.growth - sum(self.growths[index:])  # blocks tend to come in order
-        self.growth += growth
-        self.pending.insert(index, place)
-        self.starts.insert(index, place.start)
-        self.growths.insert(index, growth)
-        self.written.update(keys_of(place.text))
-        return growth
-
-    def is_unaffected(self, hunk: Hunk, place: Place) -> bool:
-        """Whether the block would find the same one place if the pending changes were made."""
-        if hunk.start is not None or place.strategy in ("elision", "inside-line"):
-            return False
-        if place.strategy != "exact":
-            return not self._touches(place.start, place.end) and self._has_no_rival(hunk, place)
-        if self._touches(place.start + 1, place.end - 1):
-            return False
-        if self._has_no_rival(hunk, place):
-            return True
-        text = spliced(self.source.text, self.pending)
-        return text.find(hunk.old, text.find(hunk.old) + 1) < 0
-
-    def _has_no_rival(self, hunk: Hunk, place: Place) -> bool:
-        """A new match would need each of the block's lines, in a change or next to one."""
-        keys = [key for key in keys_of(hunk.old) if key not in self.written]
-        if not keys:
-            return False
-        index, places = self.source.rarest_key(keys)
-        if place.strategy != "exact":
-            reach = 4 * len(hunk.old)
-            return len(places) == 1 and not self._touches(places[0] - reach, places[0] + reach)
-        if len(places) > _CROWDED or keys.count(keys[index]) > 1:
-            return False
-        reach = len(hunk.old)
-        others = [at for at in places if not place.start <= at < place.end]
-        return not any(self._touches(at - reach, at + reach) for at in others)
-
-    def _touches(self, start: int, end: int) -> bool:
-        index = bisect_right(self.starts, end)
-        return index > 0 and self.pending[index - 1].end >= start
+_MANY = 32  # blocks, for which an index of the lines pays
 
 
 def place_in_turn(
-    text: str, hunks: list[Hunk], max_fuzz: int, make: Callable[[list[Place]], str]
+    result: Spliced, blocks: list[Hunk], done: list[Place], max_fuzz: int, left_out: Container[int]
 ) -> list[Outcome]:
-    """An outcome for each block. `make` makes changes, and returns the new text."""
-    outcomes: list[Outcome] = []
-    draft = Draft(text)
-    grown: list[tuple[int, int]] = []  # a block's line number refers to the text before any block
-    for hunk in hunks:
-        if hunk.removed == hunk.added:
-            outcomes.append(None)
-            continue
-        if hunk.start is not None:
-            start = hunk.start
-            for line, growth in grown:
-                start += growth if line < start else 0
-            hunk = hunk.but(start=start)
-        outcome = _outcome(draft, hunk, max_fuzz)
-        if draft.pending and not (
-            isinstance(outcome, Place) and draft.is_unaffected(hunk, outcome)
-        ):
-            draft = Draft(make(draft.pending))
-            outcome = _outcome(draft, hunk, max_fuzz)
-        outcomes.append(outcome)
-        if isinstance(outcome, Place):
-            growth = draft.add(outcome)
-            grown.append((outcome.line, growth))
-            if outcome.strategy == "inside-line":  # it writes lines that its text does not show
-                draft = Draft(make(draft.pending))
-    make(draft.pending)
+    """An outcome for each block. A shortcut has made the first ones, at `done`."""
+    turns = _Turns(result, blocks, done, max_fuzz)
+    outcomes: list[Outcome] = [*done]
+    for index in range(len(done), len(blocks)):
+        try:
+            outcomes.append(turns.take(blocks[index], index in left_out))
+        except HunkApplyError as error:
+            outcomes.append(error.with_traceback(None))
+    turns.flush()
     return outcomes
 
 
-def _outcome(draft: Draft, hunk: Hunk, max_fuzz: int) -> Place | HunkApplyError:
-    try:
-        return place_block(draft.source, hunk, max_fuzz)
-    except HunkApplyError as error:
-        return error
+class _Turns:
+    def __init__(
+        self, result: Spliced, blocks: list[Hunk], done: list[Place], max_fuzz: int
+    ) -> None:
+        self.result = result
+        self.max_fuzz = max_fuzz
+        self.original = Source(result.original)
+        self.pending = Pending(result.text)
+        if len(blocks) - len(done) > _MANY:
+            self.pending.source.build_index()
+        self.cursor = moved(done[-1].end, result.rounds[-1]) if done else 0
+        self.to_come = Counter((each.removed, each.added) for each in blocks[len(done) :])
+        self.made = {(each.removed, each.added) for each in blocks[: len(done)]}
+        self.written = {key for each in blocks[: len(done)] for key in keys_of(each.added)}
+        # A block's line number refers to the text before any block.
+        self.grown = [
+            (p.line, b.added.count("\n") - b.removed.count("\n"))
+            for b, p in zip(blocks, done, strict=False)
+        ]
+
+    def take(self, block: Hunk, is_left_out: bool) -> Place | None:
+        if block.removed == block.added:
+            return None
+        if block.replace_all:
+            from .everywhere import replace_everywhere
+
+            self.flush()
+            place = replace_everywhere(
+                Spliced(self.result.text) if is_left_out else self.result, block, self.max_fuzz
+            )
+            self.pending = Pending(self.result.text)
+            return place
+        sides = block.removed, block.added
+        try:
+            place, _, self.cursor = self._placed(block)
+        except HunkApplyError:
+            self.cursor = 0  # the next block cannot be known to follow this one
+            raise
+        finally:
+            self.to_come[sides] -= 1
+        if not is_left_out:
+            self.made.add(sides)
+            self.written.update(keys_of(place.text))
+            self.grown.append((place.line, self.pending.add(place)))
+        return place
+
+    def flush(self) -> None:
+        if self.pending.places:
+            self.cursor = moved(self.cursor, self.pending.places)
+            self.pending = Pending(self.result.make(self.pending.places))
+
+    def _placed(self, block: Hunk) -> Placed:
+        if self.pending.places:
+            with suppress(HunkApplyError):
+                placed = self._on_source(block)
+                if self.pending.leaves_alone(block, placed):
+                    return placed
+            self.flush()
+        failure = None
+        try:
+            placed = self._on_source(block)
+            if placed[0].strategy in ("exact", "line-endings") and not placed[0].offset:
+                return placed
+        except HunkApplyError as error:
+            failure = error
+        if (block.removed, block.added) in self.made and block.address.line is None:
+            raise HunkApplyError(
+                "it repeats an earlier block, which is already applied; send it once"
+            )
+        is_made = isinstance(failure, NoMatchError) and failure.already_applied
+        if self.made and not is_made and (original := self._on_original(block)):
+            return original
+        if failure:
+            raise failure
+        return placed
+
+    def _on_source(self, block: Hunk) -> Placed:
+        if (line := block.address.line) is not None:
+            for at, growth in self.grown:
+                line += growth if at < line else 0
+            block = block.but(address=Address(line))
+        clues = Clues(self.pending.source, block)
+        clues.written = self.written
+        if block.address.onward:
+            clues.floor = clues.cursor = self.cursor
+            clues.repeats = self.to_come[block.removed, block.added]
+        return place_hunk(self.pending.source, block, clues, self.max_fuzz)
+
+    def _on_original(self, block: Hunk) -> Placed | None:
+        """A block may quote the file as it was. It then goes there, rather than to a loose twin."""
+        text, now = self.original.text, self.pending.source
+        old, new = (with_ending(side, ending_at(text, 0)) for side in (block.removed, block.added))
+        if block.address.line is not None:
+            at = self.original.offset_of(block.address.line)
+        elif (at := text.find(old)) < 0 or text.find(old, at + 1) >= 0 or old in now.text:
+            return None
+        if not old.strip() or not text.startswith(old, at):
+            return None
+        if text[at - 1 : at] not in "\n" and block.kind != LITERAL:
+            return None
+        place = trimmed(text, Place(at, at + len(old), new, 0, 0))
+        inset = place.start - at
+        for places in self.result.rounds:
+            earlier = [trimmed(text, each) for each in places]
+            for each in earlier:
+                is_at_one_point = each.start == each.end == place.start == place.end
+                if is_at_one_point or (each.start < place.end and place.start < each.end):
+                    raise HunkApplyError(
+                        "it overlaps an earlier block, which has changed the text to replace; "
+                        "merge the two into one, or quote what that block leaves"
+                    )
+            shift = moved(place.start, earlier) - place.start
+            place.start, place.end = place.start + shift, place.end + shift
+            text = spliced(text, places)
+        place.line, place.strategy = now.line_at(max(place.start - inset, 0)), "context"
+        place.warning = "it quotes lines as they were before an earlier block changed them"
+        return place, place.start, place.end
+
+
+def moved(offset: int, places: list[Place]) -> int:
+    """Where an offset is once `places` are made."""
+    return offset + sum(
+        len(each.text) - (each.end - each.start) for each in places if each.end <= offset
+    )

@@ -1,10 +1,10 @@
-"""A short cut up the ladder for its commonest case: a block that was written at the left edge."""
+"""A shortcut for the commonest loose match: a block that was written at the left edge."""
 
 from __future__ import annotations
 
 import re
 
-from .._text import keys_of, line_start
+from .._text import indent_of, keys_of, line_start
 
 _AT_EDGE = re.compile(r"\n\S")
 _NOT_BLANK = re.compile(r"\n(?=[^\n])")
@@ -13,7 +13,7 @@ _NOT_BLANK = re.compile(r"\n(?=[^\n])")
 def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     """Where `old` stands behind a margin of spaces, and both sides with that margin.
 
-    None unless it is plain that the ladder would find no rival, and no sign of the edit being made.
+    None unless the searches would plainly find no rival, and no sign that the edit is made.
     """
     both = f"\n{old}{new}"
     if not (text.isascii() and both.isascii()) or "\t" in both or "\r" in both or " \n" in both:
@@ -26,11 +26,16 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     fresh = set(new_keys).difference(old_keys)
     if max(fresh, key=len) in text if fresh else len(new_keys) >= len(old_keys):
         return None
-    for key in sorted(old_keys, key=len)[:-4:-1]:
+    # Any rival has the line that stands once, or else a line of context at the left edge.
+    kept = [key for key in old_keys if key in new_keys]
+    for key in sorted(old_keys if fresh else kept, key=len)[:-4:-1]:
         at = text.find(key)
         if at >= 0 and text.find(key, at + 1) < 0:
             break
     else:
+        return None
+    others = [line for line in old.split("\n") if key != line.strip() in kept]
+    if others and (text.startswith(other := min(others, key=indent_of)) or "\n" + other in text):
         return None
     inset = old.index(key)
     width = at - line_start(text, at) - (inset - line_start(old, inset))

@@ -1,53 +1,180 @@
-"""Places hunks that all describe one text as it is."""
+"""Places hunks that all describe one text as it is, each with what the others say of its place."""
 
 from __future__ import annotations
 
-from .._errors import HunkApplyError
-from .._model import NEXT, UNIQUE, Hunk, Outcome, Place
+from bisect import bisect_left, insort
+from collections.abc import Container
+from functools import cache, partial
+from itertools import islice
+
+from .._errors import HunkApplyError, NoMatchError
+from .._hunk import Hunk, Outcome, Place
 from .._source import Source
-from . import careful, gnu
-from .stated import as_stated, in_order
-
-
-def place_as_gnu(text: str, hunks: list[Hunk], max_fuzz: int) -> list[Outcome]:
-    locator = gnu.Locator(Source(text), max_fuzz)
-    return [_outcome(locator, hunk) for hunk in hunks]
+from .._text import count_lines
+from .clues import Clues
+from .exact import as_stated, in_order
+from .place import place_hunk
 
 
 def place_together(
-    text: str, hunks: list[Hunk], run: list[Place], max_fuzz: int, is_padded: bool
+    text: str, hunks: list[Hunk], run: list[Place], max_fuzz: int, left_out: Container[int]
 ) -> list[Outcome]:
-    """`run` has the places of the first hunks, which stood as stated."""
-    locator = careful.Locator(Source(text), max_fuzz, is_padded)
-    outcomes: list[Outcome] = []
-    while True:
-        locator.take_run(hunks[len(outcomes) : len(outcomes) + len(run)], run)
-        outcomes += run
-        if len(outcomes) == len(hunks):
-            break
-        hunk, run = hunks[len(outcomes)], []
-        if hunk.removed == hunk.added and not hunk.longer:
-            # It changes nothing, but among hunks in order it says where the next one is.
-            outcome = _outcome(locator, hunk) if hunk.pick == NEXT else None
-            outcomes.append(outcome if isinstance(outcome, HunkApplyError) else None)
-            continue
-        outcomes.append(outcome := _outcome(locator, hunk))
-        if isinstance(outcome, Place) and locator.is_last(outcome):
-            rest = map(hunks.__getitem__, range(len(outcomes), len(hunks)))
-            line_at = locator.source.line_at
-            if hunk.header:
-                run = as_stated(text, rest, outcome.end, line_at(outcome.end), outcome.offset)
-            else:
-                run = in_order(text, rest, locator.cursor, line_at(locator.cursor), hunk.anchors)
-    if locator.out_of_order:
+    """`run` has the places of the first hunks, which a shortcut found."""
+    walk = _Walk(Source(text), hunks, max_fuzz, left_out)
+    outcomes = walk.outcomes(run)
+    if walk.is_out_of_order:
         # Order was the evidence for taking the next match, and these hunks have none.
-        strict = [hunk.but(pick=UNIQUE) if hunk.old else hunk for hunk in hunks]
-        return place_together(text, strict, [], max_fuzz, is_padded)
+        unordered = [_unordered(hunk) for hunk in hunks]
+        return _Walk(walk.source, unordered, max_fuzz, left_out).outcomes([])
     return outcomes
 
 
-def _outcome(locator: careful.Locator | gnu.Locator, hunk: Hunk) -> Place | HunkApplyError:
-    try:
-        return locator.place(hunk)
-    except HunkApplyError as error:
-        return error.with_traceback(None)
+def _unordered(hunk: Hunk) -> Hunk:
+    if hunk.address.anchors or not hunk.old:
+        return hunk
+    return hunk.but(address=hunk.address.but(onward=False))
+
+
+class _Walk:
+    def __init__(
+        self, source: Source, hunks: list[Hunk], max_fuzz: int, left_out: Container[int]
+    ) -> None:
+        self.source = source
+        self.hunks = hunks
+        self.max_fuzz = max_fuzz
+        self.left_out = left_out
+        self.offset = 0  # of the last numbered hunk, carried to the next
+        self.floor = self.cursor = 0  # as in `Clues`
+        self.has_lost_track = False
+        self.is_resent = False  # some hunk has been found to be made already
+        self.is_out_of_order = False
+        self.taken: list[tuple[int, int, int]] = []  # each change's start and end, and its hunk
+
+    def outcomes(self, run: list[Place]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        hunks = self.hunks
+        while True:
+            outcomes += run
+            if len(outcomes) == len(hunks):
+                return outcomes
+            for index, place in enumerate(run, len(outcomes) - len(run)):
+                self._take(index, place, place.end + len(hunks[index].trail))
+            index = len(outcomes)
+            outcomes.append(outcome := self._outcome(index))
+            run = self._run_after(index, outcome) if isinstance(outcome, Place) else []
+
+    def _run_after(self, index: int, place: Place) -> list[Place]:
+        """The places of the next hunks, as far as a shortcut finds them."""
+        source, hunks = self.source, self.hunks
+        rest = map(hunks.__getitem__, range(index + 1, len(hunks)))
+        if self.taken and self.taken[-1][1] > place.end:
+            return []
+        if not hunks[index].address.header:
+            line, anchors = source.line_at(self.cursor), hunks[index].address.anchors
+            return in_order(source.text, rest, self.cursor, line, anchors)
+        run = as_stated(source.text, rest, place.end, source.line_at(place.end), place.offset)
+        for hunk, each in (
+            zip(hunks[index + 1 : index + 1 + len(run)], run, strict=True) if place.offset else ()
+        ):
+            each.rivals = partial(source.lines_matching, hunk.old)
+        return run
+
+    def _outcome(self, index: int) -> Outcome:
+        hunk = self.hunks[index]
+        changes_nothing = hunk.removed == hunk.added and not hunk.readings
+        if changes_nothing and not hunk.address.onward:  # else it says where the next one is
+            return None
+        if self.has_lost_track:
+            hunk = _unordered(hunk)
+        try:
+            place, start, end = place_hunk(
+                self.source, hunk, self._clues(index, hunk), self.max_fuzz
+            )
+            if self.is_resent and hunk.address.line is None:
+                self._refuse_twin(hunk, place)
+            if not changes_nothing:
+                self._refuse_overlap(index, place, start)
+        except HunkApplyError as error:
+            self.has_lost_track = hunk.address.onward or self.has_lost_track
+            self.is_resent |= isinstance(error, NoMatchError) and error.already_applied
+            if isinstance(error, NoMatchError) and error.already_applied and hunk.address.header:
+                growth = count_lines(hunk.added) - count_lines(hunk.removed)
+                self.offset = (error.closest_line or 1) - 1 - (hunk.address.line or 0) + growth
+            return error.with_traceback(None)
+        if hunk.address.onward and hunk.old and self.taken and place.end < self.taken[-1][1]:
+            self.is_out_of_order = True
+        self._take(index, place, end, changes_nothing)
+        return None if changes_nothing else place
+
+    def _clues(self, index: int, hunk: Hunk) -> Clues:
+        address, last = hunk.address, self.hunks[max(index - 1, 0)].address
+        follows = address.line is not None and (last.line or 0) <= address.line
+        clues = Clues(self.source, hunk, self.offset if follows else 0)
+        if follows or address.onward:
+            clues.floor, clues.cursor = self.floor, self.cursor
+            clues.last_anchors = last.anchors if index else ()
+        if address.header:
+            clues.ceiling = cache(partial(self._ceiling, index))
+            clues.later_line = cache(partial(self._later_line, index))
+        return clues
+
+    def _take(self, index: int, place: Place, end: int, changes_nothing: bool = False) -> None:
+        self.floor, self.cursor, self.has_lost_track = place.start, end, False
+        if not self.hunks[index].trail and place.start == place.end:
+            self.floor = max(place.start - 1, 0)  # a copy of the hunk would end just there
+        if self.hunks[index].address.line is not None:
+            self.offset = place.offset
+        if not changes_nothing and index not in self.left_out:
+            insort(self.taken, (place.start, place.end, index))
+
+    def _refuse_twin(self, hunk: Hunk, place: Place) -> None:
+        """In a patch that is sent again, a result that stands may well be this hunk's."""
+        if hunk.new not in hunk.old and (lines := self.source.lines_matching(hunk.new)):
+            raise HunkApplyError(
+                f"it may be already applied at line {lines[0] + 1}, like an earlier hunk; "
+                f"if line {place.line + 1} is meant, send it alone"
+            )
+
+    def _refuse_overlap(self, index: int, place: Place, quote_start: int) -> None:
+        """A hunk whose place is taken never moves on to a twin."""
+        hunk, at = self.hunks[index], bisect_left(self.taken, (place.end + 1,))
+        for start, end, other in self.taken[max(at - 3, 0) : at]:
+            is_copy = (self.hunks[other].old, self.hunks[other].new) == (hunk.old, hunk.new)
+            # Two insertions may meet, if they come in order and share no line.
+            meets = start == end == place.start == place.end
+            is_apart = not is_copy and quote_start >= end + len(self.hunks[other].trail)
+            if (start < place.end and place.start < end) or (meets and not is_apart):
+                what, cure = (
+                    ("repeats", "send it once")
+                    if is_copy
+                    else ("overlaps", "merge the two into one")
+                )
+                raise HunkApplyError(f"it {what} an earlier hunk, at line {place.line + 1}; {cure}")
+
+    def _ceiling(self, index: int, lookahead: int = 2) -> int:
+        """The latest that the next hunks can begin to change the text, and still fit as written."""
+        source = self.source
+        if not lookahead or (hunk := self._next(index)) is None:
+            return len(source.text)
+        ceiling, old = self._ceiling(index + 1, lookahead - 1), hunk.old
+        if not old:
+            return ceiling
+        at = source.offset_of(hunk.address.line or 0)
+        if not source.holds(old, at):
+            at = next(source.matches(old, 0, ceiling, backwards=True), ceiling)
+        return min(at + len(hunk.lead), ceiling)
+
+    def _later_line(self, index: int) -> int | None:
+        hunk = self._next(index)
+        found = list(islice(self.source.matches(hunk.old), 2)) if hunk and hunk.old else []
+        if hunk is None or len(found) != 1:
+            return None
+        offset = self.source.line_at(found[0]) - (hunk.address.line or 0)
+        return (self.hunks[index].address.line or 0) + offset
+
+    def _next(self, index: int) -> Hunk | None:
+        """The next hunk, if its number says that it comes later."""
+        for hunk in self.hunks[index + 1 : index + 2]:
+            if (hunk.address.line or 0) > (self.hunks[index].address.line or 0):
+                return hunk
+        return None

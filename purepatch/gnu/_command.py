@@ -4,73 +4,80 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 
-from .. import __version__
-from .._errors import ParseError
-from .._formats.cursor import CUT_OFF
+from .. import PatchError, __version__, _signals
+from .._files import DirectTurn, Options
+from .._formats.gnu import Garbled
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
-from .._source import Source
-from .._text import decode, encode, line_end, printable
+from .._text import decode, encode
+from ._arguments import usage
 from ._console import Console, Fatal, UsageError
-from ._options import Options, usage
+from ._flags import Flags
 from ._run import Run
-from ._workspace import Outlet
+from ._workspace import Outlet, Workspace
 
-_APPLIED, _REJECTED, _TROUBLE, _INTERRUPTED = 0, 1, 2, 130
+_APPLIED, _REJECTED, _TROUBLE = 0, 1, 2
 
 
 def main(argv: list[str] | None = None) -> int:
     """Does what GNU patch does with these arguments, and returns its exit status."""
-    program = "patch" if os.path.basename(sys.argv[0]) == "patch" else "purepatch-gnu"
+    is_command = argv is None and not sys.argv[0].endswith("__main__.py")
+    program, console = sys.argv[0] if is_command else "purepatch-gnu", Console()
     try:
-        return _outcome(Options(sys.argv[1:] if argv is None else argv), program)
+        with _signals.as_interrupts():
+            return _outcome(
+                Flags(sys.argv[1:] if argv is None else argv, console), console, program
+            )
     except UsageError as error:
-        message = f"{error}\n{program}: Try '{program} --help' for more information."
-    except Fatal as error:
+        advice = f"\n{program}: Try '{program} --help' for more information."
+        message = f"{error}{advice * error.points_to_help}"
+    except Garbled as error:
+        message = f"**** {error.complaint}"
+    except (Fatal, PatchError) as error:
         message = f"**** {error}"
     except OSError as error:
         message = f"**** Can't write file {error.filename or '-'} : {error.strerror}"
     except MemoryError:
         message = "**** out of memory"
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    with suppress(OSError):
-        print(f"{program}: {printable(message)}", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        return _signals.status(interrupt)
+    console.stream = sys.stderr
+    console.say(f"{program}: {message}")
     return _TROUBLE
 
 
-def _outcome(options: Options, program: str) -> int:
-    console = Console(options.verbosity, options.quoting_style, to_stderr=options.output == "-")
-    if options.request:
+def _outcome(flags: Flags, console: Console, program: str) -> int:
+    if flags.request:
         version = f"purepatch-gnu {__version__}, a stand-in for GNU patch 2.7.6"
-        console.say(usage(program) if options.request == "help" else version)
+        console.say(usage(program) if flags.request == "help" else version)
         return _APPLIED
-    for directory in options.directories:
+    outlet = None
+    if flags.output == "-":
+        console.stream = sys.stderr
+    elif flags.output is not None:
+        outlet = Outlet(flags.output, 0o600, console)
+        outlet.check()
+    text = _read(flags.input, console)
+    with DirectTurn(".", Options(dry_run=flags.dry_run)) as turn:
+        run, is_whole = Run(text, flags, console, Workspace(turn, flags, console)), False
         try:
-            os.chdir(directory)
-        except OSError as error:
-            raise Fatal(f"Can't change to directory {directory} : {error.strerror}") from None
-    text = _read(options.input)
-    run = Run(text, options, console)
-    outlet = Outlet(options.output, 0o600) if options.output and options.output != "-" else None
-    is_whole = False
-    try:
-        run.apply()
-        is_whole = True
-    except ParseError as error:
-        raise Fatal(_malformed(error, text)) from None
-    finally:
-        # Written last, so that the output may be one of the files read.
-        if outlet and (is_whole or not run.has_read_output):
-            outlet.add(encode("".join(run.output)))
-        elif options.output == "-":
-            sys.stdout.buffer.write(encode("".join(run.output)))
-            sys.stdout.flush()
+            run.apply()
+            is_whole = True
+        finally:
+            # Written last, so that the output may be one of the files read.
+            if outlet and (is_whole or not run.has_read_output):
+                outlet.add(encode("".join(run.output)))
+            elif flags.output == "-":
+                sys.stdout.buffer.write(encode("".join(run.output)))
+                sys.stdout.flush()
+            console.stream = sys.stderr
+            for warning in turn.warnings:
+                console.say(f"{program}: {warning}")
     return _REJECTED if run.has_failed else _APPLIED
 
 
-def _read(name: str) -> str:
+def _read(name: str, console: Console) -> str:
     is_piped = name in ("-", "")
     if is_piped and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("no patch given: name a file with -i, or pipe one to standard input")
@@ -78,15 +85,9 @@ def _read(name: str) -> str:
         with nullcontext(sys.stdin.buffer) if is_piped else open(name, "rb") as file:
             data = file.read(MAX_PATCH_SIZE + 1)
     except OSError as error:
-        raise Fatal(f"Can't open patch file {name} : {error.strerror}") from None
+        is_folder = os.path.isdir(name)
+        what = "read error" if is_folder else f"Can't open patch file {console.quoted(name)}"
+        raise Fatal(what, error) from None
     if len(data) > MAX_PATCH_SIZE:
         raise Fatal(PATCH_TOO_LARGE)
     return decode(data)
-
-
-def _malformed(error: ParseError, text: str) -> str:
-    if error.reason == CUT_OFF:
-        return "unexpected end of file in patch"
-    start = Source(text).offset_of(error.line - 1)
-    line = text[start : line_end(text, start)].rstrip("\n")
-    return f"malformed patch at line {error.line}: {line}\n({error.reason})"

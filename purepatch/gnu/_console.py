@@ -18,29 +18,34 @@ _ESCAPES = dict(zip(b"\a\b\f\n\r\t\v\\", "abfnrtv\\", strict=True))
 class Fatal(Exception):
     """Ends the run with status 2."""
 
+    def __init__(self, what: str, cause: OSError | None = None) -> None:
+        super().__init__(f"{what} : {cause.strerror}" if cause else what)
+
 
 class UsageError(Fatal):
-    pass
+    def __init__(self, what: str, points_to_help: bool = True) -> None:
+        super().__init__(what)
+        self.points_to_help = points_to_help
 
 
 class Console:
-    def __init__(self, verbosity: str, quoting_style: str, to_stderr: bool = False) -> None:
-        self.is_silent = verbosity == "silent"
-        self.is_verbose = verbosity == "verbose"
-        self._style = quoting_style
-        self._stream = sys.stderr if to_stderr else sys.stdout
+    is_silent = is_verbose = False
+    style = "shell"  # of quoting
+
+    def __init__(self) -> None:
+        self.stream = sys.stdout
 
     def say(self, text: str, end: str = "\n") -> None:
         """Prints even with `-s`. A closed pipe does not stop the work half done."""
-        if self._stream is None:
+        if self.stream is None:
             return
         try:
-            self._stream.buffer.write(
-                encode(printable(text) + end if self._stream.isatty() else text + end)
+            self.stream.buffer.write(
+                encode(printable(text) + end if self.stream.isatty() else text + end)
             )
-            self._stream.flush()
+            self.stream.flush()
         except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
 
     def note(self, text: str) -> None:
         if not self.is_silent:
@@ -51,11 +56,11 @@ class Console:
             self.say(text, end)
 
     def quoted(self, name: str) -> str:
-        if self._style in ("c", "escape"):
+        if self.style in ("c", "escape"):
             escaped = "".join(map(_escaped, encode(name)))
-            return escaped if self._style == "escape" else '"' + escaped.replace('"', r"\"") + '"'
-        if self._style == "literal" or (
-            self._style == "shell" and not re.search(_NEEDS_QUOTES, name)
+            return escaped if self.style == "escape" else '"' + escaped.replace('"', r"\"") + '"'
+        if self.style == "literal" or (
+            self.style == "shell" and not re.search(_NEEDS_QUOTES, name)
         ):
             return name
         if "'" in name and re.fullmatch(_FITS_DOUBLE_QUOTES, name):

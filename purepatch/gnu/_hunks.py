@@ -3,114 +3,130 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
-from .._errors import HunkApplyError
-from .._formats.sections import ABSENT
+from .._formats.gnu import ABSENT, Listing
 from .._locate import gnu
-from .._model import Hunk, Place
 from .._source import Source
-from .._splice import Spliced
 from .._text import line_end, split_lines
 from ._console import Console, plural
-from ._options import Options
+from ._flags import Flags
+from ._merge import CONFLICT, MERGED, Merger, account
+from ._output import Misordered, Output
 from ._target import Target
 
 
 class Attempt:
     count = 0
     is_exact = True
+    has_conflicts = False
 
-    def __init__(self, text: str, target: Target, options: Options, console: Console) -> None:
+    def __init__(self, text: str, target: Target, flags: Flags, console: Console) -> None:
         self._target = target
-        self._options = options
+        self._flags = flags
         self._console = console
         self._source = Source(text)
-        searched = Source(_loose(text)) if options.ignore_whitespace else self._source
-        self._locator = gnu.Locator(searched, options.fuzz)
-        self._places: list[Place] = []
-        self._growth = 0  # in lines, from the hunks made so far
-        self.rejects: list[tuple[Hunk, int]] = []
+        searched = Source(_loose(text)) if flags.ignore_whitespace else self._source
+        self._locator = gnu.Locator(searched, flags.fuzz)
+        self._output = Output(self._source)
+        self.rejects: list[tuple[Listing, int]] = []
 
     def result(self) -> str:
-        return Spliced(self._source.text).make(self._places)
+        return self._output.finished()
 
-    def add(self, written: Hunk) -> None:
+    def add(self, written: Listing) -> None:
         self.count += 1
         line, fuzz = (None, 0) if self._target.is_skipped else self._search(written)
-        hunk = self._facing(written)
-        at = (gnu.stated_line(hunk) if line is None else line) + 1 + self._growth
+        hunk, output = self._facing(written), self._output
+        at = (hunk.old_first if line is None else line + 1) + output.growth
+        self.is_exact = self.is_exact and line is not None and not (fuzz or self._locator.offset)
         if self._target.is_skipped:
             self._console.detail(f"Hunk #{self.count} ignored at {at}.")
-        elif line is not None and self._make(hunk, line, fuzz):
-            offset = self._locator.offset
-            how = f" with fuzz {fuzz}" * bool(fuzz)
-            how += f" (offset {plural(offset, 'line')})" * bool(offset)
-            tell = self._console.note if how else self._console.detail
-            tell(f"Hunk #{self.count} succeeded at {at}{how}.")
-            self.is_exact = self.is_exact and not how
-            return
         else:
+            try:
+                if self._flags.merge:
+                    return self._merge(hunk, line)
+                if line is not None and not self._would_create_again(line):
+                    return self._make(hunk, line, fuzz)
+            except Misordered:
+                self._console.say("misordered hunks! output would be garbled")
             why = " (different line endings)" * self._endings_differ(hunk, at)
             self._console.note(f"Hunk #{self.count} FAILED at {at}{why}.")
         self.is_exact = False
-        self.rejects.append((hunk, self._growth))
+        self.rejects.append((hunk, output.growth))
 
-    def _facing(self, hunk: Hunk) -> Hunk:
+    def _facing(self, hunk: Listing) -> Listing:
         return hunk.reversed() if self._target.reverse else hunk
 
-    def _search(self, written: Hunk) -> tuple[int | None, int]:
-        options, target = self._options, self._target
-        hunk = self._facing(written)
-        if options.ignore_whitespace:
-            parts = ("lead", "removed", "added", "trail")
-            hunk = hunk.but(**{part: _loose(getattr(hunk, part)) for part in parts})
-        may_turn = self.count == 1 and not options.force and target.reverse == options.reverse
-        for fuzz in gnu.fuzz_levels(hunk, options.fuzz):
-            if (line := self._locator.find(hunk, fuzz)) is not None:
+    def _search(self, written: Listing) -> tuple[int | None, int]:
+        flags, target, locator = self._flags, self._target, self._locator
+        hunk, key = self._facing(written), _loose if flags.ignore_whitespace else str
+        may_turn = self.count == 1 and not (flags.force or flags.merge)
+        may_turn = may_turn and target.reverse == flags.reverse
+        locator.consumed, pattern = self._output.passed, hunk.pattern(key)
+        for fuzz in gnu.fuzz_levels(pattern, 0 if flags.merge else flags.fuzz):
+            if (line := locator.find(pattern, fuzz)) is not None:
                 return line, fuzz
-            if may_turn and (line := self._locator.find(hunk.reversed(), fuzz)) is not None:
+            if may_turn and (line := locator.find(hunk.reversed().pattern(key), fuzz)) is not None:
                 what = "Unreversed" if target.reverse else "Reversed (or previously applied)"
                 target.doubt_direction(f"{what} patch detected!")
                 self.is_exact = False
                 return None if target.is_skipped else line, fuzz
         return None, 0
 
-    def _make(self, hunk: Hunk, line: int, fuzz: int) -> bool:
-        if line == 0 and self._target.before.state == ABSENT and self._source.text:
-            return False  # it would create a file that is there
-        if self._options.ignore_whitespace:
-            hunk = self._as_in_file(hunk, line)
-        try:
-            self._places.append(self._locator.take(hunk, line, fuzz, self._source))
-        except HunkApplyError:
-            self._console.say("misordered hunks! output would be garbled")
-            return False
-        _, old_count, _, new_count = hunk.ranges()
-        self._growth += new_count - old_count
-        return True
+    def _would_create_again(self, line: int) -> bool:
+        return line == 0 and self._target.state_before == ABSENT and bool(self._source.text)
 
-    def _as_in_file(self, hunk: Hunk, line: int) -> Hunk:
-        """The hunk with the file's own blanks in the lines between its first and last change."""
-        lead, trail = gnu.context_sizes(hunk)
-        first, offset_of = line + lead, self._source.offset_of
-        end = offset_of(first + gnu.count_lines(hunk.removed))
-        removed = self._source.text[offset_of(first) : end]
-        found, added = iter(split_lines(removed)), split_lines(hunk.added)
-        lines, at = hunk.lines(), 0
-        for sign, _ in lines[lead : len(lines) - trail]:
-            own = "" if sign == "+" else next(found, "")
-            if sign == " ":
-                added[at] = own if own[-1:] == "\n" else own + "\n"
-            at += sign != "-"
-        return hunk.but(removed=removed, added="".join(added))
+    def _make(self, hunk: Listing, line: int, fuzz: int) -> None:
+        output, offset = self._output, self._locator.offset
+        at, end = line + 1 + output.growth, line + len(hunk.old)
+        for is_change, old, new in hunk.stretches(is_strict=True):
+            if is_change:
+                output.copy_until(line)
+                if self._flags.ifdef:
+                    self._write_both(old, new, is_paired=bool(old) and hunk.old[-1][0] == "!")
+                else:  # where context overhangs an unterminated file, GNU patch joins the lines
+                    output.write(new, ends_last_line=line + len(old) == end)
+                output.passed += len(old)
+            line += len(old)
+        output.growth += len(hunk.new) - len(hunk.old)
+        how = f" with fuzz {fuzz}" * bool(fuzz)
+        how += f" (offset {plural(offset, 'line')})" * bool(offset)
+        tell = self._console.note if how else self._console.detail
+        tell(f"Hunk #{self.count} succeeded at {at}{how}.")
 
-    def _endings_differ(self, hunk: Hunk, at: int) -> bool:
-        source, old = self._source, hunk.old
+    def _write_both(self, old: list[str], new: list[str], is_paired: bool) -> None:
+        name, write = self._flags.ifdef, self._output.write
+        if old:
+            write([f"#ifndef {name}\n", *old])
+        if new:  # GNU patch ends an unterminated line twice, unless it is marked `!`
+            gap = "\n" * (self._output.is_mid_line() and not is_paired)
+            write(["#else\n" if old else f"#ifdef {name}\n", gap, *new])
+        write(["#endif\n"])
+
+    @cached_property
+    def _merger(self) -> Merger:
+        key = _loose if self._flags.ignore_whitespace else str
+        lines = split_lines(self._source.text)
+        return Merger(lines, self._output, key, shows_base=self._flags.merge == "diff3")
+
+    def _merge(self, hunk: Listing, line: int | None) -> None:
+        console, guess = self._console, hunk.old_first - 1 + self._locator.offset
+        verdicts = list(self._merger.merge(hunk, line, guess))
+        if any(verdict[0] == CONFLICT for verdict in verdicts):
+            self.has_conflicts = True
+        if not console.is_verbose and (console.is_silent or line is not None):
+            verdicts = [verdict for verdict in verdicts if verdict[0] != MERGED]
+        if verdicts:
+            console.say(f"Hunk #{self.count}{account(verdicts)}.")
+
+    def _endings_differ(self, hunk: Listing, at: int) -> bool:
+        source = self._source
         if not source.text or at < 1:
             return False
         start = source.offset_of(min(at, source.line_count()) - 1)
         in_file = source.text.endswith("\r\n", start, line_end(source.text, start))
-        return in_file != old.endswith("\r\n", 0, line_end(old, 0))
+        return in_file != any(text.endswith("\r\n") for _, text in hunk.old[:1])
 
 
 def _loose(text: str) -> str:

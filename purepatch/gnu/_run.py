@@ -6,13 +6,12 @@ import os
 import re
 import stat
 
-from .._files.tree import FILE, Entry
-from .._formats.sections import ABSENT, BINARY, CONTEXT, NORMAL, Section, seconds_of
-from .._source import Source
+from .._files import FILE, Entry
+from .._formats.gnu import ABSENT, BINARY, CONTEXT, NORMAL, Section, time_of
 from .._text import encode, split_lines
 from ._console import Console, Fatal, plural
+from ._flags import Flags
 from ._hunks import Attempt
-from ._options import Options
 from ._rejects import rejects_text
 from ._target import Target
 from ._workspace import Change, Outlet, Workspace
@@ -26,37 +25,37 @@ class Run:
     has_failed = False
     has_read_output = False  # the file that `-o` names is also one to patch
 
-    def __init__(self, text: str, options: Options, console: Console) -> None:
-        self._patch = Source(text)
-        self._options = options
+    def __init__(self, text: str, flags: Flags, console: Console, workspace: Workspace) -> None:
+        self._text = text
+        self._flags = flags
         self._console = console
-        self._workspace = Workspace(options, console)
-        self._rejects: dict[str, str] = {}
-        self._all_rejects = Outlet(options.reject_file, FILE) if options.reject_file else None
-        self._uncounted = 0  # GNU patch leaves no-newline markers out of its line numbers
+        self._workspace = workspace
+        self._all_rejects = Outlet(flags.reject_file, FILE, console) if flags.reject_file else None
         self.output: list[str] = []  # for `-o`
 
     def apply(self) -> None:
-        position = 0
+        last = None
         try:
-            while found := self._next(position):
+            while found := self._next(last):
                 self._apply_section(*found)
-                position = found[0].cursor.position
-                self._uncounted += found[0].cursor.markers
+                last = found[0]
         except Exception:
             self._workspace.catch_up()
             raise
         self._workspace.finish()
 
-    def _next(self, position: int) -> tuple[Section, Target] | None:
-        options, console, text = self._options, self._console, self._patch.text
+    def _next(self, last: Section | None) -> tuple[Section, Target] | None:
+        flags, console, text = self._flags, self._console, self._text
+        section = Section(text, flags, last)
+        position = section.start
         if position and position == len(text):
             console.detail("done")
             return None
         console.detail("Hmm...", end="")
-        section = Section(text, position)
-        is_found = section.find(options.operand is None, options.only)
-        self._tell_of_half_line(section)
+        try:
+            is_found = section.find(flags.operand is None and not flags.posix)
+        finally:
+            self._pass_on_remarks(section)
         if not is_found:
             if position:
                 console.detail("  Ignoring the trailing garbage.\ndone")
@@ -64,39 +63,41 @@ class Run:
             console.detail(_NO_PATCH)
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
-            if options.operand and options.output:  # an empty patch copies the file
-                target = Target(section, options, console, self._workspace)
+            if flags.operand and flags.output:  # an empty patch copies the file
+                target = Target(section, flags, console, self._workspace)
                 target.choose()
                 self._apply_section(section, target)
                 console.detail("Hmm..." + _NO_PATCH)
             return None
-        if not section.git:
-            self._workspace.catch_up()
-        target = Target(section, options, console, self._workspace)
+        target = Target(section, flags, console, self._workspace)
         target.choose()
         if not target.is_skipped:
             self._introduce(section, target)
-        section.cursor.strips_cr &= not options.binary
+        # Only now: GNU patch chooses a name by the tree as it was before a git diff's changes.
+        name = None if target.is_skipped else target.destination
+        creates = target.state_before == ABSENT
+        if not section.header.is_git or (name and self._workspace.starts_commit(name, creates)):
+            self._workspace.catch_up()
+        section.cursor.strips_cr &= not flags.binary
         return section, target
 
     def _introduce(self, section: Section, target: Target) -> None:
-        options, console, cursor = self._options, self._console, section.cursor
+        flags, console, cursor = self._flags, self._console, section.cursor
         kind = "git binary" if section.kind == BINARY else section.kind
-        if kind == CONTEXT and not (section.is_old_style or cursor.strips_cr):
+        if kind == CONTEXT and not section.is_old_style:
             kind = "new-style context"
         console.detail(
             f"  {'The next patch looks' if section.start else 'Looks'} like a {kind} diff to me..."
         )
         if cursor.indent:
             console.note(f"(Patch is indented {plural(cursor.indent, 'space')}.)")
-        if cursor.strips_cr and not options.binary:
+        if cursor.strips_cr and not flags.binary:
             console.note("(Stripping trailing CRs from patch; use --binary to disable.)")
         is_lost = target.name is None
         if is_lost:
-            line = min(self._patch.line_at(cursor.position) + 1, self._patch.line_count())
-            console.note(f"can't find file to patch at input line {line - self._uncounted}")
+            console.note(f"can't find file to patch at input line {section.first_line}")
             if section.kind != NORMAL:
-                did = "should have used the" if options.strip is None else "used the wrong"
+                did = "should have used the" if flags.strip is None else "used the wrong"
                 console.note(f"Perhaps you {did} -p or --strip option?")
         if (is_lost or console.is_verbose) and section.start < cursor.position:
             lines = split_lines(cursor.text[section.start : cursor.position])
@@ -104,16 +105,22 @@ class Run:
             console.say(f"The text leading up to this was:\n{_RULE}\n{quoted}{_RULE}")
         if is_lost:
             target.is_skipped = True
-            if options.force or options.batch:
+            if flags.force or flags.batch:
                 console.say("No file to patch.  Skipping patch.")
             else:
                 console.say("File to patch: \nSkip this patch? [y] ")
                 console.note("Skipping patch.")
 
     def _apply_section(self, section: Section, target: Target) -> None:
-        options, console = self._options, self._console
-        name = options.output or target.destination
+        flags, console = self._flags, self._console
+        name = flags.output or target.destination
         has_rejects, tallies, entry = not target.is_skipped, True, None
+        if not (target.is_skipped or target.file_type):
+            modes = section.header.modes[:: -1 if target.reverse else 1]
+            change = " to ".join(f"0{stat.S_IFMT(mode):o}" for mode in modes)
+            shown = console.quoted(target.name or "")
+            console.say(f"File {shown}: can't change file type from {change}.")
+            target.is_skipped, has_rejects = True, False
         if target.name and name and not target.is_skipped:
             if not all(map(self._workspace.is_reachable, (target.name, target.destination or ""))):
                 shown = console.quoted(target.destination or "")
@@ -124,16 +131,17 @@ class Run:
                 target.is_skipped = True
             else:
                 entry = self._open(section, target, target.name, name)
-        attempt = Attempt(entry.text() if entry else "", target, options, console)
+        attempt = Attempt(entry.text() if entry else "", target, flags, console)
         try:
-            for hunk in section.hunks():
-                self._tell_of_half_line(section)
+            for hunk in section.listings():
+                self._pass_on_remarks(section)
                 attempt.add(hunk)
         finally:
-            self._tell_of_half_line(section)
+            self._pass_on_remarks(section)
+        self.has_failed |= attempt.has_conflicts
         if target.is_skipped:
             self.has_failed = True
-        elif options.output is not None:
+        elif flags.output is not None:
             self.output.append(attempt.result())
         else:
             self._write(section, target, attempt, entry)
@@ -141,34 +149,36 @@ class Run:
             self._reject(section, target, attempt, name if has_rejects else None)
 
     def _refusal(self, section: Section, target: Target, source: str) -> str:
-        options, console = self._options, self._console
+        flags, console = self._flags, self._console
         status = self._workspace.status(source)
         if status and stat.S_IFMT(status.st_mode) != target.file_type:
             noun = "symbolic link" if target.is_link else "regular file"
             return f"File {console.quoted(source)} is not a {noun} -- refusing to patch"
-        shown = console.quoted(options.output or target.destination or "")
-        is_replaced = options.output is None and source == target.destination
+        shown = console.quoted(flags.output or target.destination or "")
+        is_replaced = flags.output is None and source == target.destination
         if status and is_replaced and not target.is_link and not os.access(source, os.W_OK):
-            if options.read_only == "fail":
+            if flags.read_only == "fail":
                 return f"File {shown} is read-only; refusing to patch"
-            if options.read_only == "warn":
+            if flags.read_only == "warn":
                 console.say(f"File {shown} is read-only; trying to patch anyway")
         return f"File {shown}: git binary diffs are not supported." * (section.kind == BINARY)
 
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
-        entry = self._workspace.read(source) if self._workspace.status(source) else None
-        if output := self._options.output:
+        entry = (
+            self._workspace.read(source, follows=True) if self._workspace.status(source) else None
+        )
+        if output := self._flags.output:
             self.has_read_output |= os.path.realpath(output) == os.path.realpath(source)
-        if section.prerequisite:
-            self._check_version(section.prerequisite, entry.text() if entry else "")
+        if words := section.header.prerequisite:
+            self._check_version(words[0], entry.text() if entry else "")
         origin = ""
         if source != name:
             verb = {"rename": "renamed", "copy": "copied"}.get(target.move, "read")
             origin = f" ({verb} from {source})"
         elif target.move == "rename":
             origin = f" (already renamed from {target.before.name})"
-        verb = "checking" if self._options.dry_run else "patching"
+        verb = "checking" if self._flags.dry_run else "patching"
         noun = "symbolic link" if target.is_link else "file"
         console.note(f"{verb} {noun} {console.quoted(name)}{origin}")
         console.detail("Using Plan A...")
@@ -179,52 +189,52 @@ class Run:
         doubt = f"file doesn't appear to be the {console.quoted(word)} version --"
         if re.search(rf"(?<!\S){re.escape(word)}(?!\S)", text, re.ASCII):
             console.detail(f"Good.  This file appears to be the {console.quoted(word)} version.")
-        elif self._options.force:
+        elif self._flags.force:
             console.note(f"Warning: this {doubt} patching anyway.")
-        elif self._options.batch:
+        elif self._flags.batch:
             raise Fatal(f"This {doubt} aborting.")
         else:
             console.say(f"This {doubt} patch anyway? [n] ")
             raise Fatal("aborted")
 
     def _write(self, section: Section, target: Target, attempt: Attempt, old: Entry | None) -> None:
-        options, workspace = self._options, self._workspace
+        flags, workspace = self._flags, self._workspace
         source, name, text = target.name, target.destination, attempt.result()
         assert source and name
-        backs_up = options.backup or (options.backup_if_mismatch and not attempt.is_exact)
-        deletes = target.after.state == ABSENT
-        if text and deletes:
+        backs_up = flags.backup or (flags.backup_if_mismatch and not attempt.is_exact)
+        deletes = target.state_after == ABSENT and (flags.remove_empty_files or not flags.posix)
+        if text and deletes and not (flags.merge and self.has_failed):
             self.has_failed, attempt.is_exact = True, False
             shown = self._console.quoted(name)
             self._console.note(f"Not deleting file {shown} as content differs from patch")
-        if options.dry_run:
+        if flags.dry_run:
             return
-        if target.move == "rename":  # writing to the same name calls this off
-            workspace.remove(source, backs_up)
-        if not text and (deletes or options.remove_empty_files or target.is_link):
+        if not text and (deletes or flags.remove_empty_files or target.is_link):
             workspace.remove(name, backs_up)
             return
+        if target.move == "rename":  # writing to the same name calls this off
+            workspace.remove(source, backs_up, is_moved=True)
         change = Change(name, None, backs_up)
-        mode = target.after.mode if target.after.mode != target.before.mode else None
+        mode = target.new_mode
         if len(attempt.rejects) < attempt.count or mode or target.move:
-            kind = target.file_type
+            kind = stat.S_IFLNK if target.is_link else stat.S_IFREG
             change.entry = (old or Entry(b"", kind | FILE & 0o777)).but(content=encode(text))
             if mode:
                 change.entry.mode = kind | mode & 0o777
                 change.entry.owner = change.entry.owner or _ANY_OWNER
-            change.time = self._time(target, attempt.is_exact) if options.sets_time else None
-        workspace.make(change, waits=bool(section.git) and target.before.state != ABSENT)
+            change.time = self._time(target, attempt.is_exact) if flags.sets_time else None
+        workspace.make(change, waits=section.header.is_git and target.state_before != ABSENT)
 
-    def _time(self, target: Target, is_exact: bool) -> float | None:
-        zone = 0 if self._options.is_utc else None
-        old, new = (seconds_of(side.stamp, zone) for side in (target.before, target.after))
+    def _time(self, target: Target, is_exact: bool) -> int | None:
+        zone = 0 if self._flags.is_utc else None
+        old, new = (time_of(side.stamp, zone) for side in (target.before, target.after))
         if target.after.is_null and not target.after.stamp:
             new = 0  # the date of /dev/null
-        if new is None or self._options.force:
+        if new is None or self._flags.force:
             return new
         status = self._workspace.status(target.name or "")
-        is_dated = status and old is not None and target.before.state != ABSENT
-        if is_dated and status and abs(status.st_mtime - (old or 0)) > 1e-6:
+        is_dated = status and old is not None and target.state_before != ABSENT
+        if is_dated and status and status.st_mtime_ns != old:
             why = "time"
         elif not is_exact:
             why = "contents"
@@ -235,23 +245,25 @@ class Run:
         return None
 
     def _reject(self, section: Section, target: Target, attempt: Attempt, name: str | None) -> None:
-        options, console = self._options, self._console
+        flags, console = self._flags, self._console
         self.has_failed = True
         verdict = "ignored" if target.is_skipped else "FAILED"
         tally = f"{len(attempt.rejects)} out of {plural(attempt.count, 'hunk')} {verdict}"
-        if name is None or options.dry_run or options.reject_file == "-":
+        if name is None or flags.dry_run or flags.reject_file == "-":
             console.say(tally)
             return
-        name = options.reject_file or name + ".rej"
+        name = flags.reject_file or name + ".rej"
         console.say(f"{tally} -- saving rejects to file {console.quoted(name)}")
-        text = rejects_text(section, attempt.rejects, target.reverse, options.reject_format)
+        text = rejects_text(section, attempt.rejects, target.reverse, flags.reject_format)
         if self._all_rejects:
             self._all_rejects.add(encode(text))
         else:
-            self._rejects[name] = self._rejects.get(name, "") + text
-            self._workspace.write(name, Entry(self._rejects[name], FILE))
+            self._workspace.add_rejects(name, text)
 
-    def _tell_of_half_line(self, section: Section) -> None:
-        for _ in range(section.cursor.half_lines):
-            self._console.say("patch unexpectedly ends in middle of line")
-        section.cursor.half_lines = 0
+    def _pass_on_remarks(self, section: Section) -> None:
+        cursor = section.cursor
+        for remark in cursor.remarks:
+            self._console.say(remark)
+        for aside in cursor.asides:
+            self._console.detail(aside)
+        cursor.remarks, cursor.asides = [], []

@@ -6,10 +6,10 @@ import os
 import re
 import stat
 
-from .._formats.sections import ABSENT, EMPTY, PRESENT, Section, Side
+from .._formats.gnu import ABSENT, EMPTY, PRESENT, Section, Side
 from .._text import encode
 from ._console import Console
-from ._options import Options
+from ._flags import Flags
 from ._workspace import Workspace, leaves_directory
 
 
@@ -19,74 +19,83 @@ class Target:
     is_skipped = False
 
     def __init__(
-        self, section: Section, options: Options, console: Console, workspace: Workspace
+        self, section: Section, flags: Flags, console: Console, workspace: Workspace
     ) -> None:
-        self._section = section
-        self._options = options
+        self._header = header = section.header
+        self._flags = flags
         self._console = console
         self._workspace = workspace
         self._dangerous: set[str] = set()
-        self.reverse = options.reverse
-        self.move = section.git.move if section.git else ""
-        self.is_link = stat.S_IFLNK in (section.old.mode, section.new.mode)
-        self.file_type = stat.S_IFLNK if self.is_link else stat.S_IFREG
+        self.reverse = flags.reverse
+        self.move = header.move
+        types = {stat.S_IFMT(mode) for mode in header.modes} - {0}
+        self.file_type = 0 if len(types) > 1 else min(types, default=stat.S_IFREG)  # 0: it changes
+        self.is_link = self.file_type == stat.S_IFLNK
 
     @property
     def before(self) -> Side:
-        return self._section.new if self.reverse else self._section.old
+        return self._header.new if self.reverse else self._header.old
 
     @property
     def after(self) -> Side:
-        return self._section.old if self.reverse else self._section.new
+        return self._header.old if self.reverse else self._header.new
+
+    @property
+    def state_before(self) -> int:
+        return self._header.states[self.reverse]
+
+    @property
+    def state_after(self) -> int:
+        return self._header.states[not self.reverse]
+
+    @property
+    def new_mode(self) -> int:
+        """0 if the mode is to stay."""
+        modes = self._header.modes
+        return modes[not self.reverse] if modes[0] != modes[1] else 0
 
     def choose(self) -> None:
-        section, strip = self._section, self._options.strip
-        for side in (section.old, section.new):
-            side.name = _stripped(side.name, strip)
-            side.stamp = side.stamp if side.name else ""
-        section.index = _stripped(section.index, strip)
-        if section.old.name or section.new.name:
-            section.index = None
-        if self._options.operand is not None:
-            self.name = self.destination = self._options.operand
-            self._workspace.catch_up(self.name)
+        header = self._header
+        if self._flags.operand is not None:
+            self.name = self.destination = self._flags.operand
             self._looks_reversed(self.name)
             if self.move and self.after.name:
                 self.destination = self.after.name
-                self._workspace.catch_up(self.destination)
             return
-        names = [name for name in (section.old.name, section.new.name, section.index) if name]
+        if (header.old.name or header.new.name) and not self._flags.posix:
+            header.index = None
+        names = [name for name in (header.old.name, header.new.name, header.index) if name]
         self.name = self._best_of(list(dict.fromkeys(names))) if names else None
         self.destination = self.after.name if self.move else self.name
-        if self.move and self.destination:
-            self._workspace.catch_up(self.destination)
-        if self.move and not (self.name and names[1:] and all(map(self._is_allowed, names))):
+        has_both = self.name and header.old.name and header.new.name
+        if self.move and not (has_both and all(map(self._is_allowed, names))):
             self._console.say(f"Cannot {self.move} file without two valid file names")
             self.is_skipped = True
 
     def _best_of(self, names: list[str]) -> str | None:
-        if not self.move:
-            for name in names:
-                self._workspace.catch_up(name)
         present = [name for name in names if self._workspace.status(name) or _is_outside(name)]
-        best = _best(list(filter(self._is_allowed, present)))
-        if self._looks_reversed(best or names[-1]):
+        present = list(filter(self._is_allowed, present))
+        if self._flags.posix:
+            return present[0] if present else None
+        best = _best(present)
+        if (best or not present) and self._looks_reversed(best or names[-1]):
             return best or names[-1]
-        if best or self.before.state == PRESENT:
+        if best or self.state_before == PRESENT:
             return best
-        names = list(filter(self._is_allowed, names))
-        fewest = min(map(_missing_directories, names), default=0)
-        return _best([name for name in names if _missing_directories(name) == fewest])
+        fewest = min(map(_missing_directories, names))
+        names = [name for name in names if _missing_directories(name) == fewest]
+        best = _best(names)  # a dangerous name competes, and is warned of only if its turn comes
+        return next((name for name in names if self._is_allowed(name) and name == best), None)
 
     def doubt_direction(self, why: str) -> None:
         """Turns round, skips or goes on. A question gets the answer that no terminal gives."""
-        options, say = self._options, self._console.say
-        if options.forward:
+        flags, say = self._flags, self._console.say
+        if flags.forward:
             say(f"{why}  Skipping patch.")
             self.is_skipped = True
-        elif options.force:
+        elif flags.force:
             self._console.note(f"{why}  Applying it anyway.")
-        elif options.batch:
+        elif flags.batch:
             say(f"{why}  {'Ignoring' if self.reverse else 'Assuming'} -R.")
             self.reverse = not self.reverse
         else:
@@ -104,9 +113,10 @@ class Target:
         return False
 
     def _looks_reversed(self, name: str) -> bool:
-        status, before, after = self._workspace.status(name), self.before.state, self.after.state
+        status, before, after = self._workspace.status(name), self.state_before, self.state_after
         if status is None:
-            deed, fact, is_odd = "delete", "does not exist", after != PRESENT and before != ABSENT
+            deed, fact = "delete", "does not exist"
+            is_odd = after == ABSENT or (after == EMPTY and before != ABSENT)
         elif stat.S_IFMT(status.st_mode) != self.file_type:
             return False
         elif status.st_size:
@@ -123,15 +133,6 @@ class Target:
 
 def _is_outside(name: str) -> bool:
     return leaves_directory(name) and os.path.lexists(name)
-
-
-def _stripped(name: str | None, count: int | None) -> str | None:
-    if not name or "\0" in name:
-        return None
-    if count == 0:
-        return name
-    parts = re.split("/+", name, maxsplit=count or 0)
-    return (parts[-1] or None) if count is None or len(parts) > count else None
 
 
 def _best(names: list[str]) -> str | None:

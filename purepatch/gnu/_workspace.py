@@ -6,43 +6,43 @@ import os
 import re
 import stat
 
-from .._errors import PatchError
-from .._files.disk import DiskTree
-from .._files.draft import Draft
-from .._files.tree import FILE, Entry
+from .. import PatchError
+from .._files import FILE, DirectTurn, Entry
 from ._console import Console, Fatal
-from ._options import Options
+from ._flags import Flags
 
 
 class Change:
     """What is to stand at a name. With no `entry`, the file stays and is only backed up."""
 
-    time: float | None = None
+    time: int | None = None  # in nanoseconds
 
-    def __init__(self, name: str, entry: Entry | None, backs_up: bool) -> None:
+    def __init__(
+        self, name: str, entry: Entry | None, backs_up: bool, is_moved: bool = False
+    ) -> None:
         self.name = name
         self.entry = entry
         self.backs_up = backs_up
+        self.is_moved = is_moved  # it is removed because it has another name now
 
 
 class Workspace:
-    def __init__(self, options: Options, console: Console) -> None:
-        self._options = options
+    def __init__(self, turn: DirectTurn, flags: Flags, console: Console) -> None:
+        self._flags = flags
         self._console = console
-        self._bounds = Draft(".")
+        self._turn = turn
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
         self._doomed: dict[str, Change] = {}  # removed when the run ends
         self._written: set[str] = set()
+        self._rejects: dict[str, str] = {}
         self._backups: set[str] = set()
 
     def is_reachable(self, name: str) -> bool:
         """Whether a name from the patch leads to a place inside the directory."""
-        if name == self._options.operand:
+        if name == self._flags.operand:
             return True
-        try:
-            self._bounds.components(_real(name))
-        except (PatchError, ValueError):
+        if not self._turn.may_be_patched(_real(name)):
             return False
         folder = os.path.dirname(name)
         while folder and not os.path.lexists(folder):
@@ -52,28 +52,37 @@ class Workspace:
     def status(self, name: str) -> os.stat_result | None:
         if not self.is_reachable(name) or _real(name) in self._doomed:
             return None
+        self._turn.hold(_real(name))
         try:
-            return os.lstat(name)
+            return os.lstat(self._followed(name))
         except OSError:
             return None
 
-    def read(self, name: str) -> Entry | None:
-        folder, base = os.path.split(_real(name))
+    def _followed(self, name: str) -> str:
+        """With `--follow-symlinks`, where a link leads, if a patch could name that place."""
+        if self._flags.follow_symlinks:
+            path = os.path.realpath(name)
+            if name == self._flags.operand or self._turn.may_be_patched(path):
+                return path
+        return name
+
+    def read(self, name: str, follows: bool = False) -> Entry | None:
         try:
-            return DiskTree(folder).read(base)
+            return self._turn.read(_real(self._followed(name) if follows else name))
         except PatchError as error:
             raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
 
     def write(self, name: str, entry: Entry) -> None:
         """Replaces the file whole. A symlink at the name is replaced, never followed."""
-        folder, base = os.path.split(_real(name))
         try:
-            if ((old := self.read(name)) and old.is_directory) or not base:
-                raise PatchError("Is a directory")
-            os.makedirs(folder, exist_ok=True)
-            DiskTree(folder).commit({base: old}, {base: entry})
+            self._turn.write(_real(name), entry)
         except PatchError as error:
             raise Fatal(f"Can't create file {self._console.quoted(name)} : {error}") from None
+
+    def add_rejects(self, name: str, text: str) -> None:
+        """Replaces an older file of rejects, and adds to one from this run."""
+        whole = self._rejects[_real(name)] = self._rejects.get(_real(name), "") + text
+        self.write(name, Entry(whole, FILE))
 
     def make(self, change: Change, waits: bool) -> None:
         if waits:
@@ -81,22 +90,30 @@ class Workspace:
         else:
             self._land(change)
 
-    def remove(self, name: str, backs_up: bool) -> None:
-        self._doomed[_real(name)] = Change(name, None, backs_up)
+    def remove(self, name: str, backs_up: bool, is_moved: bool = False) -> None:
+        self._doomed[_real(name)] = Change(name, None, backs_up, is_moved)
 
-    def catch_up(self, name: str | None = None) -> None:
-        """Lands the changes that wait: all of them, or as far as the one to `name`."""
-        path = None if name is None else _real(name)
-        while self._waiting and (path is None or path in self._waiting):
+    def starts_commit(self, name: str, creates: bool) -> bool:
+        """Whether a git entry that writes `name` cannot be of one commit with those before it."""
+        path = _real(name)
+        doomed = self._doomed.get(path)
+        return path in self._waiting or bool(doomed and not (doomed.is_moved or creates))
+
+    def catch_up(self) -> None:
+        """Lands the changes that wait."""
+        while self._waiting:
             self._land(self._waiting.pop(next(iter(self._waiting))))
 
     def finish(self) -> None:
         self.catch_up()
         for change in self._doomed.values():
             self._prepare(change, is_replaced=True)
-            noun = "symbolic link" if os.path.islink(change.name) else "file"
+            is_there = os.path.lexists(self._followed(change.name))
+            is_link = os.path.islink(change.name)
+            noun = "symbolic link" if is_there and is_link else "file"
             self._console.detail(f"Removing {noun} {self._console.quoted(change.name)}")
-            if os.path.lexists(change.name):
+            # GNU patch removes by moving to the backup, so a followed link to nowhere stays.
+            if is_there or (is_link and not change.backs_up):
                 os.unlink(change.name)
             self._prune(change.name)
 
@@ -108,7 +125,7 @@ class Workspace:
             self._doomed.pop(_real(name), None)
             self._written.add(_real(name))
             if change.time is not None and not change.entry.is_link:
-                os.utime(name, (change.time, change.time))
+                os.utime(name, ns=(change.time, change.time))
 
     def _prepare(self, change: Change, is_replaced: bool) -> None:
         if not self.is_reachable(change.name):  # a link that has landed since leads it elsewhere
@@ -123,8 +140,8 @@ class Workspace:
         self._backups.add(backup)
         entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
-        if not leaves_directory(backup) and name != self._options.operand:
-            if self._bounds.tree.inside(_real(backup)) is None:
+        if not leaves_directory(backup) and name != self._flags.operand:
+            if not self._turn.is_inside(_real(backup)):
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.write(backup, entry or Entry(b"", FILE))
         if is_replaced and entry and not entry.is_link:
@@ -132,18 +149,18 @@ class Workspace:
             os.utime(backup, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def _backup_name(self, name: str) -> str:
-        options, base = self._options, os.path.basename(name)
+        flags, base = self._flags, os.path.basename(name)
         folder = name.removesuffix(base)
-        if options.prefix or options.basename_prefix or options.suffix:
-            return f"{options.prefix}{folder}{options.basename_prefix}{base}{options.suffix}"
+        if flags.prefix or flags.basename_prefix or flags.suffix:
+            return f"{flags.prefix}{folder}{flags.basename_prefix}{base}{flags.suffix}"
         numbers = []
-        if options.backup_style != "simple" and os.path.isdir(folder or "."):
+        if flags.backup_style != "simple" and os.path.isdir(folder or "."):
             pattern = re.compile(re.escape(base) + r"\.~([1-9][0-9]*)~")
             found = map(pattern.fullmatch, os.listdir(folder or "."))
             numbers = [int(each[1]) for each in found if each]
-        if numbers or options.backup_style == "numbered":
+        if numbers or flags.backup_style == "numbered":
             return f"{name}.~{max(numbers, default=0) + 1}~"
-        return name + options.default_suffix
+        return name + flags.default_suffix
 
     def _prune(self, name: str) -> None:
         while os.path.basename(name := os.path.dirname(name)) not in ("", ".", ".."):
@@ -157,16 +174,25 @@ class Workspace:
 class Outlet:
     """A file that `-o` or `-r` names. It is written in place, since it may be a device."""
 
-    def __init__(self, name: str, mode: int) -> None:
+    def __init__(self, name: str, mode: int, console: Console) -> None:
         self._name, self._mode = name, stat.S_IMODE(mode)
+        self._failure = f"Can't create file {console.quoted(name)}"
         self._place = os.path.realpath(name)
         self._opening = "wb"
 
+    def check(self) -> None:
+        """Makes sure that it can be written, without emptying it or waiting for a pipe's reader."""
+        if os.path.isdir(self._name) or not os.path.exists(self._name):
+            self.add(b"")
+
     def add(self, data: bytes) -> None:
         if os.path.realpath(self._name) != self._place:
-            raise Fatal(f"Can't create file {self._name} : the patch has put a symlink in the way")
-        with open(self._name, self._opening, opener=self._open) as file:
-            file.write(data)
+            raise Fatal(f"{self._failure} : the patch has put a symlink in the way")
+        try:
+            with open(self._name, self._opening, opener=self._open) as file:
+                file.write(data)
+        except OSError as error:
+            raise Fatal(self._failure, error) from None
         self._opening = "ab"
 
     def _open(self, name: str, flags: int) -> int:

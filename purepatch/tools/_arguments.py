@@ -11,6 +11,18 @@ from .._errors import PatchError
 T = TypeVar("T")
 
 _KINDS = {str: "a string", int: "a whole number", bool: "true or false", list: "a list"}
+# Agents add these to a tool's schema for the model to explain itself in.
+_REMARKS = (
+    *("comment", "description", "explanation", "instruction", "instructions", "intent", "reason"),
+    *("reasoning", "security_risk", "summary", "thought", "title"),
+)
+REPLACE_ALL = ("replace_all", "replaceAll")
+
+
+def field_of(given: object, name: str) -> object:
+    if isinstance(given, (dict, Mapping)):  # a dict is far quicker to tell
+        return given.get(name)
+    return getattr(given, name, None)
 
 
 class Arguments:
@@ -22,9 +34,7 @@ class Arguments:
         self._given = given
 
     def get(self, name: str) -> object:
-        if isinstance(self._given, Mapping):
-            return self._given.get(name)
-        return getattr(self._given, name, None)
+        return field_of(self._given, name)
 
     def optional(self, name: str, kind: type[T]) -> T | None:
         value = self.get(name)
@@ -52,10 +62,15 @@ class Arguments:
             raise PatchError(f"{name} must be one of {', '.join(choices)}; {found}")
         return value
 
+    def replace_all(self) -> bool:
+        return any(self.get(name) and self.optional(name, bool) for name in REPLACE_ALL)
+
     def refuse_others(self, *known: str) -> None:
-        """For calls in which a misspelt argument, taken as left out, would do harm."""
+        """An argument that is passed over would change the result, unless it is empty or a remark.
+
+        Models that must fill in every argument send an empty one for those they do not mean.
+        """
         for name, value in self._given.items() if isinstance(self._given, Mapping) else ():
-            if name not in known and value is not None:
-                raise PatchError(
-                    f"{reprlib.repr(name)} is not an argument here; they are {', '.join(known)}"
-                )
+            if value and name not in known and name not in _REMARKS:
+                names = ", ".join(each for each in known if each != REPLACE_ALL[1])
+                raise PatchError(f"{reprlib.repr(name)} is not an argument here; they are {names}")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from .._errors import PatchError
-from .._files.tree import Tree
+from .._files import Turn
 from .._text import BOM, line_end, line_start, printable, without_ending
 
-_LINE_WIDTH = 2000
+_LINE_WIDTH, _NARROWEST = 2000, 80
 _LINES_AROUND_AN_EDIT = 4
 _ROOM_FOR_NOTICES = 300
 ESCAPES = (
@@ -37,54 +37,71 @@ def offset_after(text: str, lines: int) -> int:
     return len(text) - (len(parts[-1]) if len(parts) > lines else 0)
 
 
-def numbered(text: str, first: int, last: int, limit: int, focus: int = 0) -> str:
-    """The lines from `first` to `last`, counted from 1. A long line is shown around `focus`."""
-    room = limit - _ROOM_FOR_NOTICES
+def numbered(text: str, first: int, last: int, limit: int) -> str:
+    """The lines from `first` to `last`, counted from 1."""
+    return _rows(text, offset_after(text, first - 1), first, last, limit, 0)
+
+
+def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> str:
+    """The line `first` is at the offset `start`. A long line is shown around `focus`."""
+    room = max(limit - _ROOM_FOR_NOTICES, _NARROWEST)
     width = room if first == last else min(_LINE_WIDTH, room)
     rows: list[str] = []
     notices = []
-    start = offset_after(text, first - 1)
     for number in range(first, last + 1):
+        if start == len(text):
+            break
         end = line_end(text, start)
         line = without_ending(text[start:end])
-        skip = focus - start - width // 4 if len(line) > width and focus < end else 0
-        skip = max(skip, 0)
-        part = line[skip : skip + width]
-        shown = printable(part)
-        row = f"{number:>6}\t{'[...] ' * bool(skip)}{shown[:width]}"
-        if len(line) > skip + width or len(shown) > width:
-            row += f" [... cut: the line has {len(line):,} characters]"
+        has_escapes = False
+        if len(line) > width or not line.isprintable():
+            line, has_escapes = _fitted(line, width, focus - start if focus < end else 0)
+        row = f"{number:>6}\t{line}"
         room -= len(row) + 1
         if room < 0 and rows:
-            notices.append(f"[Cut here. For the rest, view with view_range [{number}, {last}].]")
+            rest = f"[{number}, {min(last, line_count(text))}]"
+            notices.append(f"[Cut here. For the rest, view with view_range {rest}.]")
             break
-        if shown != part:
+        if has_escapes:
             notices = [ESCAPES]
         rows.append(row)
         start = end
     return "\n".join(rows + notices)
 
 
+def _fitted(line: str, width: int, focus: int) -> tuple[str, bool]:
+    """What to show of a line, and whether that has escapes in it."""
+    skip = max(focus - width // 4, 0) if len(line) > width else 0
+    part = line[skip : skip + width]
+    shown = printable(part)
+    fitted = "[...] " * bool(skip) + shown[:width]
+    if len(line) > skip + width or len(shown) > width:
+        fitted += f" [... cut: the line has {len(line):,} characters]"
+    return fitted, shown != part
+
+
 def excerpt(text: str, start: int, end: int, limit: int) -> str:
     """The lines that hold the characters from `start` to `end`, and their neighbours."""
-    total = line_count(text)
-    if not total:
+    if text in ("", BOM):
         return "The file is empty."
-    start = min(start, len(text))
+    start = min(start, len(text) - 1)
     first = text.count("\n", 0, start) + 1
-    last = first + text.count("\n", start, max(end - 1, start))
-    top = max(first - _LINES_AROUND_AN_EDIT, 1)
-    if line_start(text, start) - offset_after(text, top - 1) > limit // 2:
-        top = min(first, total)  # the neighbours would crowd the edit out
-    return numbered(text, top, min(last + _LINES_AROUND_AN_EDIT, total), limit, start)
+    last = first + text.count("\n", start, max(end - 1, start)) + _LINES_AROUND_AN_EDIT
+    at = own = line_start(text, start)
+    above = min(first - 1, _LINES_AROUND_AN_EDIT)
+    for _ in range(above):
+        at = line_start(text, at - 1)
+    if own - at > limit // 2:  # the neighbours would crowd the edit out
+        at, above = own, 0
+    return _rows(text, at or offset_after(text, 0), first - above, last, limit, start)
 
 
-def listing(tree: Tree, directory: str, limit: int) -> str:
+def listing(tree: Turn, directory: str, limit: int, spelled: Callable[[str], str]) -> str:
     """Two levels of a directory, without hidden names. The first level has the room first."""
     paths = []
     room = limit - _ROOM_FOR_NOTICES
     notices = []
-    for path in _two_levels(tree, directory):
+    for path in map(spelled, _two_levels(tree, directory)):
         room -= len(path) + 1
         if room < 0:
             notices = ["[Cut here. View a directory to see more of what is in it.]"]
@@ -93,7 +110,7 @@ def listing(tree: Tree, directory: str, limit: int) -> str:
     return "\n".join(sorted(paths) + notices) or "The directory is empty, but for hidden files."
 
 
-def _two_levels(tree: Tree, directory: str) -> Iterator[str]:
+def _two_levels(tree: Turn, directory: str) -> Iterator[str]:
     top = _visible(directory and directory + "/", tree.children(directory))
     yield from top
     for path in top:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import os
 import sys
 
-from .. import __version__
+from .. import __version__, _signals
 from .._errors import PatchError
-from .._text import printable
+from .._files import Options
+from .._text import clipped, printable
 from . import _mcp_tools
 from ._syntax import check_syntax
 from ._workspace import Workspace
@@ -20,7 +22,8 @@ def main(argv: list[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     check = check_syntax if options.check_syntax else None
     try:
-        asyncio.run(_serve(Workspace(options.root, check, options.overwrite, options.encoding)))
+        settings = Options(check=check, overwrite=options.overwrite, encoding=options.encoding)
+        asyncio.run(_serve(Workspace(options.root, settings)))
     except PatchError as error:
         print(f"purepatch-mcp: {error}", file=sys.stderr)
         return USAGE
@@ -46,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
 async def _serve(workspace: Workspace) -> None:
     try:
-        from mcp import stdio_server, types
+        from mcp import MCPError, stdio_server, types
         from mcp.server import Server
     except ImportError as error:
         raise PatchError(
@@ -62,8 +65,15 @@ async def _serve(workspace: Workspace) -> None:
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if params.name not in (names := [tool.name for tool in tools]):
+            why = f"unknown tool {clipped(params.name)!r}; the tools are {', '.join(names)}"
+            raise MCPError(types.INVALID_PARAMS, why)
         # Nothing is awaited here, so a call is never overtaken, nor cancelled half way.
-        result = _mcp_tools.call(workspace, params.name, params.arguments or {})
+        try:
+            with _signals.as_interrupts():  # between calls there is nothing to clean up
+                result = _mcp_tools.answer(workspace, params.name, params.arguments or {})
+        except _signals.Stopped as stop:
+            os._exit(_signals.status(stop))  # a clean exit would wait for a line of input
         content = types.TextContent(type="text", text=result.text)
         return types.CallToolResult(content=[content], is_error=result.is_error)
 

@@ -6,14 +6,16 @@ from posixpath import basename
 from typing import Any
 
 from .._errors import PatchError
-from .._formats import parse
+from .._formats import read
+from .._hunk import Place
 from .._replace import replaced
-from .._report import ApplyReport
+from .._report import occurrences
 from .._splice import Spliced
 from .._text import clipped
-from ._arguments import Arguments
+from ._arguments import REPLACE_ALL, Arguments, field_of
 from ._display import fenced
-from ._workspace import MAX_CHARACTERS, OpenFile, ToolResult, Workspace, naming
+from ._result import ToolResult
+from ._workspace import CHANGED_SINCE, MAX_CHARACTERS, Call, Workspace, naming
 
 _EXPLAINED_EDITS = 4
 
@@ -26,7 +28,11 @@ def _string(description: str) -> dict[str, Any]:
     return {"type": "string", "description": description}
 
 
-_DRY_RUN = {"type": "boolean", "default": False, "description": "Show the diff, but write nothing"}
+def _flag(description: str) -> dict[str, Any]:
+    return {"type": "boolean", "default": False, "description": description}
+
+
+_DRY_RUN = _flag("Show the diff, but write nothing")
 
 DEFINITIONS: list[dict[str, Any]] = [
     {
@@ -57,8 +63,9 @@ DEFINITIONS: list[dict[str, Any]] = [
                 "type": "array",
                 "items": _object(
                     ["oldText", "newText"],
-                    oldText=_string("Text that the file has in exactly one place"),
+                    oldText=_string("The text to replace, with enough around it to single it out"),
                     newText=_string("The text to put there"),
+                    replace_all=_flag("Replace every occurrence of oldText"),
                 ),
             },
             dryRun=_DRY_RUN,
@@ -67,22 +74,23 @@ DEFINITIONS: list[dict[str, Any]] = [
 ]
 
 
-def call(workspace: Workspace, name: str, arguments: object) -> ToolResult:
-    def serve() -> str:
-        tools = {"apply_patch": _apply_patch, "edit_file": _edit_file}
-        tool = tools[Arguments({"the tool": name}).choice("the tool", tools)]
+def answer(workspace: Workspace, name: str, arguments: object) -> ToolResult:
+    """`name` is that of one of the `DEFINITIONS`."""
+    tool = {"apply_patch": _apply_patch, "edit_file": _edit_file}[name]
+
+    def serve(call: Call) -> str:
         given = Arguments(arguments)
-        dry_run = bool(given.optional("dryRun", bool))
-        report = tool(workspace, given, dry_run)
-        summary = "Dry run: nothing was written.\n" * dry_run + str(report)
-        return f"{summary}\n{fenced(report.diff, MAX_CHARACTERS // 2)}"
+        heading = "Dry run: nothing was written.\n" * bool(given.optional("dryRun", bool))
+        summary = heading + tool(call, given)
+        assert call.report, "a tool that does not raise has finished its call"
+        return f"{summary}\n{fenced(call.report.diff, MAX_CHARACTERS // 2)}"
 
-    return workspace.answer(serve)
+    return workspace.answer(serve, dry_run=field_of(arguments, "dryRun") is True)
 
 
-def _apply_patch(workspace: Workspace, given: Arguments, dry_run: bool) -> ApplyReport:
+def _apply_patch(call: Call, given: Arguments) -> str:
     given.refuse_others("patch", "path", "dryRun")  # or "dry_run" would write
-    files = parse(given.required("patch", str))
+    files = read(given.required("patch", str), None, "careful")[0]
     path = given.optional("path", str)
     # A patch's paths may have a prefix, so only the last part can be compared.
     names = {basename(name) for file in files for name in (file.old_path, file.new_path) if name}
@@ -95,34 +103,53 @@ def _apply_patch(workspace: Workspace, given: Arguments, dry_run: bool) -> Apply
         file if file.path else file.but(old_path=path, new_path=path, prefix_depth=0)
         for file in files
     ]
-    return workspace.commit(workspace.plan(*named), dry_run)
+    call.add(named)
+    return str(call.finish())
 
 
-def _edit_file(workspace: Workspace, given: Arguments, dry_run: bool) -> ApplyReport:
+def _edit_file(call: Call, given: Arguments) -> str:
     given.refuse_others("path", "edits", "dryRun")
     name, edits = given.required("path", str), given.required("edits", list)
-    plan = workspace.plan()
     with naming(name):
-        file = OpenFile(workspace, plan, plan.draft.resolve(name, True))
-        return file.save(_edited(file.text, edits), dry_run)
+        path = call.resolve(name)
+        edited = _Edited(call.text(path))
+        if failures := edited.failures_of(edits):
+            failures += [f"warning: {CHANGED_SINCE}"] * call.is_stale(path)
+            raise PatchError("\n".join(["none of the edits was made", *failures]))
+        call.save(path, edited)
+    return "\n".join([*edited.counts, str(call.finish(edited.warnings))])
 
 
-def _edited(text: str, edits: list[object]) -> Spliced:
-    result = Spliced(text)
-    failures = []
-    for number, edit in enumerate(edits, 1):
-        try:
-            given = Arguments(edit, "it")
-            old, new = given.required("oldText", str), given.required("newText", str)
-            if old != new:
-                step = replaced(result.text, old, new, False, False)
-                result.text = step.text
-                result.rounds += step.rounds
-        except PatchError as error:
-            failures.append(f"edit {number}: {error.reason}")
-            if len(failures) == _EXPLAINED_EDITS and number < len(edits):
-                failures.append("The edits after that were not tried.")
-                break
-    if failures:
-        raise PatchError("\n".join(["none of the edits was made", *failures]))
-    return result
+class _Edited(Spliced):
+    """A text after edits, each made on the result of the last, and what to say of them."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.counts: list[str] = []
+        self.warnings: list[str] = []
+
+    def failures_of(self, edits: list[object]) -> list[str]:
+        failures = []
+        for number, edit in enumerate(edits, 1):
+            try:
+                self._edit(f"edit {number}", Arguments(edit, "it"))
+            except PatchError as error:
+                failures.append(f"edit {number}: {error.reason}")
+                if len(failures) == _EXPLAINED_EDITS and number < len(edits):
+                    return [*failures, "The edits after that were not tried."]
+        return failures
+
+    def _edit(self, name: str, given: Arguments) -> None:
+        old, new = given.required("oldText", str), given.required("newText", str)
+        given.refuse_others("oldText", "newText", *REPLACE_ALL)
+        if old == new:
+            return
+        step = replaced(self.text, old, new, given.replace_all(), False)
+        self.text = step.text
+        self.rounds += step.rounds
+        for place in step.outcomes:
+            assert isinstance(place, Place), "an edit that fails is raised"
+            if given.replace_all():
+                self.counts.append(f"{name}: replaced {occurrences(place.count)}")
+            if place.warning:
+                self.warnings.append(f"{name}: {place.warning}")

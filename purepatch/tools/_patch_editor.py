@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._errors import PatchError, unreadable
-from .._formats import markers, parse, v4a
+from .._files import Check, Options, Root
+from .._formats import parse, v4a
+from .._hunk import Hunk
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
-from .._model import FilePatch, Hunk
+from .._model import FilePatch
 from .._text import BOM
 from ._arguments import Arguments
-from ._workspace import Workspace, file_patch, naming
-
-if TYPE_CHECKING:
-    from .._files.draft import Root
-    from .._files.run import Check
+from ._workspace import Call, Workspace, file_patch, naming
 
 _OPERATIONS = ("create_file", "update_file", "delete_file")
 _PLAIN_FILE = 0o100644
@@ -42,8 +40,10 @@ class PatchEditor:
         check: Check | None = None,
         overwrite: bool = False,
         encoding: str = "utf-8",
+        seen_as: str | None = None,
     ) -> None:
-        self._workspace = Workspace(root, check, overwrite, encoding)
+        options = Options(check=check, overwrite=overwrite, encoding=encoding, seen_as=seen_as)
+        self._workspace = Workspace(root, options)
 
     def create_file(self, operation: object) -> str:
         return self._done("create_file", operation)
@@ -58,7 +58,7 @@ class PatchEditor:
         """The `apply_patch_call_output` for an `apply_patch_call`. Never raises for a bad call."""
         item: dict[str, Any] = {"type": "apply_patch_call_output", "call_id": ""}
 
-        def serve() -> str:
+        def serve(turn: Call) -> str:
             given = Arguments(call, "the call")
             item["call_id"] = given.required("call_id", str)
             if caller := given.get("caller"):  # a program that made the call waits for the answer
@@ -71,7 +71,7 @@ class PatchEditor:
             if given.get("status") in ("in_progress", "incomplete"):
                 raise PatchError("the call is not complete, so its diff may be cut off")
             operation = Arguments(given.get("operation"), "operation")
-            return self._serve(operation.choice("type", _OPERATIONS), operation)
+            return _serve(turn, operation.choice("type", _OPERATIONS), operation)
 
         result = self._workspace.answer(serve)
         item["status"] = "failed" if result.is_error else "completed"
@@ -79,20 +79,23 @@ class PatchEditor:
 
     def _done(self, kind: str, operation: object) -> str:
         result = self._workspace.answer(
-            lambda: self._serve(kind, Arguments(operation, "operation"))
+            lambda call: _serve(call, kind, Arguments(operation, "operation"))
         )
         if result.is_error:
             raise PatchError(result.text)
         return result.text
 
-    def _serve(self, kind: str, operation: Arguments) -> str:
-        path = operation.required("path", str)
-        with naming(path):
-            file = _read(kind, path, operation)
-        return str(self._workspace.commit(self._workspace.plan(file)))
+
+def _serve(call: Call, kind: str, operation: Arguments) -> str:
+    path = operation.required("path", str)
+    with naming(path):
+        file = _read(kind, path, operation, call.options.seen_as or "")
+    call.spell_like(file.old_path, file.new_path)
+    call.add([file])
+    return str(call.finish())
 
 
-def _read(kind: str, path: str, operation: Arguments) -> FilePatch:
+def _read(kind: str, path: str, operation: Arguments, seen_as: str) -> FilePatch:
     move_to = operation.optional("move_to", str)
     if move_to and kind != "update_file":
         raise PatchError("move_to goes with update_file only")
@@ -101,18 +104,25 @@ def _read(kind: str, path: str, operation: Arguments) -> FilePatch:
     file = file_patch(None if kind == "create_file" else path, move_to or path)
     diff = operation.optional("diff", str) if file.move else operation.required("diff", str)
     if diff and diff.strip("@ \r\n"):  # the Agents SDK wants some diff even for a plain move
-        file.hunks = _hunks(diff, path, file.creates)
+        file.hunks = _hunks(diff, _spellings(path, seen_as), file.creates)
     if not (file.creates or file.move or any(hunk.removed != hunk.added for hunk in file.hunks)):
         raise PatchError("the diff changes nothing; mark lines to remove with '-', to add with '+'")
     return file
 
 
-def _hunks(diff: str, path: str, creates: bool) -> list[Hunk]:
+def _spellings(path: str, seen_as: str) -> set[str]:
+    """The names that a header in the diff may have for the operation's file."""
+    prefix = seen_as and seen_as.rstrip("/") + "/"
+    relative = path.removeprefix(prefix)
+    return {relative, prefix + relative, f"a/{relative}", f"b/{relative}", f"a/{path}", f"b/{path}"}
+
+
+def _hunks(diff: str, names: set[str], creates: bool) -> list[Hunk]:
     if len(diff) > MAX_PATCH_SIZE:
         raise PatchError(PATCH_TOO_LARGE)
-    diff = markers.unwrapped(diff.removeprefix(BOM), r"\*\*\* |@@")
+    diff = v4a.with_lf(diff.removeprefix(BOM))
     if _WHOLE_PATCH.match(diff):
-        return _hunks_of_patch(diff, path, creates)
+        return _hunks_of_patch(diff, names, creates)
     closing = _END.search(diff)
     end = closing.start() if closing else len(diff)
     if header := _HEADER.search(diff, 0, end):
@@ -120,13 +130,12 @@ def _hunks(diff: str, path: str, creates: bool) -> list[Hunk]:
     return v4a.bare_diff(diff, 0, end, creates)
 
 
-def _hunks_of_patch(patch: str, path: str, creates: bool) -> list[Hunk]:
+def _hunks_of_patch(patch: str, names: set[str], creates: bool) -> list[Hunk]:
     """Headers may repeat the operation but not add to it: a person may have approved just that."""
     file, *others = parse(patch if patch[-1] == "\n" else patch + "\n")
-    names = {None, path, f"a/{path}", f"b/{path}"}
     does_more = file.deletes or file.move or file.binary or file.unsupported
     sets_mode = file.new_mode not in (file.old_mode, _PLAIN_FILE if creates else None)
-    if others or does_more or sets_mode or not {file.old_path, file.new_path} <= names:
+    if others or does_more or sets_mode or {file.old_path, file.new_path} - {None, *names}:
         raise PatchError(_ONE_FILE)
     if file.creates and not creates:
         raise PatchError("the diff creates the file; send it with create_file")

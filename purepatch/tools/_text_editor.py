@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
 
-from .._errors import NoMatchError, PatchError
-from .._files.plan import Plan
-from .._model import Hunk, Place
+from .._errors import HunkApplyError, NoMatchError, PatchError
+from .._files import Check, Options, Root, refuse_to_replace
+from .._hunk import Hunk, Place
 from .._replace import replaced
-from .._report import ApplyReport
+from .._report import occurrences, warning_lines
 from .._splice import Spliced
 from .._text import ending_at, printable, with_ending, without_ending
-from ._arguments import Arguments
+from ._arguments import REPLACE_ALL, Arguments, field_of
 from ._display import ESCAPES, excerpt, line_count, listing, numbered, offset_after
 from ._history import History
-from ._workspace import MAX_CHARACTERS, OpenFile, ToolResult, Workspace, file_patch, naming
-
-if TYPE_CHECKING:
-    from .._files.draft import Root
-    from .._files.run import Check
+from ._result import ToolResult
+from ._workspace import CHANGED_SINCE, MAX_CHARACTERS, Call, Workspace, file_patch, naming
 
 _MIN_CHARACTERS = 500
 _SEARCHED_FOR_NUL = 8000  # as git does, to tell a binary file
+_LINES_AROUND_A_STALE_INSERT = 10
+# Each command passes over those of the others, which GPT models fill with dummies.
+_ARGUMENTS = (
+    *("command", "path", "view_range", "file_text", "old_str", "new_str"),
+    *(*REPLACE_ALL, "insert_line", "insert_text"),
+)
 
 
 class TextEditor:
@@ -35,18 +38,26 @@ class TextEditor:
         overwrite: bool = False,
         encoding: str = "utf-8",
         max_characters: int = MAX_CHARACTERS,
+        seen_as: str | None = None,
     ) -> None:
         if max_characters < _MIN_CHARACTERS:
             raise PatchError(f"max_characters must be {_MIN_CHARACTERS} or more")
-        self._workspace = Workspace(root, check, overwrite, encoding)
+        options = Options(check=check, overwrite=overwrite, encoding=encoding, seen_as=seen_as)
+        self._workspace = Workspace(root, options)
         self._limit = max_characters
         self._history = History()
+        # For a file that was edited on a stale view, the only line numbers that the model has seen.
+        self._seen_numbers: dict[str, set[int]] = {}
 
     def run(self, tool_input: object) -> ToolResult:
         """Serves the `input` of a `tool_use` block. A bad call gives a result with `is_error`."""
-        return self._workspace.answer(lambda: self._serve(Arguments(tool_input)), self._limit)
+        return self._workspace.answer(
+            lambda call: self._serve(Arguments(tool_input), call),
+            self._limit,
+            dry_run=field_of(tool_input, "command") == "view",
+        )
 
-    def _serve(self, given: Arguments) -> str:
+    def _serve(self, given: Arguments, call: Call) -> str:
         commands = {
             "view": self._view,
             "create": self._create,
@@ -56,97 +67,130 @@ class TextEditor:
         }
         command = given.choice("command", commands)
         name = given.required("path", str)
-        plan = self._workspace.plan()
+        call.spell_like(name)
         with naming(name):
-            is_root = command == "view" and not plan.draft.components(name)
-            return commands[command](given, plan, "" if is_root else plan.draft.resolve(name, True))
+            given.refuse_others(*_ARGUMENTS)
+            return commands[command](given, call, call.resolve(name, command == "view"))
 
-    def _view(self, given: Arguments, plan: Plan, path: str) -> str:
+    def _view(self, given: Arguments, call: Call, path: str) -> str:
         wanted = given.optional("view_range", list)
-        if not path or ((entry := plan.draft.get(path)) and entry.is_directory):
-            if wanted:
+        if wanted == [0, 0]:  # a dummy
+            wanted = None
+        if not path or ((entry := call.entry(path)) and entry.is_directory):
+            if wanted and wanted != [1, -1]:
                 raise PatchError("it is a directory, and view_range is for files")
-            return listing(plan.draft.tree, path, self._limit)
-        text = OpenFile(self._workspace, plan, path).text
+            return listing(call, path, self._limit, call.spelled)
+        text = call.text(path)
         if "\0" in text[:_SEARCHED_FOR_NUL]:
             raise PatchError("it is a binary file, which cannot be shown as text")
-        total = line_count(text)
-        if not total:
-            return "The file is empty."
-        return numbered(text, *_lines_in(wanted or [1, -1], total), self._limit)
+        shown = "The file is empty."
+        if total := line_count(text):
+            shown = numbered(text, *_lines_in(wanted or [1, -1], total), self._limit)
+        self._mark_shown(call, path)
+        return shown
 
-    def _create(self, given: Arguments, plan: Plan, path: str) -> str:
+    def _create(self, given: Arguments, call: Call, path: str) -> str:
         text = given.required("file_text", str)
         file = file_patch(None, given.required("path", str))
-        entry = plan.draft.get(path)
-        if entry and entry.content and not self._workspace.overwrite:
-            raise PatchError("it exists and has content; change it with str_replace or insert")
-        plan.add([[file.but(new_path=path, hunks=[Hunk.block("", text)])]], None)
-        self._remember(self._workspace.commit(plan))
-        return self._outcome(f"Created {path}.", text, 0, len(text))
+        why = "it exists and has content; change it with str_replace or insert"
+        refuse_to_replace(call.entry(path), call.options.overwrite, why)
+        call.add([file.but(new_path=path, hunks=[Hunk.block("", text)])])
+        self._commit(call, path)
+        self._seen_numbers.pop(path, None)
+        return self._outcome(call, f"Created {call.spelled(path)}.", text, 0, len(text))
 
-    def _str_replace(self, given: Arguments, plan: Plan, path: str) -> str:
+    def _str_replace(self, given: Arguments, call: Call, path: str) -> str:
         old, new = given.required("old_str", str), given.optional("new_str", str)
-        if new is None:  # which deletes, so it had better not be there under another name
-            given.refuse_others("command", "path", "old_str", "new_str")
-        file = OpenFile(self._workspace, plan, path)
-        if not old and file.text:
+        if new is None and (given.get("insert_text") or given.get("file_text")):
+            raise PatchError("new_str is missing; send the new text as that, or '' to delete")
+        text, replace_all = call.text(path), given.replace_all()
+        if not old and text:
             raise PatchError("old_str is empty; quote the text to replace, or use insert")
         try:
-            spliced = replaced(file.text, old, new or "", False, False)
-        except NoMatchError as error:
-            if "\\" in old and old not in file.text and old in printable(file.text):
-                error.reason += f"\n{ESCAPES}"
+            spliced = replaced(text, old, new or "", replace_all, False)
+        except HunkApplyError as error:
+            if isinstance(error, NoMatchError) and "\\" in old and old not in text:
+                error.reason += f"\n{ESCAPES}" * (old in printable(text))
+            error.reason += f"\nwarning: {CHANGED_SINCE}" * call.is_stale(path)
             raise
-        return self._save(file, spliced)
+        return self._save(call, path, spliced, replace_all)
 
-    def _insert(self, given: Arguments, plan: Plan, path: str) -> str:
+    def _insert(self, given: Arguments, call: Call, path: str) -> str:
         line = given.required("insert_line", int)
         # The tool's versions before 20250728 call it new_str.
-        text, by_old_name = given.optional("insert_text", str), given.optional("new_str", str)
-        if text and by_old_name and text != by_old_name:
+        lines, by_old_name = given.optional("insert_text", str), given.optional("new_str", str)
+        if lines and by_old_name and lines != by_old_name:
             raise PatchError("insert_text and new_str differ; send only one of them")
-        if not (text := text or by_old_name):
+        if not (lines := lines or by_old_name):
             raise PatchError("insert_text is missing or empty; for a blank line, send a line break")
-        file = OpenFile(self._workspace, plan, path)
-        return self._save(file, _inserted(file.text, line, text))
+        text = call.text(path)
+        if call.is_stale(path) or line not in self._seen_numbers.get(path, {line}):
+            self._mark_shown(call, path)  # by this refusal, so that the retry needs no view
+            raise PatchError(self._stale_insert(text, line))
+        return self._save(call, path, _inserted(text, line, lines))
 
-    def _undo_edit(self, given: Arguments, plan: Plan, path: str) -> str:
+    def _mark_shown(self, call: Call, path: str) -> None:
+        call.mark_shown(path)
+        self._seen_numbers.pop(path, None)
+
+    def _stale_insert(self, text: str, line: int) -> str:
+        why = f"{CHANGED_SINCE}, so its lines may have moved; check insert_line and send it again."
+        if not (total := line_count(text)):
+            return f"{why} The file is empty."
+        line, reach = min(max(line, 1), total), _LINES_AROUND_A_STALE_INSERT
+        first, last = max(line - reach, 1), min(line + reach, total)
+        shown = numbered(text, first, last, self._limit - len(why))
+        return f"{why} Its last line is now {total}.\n{shown}"
+
+    def _undo_edit(self, given: Arguments, call: Call, path: str) -> str:
         edit = self._history.last(path)
         if edit is None:
             raise PatchError("there is no edit of this file to undo")
-        entry = plan.draft.file(path)
+        entry = call.file(path)
         if not edit.left(entry):
             raise PatchError(
                 "it has changed since the last edit made here, and undoing would lose that change; "
                 "view it, and use str_replace"
             )
         restored = None if edit.before is None else entry.but(content=edit.before, rounds=None)
-        plan.lay(path, restored)
-        self._workspace.commit(plan)
+        call.put(path, restored)
+        call.finish()
         self._history.forget(edit)
+        name = call.spelled(path)
         if restored is None:
-            return f"Removed {path}, which the last edit had created."
-        text = restored.text(plan.encoding)
-        return self._outcome(f"Undid the last edit of {path}.", text, edit.start, edit.start)
+            return _heading(call, f"Removed {name}, which the last edit had created.")
+        text = restored.text(call.options.encoding)
+        return self._outcome(call, f"Undid the last edit of {name}.", text, edit.start, edit.start)
 
-    def _save(self, file: OpenFile, spliced: Spliced) -> str:
+    def _save(self, call: Call, path: str, spliced: Spliced, counts: bool = False) -> str:
+        is_unseen = path in self._seen_numbers or call.is_stale(path)
+        call.save(path, spliced)
         # Only a match by lines has an outcome; the others are made in a single round.
         place = spliced.outcomes[0] if spliced.outcomes else spliced.rounds[0][0]
-        report = file.save(spliced)
         assert isinstance(place, Place), "an edit that changed the file has a place"
-        self._remember(report, place.start)
-        how = "" if place.strategy == "exact" else f" (matched by {place.strategy})"
+        self._commit(call, path, place.start, place.warning)
+        heading = f"Edited {call.spelled(path)}"
+        heading += "" if place.strategy == "exact" else f" (matched by {place.strategy})"
+        heading += f": replaced {occurrences(place.count)}." if counts else "."
         end = place.start + len(place.text)
-        return self._outcome(f"Edited {file.path}{how}.", spliced.text, place.start, end)
+        answer = self._outcome(call, heading, spliced.text, place.start, end)
+        if is_unseen:
+            self._seen_numbers[path] = {0, *map(int, re.findall(r"(?m)^ *(\d+)\t", answer))}
+        return answer
 
-    def _remember(self, report: ApplyReport, start: int = 0) -> None:
-        before, after = report.files[0].entries
+    def _commit(self, call: Call, path: str, start: int = 0, warning: str = "") -> None:
+        before, after = call.finish([warning] if warning else None).files[0].entries
         assert after, "only undo_edit removes a file"
-        self._history.add(report.files[0].path, before, after, start)
+        self._history.add(path, before, after, start)
 
-    def _outcome(self, heading: str, text: str, start: int, end: int) -> str:
+    def _outcome(self, call: Call, heading: str, text: str, start: int, end: int) -> str:
+        heading = _heading(call, heading)
         return f"{heading}\n{excerpt(text, start, end, self._limit - len(heading))}"
+
+
+def _heading(call: Call, done: str) -> str:
+    """Warnings stand before the lines, which may be cut."""
+    return "\n".join([done, *warning_lines(call.report.warnings if call.report else [])])
 
 
 def _lines_in(view_range: list[object], total: int) -> tuple[int, int]:

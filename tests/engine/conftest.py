@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest.register_assert_rewrite("tests.engine.trees")
+pytest.register_assert_rewrite("tests.engine.outcomes", "tests.engine.trees")
 
 from tests.engine.trees import Tree, lay_out, plain  # noqa: E402
 

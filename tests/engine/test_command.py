@@ -238,3 +238,23 @@ def test_a_clean_patch_loads_nothing_heavy():
     loaded = set(done.stdout.decode().split())
     assert "purepatch._files.disk" in loaded
     assert not loaded & {"typing", "difflib", "json", "hashlib", "pathlib", "shutil", "tempfile"}
+
+
+def test_include_and_exclude_say_which_rule_left_a_file_out(run, root):
+    patch = edit("f") + edit("absent.md") + create("g")
+    done = run("--exclude", "*.md", "--include", "[fa]*", patch=patch)
+    assert done.status == 0
+    assert "left out absent.md: it matches --exclude *.md\n" in done.out
+    assert "left out g: it matches no --include\n" in done.out
+    assert snapshot(root) == {"f": b"new\n"}
+
+
+def test_partial_hunks_and_then_skip_applied(run, root):
+    patch = block("f") + block("f", "second\n", "2\n")
+    done = run("--partial-hunks", patch=patch)
+    assert (done.status, snapshot(root)) == (1, {"f": b"new\n"})
+    assert "Send again only hunk 2 of f." in done.out
+    lay_out(root, {"f": "new\nsecond\n"})
+    done = run("--skip-applied", patch=patch)
+    assert (done.status, snapshot(root)) == (0, {"f": b"new\n2\n"})
+    assert "left out hunk 1: already applied" in done.out

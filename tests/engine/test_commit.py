@@ -190,6 +190,19 @@ def test_a_directory_without_write_permission_is_refused_in_a_dry_run_too(patch)
         root.refuses(edit("f") + patch, "permission is denied")
 
 
+@pytest.mark.skipif(not hasattr(os, "setxattr"), reason="needs extended attributes")
+def test_a_read_only_file_keeps_its_attributes_without_privilege():
+    with without_privilege() as folder:
+        path = lay_out(folder, {"f": "old\n"}) / "f"
+        try:
+            os.setxattr(path, "user.origin", b"here")
+        except OSError:
+            pytest.skip("this file system has no extended attributes")
+        path.chmod(0o444)
+        assert purepatch.apply_files(edit("f"), folder).ok
+        assert (os.getxattr(path, "user.origin"), path.stat().st_mode & 0o777) == (b"here", 0o444)
+
+
 @posix_only
 def test_no_other_file_stands_in_for_an_unreadable_one():
     with without_privilege() as folder:

@@ -1,24 +1,21 @@
 """Breaks a commit at every point, and looks at what is left."""
 
-import errno
 import os
-import signal
+import shutil
 import sys
+from functools import partial
 from itertools import count
 
 import pytest
 
 import purepatch
+from tests.engine.faults import AFTER, BEFORE, PATCH, disk_full, forks, is_killed, run_with
 from tests.engine.trees import (
     EmptyDirectory,
-    Executable,
-    Link,
-    chmod,
     create,
     delete,
     edit,
     lay_out,
-    plain,
     posix_only,
     rename,
     snapshot,
@@ -26,70 +23,9 @@ from tests.engine.trees import (
 
 pytestmark = posix_only
 
-BEFORE = plain(
-    {
-        "edited": Executable("old\n"),
-        "tool": "tool\n",
-        "gone/deep/file": "old\n",
-        "from/moved": "moved\n",
-        "one": "1\n",
-        "two": "2\n",
-        "was-file": "old\n",
-        "was-directory/file": "old\n",
-        "link": Link("one"),
-        "empty": EmptyDirectory(),
-    }
-)
-PATCH = "".join(
-    [
-        edit("edited"),
-        chmod("tool"),
-        create("made/deep/file"),
-        delete("gone/deep/file"),
-        rename("from/moved", "to/moved"),
-        rename("one", "two"),
-        rename("two", "one"),
-        delete("was-file"),
-        create("was-file/file"),
-        create("was-directory"),
-        delete("was-directory/file"),
-        delete("link", "one", "120000"),
-        create("link", "two", "120000"),
-    ]
-)
-AFTER = plain(
-    {
-        "edited": Executable("new\n"),
-        "tool": Executable("tool\n"),
-        "made/deep/file": "new\n",
-        "to/moved": "moved\n",
-        "one": "2\n",
-        "two": "1\n",
-        "was-file/file": "new\n",
-        "was-directory": "new\n",
-        "link": Link("two"),
-        "empty": EmptyDirectory(),
-    }
-)
-CALLS = [
-    *("open", "read", "write", "close", "stat", "lstat", "fstat", "listdir", "scandir"),
-    *("readlink", "symlink", "link", "replace", "unlink", "mkdir", "rmdir", "chmod", "chown"),
-]
-
 
 def apply_with(root, around, without=()):
-    """Applies the patch, with `around(number, name, call)` in place of each file-system call."""
-    numbers = count()
-
-    def wrap(name, real):
-        return lambda *args, **named: around(next(numbers), name, lambda: real(*args, **named))
-
-    with pytest.MonkeyPatch.context() as patcher:
-        for name in CALLS:
-            patcher.setattr(os, name, wrap(name, getattr(os, name)))
-        for name in without:
-            patcher.delattr(os, name)
-        return purepatch.apply_files(PATCH, root)
+    return run_with(lambda: purepatch.apply_files(PATCH, root), around, without)
 
 
 def calls_made(tmp_path, without=()):
@@ -107,10 +43,6 @@ def trials(tmp_path, points):
         if root is None or snapshot(root) != BEFORE:
             root = lay_out(tmp_path / str(point), BEFORE)
         yield point, root
-
-
-def disk_full():
-    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def without_litter(files):
@@ -161,6 +93,8 @@ def test_every_call_can_fail_from_some_point_on(tmp_path):
             unrestored += 1
         else:
             assert without_litter(snapshot(root)) == (AFTER if report.ok else BEFORE), nth
+        purepatch.recover(root)
+        assert snapshot(root) in ([AFTER] if report.ok else [BEFORE, AFTER]), nth
     assert unrestored
 
 
@@ -188,23 +122,66 @@ def test_ctrl_c_can_come_at_any_call(tmp_path, moment):
     assert set(outcomes) == {False, True}
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_killed_process_leaves_each_file_old_or_new(tmp_path):
-    names = calls_made(tmp_path)
-    writes = {"write", "symlink", "link", "replace", "unlink", "mkdir", "rmdir", "chmod"}
-    for nth, root in trials(tmp_path, [n for n, name in enumerate(names) if name in writes]):
+def killed_trees(tmp_path, without=()):
+    """The tree as a kill before each write in turn leaves it."""
+    for nth in count():
+        root = lay_out(tmp_path / f"killed-{nth}", BEFORE)
+        if not is_killed(partial(purepatch.apply_files, PATCH, root), nth, without=without):
+            assert nth > 50
+            return
+        yield root
 
-        def around(number, name, call, nth=nth):
-            return os.kill(os.getpid(), signal.SIGKILL) if number == nth else call()
 
-        if not (child := os.fork()):
-            try:
-                apply_with(root, around)
-            finally:
-                os._exit(0)
-        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
+@forks
+@pytest.mark.parametrize("without", [(), ("link", "chown")], ids=["usual", "no-hard-links"])
+def test_a_kill_at_any_write_is_recovered_to_the_old_tree_or_the_new(tmp_path, without):
+    outcomes = []
+    for root in killed_trees(tmp_path, without):
         assert_each_file_is_whole(root)
-        assert b"moved\n" in without_litter(snapshot(root)).values()
+        killed = without_litter(snapshot(root))
+        assert b"moved\n" in killed.values()
+        mended = purepatch.recover(root)
+        now = snapshot(root)
+        assert now in (BEFORE, AFTER), root
+        assert all(
+            path in mended or path.partition("/")[0] in mended
+            for path in {*killed, *now}
+            if killed.get(path) != now.get(path)
+        )
+        again = purepatch.recover(root)
+        assert (again, again.warnings) == ([], [])
+        outcomes.append(now == AFTER)
+    assert outcomes == sorted(outcomes), "there is one point of no return"
+    assert set(outcomes) == {False, True}
+
+
+@forks
+def test_the_next_writer_recovers_from_a_kill_at_any_write(tmp_path):
+    for root in killed_trees(tmp_path):
+        is_disturbed = snapshot(root) != BEFORE
+        report = purepatch.apply_files(create("next"), root)
+        assert report.ok
+        assert ("recovered from an interrupted change" in str(report)) == is_disturbed
+        assert snapshot(root) in [files | {"next": b"new\n"} for files in (BEFORE, AFTER)], root
+
+
+@forks
+def test_recovery_can_be_killed_at_any_write_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # it is slow, and a kill cannot tell
+    kills = 0
+    for root in killed_trees(tmp_path):
+        whole = shutil.copytree(root, f"{root}-whole", symlinks=True)
+        purepatch.recover(whole)
+        for nth in count():
+            copy = shutil.copytree(root, tmp_path / "copy", symlinks=True)
+            was_killed = is_killed(partial(purepatch.recover, copy), nth, after=True)
+            assert purepatch.recover(copy).is_whole
+            assert snapshot(copy) == snapshot(whole), (root, nth)
+            shutil.rmtree(copy)
+            if not was_killed:
+                break
+            kills += 1
+    assert kills > 300
 
 
 def test_ctrl_c_can_come_between_any_two_lines(tmp_path):
@@ -213,9 +190,9 @@ def test_ctrl_c_can_come_between_any_two_lines(tmp_path):
 
         def trace(frame, event, _):
             nonlocal has_begun
-            if not frame.f_code.co_filename.endswith("disk.py"):
+            if not frame.f_code.co_filename.endswith(("commit.py", "ending.py", "writing.py")):
                 return None
-            has_begun |= frame.f_code.co_name == "_put"
+            has_begun |= frame.f_code.co_name == "_swap"
             if has_begun and event == "line" and next(lines) == nth:
                 raise KeyboardInterrupt
             return trace
@@ -232,7 +209,7 @@ def test_ctrl_c_can_come_between_any_two_lines(tmp_path):
     for nth, root in trials(tmp_path, count()):
         if not interrupted_at(nth, root):
             break
-        assert snapshot(root) == BEFORE or without_litter(snapshot(root)) == AFTER, nth
+        assert snapshot(root) in (BEFORE, AFTER), nth
     assert nth > 200
 
 

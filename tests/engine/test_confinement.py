@@ -2,11 +2,14 @@
 
 import os
 import stat
+from unittest import mock
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import purepatch
-from purepatch._files import draft
+from purepatch._files import names
 from tests.engine.trees import (
     Link,
     block,
@@ -205,14 +208,29 @@ def test_impossible_names_are_refused(tree, name, reason):
     ],
 )
 def test_names_that_windows_reads_differently_are_refused_there(monkeypatch, name):
-    monkeypatch.setattr(draft, "_WINDOWS", True)
+    monkeypatch.setattr(names, "WINDOWS", True)
     files = {}
     assert not purepatch.apply_files(envelope(f"*** Add File: {name}\n+new\n"), files).ok
     assert files == {}
 
 
 def test_a_backslash_separates_on_windows(monkeypatch):
-    monkeypatch.setattr(draft, "_WINDOWS", True)
+    monkeypatch.setattr(names, "WINDOWS", True)
     files = plain({"d/console.py": "old\n"})
     assert purepatch.apply_files(block("d\\console.py"), files).ok
     assert files == {"d/console.py": b"new\n"}
+
+
+@given(
+    st.lists(st.sampled_from([*"./~ \\a", "..", ".git", "GIT~1", ".purepatch-journal", "x" * 200]))
+)
+def test_the_shortcut_for_an_ordinary_name_agrees_with_the_rules(pieces):
+    def outcome():
+        try:
+            return names.split("".join(pieces))
+        except purepatch.PatchError as error:
+            return error.reason
+
+    with mock.patch.object(names, "_is_ordinary", return_value=False):
+        by_the_rules = outcome()
+    assert outcome() == by_the_rules

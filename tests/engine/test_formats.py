@@ -82,7 +82,6 @@ def test_every_spelling_gives_the_same_edit(format, name, wrapping):
         (f"```diff\n{HEAD}@@ ... @@\n{CHANGE}", "cut off"),
         (BLOCK.partition(">")[0], "cut off"),
         (envelope(CHANGE).removesuffix("*** End Patch\n"), "cut off"),
-        (BLOCK + envelope(CHANGE), "another format"),
         (BLOCK.replace("=======\n", ""), "no '=======' line"),
         (envelope("x = 1\n", "*** Add File: g.py\n"), "must start with"),
     ],

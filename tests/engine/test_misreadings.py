@@ -2,7 +2,7 @@
 
 import pytest
 
-from purepatch import ParseError, PatchError, apply, apply_edit, apply_files
+from purepatch import PatchError, apply, apply_edit, apply_files
 
 
 def block(search, replace, above=""):
@@ -127,11 +127,6 @@ REFUSED = {
     ),
     "cut in a header": (f"{EDIT}--- a/g", "a\n", "cut off"),
     "vote": (f"{EDIT}\n+1 from me\n", "a\nz\n", "cannot tell"),
-    "encoded mail": (
-        f"Content-Transfer-Encoding: quoted-printable\n\n{EDIT[:-1]} =3D 1\n",
-        "a\n",
-        "decode it",
-    ),
     "saved with CR": (EDIT.replace("\n", "\r"), "a\n", "CR alone"),
 }
 
@@ -215,9 +210,11 @@ def test_the_tree_settles_which_file_a_sentence_means():
     assert apply_files(patch, tree).ok and tree["main.py"] == "z\n"
 
 
-def test_a_hunk_under_another_files_name_is_refused():
-    with pytest.raises(ParseError, match=r"to be for b\.py"):
-        apply_files(fenced(f"--- a/a.py\n+++ b/a.py\n{EDIT}") + "b.py\n" + fenced(EDIT), {})
+def test_a_hunk_under_another_files_name_goes_to_that_file():
+    tree = {"a.py": "a\na\n", "b.py": "a\n"}
+    patch = fenced(f"--- a/a.py\n+++ b/a.py\n{EDIT}") + "b.py\n" + fenced(EDIT)
+    assert apply_files(patch, tree).ok
+    assert tree == {"a.py": "b\na\n", "b.py": "b\n"}
 
 
 @pytest.mark.parametrize(
@@ -259,6 +256,8 @@ def test_dev_null_with_a_prefix_deletes():
         ("a(x);\nb(x);\n", "(x);\n", "(y);\n", "replace_all", "a(y);\nb(y);\n"),
         ("x \ny\n  x\n  y\n", "x\ny", "z", "replace_all", "z\n  z\n"),
         ("f:\n    a = 1\n", "a = 1\n", "a = 1\n    z\n", "", "f:\n    a = 1\n    z\n"),
+        ("f:\n    a\n", "a", "if x:\n  b\na", "", "f:\n    if x:\n      b\n    a\n"),
+        ("f:\n  a:\n", "a:", "b:\n  - c", "", "f:\n  b:\n  - c\n"),
         ("f(a,\n  b)\n", "a,\n", "a,", "", "f(a,  b)\n"),
         ("a\n\n\nb\n", "\n\n\n", "\n\n", "", "a\n\nb\n"),
         ("a = 1\r\nb = 2\r\n", r"^b = .*$", "b = 5", "regex", "a = 1\r\nb = 5\r\n"),

@@ -3,6 +3,7 @@
 import pytest
 
 from purepatch import (
+    AmbiguousMatchError,
     HunkApplyError,
     NoMatchError,
     ParseError,
@@ -33,9 +34,11 @@ def test_an_offset_is_carried_to_the_next_hunk(mode):
     assert result == (text("000aBcxXx"), [(4, 3, 0), (8, 3, 0)])
 
 
-@both_modes
-def test_the_later_of_two_equally_near_matches_wins(mode):
-    assert placed("@@ -3 +3 @@\n-x\n+X\n", text("axbxc"), mode=mode)[0] == text("axbXc")
+def test_two_equally_near_matches_are_refused_where_gnu_takes_the_later():
+    hunk = "@@ -3 +3 @@\n-x\n+X\n"
+    assert apply(hunk, text("axbxc"), mode="gnu") == text("axbXc")
+    with pytest.raises(AmbiguousMatchError):
+        apply(hunk, text("axbxc"))
 
 
 @both_modes
@@ -50,8 +53,13 @@ def test_fuzz_ignores_outer_context_and_keeps_the_files_lines(mode):
     assert placed(hunk, text("aBcdefg"), mode=mode) == (text("aBcDefg"), [(1, 0, 2)])
     with pytest.raises(HunkApplyError):
         apply(hunk, text("aBcdefg"), max_fuzz=1, mode=mode)
+
+
+def test_inner_context_is_forgiven_where_gnu_refuses():
+    hunk = "@@ -1,7 +1,7 @@\n a\n b\n c\n-d\n+D\n e\n f\n g\n"
+    assert apply(hunk, text("abCdefg")) == text("abCDefg")
     with pytest.raises(HunkApplyError):
-        apply(hunk, text("abCdefg"), mode=mode)
+        apply(hunk, text("abCdefg"), mode="gnu")
 
 
 def test_gnu_mode_holds_short_context_to_the_edge_of_the_file():
@@ -66,6 +74,7 @@ def test_gnu_mode_holds_short_context_to_the_edge_of_the_file():
 @both_modes
 def test_a_hunk_without_context_goes_after_its_line(mode):
     assert apply("@@ -2,0 +3 @@\n+x\n", text("abc"), mode=mode) == text("abxc")
+    assert apply("@@ -2,0 +3,2 @@\n+x\n+y\n", text("abc"), mode=mode) == text("abxyc")
     assert apply("@@ -0,0 +1 @@\n+x\n", text("abc"), mode=mode) == text("xabc")
 
 

@@ -2,7 +2,9 @@
 
 import difflib
 from contextlib import suppress
+from itertools import product
 
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -75,6 +77,19 @@ def test_a_diff_applies_both_ways(old, new, context, mode):
     patch = diff(old, new, context)
     assert apply(patch, old, mode=mode) == new
     assert apply(patch, new, reverse=True, mode=mode) == old
+
+
+@pytest.mark.parametrize("mode", ["careful", "gnu"])
+@pytest.mark.parametrize("context", range(4))
+def test_every_small_change_applies_both_ways(context, mode):
+    """Random texts share few lines, so their diffs seldom have a plain hunk in mid-file."""
+    old = [f"line {number}\n" for number in range(6)]
+    for start, removed, added, again in product(range(7), range(3), range(3), (0, 2)):
+        new = old[:start] + ["new\n"] * added + old[start + removed :] + ["last\n"] * again
+        before, after = "".join(old), "".join(new)
+        if patch := diff(before, after, context):
+            assert apply(patch, before, mode=mode) == after, patch
+            assert apply(patch, after, reverse=True, mode=mode) == before, patch
 
 
 @seeded

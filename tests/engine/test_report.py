@@ -35,6 +35,7 @@ def test_the_dictionary():
         "format": "unified",
         "applied": 1,
         "failed": 0,
+        "warnings": [],
         "results": [
             {
                 "path": "f",

@@ -94,3 +94,19 @@ def test_a_level_past_the_name_is_refused(strip):
 
 def test_an_edit_without_a_name_is_refused(tree):
     tree({"f": "old\n"}).refuses("@@ -1 +1 @@\n-old\n+new\n", "names no file")
+
+
+@pytest.mark.parametrize("above", ["diff --git a/f b/f\n", "Index: a/f\n"])
+def test_gnu_mode_turns_to_an_earlier_name_if_stripping_leaves_none(above):
+    files = {"f": "old\n"}
+    assert purepatch.apply_files(above + diff("f", "f"), files, strip=1, mode="gnu").ok
+    assert files == {"f": "new\n"}
+
+
+@pytest.mark.parametrize(
+    ("patch", "failed"),
+    [(new_file("b/f"), 1), ("--- a/f\n+++ b/f\n@@ -0,0 +1 @@\n+new\n", 1), (diff("a/f", "b/f"), 0)],
+)
+def test_gnu_mode_fails_the_hunk_that_would_empty_a_missing_file(patch, failed):
+    report = purepatch.apply_files(patch, {}, strip=1, reverse=True, mode="gnu")
+    assert not report.ok and len(report.files[0].hunks) == failed

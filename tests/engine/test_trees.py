@@ -1,6 +1,7 @@
 """`apply_files` does the same to a directory and to a mapping."""
 
 import tempfile
+from collections.abc import MutableMapping
 
 import pytest
 from hypothesis import given, settings
@@ -192,3 +193,45 @@ def test_disk_and_memory_agree_and_the_diff_undoes(files, entries, options):
         assert bool(on_disk.diff) == (roots[0].files() != before)
         if on_disk.diff:
             roots[0].becomes(on_disk.diff, before, reverse=True)
+
+
+class Remote(MutableMapping):
+    """Notes each key that is asked for, and cannot be listed."""
+
+    def __init__(self, files):
+        self.files, self.asked = files, set()
+
+    def __getitem__(self, key):
+        self.asked.add(key)
+        return self.files[key]
+
+    def __setitem__(self, key, value):
+        self.files[key] = value
+
+    def __delitem__(self, key):
+        del self.files[key]
+
+    def __iter__(self):
+        raise AssertionError("it was listed")
+
+    __len__ = __iter__
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        edit("src/deep/f"),
+        "--- a/src/deep/f\n+++ b/src/deep/f\n@@ -1 +1 @@\n-old\n+new\n",
+        "--- src/deep/f\n+++ src/deep/f\n@@ -1 +1 @@\n-old\n+new\n",
+        "--- old/src/deep/f\n+++ new/src/deep/f\n@@ -1 +1 @@\n-old\n+new\n",
+        block("src/deep/f"),
+        "Here it is.\n\n" + block("src/deep/f") + "\nDone.\n",
+        envelope("*** Update File: src/deep/f\n@@\n-old\n+new\n"),
+    ],
+)
+def test_an_edit_asks_a_mapping_only_for_the_file_that_it_names(patch):
+    files = Remote({"src/deep/f": "old\n", "other": "old\n"})
+    report = purepatch.apply_files(patch, files)
+    assert report.ok
+    assert "+new" in report.diff
+    assert (files.files["src/deep/f"], files.asked) == ("new\n", {"src/deep/f"})

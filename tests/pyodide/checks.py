@@ -102,6 +102,12 @@ class Checks(unittest.TestCase):
             self.assertIn("full", str(purepatch.apply_files(PATCHES["v4a"], root)))
         self.assertEqual(files_in(root), BEFORE)
 
+    def test_a_durable_commit_and_a_recovery(self):
+        root = directory(BEFORE | {".purepatch-journal": b""})
+        self.assertIn("recovered", purepatch.recover(root).warnings[0])
+        self.assertTrue(purepatch.apply_files(PATCHES["v4a"], root, durable=True).ok)
+        self.assertEqual(files_in(root), AFTER)
+
     def test_a_link_out_of_the_root_is_refused(self):
         root, outside = directory({}), directory(BEFORE)
         (root / "src").symlink_to(outside / "src")

@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 
 import purepatch
 
@@ -29,8 +29,8 @@ class Session:
 
 
 @contextmanager
-def serving(root, *flags, mode="auto"):
-    server = StdioServerParameters(command=COMMAND, args=[str(root), *flags])
+def serving(root, *flags, mode="auto", command=(COMMAND,)):
+    server = StdioServerParameters(command=command[0], args=[*command[1:], str(root), *flags])
     client = Client(server, mode=mode, read_timeout_seconds=60)
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield Session(portal, client)
@@ -111,7 +111,7 @@ def test_a_dry_run_shows_the_diff_that_the_real_run_makes(session, file, tool, a
         ("edit_file", {"path": "f", "edits": []}, "changes nothing"),
         ("edit_file", {"path": "f", "edits": edits("bc"), "dryRun": "true"}, "true or false"),
         ("edit_file", {"path": "../f", "edits": edits("bc")}, "stay inside"),
-        ("write_file", {}, "one of apply_patch, edit_file"),
+        ("edit_file", {"path": "f", "edits": [edits("bc")[0] | {"count": 2}]}, "'count' is not"),
     ],
 )
 def test_a_bad_call_is_explained_and_changes_nothing(session, file, tool, arguments, why):
@@ -181,3 +181,63 @@ def test_without_the_sdk_the_command_names_the_extra(tmp_path):
     )
     assert done.returncode == 2
     assert "'mcp' extra" in done.stderr
+
+
+def test_an_unknown_tool_is_a_protocol_error(session, file):
+    with pytest.raises(MCPError, match="'write_file'; the tools are apply_patch") as refusal:
+        session.call("write_file")
+    assert refusal.value.code == types.INVALID_PARAMS
+    assert not session.call("edit_file", path="f", edits=edits("bc"))[0]
+
+
+@pytest.mark.parametrize("name", ["replace_all", "replaceAll"])
+def test_replace_all_is_offered_counted_and_warned_of(session, file, name):
+    file.write_text("top\nf(1)\nb\nf(1)\nb\nf(1) \nb\n")
+    edit = {"oldText": "(1)\nb", "newText": "(2)\nb"}
+    is_error, text = session.call("edit_file", path="f", edits=[edit])
+    assert is_error
+    assert "set replace_all" in text
+    _, text = session.call("edit_file", path="f", edits=[*edits(("top", "x")), edit | {name: True}])
+    assert "edit 2: replaced 2 occurrences" in text
+    assert "warning: f: edit 2: " in text
+    assert file.read_text() == "x\nf(2)\nb\nf(2)\nb\nf(1) \nb\n"
+
+
+def test_apply_patch_takes_replace_all_in_a_json_call(session, file):
+    file.write_text("a\na\n")
+    call = '{"path": "f", "old_str": "a", "new_str": "b", "replace_all": true}'
+    assert "replaced 2 occurrences" in session.call("apply_patch", patch=call)[1]
+    assert file.read_text() == "b\nb\n"
+
+
+@pytest.mark.parametrize(
+    "tool, arguments",
+    [
+        ("apply_patch", {"patch": f"f\n{BLOCK}"}),
+        ("edit_file", {"path": "f", "edits": edits("bc")}),
+    ],
+)
+def test_a_change_made_by_something_else_is_warned_of(session, file, tool, arguments):
+    session.call("edit_file", path="f", edits=edits("ax"))
+    assert "warning" not in session.call(tool, dryRun=True, **arguments)[1]
+    file.write_text("b\n")
+    assert "warning: f: something else has changed" in session.call(tool, **arguments)[1]
+    assert file.read_text() == "c\n"
+
+
+def test_sigterm_in_a_commit_leaves_the_old_tree(tmp_path):
+    code = """if True:
+        import os, signal
+        from purepatch.tools._mcp_server import main
+        def stop_after(*names, rename=os.replace):
+            rename(*names)
+            os.kill(os.getpid(), signal.SIGTERM)
+        os.replace = stop_after
+        main()
+    """
+    for name in "fg":
+        (tmp_path / name).write_text("b\n")
+    command = [sys.executable, "-c", code]
+    with serving(tmp_path, command=command) as session, pytest.raises(MCPError, match="closed"):
+        session.call("apply_patch", patch=f"f\n{BLOCK}g\n{BLOCK}")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"f": "b\n", "g": "b\n"}

@@ -1,0 +1,87 @@
+"""Which names a patch, or a journal, may use. Looks at no tree."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .._errors import PatchError
+from .._text import encode
+
+WINDOWS = os.name == "nt"
+OURS = ".purepatch-"  # begins the name of each journal and temporary file
+JOURNAL = OURS + "journal"
+
+# Windows reads "a:b" as a stream or a drive, drops the dots and spaces that end a name, and has
+# its devices in every directory.
+_SPECIAL_ON_WINDOWS = (
+    r'(?i)[\x01-\x1f:*?"<>|]|[. ]\Z'
+    r"|^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9\xb9\xb2\xb3]) *(\.|\Z)"
+)
+_RESERVED = r"\.purepatch-(journal|[0-9a-f]{12}-)"
+_SHORT_NAME_OF_OURS = r"purepa~\d"
+_MAX_NAME, _MAX_COMPONENT = 4096, 255
+# macOS's HFS+ ignores these characters in a name.
+_IGNORED = dict.fromkeys(
+    [*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF]
+)
+
+
+def is_absolute(name: str) -> bool:
+    return name[:1] == "/" or (WINDOWS and (name[:1] == "\\" or name[1:2] == ":"))
+
+
+def as_typed(absolute: str) -> str:
+    r"""Without the `\\?\` that Windows puts before the target of a link."""
+    if WINDOWS and absolute.startswith("\\\\?\\"):
+        return "\\" + absolute[7:] if absolute[4:8].upper() == "UNC\\" else absolute[4:]
+    return absolute
+
+
+def split(name: str) -> list[str]:
+    """The components of a relative name, `..` among them. Raises if one may not be used."""
+    if len(name) > _MAX_NAME or "\0" in name:
+        raise PatchError("the path is too long, or has a NUL character in it")
+    if not WINDOWS and _is_ordinary(name):
+        return name.split("/")
+    name = name.replace("\\", "/") if WINDOWS else name
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    for part in parts:
+        visible = (part if part.isascii() else part.translate(_IGNORED)).lower()
+        # Windows reads ".git." and "git~1" as ".git".
+        if visible.rstrip(". ") in (".git", "git~1"):
+            raise PatchError("the path is inside .git, which is never patched")
+        if "purepa" in visible and _is_reserved(visible):
+            raise PatchError("the name is kept for purepatch's journal and temporary files")
+        if not _can_be_a_name(part):
+            raise PatchError("the path has a name in it that no file can have")
+    return parts
+
+
+def folded(path: str) -> str:
+    """The same for all the spellings that some file system takes for one name."""
+    if path.isascii():
+        return path.lower()
+    from unicodedata import normalize
+
+    return normalize("NFD", normalize("NFD", path.translate(_IGNORED)).upper().casefold())
+
+
+def _is_ordinary(name: str) -> bool:
+    """Short, plain and with no hidden part, so that no rule can apply."""
+    bounded = f"/{name}/"
+    is_plain = "/." not in bounded and "//" not in bounded and "~" not in name
+    return is_plain and len(name) <= _MAX_COMPONENT and name.isascii()
+
+
+def _is_reserved(name: str) -> bool:
+    return bool(re.match(_RESERVED, name) or (WINDOWS and re.match(_SHORT_NAME_OF_OURS, name)))
+
+
+def _can_be_a_name(part: str) -> bool:
+    if WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part):
+        return False
+    try:
+        return len(encode(part)) <= _MAX_COMPONENT
+    except UnicodeError:
+        return False

@@ -1,0 +1,44 @@
+"""Mends a name that was typed for a chat or for another system, so that no file is made of it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from .._errors import PatchError
+
+_QUOTES = ("''", '""', "``", "\u201c\u201d", "\u2018\u2019")
+_AS_TYPED = "give the path from the root, or start it with './' if that is really its name"
+
+
+def of_existing(name: str, is_file: Callable[[str], bool]) -> str:
+    """The name as typed, unless only its plain form is a file's."""
+    plain = re.sub(r"\\+", "/", _unquoted(name).removeprefix("@"))
+    return plain if not is_file(name) and is_file(plain) else name
+
+
+def of_new(name: str, exists: Callable[[str], bool]) -> str:
+    """The name that was plainly meant. Raises if there is none."""
+    if name.startswith("./") or exists(name):
+        return name
+    name = _unquoted(name)
+    top = re.split(r"[/\\]", name)[0]
+    if name[0] in "'\"`" or (name[-1] in "'\"`" and name.count(name[-1]) == 1):
+        raise PatchError(f"the name has a stray quote; {_AS_TYPED}")
+    if os.name != "nt" and re.match(r"[A-Za-z]:[/\\]|\\", name):
+        raise PatchError(f"the name starts with a Windows drive or a backslash; {_AS_TYPED}")
+    if name[0] == "~" and (top == "~" or (top != name and not exists(top))):
+        raise PatchError(f"the name starts with '~', a home directory; {_AS_TYPED}")
+    if name[0] == "@" and not exists(top):
+        if top == "@" or not (top == name or exists(top[1:])):
+            raise PatchError(f"the '@' may be a chat's mark or a part of the name; {_AS_TYPED}")
+        name = name[1:]
+    is_escape = re.search(r"\\(?:[_*\[\]() ]|x[0-9a-f]{2})", name)  # of Markdown, or of systemd
+    if is_escape and not exists(name[: is_escape.start()].replace("\\", "/")):
+        raise PatchError(f"the backslash may be an escape or a separator; {_AS_TYPED}")
+    return re.sub(r"\\+", "/", name)
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if len(name) > 2 and name[0] + name[-1] in _QUOTES else name

@@ -1,0 +1,1 @@
+"""The diff family: unified, git, context and normal diffs."""

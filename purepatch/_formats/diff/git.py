@@ -1,0 +1,100 @@
+"""Reads git's extended header: modes, renames, copies and binary payloads."""
+
+from __future__ import annotations
+
+import re
+
+from ..._errors import unreadable
+from ..._model import FilePatch
+from ..._text import line_end
+from .names import QUOTED, unquoted
+
+FIELD = re.compile(
+    r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
+    r"|rename old|rename new|(?:dis)?similarity index|index) (.*)(?:\n|\Z)"
+)
+_PAYLOAD = r"(?:literal|delta) \d+\n"
+_QUOTED_PAIRS = (rf'({QUOTED}) ({QUOTED}|[^"]+)', rf'([^"]+) ({QUOTED})')
+_SUBMODULE = 0o160000
+NO_SUBMODULES = "submodule entries are not supported; update the submodule with git"
+NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
+
+
+def read_header(text: str, position: int) -> tuple[FilePatch, int]:
+    """The entry that the `diff --git` line at `position` opens, as yet without hunks."""
+    start, position = position, line_end(text, position)
+    fields = {}
+    while found := FIELD.match(text, position):
+        fields[found[1]] = found[2]
+        position = found.end()
+    old, new = _names(text[start + len("diff --git ") : line_end(text, start)].rstrip("\n"))
+    file = FilePatch(old, new, [])
+    file.prefix_depth = int(old != new and "/" in old and "/" in new)
+    for move, source, target in (
+        ("rename", "rename from", "rename to"),
+        ("rename", "rename old", "rename new"),
+        ("copy", "copy from", "copy to"),
+    ):
+        if source in fields and target in fields:
+            # These names have no prefix. They get the usual ones, so that one level strips all.
+            file.move = move
+            file.prefix_depth = int(old != unquoted(fields[source]))
+            a, b = ("a/", "b/") if file.prefix_depth else ("", "")
+            file.old_path, file.new_path = (
+                a + unquoted(fields[source]),
+                b + unquoted(fields[target]),
+            )
+        elif source in fields or target in fields:
+            raise unreadable(f"'{source}' and '{target}' must come together", text, start)
+    try:
+        _set_modes(file, fields)
+    except ValueError:
+        raise unreadable("a file mode in this header is not an octal number", text, start) from None
+    # Git quotes a name with a backslash in it, and a model seldom makes up an `index` line.
+    line = text[start : line_end(text, start)]
+    file.is_from_git = bool(file.hashes or file.move) and ("\\" not in line or '"' in line)
+    file.has_exact_names = file.is_from_git or '"' in line
+    if text.startswith("GIT binary patch\n", position):
+        position = read_payloads(file, text, line_end(text, position))
+    return file, position
+
+
+def _names(both: str) -> tuple[str, str]:
+    for shape in _QUOTED_PAIRS if '"' in both else ():
+        if found := re.fullmatch(shape, both):
+            return unquoted(found[1]), unquoted(found[2])
+    # Unless the file moves, the names are equally long, so spaces in them do no harm.
+    middle = len(both) // 2
+    old, new = both[:middle], both[middle + 1 :]
+    if both[middle : middle + 1] == " " and old.partition("/")[2] == new.partition("/")[2]:
+        return old, new
+    old, _, new = both.partition(" b/") if " b/" in both else both.partition(" ")
+    return old, "b/" + new if " b/" in both else new
+
+
+def _set_modes(file: FilePatch, fields: dict[str, str]) -> None:
+    hashes, _, unchanged = fields.get("index", "").partition(" ")
+    old_hash, _, new_hash = hashes.partition("..")
+    file.hashes = (old_hash, new_hash) if new_hash else None
+    old = fields.get("old mode") or fields.get("deleted file mode") or unchanged
+    new = fields.get("new mode") or fields.get("new file mode") or unchanged
+    file.old_mode, file.new_mode = (int(mode, 8) if mode.strip() else None for mode in (old, new))
+    if "new file mode" in fields:
+        file.creates, file.old_path = True, None
+    elif "deleted file mode" in fields:
+        file.deletes, file.new_path = True, None
+    if _SUBMODULE in (file.old_mode, file.new_mode):
+        file.unsupported = NO_SUBMODULES
+
+
+def read_payloads(file: FilePatch, text: str, position: int) -> int:
+    payloads: list[str] = []
+    while len(payloads) < 2 and re.compile(_PAYLOAD).match(text, position):
+        end = text.find("\n\n", position)
+        end = len(text) if end < 0 else end + 2
+        payloads.append(text[position:end].rstrip("\n"))
+        position = end
+    if not payloads:
+        raise unreadable("the binary patch has no 'literal' or 'delta' data", text, position)
+    file.binary = (payloads[0], payloads[1] if len(payloads) > 1 else "")
+    return position

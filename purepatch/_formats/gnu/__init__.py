@@ -1,0 +1,24 @@
+"""Reads diffs as GNU patch 2.7.6 does, for `mode="gnu"` and `purepatch-gnu`."""
+
+from .cursor import Garbled
+from .header import ABSENT, EMPTY, PRESENT, Side, Style, time_of
+from .listing import Listing, texts
+from .sections import BINARY, CONTEXT, NORMAL, UNIFIED, Section, read
+
+__all__ = [
+    "ABSENT",
+    "BINARY",
+    "CONTEXT",
+    "EMPTY",
+    "NORMAL",
+    "PRESENT",
+    "UNIFIED",
+    "Garbled",
+    "Listing",
+    "Section",
+    "Side",
+    "Style",
+    "read",
+    "texts",
+    "time_of",
+]

@@ -1,0 +1,112 @@
+"""A hunk as GNU patch holds it: two lists of marked lines, as a context diff shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ..._hunk import Address, Hunk, Line
+from .cursor import Garbled
+
+# Context or a change: whether it is a change, its old lines and its new lines.
+Stretch = tuple[bool, list[str], list[str]]
+
+_UNMATCHABLE = "\ud800\n"  # stands for a line with no newline that is not the last
+_TURNED = {"-": "+", "+": "-"}
+
+
+class Listing:
+    """A first line counts from 1. For an empty side, it is the line after the gap."""
+
+    line = 0  # of the patch, where the old side's range stands
+    gap = ""  # an empty line between the sides
+    is_old_style = False  # its ranges do not end in stars
+
+    def __init__(
+        self, old: list[Line], new: list[Line], old_first: int, new_first: int, heading: str = ""
+    ) -> None:
+        self.old, self.new = self.sides = old, new
+        self.old_first, self.new_first = old_first, new_first
+        self.heading = heading
+        self.lead = min(_context(old), _context(new))
+        self.trail = min(_context(old[::-1]), _context(new[::-1]))
+        if self.lead + self.trail > len(old):  # it changes nothing
+            self.lead = self.trail = len(old) // 2
+
+    def reversed(self) -> Listing:
+        old, new = (
+            [(_TURNED.get(mark, mark), text) for mark, text in side]
+            for side in (self.new, self.old)
+        )
+        listing = Listing(old, new, self.new_first, self.old_first, self.heading)
+        listing.line, listing.gap, listing.is_old_style = self.line, self.gap, self.is_old_style
+        listing.trail = self.trail
+        return listing
+
+    def stretches(self, is_strict: bool = False) -> Iterator[Stretch]:
+        """Pairs the sides. With `is_strict`, a `!` on one of them needs a `!` on the other."""
+        old, new, i, j = [*self.old, ("", "")], [*self.new, ("", "")], 0, 0
+        removes, adds = ("-", "+") if is_strict else ("-!", "+!")
+        while old[i][0] or new[j][0]:
+            first_old, first_new = i, j
+            while old[i][0] == new[j][0] == " ":
+                i, j = i + 1, j + 1
+            is_change = i == first_old
+            while is_change:
+                if old[i][0] and old[i][0] in removes:
+                    i += 1
+                elif new[j][0] and new[j][0] in adds:
+                    j += 1
+                elif old[i][0] == new[j][0] == "!":
+                    while old[i][0] == "!":
+                        i += 1
+                    while new[j][0] == "!":
+                        j += 1
+                else:
+                    break
+            if (i, j) == (first_old, first_new):
+                if is_strict and not (old[i][0] and new[j][0]):
+                    return
+                raise self._out_of_step(i, j)
+            yield is_change, texts(old[first_old:i]), texts(new[first_new:j])
+
+    def _out_of_step(self, i: int, j: int) -> Garbled:
+        new_line = self.line + len(self.old) + len(self.gap) + j + 2
+        error = Garbled("the old and new sides of this hunk do not pair up", self.line)
+        error.complaint = (
+            f"Out-of-sync patch, lines {self.line + i + 1},{new_line}"
+            " -- mangled text or line numbers, maybe?"
+        )
+        return error
+
+    def pattern(self, key: Callable[[str], str] = str) -> Hunk:
+        """A hunk that is only fit to be searched for: it adds nothing."""
+        old, end = [key(text) for _, text in self.old], len(self.old) - self.trail
+        old[:-1] = [line if line[-1:] == "\n" else _UNMATCHABLE for line in old[:-1]]
+        lead, removed, trail = old[: self.lead], old[self.lead : end], old[end:]
+        start = self.old_first - (not old)
+        header = (
+            f"@@ -{start},{len(old)} +{self.new_first - (not self.new)},{len(self.new)} @@"
+            + self.heading
+        )
+        address = Address(max(self.old_first - 1, 0), header)
+        return Hunk("".join(lead), "".join(removed), "", "".join(trail), address)
+
+    def hunk(self) -> Hunk:
+        hunk, core = self.pattern(), []
+        for is_change, olds, news in self.stretches():
+            core += [("-" if is_change else " ", text) for text in olds]
+            core += [("+", text) for text in news if is_change]
+        core = core[self.lead : len(core) - self.trail]
+        added = [line for line in core if line[0] != "-"]
+        hunk.added = "".join(texts(added))
+        if any(mark == " " for mark, _ in core):
+            hunk.marked = "".join(mark + text.removesuffix("\n") + "\n" for mark, text in core)
+        return hunk
+
+
+def texts(lines: list[Line]) -> list[str]:
+    return [text for _, text in lines]
+
+
+def _context(side: list[Line]) -> int:
+    return next((count for count, (mark, _) in enumerate(side) if mark != " "), len(side))

@@ -1,0 +1,182 @@
+"""Divides a diff into sections, one for each file.
+
+GNU patch collects names from any lines that look like headers, until it meets a hunk.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..._errors import unreadable
+from ..._limits import MAX_FILES, TOO_MANY_FILES
+from ..._model import FilePatch
+from ..._text import encode
+from ..diff import git
+from . import context, normal, unified
+from .cursor import Cursor, unindented
+from .header import ABSENT, Header, Style
+from .listing import Listing
+
+UNIFIED, CONTEXT, NORMAL, BINARY = "unified", "context", "normal", "binary"
+
+_NEW_STYLE = """\
+(Fascinating -- this is really a new-style context diff but without
+the telltale extra asterisks on the *** line that usually indicate
+the new style...)"""
+_COMMAND = r"[0-9][0-9,]*[acd][0-9,]*[ \t]*\r?(\n)?"
+
+
+class Section:
+    """One file's header. `listings` reads what follows it."""
+
+    kind = UNIFIED
+    is_old_style = False  # its ranges do not end in stars
+    first_line = 0  # the number of the line after the header
+    announces_hunks = False
+
+    def __init__(self, text: str, style: Style, after: Section | None = None) -> None:
+        self.start: int = after.cursor.position if after else 0  # of the text before the hunks
+        self.cursor: Cursor = Cursor(text, self.start, after.cursor.line if after else 0)
+        self.header = Header(style)
+        self.git_lines: list[str] = []
+        self._style = style
+
+    def listings(self) -> Iterator[Listing]:
+        while listing := self._listing():
+            listing.is_old_style = self.is_old_style
+            yield listing
+        if self.announces_hunks and self.cursor.position == self.start:  # or it would never end
+            raise self.without_hunks()
+
+    def without_hunks(self) -> Exception:
+        self.cursor.take()
+        return self.cursor.malformed("a hunk starts here, but is not indented like its lines")
+
+    def _listing(self) -> Listing | None:
+        if self.kind == CONTEXT:
+            reader = context.Reader(self.cursor, self.is_old_style, self._style.ignore_whitespace)
+            try:
+                return reader.read()
+            finally:
+                self.cursor.asides += [_NEW_STYLE] * (self.is_old_style != reader.is_old_style)
+                self.is_old_style = reader.is_old_style
+        if self.kind == BINARY:  # GNU patch looks for a hunk, and so counts any comments again
+            self.cursor.take()
+            self.cursor.put_back()
+            return None
+        return unified.read(self.cursor) if self.kind == UNIFIED else normal.read(self.cursor)
+
+    def find(self, needs_header: bool) -> bool:
+        """Reads up to the first hunk. False if there is none."""
+        cursor, header = self.cursor, self.header
+        only = None if self.start else self._style.only  # it holds for the first file alone
+        previous, previous_start, previous_indent, strips_cr = "", 0, 0, False
+        needs_header = needs_header and only != NORMAL
+        has_command = is_command = False  # the second holds until a line half resembles one
+        while True:
+            start = cursor.position
+            line = cursor.take()
+            self.first_line = cursor.line
+            indent, line = unindented(line, 8 * len(line))
+            if header.is_extended and (not line or line.startswith("diff --git ")):
+                indent = 0  # git's header is an entry without any hunk
+                break
+            if not line:
+                return False
+            is_crlf = line.endswith("\r\n")
+            after_stars = previous.startswith("********")
+            after_command = is_command
+            if found := re.match(_COMMAND, line):
+                is_command = found[1] is not None
+            if is_command and not (needs_header or has_command):
+                has_command, strips_cr = True, is_crlf
+            if line.startswith("Prereq:") and line[7:].split()[1:] and self._style.warns:
+                at = len(encode(cursor.text[:start]))  # GNU patch gives the offset, as a line
+                cursor.remarks.append(f"Prereq: with multiple words at line {at} of patch")
+            if line.startswith("diff --git "):
+                self.git_lines = [line]
+            elif self.git_lines and git.FIELD.match(line):
+                self.git_lines.append(line)
+            if header.is_git and line.startswith("GIT binary patch"):
+                self.kind, indent = BINARY, 0
+                break
+            if not (after_stars and line.startswith("*** ")) and header.note(line):
+                needs_header = False
+                strips_cr = strips_cr if line[0] in "*d" else is_crlf
+            elif needs_header:
+                line = ""
+            elif line.startswith("@@ -") and only in (None, UNIFIED):
+                self._open_unified(line)
+                break
+            elif after_stars and line.startswith("*** ") and only in (None, CONTEXT):
+                if indent == previous_indent:
+                    self.kind, strips_cr, self.is_old_style = CONTEXT, is_crlf, line[-2] != "*"
+                    break
+            elif line.startswith(("< ", "> ")) and only in (None, NORMAL):
+                if after_command:
+                    self.kind, self.is_old_style = NORMAL, True
+                    break
+            previous, previous_start, previous_indent = line, start, indent
+        if self.kind in (CONTEXT, NORMAL):
+            start, self.first_line = previous_start, self.first_line - 1
+        cursor.indent, cursor.strips_cr, cursor.escapes = indent, strips_cr, header.escapes
+        cursor.position, cursor.line = start, self.first_line - 1
+        self.announces_hunks = self.kind != BINARY and line[:11] not in ("", "diff --git ")
+        if self.kind == CONTEXT:
+            self._open_context(line)
+        return True
+
+    def _open_unified(self, ranges: str) -> None:
+        header = self.header
+        header.old, header.new = header.new, header.old
+        for which, zero in enumerate((r"@@ -0(?![0-9])", r"@@ -[^ ]* +\+0(?![0-9])")):
+            if re.match(zero, ranges):
+                header.starts_at_zero(which)
+
+    def _open_context(self, old_range: str) -> None:
+        cursor = self.cursor
+        start = cursor.position, cursor.line
+        if re.match(r"\*\*\* 0(?![0-9])", old_range):
+            self.header.starts_at_zero(0)
+        is_old_style, listing = self.is_old_style, self._listing()
+        self.is_old_style = is_old_style
+        if listing and not listing.new and listing.new_first == 1:
+            self.header.starts_at_zero(1)
+        cursor.position, cursor.line = start
+
+
+def read(text: str, for_tree: bool) -> list[FilePatch]:
+    """The entries that `patch -f` finds. A tree has no use for hunks under no header."""
+    files: list[FilePatch] = []
+    section = Section(text, Style())
+    while section.find(for_tree):
+        files.append(_entry(section, text))
+        if len(files) > MAX_FILES:
+            raise unreadable(TOO_MANY_FILES, text, section.start)
+        section = Section(text, Style(), section)
+    return files
+
+
+def _entry(section: Section, text: str) -> FilePatch:
+    header, cursor = section.header, section.cursor
+    preamble = text[section.start : cursor.position]
+    file = FilePatch(None, None, [])
+    if section.git_lines:
+        file = git.read_header("".join(section.git_lines).replace("\r\n", "\n"), 0)[0]
+    if section.kind == BINARY:
+        cursor.take()
+        cursor.position = git.read_payloads(file, text, cursor.position)
+    elif header.is_git and "\nBinary files " in preamble:
+        file.unsupported = git.NO_CONTENT
+    file.hunks = [listing.hunk() for listing in section.listings()]
+    if section.announces_hunks and not file.hunks:
+        raise section.without_hunks()
+    file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
+    file.creates, file.deletes = (state == ABSENT for state in header.states)
+    file.spare_paths = header.git_names or ([header.index] if header.index else [])
+    if not file.move:
+        old, new = header.old.name, header.new.name
+        file.old_path = None if file.creates else old or new or header.index
+        file.new_path = None if file.deletes else new or old or header.index
+    return file

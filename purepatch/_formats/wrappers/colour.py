@@ -1,0 +1,41 @@
+"""A diff as it was printed for a terminal, with ANSI colour codes."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..reply import Reply
+
+_CODE = r"\x1b\[[0-9;]*m"
+_RESET = r"\x1b\[0?m"
+OPENING = rf"^(?:{_CODE}){{1,3}}(?:diff |--- |\*\*\* |@@|commit |[0-9,]+[acd][0-9])"
+
+_HEADER = rf"(?:{_CODE})+(?:commit |@@ )"
+# Where git and diff put their codes. Any other may be the file's own, or mark changed words.
+_COLOURING = (
+    rf"^(?:{_CODE})+([-+]){_RESET}([ \t]*)(?:\x1b\[(?:1;)?3[1-6]m)?"
+    rf"|^(?:{_RESET})?(?:\x1b\[1m|{_CODE}(?=[-+<>!\\*0-9]|diff )|(?={_CODE}$)|)"
+    rf"|(?:{_RESET})?\x1b\[41m(\s+?){_RESET}|{_RESET}(?=\r?$)"
+)
+
+
+def read(reply: Reply, found: re.Match[str]) -> int:
+    text, start = found.string, found.start()
+    plain = "\n".join(map(_plain, text[start:].split("\n")))
+    if (left := plain.find("\x1b")) >= 0:
+        error = reply.error("this diff has ANSI colour codes; make it with --no-color", start)
+        error.line += plain.count("\n", 0, left) * reply.page.keeps_lines
+        raise error
+    reply.take(start, len(text))
+    reply.read_inside(plain, start)
+    return len(text)
+
+
+def _plain(line: str) -> str:
+    if "\x1b" not in line:
+        return line
+    if re.match(_HEADER, line) or re.fullmatch(r" .* \| +\d+ (?:\x1b\[\d*m|[-+])+", line):
+        return re.sub(_CODE, "", line)
+    return re.sub(_COLOURING, lambda found: "".join(found.groups("")), line)

@@ -1,0 +1,86 @@
+"""`--include` and `--exclude`, with the patterns of `git apply`."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Callable, Sequence
+
+from ._text import encode
+
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": re.escape(string.punctuation),
+    "space": r" \t\n\r",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
+_CHARACTER = r"\\.|[^\\]"
+_MEMBER = rf"(?s)\[:([^\]]*):\]|({_CHARACTER})(?:-(?!\])({_CHARACTER}))?"
+_NOTHING = "(?!)"  # what a malformed pattern matches
+
+
+def exclusions(rules: Sequence[tuple[str, str]]) -> Callable[[str], str]:
+    """Says why a path is left out, or nothing. A rule is a flag and its pattern.
+
+    The first rule that matches decides. If none does, any `--include` leaves the path out.
+    """
+    compiled = [(flag, glob, re.compile(_translated(_as_bytes(glob)))) for flag, glob in rules]
+    has_includes = any(flag == "--include" for flag, _ in rules)
+
+    def why(path: str) -> str:
+        for flag, glob, pattern in compiled:
+            if pattern.fullmatch(_as_bytes(path)):
+                return f"it matches {flag} {glob}" if flag == "--exclude" else ""
+        return "it matches no --include" if has_includes else ""
+
+    return why
+
+
+def _as_bytes(text: str) -> str:
+    """Git's `?` matches one byte."""
+    return encode(text).decode("latin-1")
+
+
+def _translated(glob: str) -> str:
+    """A regular expression. Unlike a shell's, `*` and `?` match a slash too."""
+    pieces, at = [""], 0  # between the stars
+    while at < len(glob):
+        character, at = glob[at], at + 1
+        if character == "*":
+            pieces.append("")
+        elif character == "[":
+            members, at = _bracket(glob, at)
+            pieces[-1] += members
+        elif character == "\\":
+            pieces[-1] += re.escape(glob[at : at + 1]) or _NOTHING
+            at += 1
+        else:
+            pieces[-1] += "." if character == "?" else re.escape(character)
+    # Each piece is taken where it first fits, and never tried again: that could take for ever.
+    middle = [rf"(?=(?P<p{n}>.*?{piece}))(?P=p{n})" for n, piece in enumerate(pieces[1:-1])]
+    return "".join(["(?s)", pieces[0], *middle, *(".*" + last for last in pieces[1:][-1:])])
+
+
+def _bracket(glob: str, at: int) -> tuple[str, int]:
+    """The set whose members start at `at`, and where the pattern goes on."""
+    is_negated = glob[at : at + 1] in ("!", "^")
+    at, members = at + is_negated, ""
+    while not (members and glob[at : at + 1] == "]"):
+        found = re.compile(_MEMBER).match(glob, at)
+        if found is None or (found[1] is not None and found[1] not in _CLASSES):
+            return _NOTHING, len(glob)
+        name, low, high = found.groups()
+        if name:
+            members += _CLASSES[name]
+        else:  # a range that runs backwards still holds its first character
+            members += f"{re.escape(low[-1])}-{re.escape(max(low[-1], (high or low)[-1]))}"
+        at = found.end()
+    return f"[{'^' * is_negated}{members}]", at + 1

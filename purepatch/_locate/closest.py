@@ -1,0 +1,147 @@
+"""Shows the lines most like a text that is not in the file. Similarity never places an edit."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from heapq import nsmallest
+from itertools import islice, pairwise
+
+from .._errors import NoMatchError
+from .._source import Source
+from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
+
+_PLAINLY_MEANT = 0.9  # the similarity at the stated line that spares a search
+_SHOWN_LINES = 12
+_COMPARED_PLACES = 3
+_PROBES = 6
+_PLACES_A_PROBE = 40
+_WORD_SCANS = 40  # for one text, so that many failures are not quadratic
+REWORDED = 0.7  # the similarity above which one line may be another, changed
+_COMPARED_CHARACTERS = 2000
+
+
+def no_match(
+    source: Source,
+    wanted: str,
+    expected: int | None,
+    why: str = "",
+    at: int | None = None,
+    size: int = 0,
+) -> NoMatchError:
+    """A refusal that shows the lines most like `wanted`, which is what the retry needs.
+
+    If the place is known, it is `size` lines from the zero-based line `at`.
+    """
+    why = why or "the text to replace is not in the file"
+    if ends_lines_in_cr(source.text):
+        return NoMatchError(f"{why}; the file's lines end in CR alone: give it LF or CRLF")
+    sent = split_lines(wanted)
+    keys = list(map(key_of, sent))
+
+    def scored(line: int) -> tuple[float, int, int, list[str]]:
+        end = source.offset_of(line + max(size, len(sent)))
+        rows = split_lines(source.text[source.offset_of(line) : end])
+        distance = 0 if expected is None else abs(line - expected)
+        return similarity(keys, list(map(key_of, rows))), -distance, -line, rows
+
+    known = expected if at is None else at
+    best = (0.0, 0, 0, []) if known is None else scored(max(known, 0))
+    if at is None and best[0] < _PLAINLY_MEANT:
+        best = max([best, *map(scored, _likely_lines(source, keys))])
+    likeness, _, line, rows = best
+    if not likeness or not rows:
+        return NoMatchError(f"{why}, and nothing like it was found; read the file again")
+    line, likeness = 1 - line, min(likeness, 0.99)
+    differs = _first_difference(sent, rows)
+    first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
+    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first)
+    message = [f"{why}; closest match: line {line}, {likeness:.0%} similar"]
+    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
+    if differs < len(sent):
+        theirs, ours = _contrast(rows[differs] if differs < len(rows) else "", sent[differs])
+        message.append(f"first difference, at line {line + differs}:")
+        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
+    if "\\n" in wanted and wanted.replace("\\n", "\n").rstrip("\n") in source.text:
+        message.append("The text has \\n where the file has line breaks: send real line breaks.")
+    message.append("Send the edit again, quoting the file's lines exactly.")
+    error = NoMatchError("\n".join(message))
+    error.closest_line, error.closest_similarity = line, round(likeness, 2)
+    error.closest_text = "".join(rows)
+    return error
+
+
+def _likely_lines(source: Source, keys: list[str]) -> list[int]:
+    """Zero-based lines where the text might have been meant to start."""
+    votes: Counter[int] = Counter()
+    probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
+    for index in probes:
+        places = source.lines_with(keys[index])
+        if len(places) <= _PLACES_A_PROBE or not votes:
+            for place in places[:_PLACES_A_PROBE]:
+                votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
+    if max(votes.values(), default=0) < 250 * sum(len(keys[index]) for index in probes):
+        for index in probes[:2]:
+            for line, weight in _alike(source, keys[index]):
+                votes[line - index] += weight
+    top = votes.most_common(_COMPARED_PLACES)
+    return [max(line, 0) for line, count in top if 2 * count >= top[0][1]]
+
+
+def _alike(source: Source, key: str) -> list[tuple[int, int]]:
+    """Lines that share a good part of one that is nowhere in the file, each with a weight."""
+    if source.word_scans >= _WORD_SCANS:
+        return []
+    key = key[:200]
+    third = max(len(key) // 3, 4)
+    words = sorted(set(re.findall(r"\w{3,}", key)), key=lambda word: (-len(word), word))
+    starts: set[int] = set()
+    halves = [key[: len(key) // 2], key[len(key) // 2 :]]
+    for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
+        for piece in pieces:
+            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
+                source.word_scans += 1
+                starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
+        if 0 < len(starts) < _PLACES_A_PROBE:
+            break
+    text, ours = source.text, _pairs(key)
+    ranked = [(-_dice(ours, _pairs(text[at : line_end(text, at)].strip())), at) for at in starts]
+    best = nsmallest(_COMPARED_PLACES, ranked)
+    return [(source.line_at(at), int(-1000 * score * len(key))) for score, at in best]
+
+
+def similarity(ours: list[str], theirs: list[str]) -> float:
+    """Equal lines count in full, and the rest by the pairs of characters that they share."""
+    total = sum(map(len, ours + theirs))
+    shared = set(ours).intersection(theirs)
+    rests = ["\n".join([key for key in side if key not in shared]) for side in (ours, theirs)]
+    unshared = sum(len(rest) - rest.count("\n") for rest in rests)
+    return 1 - unshared * (1 - _dice(*map(_pairs, rests))) / total if total else 0.0
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(f" {text[:_COMPARED_CHARACTERS]} ")) if text else set()
+
+
+def _dice(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+
+def _first_difference(sent: list[str], rows: list[str]) -> int:
+    """A difference in the words if there is one: whitespace alone is seldom why a hunk fails."""
+    for same in (keys_of, str.rstrip):
+        for index, line in enumerate(sent):
+            if index >= len(rows) or same(line) != same(rows[index]):
+                return index
+    return len(sent)
+
+
+def _contrast(theirs: str, ours: str) -> tuple[str, str]:
+    """Two lines cut to the part where they begin to differ."""
+    skip = 0
+    while len(ours) > skip + 160 and fold(ours[skip : skip + 120]) == fold(
+        theirs[skip : skip + 120]
+    ):
+        skip += 80
+    dots = "..." if skip else ""
+    return dots + clipped(theirs[skip:]), dots + clipped(ours[skip:])

@@ -1,0 +1,4 @@
+"""Makes the new text for a place that has been chosen. It searches for nothing.
+
+Context keeps the file's bytes. Added lines take the file's line ending and indentation.
+"""

@@ -1,0 +1,164 @@
+"""What is written once the place is known: no indentation is invented, and no paste leaks in."""
+
+import pytest
+
+from purepatch import NoMatchError, apply, apply_edit
+
+METHOD = "class A:\n    def f(self):\n        return 1\n"
+LOOP = "def f():\n    for x in xs:\n        t += x\n"
+ADDED = "\n\n    def g(self):\n        return 2"
+
+
+def block(search, replace):
+    return f"<<<<<<< SEARCH\n{search}=======\n{replace}>>>>>>> REPLACE\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (METHOD, "    return 1", "    return 1" + ADDED),
+        (METHOD, "return 1\n", "return 1" + ADDED + "\n"),
+        (METHOD, "return 1", "x = 1\n        return x"),
+        (METHOD, "def f(self):\n        return 1", "def g(self):\n        return 2"),
+        ("if a:\n    b()\nc()\n", "c()", "    c()"),
+        ("self.old_name = 1\ny = 2\n", "name = 1\n", "name = 2\n"),
+        ("a, size = f()\nend = off + size\n", "size\n", "length\n"),
+        (
+            "  char a[4];\n  char b[4];\n  char c;\n",
+            "a[4];\n  char b[4];\n",
+            "a[8];\n  char b[4];\n",
+        ),
+        ("a()\n\nb()\n", "a()\n", "a()\n\n"),
+        ("import os\nimport requests\n", "import os", "import os\nimport re"),
+        ("x = f(a)\n", "f(a)", "f(\n    a,\n)"),
+    ],
+)
+def test_a_literal_edit_gives_what_str_replace_gives(text, old, new):
+    assert apply_edit(text, old, new) == text.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "result"),
+    [
+        (
+            LOOP + "        go()\n",
+            "t += x",
+            "t += x\nlog()",
+            LOOP + "        log()\n        go()\n",
+        ),
+        (
+            LOOP,
+            "    t += x",
+            "    if x:\n        t += x",
+            LOOP.replace("t +=", "if x:\n            t +="),
+        ),
+        (
+            METHOD,
+            "def f(self):\n        return 1",
+            "    def g(self):\n        return 1",
+            METHOD.replace("f(", "g("),
+        ),
+    ],
+)
+def test_a_literal_match_inside_the_indentation_is_a_shifted_one(text, old, new, result):
+    assert apply_edit(text, old, new) == result
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("    t += x", "    t += x\n    return t"), ("t += x", "        t -= x")]
+)
+def test_or_is_refused_where_both_depths_make_sense(old, new):
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply_edit(LOOP, old, new)
+
+
+@pytest.mark.parametrize(
+    ("text", "patch", "result"),
+    [
+        (
+            "if a:\n    go()\n",
+            block("go()\n", "with b:  # why\n    go()\n"),
+            "if a:\n    with b:  # why\n        go()\n",
+        ),
+        ("a:\n  b: 1\n", block("b: 1\n", "b: |\n  text\n"), "a:\n  b: |\n    text\n"),
+        (
+            "<p>\n  x\n</p>\n",
+            block("x\n", '<a href="/x">\n  x\n</a>\n'),
+            '<p>\n  <a href="/x">\n    x\n  </a>\n</p>\n',
+        ),
+        (
+            LOOP,
+            "@@\n     for x in xs:\n-         t += x\n+         t -= x\n",
+            LOOP.replace("+", "-"),
+        ),
+        (LOOP, "@@\n   for x in xs:\n-        t += x\n+        t -= x\n", LOOP.replace("+", "-")),
+        (
+            LOOP,
+            "@@\n     for x in xs:\n             t += x\n+    return t\n",
+            LOOP + "    return t\n",
+        ),
+    ],
+)
+def test_added_lines_keep_the_nesting_that_the_edit_gave_them(text, patch, result):
+    assert apply(patch, text) == result
+
+
+@pytest.mark.parametrize(
+    ("text", "patch"),
+    [
+        (METHOD, block("return 1\n", "return 1" + ADDED + "\n")),
+        (LOOP, "@@\n def f():\n+    t = 0\n       for x in xs:\n         t += x\n"),
+        (LOOP, "@@\n def f():\n         for x in xs:\n+            log()\n"),
+        (LOOP, "@@\n         for x in xs:\n                 t += x\n+            log()\n+  x\n"),
+    ],
+)
+def test_indentation_that_only_a_guess_explains_is_refused(text, patch):
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply(patch, text)
+
+
+@pytest.mark.parametrize(
+    ("body", "result"),
+    [
+        ("-for x in xs:\n+for y in xs:\n         t += x\n", LOOP.replace("for x", "for y")),
+        ("     for x in xs:\n-t += x\n+t -= x\n", LOOP.replace("+", "-")),
+        (
+            " def f():\n-        for x in xs:\n+        for y in xs:\n         t += x\n",
+            None,
+        ),
+        ("   def f():\n for x in xs:\n-        t += x\n+        t -= x\n", LOOP.replace("+", "-")),
+        ("-for x in xs:\n+for y in xs:\n+z = 1\n         t += x\n", None),
+        ("   def f():\n       for x in xs:\n+            log()\n         t += x\n", None),
+        ("     for x in xs:\n-            t += x\n+            t -= x\n+            log()\n", None),
+    ],
+)
+def test_a_slip_moves_only_the_line_that_stands_for_it(body, result):
+    if result:
+        assert apply("@@\n" + body, LOOP) == result
+    else:
+        with pytest.raises(NoMatchError, match="indentation"):
+            apply("@@\n" + body, LOOP)
+
+
+def test_a_block_adds_no_line_break_inside_a_line():
+    with pytest.raises(NoMatchError, match="inside a line"):
+        apply(block("go()\n", "go()\nstop()\n"), 'code = "go()"\n')
+
+
+def test_the_unchanged_part_of_a_changed_line_keeps_the_files_typography():
+    text = "It\u2019s 9\u20135, for 12.\n"
+    assert apply(block("It's 9-5, for 12.\n", "It's 9-5, for 20.\n"), text) == text.replace(
+        "12", "20"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "result"),
+    [
+        ("if a:\n", "if a:\n", "if a:\n\xa0\xa0b\xa0=\xa01\n", "if a:\n  b = 1\n"),
+        ("a = 1\n", "a\xa0= 1\n", "a\xa0= 1\nb\xa0= 2\n", "a = 1\nb = 2\n"),
+        ("Oui.\n", "Oui.\n", "Oui\xa0!\n", "Oui\xa0!\n"),
+    ],
+)
+def test_no_break_spaces_from_a_paste_do_not_become_code(text, old, new, result):
+    assert apply(block(old, new), text) == result
