@@ -1,34 +1,50 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# Unpacks the programs that are missing into .cache, or says what to install.
+PROVIDE := $(BIN)/python -m conformance.programs
+export PATH := $(PATH):$(or $(PUREPATCH_CONFORMANCE_CACHE),$(CURDIR)/.cache/peers)/bin
 
 .PHONY: setup test lint
 
 setup: $(READY)
 
 $(READY): pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv >/dev/null \
+		|| $(PYTHON) -m conformance.programs venv=.venv
 	$(BIN)/python -m pip install --quiet --editable '.[conformance,dev]'
 	touch $@
 
 test: $(READY)
-	$(BIN)/python -m pytest -q -n 2
+	$(PROVIDE) diff git patch quilt dpkg-source chromium || test -z "$$CI"
+	$(BIN)/python -m pytest -q -n 2 -rfEs
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.PHONY: conformance compare corpus
+.PHONY: conformance gate known-failures compare corpus
 
 STDLIB = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
+ON_STDLIB = --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
 
 # The gate lays out tens of thousands of scratch trees, which is much quicker in memory.
-conformance: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
+conformance gate known-failures: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
+
+# With no reference to compare with, this runs the frozen corpus alone.
 conformance: $(READY)
+	if $(PROVIDE) diff git patch; then $(MAKE) --no-print-directory gate; \
+	else test -z "$$CI" && $(BIN)/python -m conformance run --patcher purepatch; fi
+
+gate: $(READY)
 	$(BIN)/python -m conformance
-	$(BIN)/python -m conformance --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
+	$(BIN)/python -m conformance $(ON_STDLIB)
 	$(BIN)/python -m conformance.stand_in
+
+known-failures: $(READY)
+	$(BIN)/python -m conformance --update-known
+	$(BIN)/python -m conformance $(ON_STDLIB) --update-known
 
 compare: $(READY)
 	$(BIN)/python -m conformance run --patcher all --out out/compare $(COMPARE_FLAGS)

@@ -5,20 +5,37 @@ from __future__ import annotations
 from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 from tabulate import tabulate
 
-from . import baseline, corpus, disagreements, gate, results, runner
+from . import (
+    baseline,
+    corpus,
+    disagreements,
+    export,
+    gate,
+    known_failures,
+    logs,
+    rerun,
+    results,
+    runner,
+    shrink,
+    verdict,
+)
 from .case import Case
 from .display import visible
 from .errors import HarnessError
+from .logs import importer
+from .logs.repository import Repository
 from .patchers import builtin
 from .patchers.base import Patcher
 from .patchers.commands import shell_command
 from .patchers.worker import Worker
 from .results import Row
 from .scenarios import FAMILIES
-from .selection import Selection, select, shard, unknown
+from .selection import Selection, select, shard
 
 _LISTED = 20
 
@@ -47,14 +64,22 @@ def check(args: Namespace) -> int:
     """hold purepatch to GNU patch, git apply and the intended results (the default)"""
     panel = [builtin.load(name) for name in gate.PANEL]
     selection = select(args, generate=True)
+    known = known_failures.for_run(args, selection.cases)
     rows = _run(args, gate.examine, selection, panel)
-    breaches, directory = gate.breaches(rows), args.out / "disagreements"
+    if args.update_known:
+        print(f"{known.update(rows)} known failures are listed in {known.path}")
+    known.mark(rows)
+    breaches, directory = verdict.breaches(rows), args.out / "disagreements"
     if not args.corpus:  # which may be one of these very folders
         disagreements.clear(directory)
     folders = disagreements.save(breaches, selection.cases, rows, directory)
     _record(args, rows)
     if not breaches:
-        print(f"gate passed: {len({row['case'] for row in rows})} cases from {selection.name}")
+        listed = sum(len(row.get("known", ())) for row in rows)
+        print(
+            f"gate passed: {len({row['case'] for row in rows})} cases from {selection.name}"
+            + (f", with {listed} known failures" if listed else "")
+        )
         return 0
     first = {(breach.rule, breach.family): breach for breach in reversed(breaches)}
     counts = Counter((breach.rule, breach.family) for breach in breaches)
@@ -78,10 +103,7 @@ def explore(args: Namespace) -> int:
         table = [(name, entry.call) for name, entry in builtin.BUILTIN.items()]
     elif args.family:
         headers = ["case", "format", "basis", "expects"]
-        table = [
-            (case.id, case.format, case.basis, "a refusal" if case.after is None else "an edit")
-            for case in select(args).cases
-        ]
+        table = [(case.id, case.format, case.basis, case.expects) for case in select(args).cases]
     else:
         headers = ["family", "cases", "formats", "about"]
         families: dict[str, list[Case]] = defaultdict(list)
@@ -92,7 +114,7 @@ def explore(args: Namespace) -> int:
                 name,
                 len(cases),
                 ",".join(dict.fromkeys(case.format for case in cases)),
-                FAMILIES[name].about if name in FAMILIES else "",
+                FAMILIES[name].about if name in FAMILIES else logs.FAMILIES.get(name, ""),
             )
             for name, cases in families.items()
         ]
@@ -102,16 +124,44 @@ def explore(args: Namespace) -> int:
 
 def show(args: Namespace) -> int:
     """print one case: its files, its input and the result expected"""
-    cases = {case.id: case for case in select(args).cases}
-    if args.case not in cases:
-        raise unknown("case", args.case, cases)
-    case = cases[args.case]
+    (case,) = select(args).cases
     shown = results.describe(case)
     print(visible(f"{case.id} (family {case.family}, format {case.format}, basis {case.basis})"))
     print(shown["about"])
     sections = [(f"before: {name}", text) for name, text in shown["before"].items()]
     for title, text in [*sections, ("input", shown["input"]), ("expected", shown["expected"])]:
         print(f"\n##### {title}\n{text}".removesuffix("\n"))
+    return 0
+
+
+def take_home(args: Namespace) -> int:
+    """write one case as plain files: before/, input and expected/"""
+    (case,) = select(args).cases
+    folder = args.out or Path("out/export", case.id)
+    export.save(case, folder)
+    print(visible(f"exported: {folder}"))
+    return 0
+
+
+def cut_down(args: Namespace) -> int:
+    """cut a case down while one patcher still fails on it in the same way"""
+    (case,) = select(args).cases
+    folder = args.out or Path("out/shrink", case.id)
+    export.check_room(folder)
+    patchers = _patchers(args)
+    if len(patchers) != 1:
+        raise HarnessError("shrink needs one patcher: give --command, --worker or --patcher once")
+    with closing(patchers[0]):
+        shrink.into(folder, case, patchers[0], args.timeout, args.budget)
+    return 0
+
+
+def import_logs(args: Namespace) -> int:
+    """turn agents' logs into a corpus, which will hold your source"""
+    if args.base and not args.repo:
+        raise HarnessError("--base needs --repo")
+    repository = Repository(args.repo, args.base) if args.repo else None
+    print(importer.import_logs(args.logs, args.out, repository))
     return 0
 
 
@@ -159,9 +209,20 @@ def _run(
 ) -> list[Row]:
     args.out.mkdir(parents=True, exist_ok=True)
     cases = shard(selection.cases, *args.shard)
-    rows = runner.run(examine, cases, patchers, args.jobs, args.timeout)
-    results.stamp(rows, selection.hash, selection.name)
-    return rows
+
+    def stamped(rows: list[Row]) -> list[Row]:
+        results.stamp(rows, selection.hash, selection.name)
+        rerun.note(rows, args)
+        return rows
+
+    try:
+        return stamped(runner.run(examine, cases, patchers, args.jobs, args.timeout))
+    except runner.Stopped as stop:
+        if stop.finished:
+            path = args.out / "results.jsonl"
+            results.write(stamped([row for rows in stop.finished for row in rows]), path)
+            stop.args = (f"{stop}; {len(stop.finished)} of {len(cases)} cases are kept in {path}",)
+        raise
 
 
 def _record(args: Namespace, rows: list[Row]) -> None:

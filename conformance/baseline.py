@@ -12,6 +12,7 @@ _RANK = {
     "right": 3,
     "refused": 2,
     "unsupported": 2,
+    "unjudged": 2,
     "crashed": 1,
     "timeout": 1,
     "partial": 1,

@@ -6,9 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-Format = Literal["unified", "search-replace", "v4a", "str-replace"]
-# What fixes the answer: a reference tool, the edit's known intent, or purepatch's own policy.
-Basis = Literal["reference", "intent", "policy"]
+# The last three are texts to pass as a patch: str_replace calls as JSON; files given whole, which
+# may replace what is there; and edits of any format in a wrapper, or of several in one reply.
+Format = Literal[
+    "unified", "search-replace", "v4a", "str-replace", "json-edit", "whole-file", "reply"
+]
+# What fixes the answer: a reference tool, the edit's known intent, or, where reasonable tools
+# differ, purepatch's policy. For a logged call that was rejected: the model's retry, or nothing.
+Basis = Literal["reference", "intent", "policy", "retry", "unjudged"]
+Expects = Literal["apply", "refuse", "either"]
 
 
 @dataclass(frozen=True)
@@ -44,3 +50,10 @@ class Case:
     reverse: bool = False  # the patch is to be applied backwards
     fuzz: int = 2
     about: str = ""
+    says: tuple[str, ...] = ()  # purepatch's refusal must use one of these, in any letter case
+
+    @property
+    def expects(self) -> Expects:
+        if self.after is None:
+            return "either" if self.basis == "unjudged" else "refuse"
+        return "either" if self.may_refuse else "apply"

@@ -17,6 +17,8 @@ from .corpus import CorpusError
 from .display import visible
 from .errors import HarnessError
 from .patchers.base import ABILITIES, FORMATS
+from .rerun import TIMEOUT
+from .signals import Stopped, stoppable
 
 _NAME = r"[A-Za-z0-9][\w.+ -]*"
 
@@ -26,7 +28,8 @@ def main(argv: Sequence[str]) -> int:
         argv = ["gate", *argv]
     args = _parser().parse_args(argv)
     try:
-        status: int = args.action(args)
+        with stoppable():
+            status: int = args.action(args)
         sys.stdout.flush()
     except BrokenPipeError:  # as in `list | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,8 +37,9 @@ def main(argv: Sequence[str]) -> int:
     except (HarnessError, CorpusError, OSError) as error:
         print(f"purepatch-conformance: {visible(str(error))}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    except Stopped as stop:
+        print(f"purepatch-conformance: {visible(str(stop))}", file=sys.stderr)
+        return stop.status
     return status
 
 
@@ -55,29 +59,42 @@ def _parser() -> argparse.ArgumentParser:
         return sub
 
     run = add("run", actions.run)
+    _add_patchers(run)
     option = run.add_argument
-    option("--patcher", action="append", metavar="NAME", help="a built-in patcher, or `all`")
-    option(
-        "--command",
-        action="append",
-        type=_command,
-        metavar="NAME[:TAKES]=COMMAND",
-        help="a shell command that applies standard input to the current directory; "
-        f"TAKES is a comma-separated list from {', '.join(ABILITIES)} (default: unified)",
-    )
-    option("--worker", action="append", type=_worker, metavar="NAME=COMMAND", help="a JSON worker")
     option("--baseline", type=Path, metavar="FILE", help="earlier results: exit 1 on a regression")
     _add_running(run, "out/run")
 
-    _add_running(add("gate", actions.check), "out/gate")
+    gate = add("gate", actions.check)
+    option = gate.add_argument
+    option("--known", type=Path, metavar="FILE", help="the list of known failures (the harness's)")
+    option("--update-known", action="store_true", help="rewrite that list for the cases run")
+    _add_running(gate, "out/gate")
 
     listing = add("list", actions.explore)
     listing.add_argument("--patchers", action="store_true", help="list the built-in patchers")
+    listing.set_defaults(case=None)
     _add_sources(listing)
 
     show = add("show", actions.show)
-    show.add_argument("case", metavar="CASE")
-    _add_sources(show)
+    _add_case(show)
+
+    export = add("export", actions.take_home)
+    _add_case(export)
+    export.add_argument("--out", type=Path, metavar="DIR", help="(out/export/CASE)")
+
+    shrink = add("shrink", actions.cut_down)
+    _add_case(shrink)
+    _add_patchers(shrink)
+    option = shrink.add_argument
+    option("--timeout", type=_seconds, default=TIMEOUT, metavar="SECONDS", help="for a try (10)")
+    option("--budget", type=_seconds, default=120.0, metavar="SECONDS", help="for them all (120)")
+    option("--out", type=Path, metavar="DIR", help="(out/shrink/CASE)")
+
+    option = add("import", actions.import_logs).add_argument
+    option("logs", nargs="+", type=Path, metavar="LOG", help="a file or a folder, gzipped or not")
+    option("--out", type=Path, required=True, metavar="DIR", help="the corpus, with your source")
+    option("--repo", type=Path, metavar="DIR", help="a git repository, for files that a log lacks")
+    option("--base", metavar="COMMIT", help="the commit at which the sessions began")
 
     option = add("report", actions.render).add_argument
     option("results", nargs="+", type=Path, metavar="FILE")
@@ -89,23 +106,44 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_patchers(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    option("--patcher", action="append", metavar="NAME", help="a built-in patcher, or `all`")
+    option(
+        "--command",
+        action="append",
+        type=_command,
+        metavar="NAME[:TAKES]=COMMAND",
+        help="a shell command that applies standard input to the current directory; "
+        f"TAKES is a comma-separated list from {', '.join(ABILITIES)} (default: unified)",
+    )
+    option("--worker", action="append", type=_worker, metavar="NAME=COMMAND", help="a JSON worker")
+
+
 def _add_sources(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group().add_argument
     source("--corpus", type=Path, metavar="DIR", help="take the cases from this corpus")
     source("--from-tree", type=Path, metavar="DIR", help="generate them from this source tree")
     source("--from-git", type=Path, metavar="REPO", help="replay this repository's commits")
     option = parser.add_argument
+    option("--drift", action="store_true", help="with --from-git: patch earlier versions of files")
     option("--seed", type=int, metavar="N", help="generate them with this seed")
     option("--family", action="append", metavar="NAME", help="only this family; * is a wildcard")
     option("--limit", type=_count, metavar="N", help="at most N cases a family")
 
 
+def _add_case(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("case", nargs=1, metavar="CASE")
+    _add_sources(parser)
+
+
 def _add_running(parser: argparse.ArgumentParser, out: str) -> None:
     _add_sources(parser)
     option = parser.add_argument
+    option("--case", action="append", metavar="NAME", help="only this case; repeatable")
     option("--shard", type=_shard, default=(1, 1), metavar="I/N", help="the Ith of N parts")
     option("--jobs", type=_count, default=os.cpu_count() or 1, metavar="N", help="(one a core)")
-    option("--timeout", type=_seconds, default=10.0, metavar="SECONDS", help="for a case (10)")
+    option("--timeout", type=_seconds, default=TIMEOUT, metavar="SECONDS", help="for a case (10)")
     option("--out", type=Path, default=Path(out), metavar="DIR", help=f"({out})")
 
 

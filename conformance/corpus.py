@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from . import case_json, scenarios
+from . import case_json, scenarios, schemas
 from .case import Case
 from .errors import HarnessError
 from .scenarios import sources, tools
 
-FORMAT = 1
-VERSION = "1"  # of the shared corpus; raise it when a released case changes
+FORMAT = 2  # adds `says`; a corpus of format 1 is read as it is
+VERSION = "2"  # of the shared corpus; raise it when a released case changes
 _MANIFEST, _SOURCES = "manifest.json", "sources.json"
-# How many cases of a family are frozen. Together they must stay under 3 MB.
+# How many cases of a family are frozen. Together they must stay under 6 MB.
 _FROZEN = {"clean": 200, "drifted": 100, "rotted": 100, "adversarial": 400, "field": None}
-_FROZEN_OTHERWISE = 12
+_FROZEN_LOOK_ALIKES, _FROZEN_OTHERWISE = 40, 12
 
 
 class CorpusError(HarnessError):
@@ -52,15 +54,15 @@ def load(dir: Path | str | None = None) -> Corpus:
         shared = _json_object(directory / _SOURCES)
         if not all(isinstance(text, str) for text in shared.values()):
             raise CorpusError(f"{directory / _SOURCES}: every source must be a string")
-    files = {name: (directory / name).read_bytes() for name in names}
 
     cases: dict[str, Case] = {}
-    for name in files:
+    for name in names:
         if name != _SOURCES:
-            _read_cases(directory / name, files[name], shared, cases)
+            with (directory / name).open("rb") as lines:
+                _read_cases(directory / name, lines, shared, cases)
     if not cases:
         raise CorpusError(f"{directory} holds no case")
-    digests = _digests(files)
+    digests = _digests(directory, names)
     if manifest is None:
         return Corpus(list(cases.values()), _hash(digests), "unversioned")
     if manifest["files"] != digests or manifest["hash"] != _hash(digests):
@@ -82,47 +84,84 @@ def freeze(dir: Path | str) -> None:
     """Generate the shared corpus again."""
     cases = [
         case
-        for name in scenarios.FAMILIES
-        for case in scenarios.generate(families=[name], limit=_FROZEN.get(name, _FROZEN_OTHERWISE))
+        for name, family in scenarios.FAMILIES.items()
+        for case in scenarios.generate(families=[name], limit=_frozen(family))
     ]
-    shared = {source.path: source.text for source in sources.built_in()}
+    shared = {source.path: source.text for source in sources.built_in() + sources.repetitive()}
     _write(cases, Path(dir), shared, {"version": VERSION, "made_with": tools.versions()})
+
+
+def _frozen(family: scenarios.Family) -> int | None:
+    usual = _FROZEN_LOOK_ALIKES if family.gate == "look-alike" else _FROZEN_OTHERWISE
+    return _FROZEN.get(family.name, usual)
 
 
 def _write(
     cases: Iterable[Case], directory: Path, shared: case_json.Shared, facts: Mapping[str, object]
 ) -> None:
-    files: dict[str, bytes] = defaultdict(bytes)
-    counts: Counter[str] = Counter()
-    for case in cases:
-        line = case_json.encode(case, shared)
-        try:
-            case_json.decode(json.loads(line), case.family, shared)
-        except ValueError as error:
-            raise CorpusError(f"case {case.id!r}: {error}") from None
-        files[f"{case.family}.jsonl"] += f"{line}\n".encode()
-        counts[case.family] += 1
-    if shared:
-        files[_SOURCES] = _pretty(shared)
-
-    earlier = (_manifest(directory) or {}).get("files", {})
-    present = {p.name: p.read_bytes() for g in ("*.jsonl", _SOURCES) for p in directory.glob(g)}
-    for name, digest in _digests(present).items():
-        if earlier.get(name) != digest:
-            raise CorpusError(f"{directory / name} is not as a manifest lists it: move it away")
-    directory.mkdir(parents=True, exist_ok=True)
-    for name in present:
-        (directory / name).unlink()
-    digests = _digests(files)
-    files[_MANIFEST] = _pretty(
-        {"format": FORMAT, **facts, "hash": _hash(digests), "cases": counts, "files": digests}
-    )
-    for name, data in files.items():
-        (directory / name).write_bytes(data)
+    with Writer(directory) as writer:
+        for name, text in shared.items():
+            writer.add_source(name, text)
+        for case in cases:
+            try:
+                writer.add(case, case_json.encode(case, shared), shared)
+            except ValueError as error:
+                raise CorpusError(f"case {case.id!r}: {error}") from None
+        writer.commit(facts)
 
 
-def _read_cases(path: Path, data: bytes, shared: case_json.Shared, cases: dict[str, Case]) -> None:
-    for number, line in enumerate(data.split(b"\n"), 1):
+class Writer(ExitStack):
+    """Streams cases to a staging folder. The directory changes only at `commit`."""
+
+    def __init__(self, directory: Path) -> None:
+        super().__init__()
+        self._directory = directory
+        self._replaceable()
+        directory.mkdir(parents=True, exist_ok=True)
+        self._stage = Path(self.enter_context(TemporaryDirectory(prefix=".new-", dir=directory)))
+        self._files: set[str] = set()
+        self._counts: Counter[str] = Counter()
+
+    def add(self, case: Case, line: str, shared: case_json.Shared) -> None:
+        """`line` is the case as JSON. A ValueError says why it would not load."""
+        case_json.decode(json.loads(line), case.family, shared)
+        self._append(f"{case.family}.jsonl", f"{line}\n")
+        self._counts[case.family] += 1
+
+    def add_source(self, name: str, text: str) -> None:
+        opening = "," if _SOURCES in self._files else "{"
+        self._append(_SOURCES, f"{opening}\n {json.dumps(name)}: {json.dumps(text)}")
+
+    def commit(self, facts: Mapping[str, object]) -> None:
+        if _SOURCES in self._files:
+            self._append(_SOURCES, "\n}\n")
+        digests = _digests(self._stage, self._files)
+        about = {"hash": _hash(digests), "cases": self._counts, "files": digests}
+        self._append(_MANIFEST, json.dumps({"format": FORMAT, **facts, **about}, indent=1) + "\n")
+        for name in self._replaceable():
+            (self._directory / name).unlink()
+        for name in self._files:
+            (self._stage / name).replace(self._directory / name)
+
+    def _append(self, name: str, text: str) -> None:
+        with (self._stage / name).open("ab") as file:
+            file.write(text.encode())
+        self._files.add(name)
+
+    def _replaceable(self) -> list[str]:
+        directory = self._directory
+        earlier = (_manifest(directory) or {}).get("files", {})
+        present = [path.name for glob in ("*.jsonl", _SOURCES) for path in directory.glob(glob)]
+        for name, digest in _digests(directory, present).items():
+            if earlier.get(name) != digest:
+                raise CorpusError(f"{directory / name} is not as a manifest lists it: move it away")
+        return present
+
+
+def _read_cases(
+    path: Path, lines: Iterable[bytes], shared: case_json.Shared, cases: dict[str, Case]
+) -> None:
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         record = None
@@ -149,9 +188,11 @@ def _manifest(directory: Path) -> dict[str, Any] | None:
                 f"{path}: the corpus has format {format}, newer than this harness's {FORMAT}; "
                 "upgrade purepatch"
             )
-        case {"format": int(), "version": str(), "hash": str(), "files": dict()}:
-            return manifest
-    raise CorpusError(f"{path}: a manifest needs 'format', 'version', 'hash' and 'files'")
+    try:
+        schemas.check(manifest, "manifest")
+    except ValueError as error:
+        raise CorpusError(f"{path}: {error}") from None
+    return manifest
 
 
 def _json_object(path: Path) -> dict[str, Any]:
@@ -164,12 +205,13 @@ def _json_object(path: Path) -> dict[str, Any]:
     return value
 
 
-def _pretty(value: object) -> bytes:
-    return f"{json.dumps(value, indent=1)}\n".encode()
-
-
-def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
-    return {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)}
+def _digests(directory: Path, names: Iterable[str]) -> dict[str, str]:
+    digests = {name: hashlib.sha256() for name in sorted(names)}
+    for name, digest in digests.items():
+        with (directory / name).open("rb") as file:
+            while piece := file.read(1 << 20):
+                digest.update(piece)
+    return {name: digest.hexdigest() for name, digest in digests.items()}
 
 
 def _hash(digests: Mapping[str, str]) -> str:

@@ -12,10 +12,11 @@ from pathlib import Path
 from . import corpus
 from .case import Case
 from .display import visible
-from .gate import RULES, Breach
+from .gate import RULES
 from .judge import input_of
 from .results import Row
 from .scratch import write_tree
+from .verdict import Breach
 
 PER_FAMILY = 10
 

@@ -7,8 +7,10 @@ import re
 
 from .case import File, Tree
 
-# Controls, byte-order marks, direction overrides and the surrogates of undecodable bytes.
-_INVISIBLE = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+# Controls, odd spaces, marks of byte order and direction, and the surrogates of undecodable bytes.
+_INVISIBLE = re.compile(
+    r"[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff\ud800-\udfff]"
+)
 _CONTEXT = 3
 
 
@@ -18,7 +20,17 @@ def visible(text: str | bytes, limit: int | None = None) -> str:
     text = text[:limit]
     if isinstance(text, bytes):
         text = text.decode(errors="backslashreplace")
-    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text) + cut
+    return _INVISIBLE.sub(_spelled, text) + cut
+
+
+def one_line(text: str) -> str:
+    """For a name or a table's cell, where a line break or a tab would pass for layout."""
+    return visible(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def _spelled(found: re.Match[str]) -> str:
+    # Above ASCII, `\xa0` is left to mean a byte that is not UTF-8.
+    return ascii(found[0])[1:-1] if found[0].isascii() else f"\\u{ord(found[0]):04x}"
 
 
 def changes(before: Tree, after: Tree, limit: int | None = None) -> str:

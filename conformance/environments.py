@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import HarnessError
@@ -22,7 +24,12 @@ PINS = {
     "apply-edit-block": "0.1.0",
     "codex-apply-patch": "0.4.0",
     "openai-agents": "0.28.0",
+    "aider-chat": "0.86.2",
+    "openhands-aci": "0.3.3",
 }
+NPM_PINS = {"@openai/codex": "0.177.3", "diff": "10.0.1"}
+# The Pythons on which a package installs, where those are not all of ours.
+_PYTHONS = {"aider-chat": ("3.12", "3.11", "3.10"), "openhands-aci": ("3.12", "3.13")}
 
 
 class PeerAbsent(HarnessError):
@@ -34,26 +41,42 @@ def peer_python(package: str) -> Path:
 
     Run it with `-I`, or a `purepatch` in the working directory is imported in place of the peer.
     """
-    pin = f"{package}=={PINS[package]}"
-    with _home(f"{package}-{PINS[package]}-{sys.implementation.cache_tag}") as home:
+    pin, running = f"{package}=={PINS[package]}", sysconfig.get_python_version()
+    suitable = _PYTHONS.get(package, (running,))
+    version = running if running in suitable else suitable[0]
+    tag = f"{sys.implementation.name}-{version.replace('.', '')}"
+    with home_of(f"{package}-{PINS[package]}-{tag}") as home:
         python, ready = home / "bin" / "python", home / "ready"
         if not (ready.exists() and python.exists()):
             print(f"installing {pin} in {home}", file=sys.stderr)
-            _step(home, sys.executable, "-I", "-m", "venv", "--clear", str(home))
-            _step(home, str(python), "-I", "-m", "pip", "install", "--no-input", pin)
+            base = sys.executable if version == running else _other_python(version)
+            step(home, base, "-I", "-m", "venv", "--clear", str(home))
+            step(home, str(python), "-I", "-m", "pip", "install", "--no-input", pin)
             ready.touch()
     return python
 
 
-def busybox() -> Path:
-    """The busybox on PATH, or else Debian's, unpacked into the cache: that needs no root."""
-    if found := shutil.which("busybox"):
-        return Path(found)
-    with _home("busybox") as home:
-        if not any(home.glob("**/bin/busybox")):
-            _step(home, "apt-get", "download", "busybox")
-            _step(home, "dpkg-deb", "--extract", str(max(home.glob("*.deb"))), ".")
-        return next(home.glob("**/bin/busybox"))
+def node_modules(package: str) -> Path:
+    """A `node_modules` that holds `package`, a key of NPM_PINS, and no other peer."""
+    pin = f"{package}@{NPM_PINS[package]}"
+    with home_of("npm-" + re.sub("[@/]", "-", pin.lstrip("@"))) as home:
+        if not (ready := home / "ready").exists():
+            print(f"installing {pin} in {home}", file=sys.stderr)
+            flags = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier")
+            step(home, "npm", "install", "--prefix", str(home), *flags, pin)
+            ready.touch()
+    return home / "node_modules"
+
+
+def codex() -> Path:
+    """Codex's native program, under the name that makes it apply a patch and nothing else."""
+    modules = node_modules("@openai/codex")
+    with home_of(modules.parent.name) as home:
+        if not (link := home / "apply_patch").exists():
+            if not (found := sorted(modules.glob("@openai/*/vendor/*/bin/codex"))):
+                raise PeerAbsent("has no program for this platform")
+            link.symlink_to(found[0].relative_to(home))
+    return link
 
 
 def cache_directory() -> Path:
@@ -65,8 +88,24 @@ def cache_directory() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "purepatch-conformance")
 
 
+def _other_python(version: str) -> str:
+    """That Python from PATH, pyenv or uv, or else conda-forge's, installed into the cache."""
+    show = ("-c", "import ensurepip, sys; print(sys.executable)")
+    for argv in ((f"python{version}", *show), ("uv", "python", "find", "--system", version)):
+        with suppress(OSError, subprocess.CalledProcessError):
+            env = os.environ | {"PYENV_VERSION": version}  # or pyenv's shim declines to run
+            return subprocess.check_output(argv, env=env, stderr=subprocess.PIPE, text=True).strip()
+    if not shutil.which("micromamba"):
+        raise PeerAbsent(f"needs Python {version}: put python{version} or micromamba on PATH")
+    with home_of(f"python-{version}") as home:
+        if not (python := home / "env" / "bin" / "python").exists():
+            source = ("--override-channels", "--channel", "conda-forge", f"python={version}")
+            step(home, "micromamba", "create", "--yes", "--prefix", str(home / "env"), *source)
+    return str(python)
+
+
 @contextmanager
-def _home(name: str) -> Iterator[Path]:
+def home_of(name: str) -> Iterator[Path]:
     """A directory in the cache, locked because shards may start together."""
     home = cache_directory() / name
     home.mkdir(parents=True, exist_ok=True)
@@ -75,12 +114,14 @@ def _home(name: str) -> Iterator[Path]:
         yield home
 
 
-def _step(home: Path, *argv: str) -> None:
+def step(home: Path, *argv: str) -> str:
+    """One command of an installation, and its output."""
     try:
-        done = subprocess.run(argv, cwd=home, capture_output=True, text=True, timeout=900)
+        done = subprocess.run(argv, cwd=home, capture_output=True, text=True, timeout=1800)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise PeerAbsent(f"could not be installed: {error}") from error
     if done.returncode:
         said = (done.stderr + done.stdout).splitlines()
         errors = [line for line in said if line.upper().startswith(("ERROR", "E:"))] or said
         raise PeerAbsent(f"could not be installed: {errors[-1] if errors else done.returncode}")
+    return done.stdout

@@ -3,55 +3,50 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from .case import Case
 from .display import changes
 from .judge import Attempt, attempt
-from .misplacement import looks_like_rot
 from .patchers.base import Patcher
 from .patchers.builtin import GIT, GNU, OURS, OURS_GNU_MODE
-from .results import Row, rows_for
+from .results import Row, fuzz_used, rows_for
 from .scenarios import FAMILIES
 
 PANEL = (OURS, OURS_GNU_MODE, GNU, GIT)
-REQUIRED_PERCENT = 99
+SOLVES_PERCENT, LOOK_ALIKES_PERCENT = 99, 85
 
 RULES = {
     "clean": "purepatch, GNU patch and git apply all give the intended result",
     "gnu-forwards": 'mode="gnu" has GNU patch\'s bytes, refusals, offsets and fuzz',
     "gnu-backwards": "the same, with the patch applied the other way",
-    "keeps-up": "the default mode is right wherever GNU patch is",
-    "solves": f"at least {REQUIRED_PERCENT}% of each solvable family is right",
+    "keeps-up": "the default mode is right wherever GNU patch is right without fuzz",
+    "solves": f"at least {SOLVES_PERCENT}% of each solvable family is right",
+    "look-alikes": f"at least {LOOK_ALIKES_PERCENT}% of the solvable look-alike edits are made",
+    "real-drift": "on real drift, the default mode is right at least as often as GNU patch",
     "never-wrong": "the default mode never claims success with other bytes",
+    "open-place": "where the text leaves the place open, it takes the expected one or refuses",
     "field": "every field case is right",
+    "says": "a refusal uses one of the words that the case lists for its cause",
     "as-git": "git's format gives the intended result, and git apply's",
     "sound": "purepatch never crashes, hangs, or writes and then fails",
-    "open-place": "where the text leaves the place open, the default mode takes GNU patch's or "
-    "refuses (reported, never failed)",
-    "git-as-gnu": "git apply does as GNU patch does (reported, never failed)",
+    "still-fails": "a known failure fails until it is taken off the list",
 }
-# A check's result is one of these three, or the name of an exception.
+# A check's result is one of these three, or the name of an exception. A miss is a breach only
+# where there are too many, which verdict.py decides.
 HELD, BROKEN, MISSED = "held", "broken", "missed"
 EXCEPTIONS = {
-    "fuzz-misplaces": "a well-formed hunk that GNU patch's fuzz misplaces to the same bytes, "
-    "where a line that is not blank holds it and no other place matches more of its lines",
+    "fuzz-refused": "the default mode refused a hunk that GNU patch's fuzz placed as intended",
     "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or '
     "refusal, and GNU patch does not apply it as intended",
 }
+# Recorded like a rule, but about the references alone: it is counted, and binds nobody.
+GIT_AS_GNU = "git-as-gnu"
 
-_BINARY = re.compile(rb"^(GIT binary patch|Binary files .* differ)\r?$", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Breach:
-    rule: str
-    case: str
-    family: str
-    patcher: str
-    why: str
+_GITS = re.compile(rb"(?m)^(GIT binary patch|Binary files .* differ|copy from .*)\r?$")
+_PATCHING = re.compile(r"(?m)^patching file (.*)")
 
 
 def kind_of(case: Case) -> str:
@@ -67,7 +62,7 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
     names = [OURS]
     if case.format == "unified":
         names += [OURS_GNU_MODE, GNU]
-    if kind in ("clean", "drift", "adversarial", "git"):
+    if kind in ("clean", "drift", "adversarial", "misleading", "git"):
         names += [GIT]
     done = {name: attempt(case, panel[name], timeout) for name in names}
     rows = dict(zip(names, rows_for(case, [(panel[n], done[n]) for n in names]), strict=True))
@@ -79,6 +74,11 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
 
     for rule, result in _default_mode(case, kind, done).items():
         record(OURS, rule, result)
+    if case.says and done[OURS].reply.status == "refused":
+        said = done[OURS].reply.message
+        named = any(word.casefold() in said.casefold() for word in case.says)
+        why = f"the refusal says none of {', '.join(map(repr, case.says))}:\n{said[:1000]}"
+        record(OURS, "says", _held(named), why)
     if kind == "clean":
         for name in (GNU, GIT):
             if done[name].outcome != "right":
@@ -95,50 +95,32 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
             result = (_excuse(asked, *pair) or BROKEN) if why else HELD
             record(OURS_GNU_MODE, rule, result, why)
         if GIT in done:
-            record(GIT, "git-as-gnu", HELD if _alike(done[GIT], done[GNU]) else MISSED)
+            record(GIT, GIT_AS_GNU, HELD if _alike(done[GIT], done[GNU]) else MISSED)
     return list(rows.values())
-
-
-def breaches(rows: Sequence[Row]) -> list[Breach]:
-    """What fails the run: each broken rule, and each miss in a family that has too many."""
-    solved: dict[str, list[bool]] = defaultdict(list)
-    for row in rows:
-        if result := row.get("checks", {}).get("solves"):
-            solved[row["family"]].append(result == HELD)
-    short = {name for name, ok in solved.items() if 100 * sum(ok) < REQUIRED_PERCENT * len(ok)}
-    return [
-        Breach(
-            rule,
-            row["case"],
-            row["family"],
-            row["patcher"],
-            row.get("why", {}).get(rule, f"{row['patcher']} is {row['outcome']}"),
-        )
-        for row in rows
-        for rule, result in row.get("checks", {}).items()
-        if result == BROKEN or (rule == "solves" and result != HELD and row["family"] in short)
-    ]
 
 
 def _default_mode(case: Case, kind: str, done: dict[str, Attempt]) -> dict[str, str]:
     ours, gnu = done[OURS], done.get(GNU)
     right = ours.outcome == "right"
-    checks = {"sound": _held(ours.outcome in ("right", "refused", "wrong"))}
+    checks = {"sound": _held(ours.outcome in ("right", "refused", "wrong", "unjudged"))}
     if kind in ("clean", "field"):
         checks[kind] = _held(right)
-    if kind == "git":
+    elif kind == "git":
         checks["as-git"] = _held(right and (case.basis == "policy" or _alike(ours, done[GIT])))
+    elif kind == "adversarial" and case.may_refuse:
+        checks["open-place"] = _held(ours.outcome != "wrong")
+    elif kind != "misleading":  # which has no right answer, and is there for mode="gnu"
+        checks["never-wrong"] = _held(ours.outcome != "wrong")
+
     if kind == "drift" and gnu and gnu.outcome == "right":
-        checks["keeps-up"] = _held(right)
+        declined = ours.outcome == "refused" and fuzz_used(gnu.reply)
+        checks["keeps-up"] = "fuzz-refused" if declined else _held(right)
     if kind == "solvable":
         checks["solves"] = HELD if right else MISSED
-    if kind == "adversarial" and case.basis != "intent":
-        checks["open-place"] = MISSED if ours.outcome == "wrong" else HELD
-    elif kind in ("drift", "adversarial", "solvable", "refuse"):
-        checks["never-wrong"] = _held(ours.outcome != "wrong")
-        as_gnu = gnu.reply.hunks if gnu and _alike(ours, gnu) else ()
-        if ours.outcome == "wrong" and looks_like_rot(case, as_gnu):
-            checks["never-wrong"] = "fuzz-misplaces"
+    if kind == "look-alike" and case.expects == "apply":
+        checks["look-alikes"] = HELD if right else MISSED
+    if kind == "history-drift":
+        checks["real-drift"] = HELD if right else MISSED
     return checks
 
 
@@ -158,11 +140,19 @@ def _departure(case: Case, ours: Attempt, gnu: Attempt) -> str:
         how = f"other bytes; from GNU patch's to ours:\n{changes(gnu.tree, ours.tree, 2000)}"
     elif not ours.applied and ours.tree != case.before:
         how = "purepatch refused, but wrote"
-    elif ours.reply.hunks != gnu.reply.hunks and not _gave_up(ours, gnu):
+    elif not _same_places(ours, gnu) and not _gave_up(ours, gnu):
         how = f"(offset, fuzz) is {list(ours.reply.hunks)}, not GNU patch's {list(gnu.reply.hunks)}"
     else:
         return ""
     return f"{how}\npurepatch: {ours.reply.message[:1000]}\nGNU patch: {gnu.reply.message[:2000]}"
+
+
+def _same_places(ours: Attempt, gnu: Attempt) -> bool:
+    """purepatch reports by file, so in another order if the patch comes back to a file."""
+    files = _PATCHING.findall(gnu.reply.message)
+    if len(set(files)) < len(files):
+        return Counter(ours.reply.hunks) == Counter(gnu.reply.hunks)
+    return ours.reply.hunks == gnu.reply.hunks
 
 
 def _gave_up(ours: Attempt, gnu: Attempt) -> bool:
@@ -172,6 +162,6 @@ def _gave_up(ours: Attempt, gnu: Attempt) -> bool:
 
 def _excuse(case: Case, ours: Attempt, gnu: Attempt) -> str | None:
     """The mode chooses how hunks are placed. Renames, links and the like are git's to define."""
-    is_gits = kind_of(case) == "git" or case.family.startswith("git-") or _BINARY.search(case.patch)
+    is_gits = kind_of(case) == "git" or case.family.startswith("git-") or _GITS.search(case.patch)
     gnu_copes = gnu.applied and gnu.outcome == "right"
     return "git-format" if is_gits and ours.outcome == "right" and not gnu_copes else None

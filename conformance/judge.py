@@ -12,7 +12,9 @@ from .case import Case, Tree
 from .patchers.base import Patcher, Reply, Task
 from .scratch import scratch_with
 
-Outcome = Literal["right", "refused", "wrong", "partial", "crashed", "timeout", "unsupported"]
+Outcome = Literal[
+    "right", "refused", "wrong", "partial", "crashed", "timeout", "unsupported", "unjudged"
+]
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
 _FILE_HEADERS = (re.compile(rb"(?m)^diff .*"), re.compile(rb"(?m)^--- .*\n\+\+\+ .*"))
 
@@ -31,11 +33,7 @@ class Attempt:
 def attempt(case: Case, patcher: Patcher, timeout: float) -> Attempt:
     single_file = "single-file" in patcher.takes
     path = _only_target(case) if single_file else None
-    if (
-        case.format not in patcher.takes
-        or (case.reverse and "reverse" not in patcher.takes)
-        or (single_file and path is None)
-    ):
+    if not patcher.accepts(case) or (single_file and path is None):
         return Attempt(Reply("unsupported"), case.before, "unsupported")
 
     with scratch_with(case.before, input_of(case)) as scratch:
@@ -56,11 +54,15 @@ def _outcome(case: Case, reply: Reply, tree: Tree) -> Outcome:
     if reply.status == "crashed" or reply.status == "timeout":
         return reply.status
     if reply.status == "applied":
+        if case.basis == "unjudged":
+            return "unjudged"
         return "right" if tree == case.after else "wrong"
     if tree != case.before:
         return "partial"
     if reply.status == "unsupported":
         return "unsupported"
+    if case.basis == "unjudged":
+        return "unjudged"
     return "right" if case.after is None or case.may_refuse else "refused"
 
 

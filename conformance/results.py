@@ -12,35 +12,27 @@ from typing import Any
 
 import purepatch
 
+from . import schemas
 from .case import Case
 from .display import changes, visible
 from .errors import HarnessError
-from .judge import OUTCOMES, Attempt, input_of
-from .patchers.base import Patcher
+from .judge import Attempt, input_of
+from .patchers.base import Patcher, Reply
 
 SCHEMA = 1
 FAILURES = ("refused", "wrong", "partial", "crashed", "timeout")
 Row = dict[str, Any]
+# How `shown` words the expected result. Never change them: rows without `expects` rely on them.
+REFUSAL, OR_REFUSAL = "(a refusal, with nothing changed)", "\n(or a refusal)"
 
-_TEXT_FIELDS = ("case", "case_hash", "family", "format", "basis", "patcher", "patcher_version")
 _RUN_FIELDS = ("corpus", "corpus_name", "harness", "machine")
-_FIELDS: dict[str, type | tuple[type, ...]] = {
-    **dict.fromkeys((*_TEXT_FIELDS, *_RUN_FIELDS), str),
-    "spawned": bool,
-    "applied": bool,
-    "seconds": (int, float, type(None)),
-}
-_OPTIONAL_FIELDS: dict[str, type] = {
-    **dict.fromkeys(("message", "actual", "mismatch", "absent"), str),
-    **dict.fromkeys(("shown", "checks", "why"), dict),
-}
 _MESSAGE_LIMIT, _TEXT_LIMIT = 1_500, 12_000
 
 
 def rows_for(case: Case, attempts: Iterable[tuple[Patcher, Attempt]]) -> list[Row]:
     """The rows of one case. The first that failed also carries the case, for the report."""
     about = {"case": case.id, "family": case.family, "format": case.format, "basis": case.basis}
-    about["case_hash"] = digest(case)
+    about |= {"expects": case.expects, "case_hash": digest(case)}
     rows, shown = [], False
     for patcher, done in attempts:
         seconds = done.reply.seconds
@@ -56,6 +48,8 @@ def rows_for(case: Case, attempts: Iterable[tuple[Patcher, Attempt]]) -> list[Ro
         }
         if patcher.absent:
             row["absent"] = patcher.absent
+        if fuzz := fuzz_used(done.reply):
+            row["fuzz"] = fuzz
         if done.outcome in FAILURES:
             row["message"] = visible(done.reply.message, _MESSAGE_LIMIT)
             row["actual"] = changes(case.before, done.tree, _TEXT_LIMIT)
@@ -67,11 +61,17 @@ def rows_for(case: Case, attempts: Iterable[tuple[Patcher, Attempt]]) -> list[Ro
     return rows
 
 
+def fuzz_used(reply: Reply) -> int:
+    return max((hunk[1] for hunk in reply.hunks if hunk), default=0)
+
+
 def describe(case: Case, limit: int | None = None) -> dict[str, Any]:
-    if case.after is None:
-        expected = "(a refusal, with nothing changed)"
+    if case.basis == "unjudged":
+        expected = "(not known: the log has neither a result nor a retry)"
+    elif case.after is None:
+        expected = REFUSAL
     else:
-        expected = changes(case.before, case.after, limit) + "\n(or a refusal)" * case.may_refuse
+        expected = changes(case.before, case.after, limit) + OR_REFUSAL * case.may_refuse
     how = f"Applied {'backwards' if case.reverse else 'forwards'}, with fuzz {case.fuzz}."
     return {
         "about": visible(f"{case.about} {how}".strip()),
@@ -143,13 +143,11 @@ def _parse(line: str, where: str) -> Row:
         raise HarnessError(
             f"{where}: results of schema {row['schema']!r}; this release reads schema {SCHEMA}"
         )
-    present = {name: kind for name, kind in _OPTIONAL_FIELDS.items() if name in row}
-    for name, kind in (_FIELDS | present).items():
-        if not isinstance(row.get(name, ...), kind):
-            raise HarnessError(f"{where}: {name!r} is missing or of the wrong type")
-    if row.get("outcome") not in OUTCOMES:
-        raise HarnessError(f"{where}: unknown outcome {row.get('outcome')!r}")
-    match row.get("shown"):
-        case None | {"about": str(), "input": str(), "expected": str(), "before": dict()}:
-            return dict(row)
-    raise HarnessError(f"{where}: 'shown' needs 'about', 'input', 'expected' and 'before'")
+    row = {**row, "schema": SCHEMA}
+    if isinstance(row.get("seconds"), bool):  # which release 1.0.0 took for a number
+        row["seconds"] = float(row["seconds"])
+    try:
+        schemas.check(row, "result")
+    except ValueError as error:
+        raise HarnessError(f"{where}: {error}") from None
+    return row

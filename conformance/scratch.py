@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import os
+import shutil
 import stat
+import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import accumulate
 
 from .case import File, Tree
 
 # A file that has outgrown its whole case by this much is wrong, whatever the rest of it holds.
 _SLACK = 1 << 20
+# The root lies this far down, so that a write that climbs out of it is contained and seen.
+_WAY_DOWN = ("yard", "1", "2", "3", "4", "5", "outer", "tree")
+INPUT_FROM_ROOT = "../" * len(_WAY_DOWN) + "desk/input"
 
 
 @dataclass(frozen=True)
@@ -23,43 +29,63 @@ class Scratch:
 
     @property
     def yard(self) -> str:
-        """Holds the root two levels down, so that a write to `../x` is contained and seen."""
-        return f"{self.home}/yard"
+        """The topmost of the directories above the root."""
+        return f"{self.home}/{_WAY_DOWN[0]}"
 
     @property
     def root(self) -> str:
-        return f"{self.home}/yard/outer/tree"
+        return "/".join((self.home, *_WAY_DOWN))
+
+    @property
+    def desk(self) -> str:
+        """Holds the input, and a tool's own files. It is the only part that is not judged."""
+        return f"{self.home}/desk"
 
     @property
     def input(self) -> str:
-        return f"{self.home}/input"
+        return f"{self.desk}/input"
 
     def read(self, expected_size: int) -> dict[str, File]:
-        """Every file in the yard, by its path from the root."""
+        """Every file but the desk's, by its path from the root."""
         inside = self.root + "/"
         return {
             path[len(inside) :] if path.startswith(inside) else os.path.relpath(path, inside): file
-            for path, file in _walk(self.yard, expected_size + _SLACK)
+            for path, file in _walk(self.home, self.desk, expected_size + _SLACK)
         }
+
+    def hide(self, message: str) -> str:
+        """A patcher's message without the directory's name, which differs from run to run."""
+        return message.replace(self.root, ".../tree").replace(self.home, "...")
 
 
 @contextmanager
 def scratch_with(tree: Tree, patch: bytes) -> Iterator[Scratch]:
-    with tempfile.TemporaryDirectory(prefix="conformance-", ignore_cleanup_errors=True) as home:
-        scratch = Scratch(home)
-        for directory in (scratch.yard, os.path.dirname(scratch.root), scratch.root):
-            os.mkdir(directory)
+    scratch = Scratch(tempfile.mkdtemp(prefix="conformance-"))
+    try:
+        os.mkdir(scratch.desk)
+        _make_directories(scratch.home, _WAY_DOWN)
         write_tree(tree, scratch.root)
         with open(scratch.input, "wb", buffering=0) as out:
             out.write(patch)
         yield scratch
+    finally:
+        remove(scratch.home)
+
+
+def remove(directory: str) -> None:
+    """Remove a directory, whatever a patcher has made of it."""
+    try:
+        shutil.rmtree(directory)
+    except (OSError, RecursionError):  # without permissions, or nested too deep for Python
+        if not os.path.islink(directory):
+            subprocess.run(["chmod", "-R", "u+rwx", directory], capture_output=True)
+        subprocess.run(["rm", "-rf", directory], capture_output=True)
 
 
 def write_tree(tree: Tree, root: str) -> None:
     for name, file in tree.items():
         path = f"{root}/{name}"
-        if "/" in name:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
+        _make_directories(root, name.split("/")[:-1])
         if file.kind == "symlink":
             os.symlink(file.data, path)
             continue
@@ -69,10 +95,18 @@ def write_tree(tree: Tree, root: str) -> None:
             os.chmod(path, 0o755)
 
 
-def _walk(directory: str, limit: int) -> Iterator[tuple[str, File]]:
+def _make_directories(top: str, names: Sequence[str]) -> None:
+    """Unlike `os.makedirs`, with no recursion to limit the depth."""
+    for path in accumulate(names, os.path.join):
+        with suppress(FileExistsError):
+            os.mkdir(f"{top}/{path}")
+
+
+def _walk(directory: str, skipped: str, limit: int) -> Iterator[tuple[str, File]]:
     pending = [directory]
     while pending:
-        path = pending.pop()
+        if (path := pending.pop()) == skipped:
+            continue
         try:
             mode = os.lstat(path).st_mode
             if stat.S_ISDIR(mode):

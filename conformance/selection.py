@@ -1,4 +1,4 @@
-"""Which cases a command is about: their source, then `--family`, `--limit` and `--shard`."""
+"""Which cases a command is about: their source, then the options that narrow it."""
 
 from __future__ import annotations
 
@@ -27,12 +27,17 @@ def select(args: Namespace, *, generate: bool = False) -> Selection:
     """With no source named: the shipped corpus, or fresh scenarios if `generate` is set."""
     if args.seed is not None and (args.corpus or args.from_git):
         raise HarnessError("--seed is for generated cases, not for --corpus or --from-git")
+    if args.drift and not args.from_git:
+        raise HarnessError("--drift needs --from-git REPO")
     for directory in filter(None, (args.corpus, args.from_tree, args.from_git)):
         if not directory.is_dir():
             raise HarnessError(f"{directory} is not a directory")
 
     content_hash = None
-    if args.from_git:
+    if args.drift:
+        cases = scenarios.drift_from_git(args.from_git, limit=args.limit)
+        name = f"the drift in the history of {args.from_git.resolve().name}"
+    elif args.from_git:
         cases = scenarios.from_git(args.from_git, limit=args.limit)
         name = f"the commits of {args.from_git.resolve().name}"
     elif args.from_tree or args.seed is not None or (generate and not args.corpus):
@@ -53,7 +58,7 @@ def select(args: Namespace, *, generate: bool = False) -> Selection:
         raise HarnessError(f"there is no case in {name}")
     kept = _narrow(cases, _matching(args.family, {case.family for case in cases}), args.limit)
     content_hash = content_hash or hashlib.sha256("".join(map(digest, kept)).encode()).hexdigest()
-    return Selection(kept, content_hash, name)
+    return Selection(_named(kept, args.case, cases) if args.case else kept, content_hash, name)
 
 
 def shard(cases: Sequence[Case], part: int, parts: int) -> Sequence[Case]:
@@ -75,6 +80,16 @@ def _matching(patterns: Sequence[str] | None, families: Collection[str]) -> list
         if not any(fnmatchcase(name, pattern) for name in families):
             raise unknown("family", pattern, families)
     return [name for name in families if any(fnmatchcase(name, p) for p in patterns)]
+
+
+def _named(kept: Sequence[Case], names: Sequence[str], cases: Sequence[Case]) -> list[Case]:
+    by_name = {case.id: case for case in kept}
+    for name in names:
+        if name not in by_name:
+            if any(case.id == name for case in cases):
+                raise HarnessError(f"--family or --limit leaves out the case {name!r}")
+            raise unknown("case", name, by_name)
+    return [by_name[name] for name in dict.fromkeys(names)]
 
 
 def _narrow(cases: Sequence[Case], families: list[str] | None, limit: int | None) -> list[Case]:

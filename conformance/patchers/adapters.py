@@ -11,10 +11,10 @@ from __future__ import annotations
 
 import json
 import os
+import runpy
 import sys
 import time
-import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -57,6 +57,21 @@ def answer(applied: object, message: str = "") -> Answer:
     return {"status": "applied" if applied else "refused", "message": message}
 
 
+def is_inside(path: str) -> bool:
+    return Path(path).resolve().is_relative_to(Path.cwd())
+
+
+def commit(planned: Mapping[str, str | None]) -> Answer:
+    """Write each text, and delete where there is none."""
+    for path, content in planned.items():
+        if content is None:
+            Path(path).unlink(missing_ok=True)
+        else:
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            write(path, content)
+    return answer(True)
+
+
 def purepatch(mode: str) -> Adapter:
     lib = import_module("purepatch")
     strip = 1 if mode == "gnu" else None
@@ -67,9 +82,10 @@ def purepatch(mode: str) -> Adapter:
             path, old, new = edit["path"], edit["old"], edit["new"]
             write(path, lib.apply_edit(read(path), old, new, replace_all=edit["all"]))
             return answer(True)
-        report = lib.apply_files(
-            job.data, job.root, strip=strip, reverse=job.reverse, max_fuzz=job.fuzz, mode=mode
-        )
+        options = {"strip": strip, "reverse": job.reverse, "max_fuzz": job.fuzz, "mode": mode}
+        if job.format == "whole-file":
+            options |= {"format": job.format, "overwrite": True}
+        report = lib.apply_files(job.data, job.root, **options)
         hunks = [
             None if hunk.line is None else {"offset": hunk.offset, "fuzz": hunk.fuzz}
             for file in report.files
@@ -77,7 +93,7 @@ def purepatch(mode: str) -> Adapter:
         ]
         return answer(report.ok, "" if report.ok else str(report)) | {"hunks": hunks}
 
-    others = "" if mode == "gnu" else " search-replace v4a str-replace"
+    others = "" if mode == "gnu" else " search-replace v4a str-replace json-edit whole-file reply"
     return Adapter("unified reverse" + others, apply, (lib.PatchError,))
 
 
@@ -89,7 +105,7 @@ def pypi_purepatch() -> Adapter:
     def apply(job: Job) -> Answer:
         if job.format == "unified":
             report = lib.apply_files(job.text, job.root, reverse=job.reverse, max_fuzz=job.fuzz)
-            return answer(report.ok)
+            return answer(report.ok) if report else answer(False, "no patch found")
         edit = json.loads(job.data)
         if edit["all"]:
             return {"status": "unsupported"}
@@ -103,11 +119,11 @@ def mpatch() -> Adapter:
     lib = import_module("mpatch")
 
     def apply(job: Job) -> Answer:
-        if not job.reverse:
-            return answer(lib.apply_directory(job.text, job.root, atomic=True))
-        patches = lib.invert_patches(lib.parse_auto(job.text))
-        result = lib.apply_patches_to_dir(patches, job.root, atomic=True)
-        return answer(patches and result.all_applied_cleanly)
+        if not (patches := lib.parse_auto(job.text)):
+            return answer(False, "no patch found")
+        if job.reverse:
+            patches = lib.invert_patches(patches)
+        return answer(lib.apply_patches_to_dir(patches, job.root, atomic=True).all_applied_cleanly)
 
     return Adapter("unified search-replace reverse", apply, (lib.MpatchError, UnicodeError))
 
@@ -193,7 +209,7 @@ def openai_agents() -> Adapter:
         for step in tool.parse_custom_input(job.text):
             # Confinement and what to do about an existing file are left to the editor.
             target = step.move_to or step.path
-            if not all(Path(p).resolve().is_relative_to(Path.cwd()) for p in (step.path, target)):
+            if not (is_inside(step.path) and is_inside(target)):
                 return answer(False, "outside the root")
             if step.type == "create_file":
                 if os.path.lexists(target) and target not in planned:
@@ -204,15 +220,52 @@ def openai_agents() -> Adapter:
             planned[step.path] = None
             if step.type == "update_file":
                 planned[target] = apply_diff(text, step.diff)
-        for path, content in planned.items():
-            if content is None:
-                Path(path).unlink(missing_ok=True)
-            else:
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-                write(path, content)
-        return answer(True)
+        return commit(planned)
 
     return Adapter("v4a", apply, (ValueError, OSError))
+
+
+def aider() -> Adapter:
+    """Its parser and its matcher, with the tree's files in the chat, writing last."""
+    lib = import_module("aider.coders.editblock_coder")
+
+    def apply(job: Job) -> Answer:
+        in_chat = sorted(str(path) for path in Path().rglob("*") if path.is_file())
+        blocks = lib.find_original_update_blocks(job.text, valid_fnames=in_chat)
+        if not (edits := [block for block in blocks if block[0]]):  # the rest are shell commands
+            return answer(False, "no block found")
+        planned: dict[str, str] = {}
+        for path, old, new in edits:
+            if not is_inside(path):  # aider would ask its user
+                return answer(False, "outside the root")
+            if path in planned:
+                text = planned[path]
+            else:
+                text = read(path) if old.strip() or os.path.exists(path) else ""
+            # It creates a missing file at once. A place that exists leaves that to `commit`.
+            stand_in = Path.home() / Path(path).name
+            stand_in.touch()
+            if (result := lib.do_replace(stand_in, text, old, new, ("```", "```"))) is None:
+                return answer(False, f"a block does not match {path}")
+            planned[path] = result
+        return commit(planned)
+
+    return Adapter("search-replace", apply, (ValueError, OSError))
+
+
+def openhands() -> Adapter:
+    editor = import_module("openhands_aci.editor").OHEditor()
+
+    def apply(job: Job) -> Answer:
+        edit = json.loads(job.data)
+        if edit["all"]:
+            return {"status": "unsupported"}
+        path = os.path.join(job.root, edit["path"])
+        result = editor(command="str_replace", path=path, old_str=edit["old"], new_str=edit["new"])
+        return answer(not result.error, result.error or "")
+
+    refusal = import_module("openhands_aci.editor.exceptions").ToolError
+    return Adapter("str-replace", apply, (refusal,))
 
 
 ADAPTERS: dict[str, Callable[[], Adapter]] = {
@@ -226,6 +279,8 @@ ADAPTERS: dict[str, Callable[[], Adapter]] = {
     "apply-edit-block": apply_edit_block,
     "codex-apply-patch": codex_apply_patch,
     "openai-agents": openai_agents,
+    "aider": aider,
+    "openhands": openhands,
 }
 
 
@@ -238,21 +293,15 @@ def attempt(adapter: Adapter, request: dict[str, Any]) -> Answer:
         reply = adapter.apply(job)
     except adapter.refusals as error:
         reply = answer(False, str(error))
-    except Exception as error:
-        reply = {"status": "crashed", "message": traceback.format_exception_only(error)[-1]}
     return reply | {"seconds": time.perf_counter() - started}
 
 
-def serve(name: str, version: str, *import_from: str) -> None:
+def start(name: str, version: str, *import_from: str) -> tuple[Answer, Callable[[Answer], Answer]]:
     sys.path[:0] = import_from
-    replies = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)  # whatever a library prints must not be taken for a reply
     adapter = ADAPTERS[name]()
-    hello = {"protocol": 1, "version": version, "takes": adapter.takes.split()}
-    print(json.dumps(hello), file=replies, flush=True)
-    for line in sys.stdin:
-        print(json.dumps(attempt(adapter, json.loads(line))), file=replies, flush=True)
+    return {"version": version, "takes": adapter.takes.split()}, partial(attempt, adapter)
 
 
 if __name__ == "__main__":
-    serve(*sys.argv[1:])
+    serve = runpy.run_path(str(Path(__file__).with_name("serving.py")))["serve"]
+    serve(partial(start, *sys.argv[1:]))

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from ..case import Format
+from ..case import Case, Format
 from ..scratch import Scratch
 
 FORMATS: tuple[str, ...] = get_args(Format)
-# What a patcher can declare: the formats, applying backwards, and being limited to one text.
-ABILITIES = (*FORMATS, "reverse", "single-file")
+# What a patcher can declare: the formats, applying backwards, and two limits.
+ABILITIES = (*FORMATS, "reverse", "single-file", "no-git-extensions")
+
+# What git's format says and a plain diff cannot. An `index` line or a plain new file is not that.
+_GIT_EXTENSIONS = (
+    rb"(rename|copy) from ",
+    rb"old mode \d|new file mode 100755",
+    rb"GIT binary patch|Binary files ",
+    rb"diff --(cc|combined) ",
+    rb'diff --git .*"',  # a quoted name
+    rb"(\w+ file mode|index \S+) 1[26]0000",  # a symlink or a submodule
+    rb"\w+ file mode \d+\r?\n(?!(index .*\n)?--- )",  # an empty file
+)
+_GIT_EXTENSION = re.compile(rb"(?m)^(%b)" % b"|".join(_GIT_EXTENSIONS))
 
 Status = Literal["applied", "refused", "crashed", "timeout", "unsupported"]
 # Where a hunk went, as (offset, fuzz), or None if it failed.
@@ -44,6 +57,13 @@ class Patcher:
     takes: frozenset[str] = frozenset()
     spawned: bool = False
     absent: str = ""  # why it is
+
+    def accepts(self, case: Case) -> bool:
+        """Whether it has declared all that the case needs, `single-file` aside."""
+        needs = {case.format, "reverse"} if case.reverse else {case.format}
+        if case.format == "unified" and "no-git-extensions" in self.takes:
+            return needs <= self.takes and not _GIT_EXTENSION.search(case.patch)
+        return needs <= self.takes
 
     def apply(self, task: Task) -> Reply:
         return Reply("unsupported")

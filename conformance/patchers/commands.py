@@ -1,4 +1,4 @@
-"""Patchers that are spawned once a case: anyone's command, GNU patch, git and busybox."""
+"""Patchers that are spawned once a case: anyone's command, GNU patch, git, busybox, Codex."""
 
 from __future__ import annotations
 
@@ -73,21 +73,36 @@ class SweBenchChain(Command):
         git, patch = self.argv
         scratch = task.scratch
         env = _plain_environment(task)
-        env |= {"GIT_DIR": f"{scratch.home}/git", "GIT_WORK_TREE": scratch.root}
+        env |= {"GIT_DIR": f"{scratch.desk}/git", "GIT_WORK_TREE": scratch.root}
         _spawn(task, [git, "init", "--quiet", "--template="], env)
         _spawn(task, [git, "add", "--all", "--force"], env)
-        seconds = 0.0
+        replies: list[Reply] = []
+
+        def step(*argv: str) -> bool:
+            replies.append(_spawn(task, list(argv), env))
+            return replies[-1].status in ("applied", "timeout")
+
         for argv in (
             [git, "apply", "--verbose"],
             [git, "apply", "--verbose", "--3way"],
             [git, "apply", "--verbose", "--reject"],
             [patch, "--batch", "--forward", "--fuzz=5", "-p1", "-i"],
         ):
-            reply = _spawn(task, [*argv, scratch.input], env)
-            seconds += reply.seconds or 0
-            if reply.status in ("applied", "timeout"):
+            if replies:  # what a failed attempt wrote would spoil the next
+                step(git, "checkout", "--", ".")
+                step(git, "clean", "-fd")
+            is_over, verdict = step(*argv, scratch.input), replies[-1]
+            if is_over:
                 break
-        return replace(reply, seconds=seconds)
+        else:  # a patch that could be undone counts as applied
+            if step(git, "apply", "--check", "--reverse", scratch.input):
+                verdict = replies[-1]
+        return replace(verdict, seconds=sum(reply.seconds or 0 for reply in replies))
+
+
+class Codex(Command):
+    def apply(self, task: Task) -> Reply:
+        return _spawn(task, list(self.argv), _plain_environment(task) | {"HOME": task.scratch.desk})
 
 
 def shell_command(name: str, takes: frozenset[str], line: str) -> Patcher:
@@ -136,12 +151,12 @@ def _spawn(task: Task, argv: list[str], env: dict[str, str]) -> Reply:
         status = "applied"
     elif done.status < 0 or done.status in _CRASH_STATUSES or _STACK_TRACE.search(done.output):
         status = "crashed"
-    return Reply(status, done.seconds, done.output.replace(scratch.home, "..."))
+    return Reply(status, done.seconds, scratch.hide(done.output))
 
 
 def _plain_environment(task: Task) -> dict[str, str]:
     """Leaves out POSIXLY_CORRECT, PATCH_GET, HOME and all else that changes what a tool does."""
-    return {"LC_ALL": "C", "TMPDIR": task.scratch.home, **_lone_git(task)}
+    return {"LC_ALL": "C", "TMPDIR": task.scratch.desk, **_lone_git(task)}
 
 
 def _lone_git(task: Task) -> dict[str, str]:

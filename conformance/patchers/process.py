@@ -8,8 +8,10 @@ import signal
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+
+from ..signals import unbroken
 
 OUTPUT_LIMIT = 4 << 20
 
@@ -25,23 +27,22 @@ def run(
     argv: Sequence[str], *, cwd: str, stdin: str, env: Mapping[str, str], timeout: float
 ) -> Finished:
     """Run a command with the file `stdin` as its input, keeping the start of its output."""
-    with open(stdin, "rb", buffering=0) as source:
-        started = time.perf_counter()
-        child = subprocess.Popen(
-            argv,
-            bufsize=0,
-            cwd=cwd,
-            env=env,
-            stdin=source,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-    try:
+    with ExitStack() as stack:
+        with open(stdin, "rb", buffering=0) as source, unbroken():
+            started = time.perf_counter()
+            child = subprocess.Popen(
+                argv,
+                bufsize=0,
+                cwd=cwd,
+                env=env,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+            stack.callback(end, child)
         output = _drain(child, started + timeout)
         status, seconds = child.poll(), time.perf_counter() - started
-    finally:
-        end(child)
     return Finished(status, output.decode(errors="replace"), seconds)
 
 

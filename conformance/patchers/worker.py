@@ -1,27 +1,20 @@
-"""The harness's end of the worker protocol: a line of JSON each way for a case."""
+"""The harness's end of the worker protocol: a line of JSON each way for a request."""
 
 from __future__ import annotations
 
-import json
 import math
-import select
-import subprocess
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from .. import schemas
 from ..errors import HarnessError
-from . import process
 from .base import ABILITIES, Patcher, Reply, Task
+from .channel import Broken, Channel, Message
 
-PROTOCOL = 1
-_START_SECONDS = 60
-_STATUSES = ("applied", "refused", "crashed", "unsupported")
-
-
-class _Broken(Exception):
-    """The worker died, or said something outside the protocol."""
+PROTOCOLS = (1, 2)  # in 2, a reply repeats its request's id
+_START_SECONDS = 120
 
 
 @dataclass
@@ -29,29 +22,22 @@ class Worker(Patcher):
     """A long-lived process, started when first needed and again after it fails."""
 
     argv: tuple[str, ...] = ()
-    _child: subprocess.Popen[bytes] | None = field(default=None, init=False, repr=False)
+    env: Mapping[str, str] | None = None  # see Channel
+    numbers_replies: bool = True
+    _is_fenced: bool = field(default=False, init=False)
+    _asked: int = field(default=0, init=False)
+    _channel: Channel | None = field(default=None, init=False, repr=False)
 
     @classmethod
-    def meet(cls, name: str, argv: Sequence[str]) -> Worker:
+    def meet(cls, name: str, argv: Sequence[str], env: Mapping[str, str] | None = None) -> Worker:
         """Start it once, to hear its version and what it takes."""
-        worker = cls(name, argv=tuple(argv))
+        worker = cls(name, argv=tuple(argv), env=env)
         try:
-            hello = worker._start()
-        except (_Broken, OSError) as error:
+            worker._hear(worker._start())
+        except (Broken, OSError) as error:
             raise HarnessError(f"worker {name} did not start: {error}") from error
         finally:
             worker.close()
-        if hello.get("protocol") != PROTOCOL:
-            raise HarnessError(
-                f"worker {name} speaks protocol {hello.get('protocol')!r}; "
-                f"this release speaks protocol {PROTOCOL}"
-            )
-        takes = hello.get("takes")
-        if not (isinstance(takes, list) and takes and all(word in ABILITIES for word in takes)):
-            raise HarnessError(
-                f'worker {name}: "takes" must be a list from {", ".join(ABILITIES)}, not {takes!r}'
-            )
-        worker.version, worker.takes = str(hello.get("version", "")), frozenset(takes)
         return worker
 
     def apply(self, task: Task) -> Reply:
@@ -64,67 +50,86 @@ class Worker(Patcher):
             "path": task.path,
         }
         try:
-            if self._child is None:
-                self._start()
-            assert self._child and self._child.stdin
-            self._child.stdin.write(json.dumps(request).encode() + b"\n")
-            return _reply(self._receive(task.timeout), task)
+            return _reply(self.ask(request, task.timeout), task)
         except TimeoutError:
-            self.close()
             return Reply("timeout", task.timeout)
-        except (_Broken, OSError) as error:
+        except (Broken, OSError) as error:
             self.close()
             return Reply("crashed", message=str(error))
 
-    def close(self) -> None:
-        if self._child:
-            process.end(self._child)
-            self._child = None
-
-    def _start(self) -> dict[str, Any]:
-        pipe = subprocess.PIPE
-        self._child = subprocess.Popen(
-            self.argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        return self._receive(_START_SECONDS)
-
-    def _receive(self, timeout: float) -> dict[str, Any]:
-        assert self._child and self._child.stdout and self._child.stderr
-        stdout, stderr = self._child.stdout, self._child.stderr
-        pipes, line, log = [stderr, stdout], bytearray(), b""
-        deadline = time.perf_counter() + timeout
-        while b"\n" not in line and len(line) < process.OUTPUT_LIMIT:
-            if (left := deadline - time.perf_counter()) <= 0:
-                raise TimeoutError(f"no answer in {timeout:g} s")
-            for pipe in select.select(pipes, [], [], left)[0]:
-                chunk = pipe.read(1 << 16)
-                if pipe is stderr:
-                    log = (log + chunk)[-2000:]
-                    if not chunk:
-                        pipes.remove(stderr)
-                elif chunk:
-                    line += chunk
-                else:
-                    raise _Broken(f"it exited. {log.decode(errors='replace')}".strip())
+    def ask(self, request: Message, timeout: float) -> Message:
+        """The reply to this request, and never a line that is left over from an earlier one."""
         try:
-            message = json.loads(line)
-        except (ValueError, RecursionError):
-            message = None
-        if not isinstance(message, dict):
-            raise _Broken(f"expected one line with a JSON object, got {bytes(line[:200])!r}")
-        return message
+            if self._channel and not self.numbers_replies and not self._channel.is_quiet():
+                self.close()
+            if self._channel is None:
+                self._start()
+            assert self._channel
+            self._asked += 1
+            self._channel.send({"id": self._asked, **request}, timeout)
+            reply = self._channel.receive()
+            if self.numbers_replies:
+                while (number := reply.get("id")) != self._asked:
+                    if number not in range(self._asked):
+                        raise Broken(f"the reply to request {self._asked} has the id {number!r}")
+                    reply = self._channel.receive()
+            elif not self._channel.settle(fence=self._is_fenced):
+                self.close()
+            return reply
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.close()
+
+    def _start(self) -> Message:
+        self._channel = Channel(self.argv, self.env, _START_SECONDS)
+        return self._channel.receive()
+
+    def _hear(self, hello: Message) -> None:
+        protocol: Any = hello.get("protocol")
+        takes: Any = hello.get("takes")
+        if protocol not in PROTOCOLS:
+            raise HarnessError(
+                f"worker {self.name} speaks protocol {protocol!r}; "
+                f"this release speaks {' and '.join(map(str, PROTOCOLS))}"
+            )
+        try:
+            schemas.check(hello | {"protocol": int(protocol)}, "worker", "greeting")
+        except ValueError:  # the protocol's number is good, which leaves only this
+            raise HarnessError(
+                f'worker {self.name}: "takes" must be a list from {", ".join(ABILITIES)}, '
+                f"not {takes!r}"
+            ) from None
+        assert self._channel
+        self.version, self.takes = str(hello.get("version", "")), frozenset(takes)
+        self.numbers_replies = protocol != 1
+        self._is_fenced = protocol == 1 and self._channel.bears_a_fence()
 
 
 def _reply(message: dict[str, Any], task: Task) -> Reply:
+    reply = _with_numbers(message)
     try:
-        status, seconds = message["status"], float(message["seconds"])
-        hunks = tuple(
-            None if hunk is None else (int(hunk["offset"]), int(hunk["fuzz"]))
-            for hunk in message.get("hunks", ())
-        )
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise _Broken(f"malformed reply ({error!r}): {message!r:.200}") from error
-    if status not in _STATUSES or not 0 <= seconds < math.inf:
-        raise _Broken(f"malformed reply (status or seconds): {message!r:.200}")
-    text = str(message.get("message", "")).replace(task.scratch.home, "...")
-    return Reply(status, seconds, text, hunks)
+        schemas.check(reply, "worker", "reply")
+        if not math.isfinite(reply["seconds"]):
+            raise ValueError("'seconds' must be finite")
+    except (ValueError, OverflowError) as error:
+        raise Broken(f"malformed reply ({error}): {message!r:.200}") from error
+    hunks = tuple(hunk and (hunk["offset"], hunk["fuzz"]) for hunk in reply.get("hunks", ()))
+    said = task.scratch.hide(str(reply.get("message", "")))
+    return Reply(reply["status"], reply["seconds"], said, hunks)
+
+
+def _with_numbers(message: dict[str, Any]) -> dict[str, Any]:
+    """Release 1.0.0 took whatever converts to a number, such as "0.1" from a shell script."""
+    reply = dict(message)
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        reply["seconds"] = float(reply["seconds"])
+        reply["hunks"] = [
+            None if hunk is None else {name: int(hunk[name]) for name in ("offset", "fuzz")}
+            for hunk in reply["hunks"]
+        ]
+    return reply

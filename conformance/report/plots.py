@@ -1,57 +1,66 @@
-"""The plots, each as the bytes of a PNG."""
+"""The plots. Each patcher has a line or a column of its own, named on the axis."""
 
 from __future__ import annotations
 
 import io
-import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
-from ..patchers.builtin import OURS
+from ..display import one_line
+from . import tables
 
-_BLUE, _ORANGE, _GREY = "#1f6fb2", "#d9822b", "#555555"
-_LABEL_GAP = 0.07  # of a panel's height
-
-
-def right_against_wrong(boards: dict[str, pd.DataFrame]) -> bytes:
-    columns = min(len(boards), 2)
-    lines = math.ceil(len(boards) / columns)
-    figure = Figure((5.2 * columns, 3.9 * lines), layout="constrained")
-    widest = max(0.05, *(board["wrong_share"].max() for board in boards.values()))
-    for index, (name, board) in enumerate(boards.items(), 1):
-        axes = figure.add_subplot(lines, columns, index)
-        axes.set(xlim=(-0.04 * widest, 1.7 * widest), ylim=(-0.04, 1.06), title=name)
-        axes.set(xlabel="wrong: claimed success, other bytes", ylabel="right")
-        axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= min(1.1 * widest, 1)])
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.spines[["top", "right"]].set_visible(False)
-        # Labels stand in a column beside the points, best first, so that none covers another.
-        ceiling, below = math.inf, len(board)
-        for patcher, wrong, right in board[["patcher", "wrong_share", "right_share"]].to_numpy():
-            below -= 1
-            ceiling = min(max(right, below * _LABEL_GAP), ceiling - _LABEL_GAP, 1)
-            colour = _BLUE if patcher == OURS else _GREY
-            axes.plot(wrong, right, "o", color=colour, markersize=8 if patcher == OURS else 5)
-            line = {"arrowstyle": "-", "color": "#c4c4c4", "linewidth": 0.7, "relpos": (0, 0.5)}
-            axes.annotate(
-                patcher,
-                (wrong, right),
-                (1.15 * widest, ceiling),
-                arrowprops=line,
-                color=colour,
-                va="center",
-                weight="bold" if patcher == OURS else "normal",
-                zorder=1,
-                parse_math=False,
-            )
-    return _png(figure)
+_BLUE, _ORANGE, _RED = "#1f6fb2", "#d9822b", "#b3151b"
+_SHARES = (
+    ("solvable edits made", "made", "solvable", _BLUE),
+    ("must-refuse refused", "held_back", "must_refuse", "#6b8fae"),
+    ("wrong writes", "wrong", "cases", _RED),
+)
 
 
-def latency(runs: pd.DataFrame) -> bytes:
+@dataclass(frozen=True)
+class Plot:
+    png: bytes
+    alt: str  # what it shows, for a reader who cannot see it
+
+
+def three_shares(boards: Mapping[str, pd.DataFrame], subjects: Collection[str]) -> Plot:
+    heights = [len(board) + 0.4 for board in boards.values()]
+    figure = Figure((8, 0.3 + 0.24 * sum(heights) + 0.3 * len(boards)), layout="constrained")
+    grid = figure.subplots(len(boards), 3, squeeze=False, sharey="row", height_ratios=heights)
+    alt = ["Bars of solvable edits made, must-refuse cases refused and wrong writes."]
+    for panels, (name, board) in zip(grid, boards.items(), strict=True):
+        lines, places = tables.records(board), range(len(board))
+        for axes, (title, part, whole, colour) in zip(panels, _SHARES, strict=True):
+            bars = axes.barh(places, (board[part] / board[whole]).fillna(0), 0.7, color=colour)
+            labels = [_percent(line[part], line[whole]) for line in lines]
+            axes.bar_label(bars, labels, padding=3, size=9)
+            axes.set(xlim=(0, 1.3), xticks=[], ylim=(len(board) - 0.4, -0.6))
+            axes.set_title(title, loc="left", size=10, color=colour)
+            axes.tick_params(left=False)
+            axes.spines[["top", "right", "bottom"]].set_visible(False)
+        panels[0].set_yticks(places, [*map(one_line, board["patcher"])], parse_math=False)
+        for label, patcher in zip(panels[0].get_yticklabels(), board["patcher"], strict=True):
+            label.set_fontweight("bold" if patcher in subjects else "normal")
+        heading = {"ha": "right", "va": "baseline", "weight": "bold", "parse_math": False}
+        panels[0].annotate(
+            one_line(name), (0, 1), (-7, 6), "axes fraction", "offset points", **heading
+        )
+        said = [
+            f"{line['patcher']} makes {_percent(line['made'], line['solvable'])} "
+            f"and is wrong in {_percent(line['wrong'], line['cases'])}"
+            for place, line in enumerate(lines)
+            if place < 2 or line["patcher"] in subjects
+        ]
+        alt.append(f"{name}: {'; '.join(said)}.")
+    return _plot(figure, " ".join(alt))
+
+
+def latency(runs: pd.DataFrame) -> Plot:
     groups = sorted(runs.groupby("patcher"), key=lambda group: -group[1]["ms"].median())
     figure = Figure((8, 1.4 + 0.34 * len(groups)), layout="constrained")
     axes = figure.add_subplot(xscale="log")
@@ -61,35 +70,46 @@ def latency(runs: pd.DataFrame) -> bytes:
         axes.plot([low, high], [place, place], color=colour, linewidth=1)
         axes.barh(place, third - first, 0.6, first, color=colour)
         axes.plot(median, place, "|", color="black", markersize=15)
-    axes.set_yticks(range(len(groups)), [str(name) for name, _ in groups], parse_math=False)
+    axes.set_yticks(range(len(groups)), [one_line(str(n)) for n, _ in groups], parse_math=False)
     axes.set_xlabel("milliseconds a case: median, quartiles, 1st to 99th percentile")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(FuncFormatter(lambda *_: ""))
     axes.spines[["top", "right"]].set_visible(False)
     keys = [Patch(color=_BLUE, label="in process"), Patch(color=_ORANGE, label="spawned")]
     figure.legend(handles=keys, loc="outside upper right", ncols=2, frameon=False)
-    return _png(figure)
+    medians = ", ".join(f"{name} {group['ms'].median():.2f}" for name, group in reversed(groups))
+    return _plot(figure, f"The spread of each patcher's time. Medians in milliseconds: {medians}.")
 
 
-def heat_map(cells: pd.DataFrame) -> bytes:
+def heat_map(cells: pd.DataFrame) -> Plot:
     """The share right, as colour and number; a red number where any result was wrong."""
-    families, patchers = list(cells["family"].unique()), list(cells["patcher"].unique())
-    shares = cells.pivot(index="family", columns="patcher", values="right_share")
-    figure = Figure((3.6 + 0.55 * len(patchers), 2.2 + 0.2 * len(families)), layout="constrained")
-    axes = figure.add_subplot(xlabel="% right / % wrong")
-    axes.imshow(shares.loc[families, patchers], cmap="Blues", vmin=0, vmax=2.2, aspect="auto")
+    cells = cells.assign(line=cells["family"] + ": " + cells["expects"])
+    lines, patchers = list(cells["line"].unique()), list(cells["patcher"].unique())
+    shares = cells.pivot(index="line", columns="patcher", values="right_percent")
+    figure = Figure((4.2 + 0.55 * len(patchers), 2.2 + 0.2 * len(lines)), layout="constrained")
+    axes = figure.add_subplot(xlabel="% right / % wrong; blank where not run")
+    axes.imshow(shares.loc[lines, patchers], cmap="Blues", vmin=0, vmax=220, aspect="auto")
     for cell in cells.to_dict("records"):
         text = f"{cell['right_percent']}" + (f"/{cell['wrong_percent']}" if cell["wrong"] else "")
-        place = patchers.index(cell["patcher"]), families.index(cell["family"])
-        colour = "#b3151b" if cell["wrong"] else "black"
+        place = patchers.index(cell["patcher"]), lines.index(cell["line"])
+        colour = _RED if cell["wrong"] else "black"
         axes.text(*place, text, ha="center", va="center", size=7, color=colour, in_layout=False)
-    axes.set_yticks(range(len(families)), families, size=8, parse_math=False)
-    axes.set_xticks(range(len(patchers)), patchers, size=8, rotation=90, parse_math=False)
+    axes.set_yticks(range(len(lines)), [*map(one_line, lines)], size=8, parse_math=False)
+    names = [*map(one_line, patchers)]
+    axes.set_xticks(range(len(patchers)), names, size=8, rotation=90, parse_math=False)
     axes.xaxis.tick_top()
-    return _png(figure)
+    wrong = cells[cells["wrong"] > 0].groupby("patcher")["family"].nunique()
+    counts = ", ".join(f"{name} {wrong.get(name, 0)}" for name in patchers)
+    families = cells["family"].nunique()
+    alt = f"The share right in each of {families} families. Families with a wrong write: {counts}."
+    return _plot(figure, alt)
 
 
-def _png(figure: Figure) -> bytes:
+def _percent(count: int, total: int) -> str:
+    return tables.share(count, total).partition(" (")[0]
+
+
+def _plot(figure: Figure, alt: str) -> Plot:
     out = io.BytesIO()
     figure.savefig(out, format="png", dpi=110, metadata={"Software": None})
-    return out.getvalue()
+    return Plot(out.getvalue(), alt)

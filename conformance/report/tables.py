@@ -1,181 +1,172 @@
-"""The figures of a report, worked out from the rows of a run."""
+"""The scores of a report, worked out from the rows of a run."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
-from ..gate import BROKEN, EXCEPTIONS, HELD, MISSED, RULES
+from ..display import one_line
 from ..judge import OUTCOMES
 from ..patchers.base import FORMATS
-from ..patchers.builtin import BUILTIN, GNU, OURS, OURS_GNU_MODE
-from ..results import Row
+from ..results import FAILURES, Row
 
-_COLUMNS = ["case", "family", "format", "basis", "patcher", "outcome", "spawned", "applied"]
+NOT_RUN = "not run"
+MADE, REFUSED_AS_REQUIRED = "solvable made", "must-refuse refused"
+# Every basis that is not here is scored.
+_APART = {"policy": "policy", "retry": "rejected", "unjudged": "rejected"}
+_NAMES = ["case", "family", "format", "patcher"]
 _TAKEN = [outcome for outcome in OUTCOMES if outcome != "unsupported"]
+_COUNTS = [*_TAKEN, "solvable", "made", "must_refuse", "held_back"]
+
+
+@dataclass(frozen=True)
+class Count:
+    """A cell that counts failures. On the page it links to them, by these filters."""
+
+    text: str
+    filters: dict[str, str]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def group_of(row: Row) -> str:
+    """Which table a row counts in: scored, policy, rejected or unknown."""
+    if row["basis"] == "unjudged" and row["family"] == "plain-unknown":
+        return "unknown"  # the log does not say that its tool rejected the call
+    return _APART.get(row["basis"], "scored")
 
 
 def frame(rows: Sequence[Row]) -> pd.DataFrame:
-    """The attempts that were made, with a true-or-false column for each outcome."""
-    runs = pd.DataFrame(rows, columns=[*_COLUMNS, "seconds", "actual"])
+    """The attempts that were made, with a true-or-false column for each thing that is counted."""
+    facts = ["expects", "outcome", "spawned", "applied", "seconds", "actual", "fuzz"]
+    runs = pd.DataFrame(rows, columns=[*_NAMES, *facts]).assign(group=[*map(group_of, rows)])
     runs = runs[runs["outcome"] != "unsupported"]
-    finished = ~runs["outcome"].isin(["crashed", "timeout"])
+    finished, right = ~runs["outcome"].isin(["crashed", "timeout"]), runs["outcome"] == "right"
+    solvable, must_refuse = runs["expects"] == "apply", runs["expects"] == "refuse"
     return runs.assign(
         actual=runs["actual"].astype(str),
         ms=runs["seconds"].astype(float).where(finished) * 1000,
+        solvable=solvable,
+        made=solvable & right,
+        must_refuse=must_refuse,
+        held_back=must_refuse & right,
         **{outcome: runs["outcome"] == outcome for outcome in _TAKEN},
     )
 
 
 def scores(runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     groups = runs.groupby(by, sort=False)
-    table = groups[_TAKEN].sum().astype(int)
+    table = groups[_COUNTS].sum().astype(int)
     table["cases"] = groups.size()
     table["ms"] = groups["ms"].median()
     table["spawned"] = groups["spawned"].first()
-    for outcome in ("right", "wrong"):
-        table[f"{outcome}_share"] = table[outcome] / table["cases"]
+    table["made_share"] = table["made"] / table["solvable"]
+    table["held_back_share"] = table["held_back"] / table["must_refuse"]
+    table["wrong_share"] = table["wrong"] / table["cases"]
     # Rounded against the patcher, so that 100 means all and 0 means none.
     table["right_percent"] = 100 * table["right"] // table["cases"]
     table["wrong_percent"] = -(-100 * table["wrong"] // table["cases"])
     return table.reset_index()
 
 
-def leaderboards(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    table = scores(runs, ["format", "patcher"])
-    table = table.sort_values(["right_share", "wrong_share"], ascending=[False, True])
-    return {
-        name: table[table["format"] == name] for name in FORMATS if name in set(table["format"])
-    }
+def ranked(table: pd.DataFrame) -> pd.DataFrame:
+    """By the share made less the share wrong: neither refusing all nor writing anything wins."""
+    merit = table["made_share"].fillna(0) - table["wrong_share"]
+    return table.loc[merit.sort_values(ascending=False, kind="stable").index]
 
 
-def board(table: pd.DataFrame, first: Sequence[str] = ("patcher",)) -> pd.DataFrame:
-    """Scores as they are shown: right and wrong side by side."""
-    shown = table[[*first, "cases"]].copy()
-    for outcome in ("right", "wrong"):
-        shown[outcome] = [
-            percent(n, of) for n, of in zip(table[outcome], table["cases"], strict=True)
-        ]
-    for outcome in ("refused", "partial", "crashed", "timeout"):
-        shown[outcome] = table[outcome]
-    shown["median ms"] = [_milliseconds(ms) for ms in table["ms"]]
-    shown["runs"] = [_manner(spawned) for spawned in table["spawned"]]
-    return shown
+def leaderboards(runs: pd.DataFrame, offered: Mapping[str, int]) -> dict[str, pd.DataFrame]:
+    """`offered` has each format's number of cases, so that passing cases over is seen too."""
+    table = ranked(scores(runs, ["format", "patcher"]))
+    table["not taken"] = [offered[line["format"]] - line["cases"] for line in records(table)]
+    boards = {name: table[table["format"] == name] for name in (*FORMATS, *set(table["format"]))}
+    return {name: board for name, board in boards.items() if not board.empty}
 
 
-def headline(runs: pd.DataFrame) -> pd.DataFrame:
-    table = pd.concat(leaderboards(runs).values())
-    table = table[table["patcher"] != OURS_GNU_MODE]
-    columns = ["format", "patcher", "cases", "right", "wrong", "median ms", "runs"]
-    return board(table, ["format", "patcher"])[columns]
-
-
-def percent(count: int, total: int) -> str:
-    """Rounding never makes a few look like none, or most look like all."""
-    if count in (0, total):
-        return "100%" if count else "0"
-    return f"{min(max(100 * count / total, 0.1), 99.9):.1f}% ({count})"
-
-
-def patchers(rows: Sequence[Row]) -> pd.DataFrame:
-    seen = {(row["patcher"], row["patcher_version"]): row for row in rows}
-    table = []
-    for (name, version), row in seen.items():
-        # A user's command may have taken a built-in's name, but it has no version.
-        call = BUILTIN[name].call if name in BUILTIN and version else ""
-        manner = _manner(row["spawned"])
-        if "absent" in row:
-            manner, call = "absent", str(row["absent"])
-        table.append((name, version or "not stated", manner, call))
-    return pd.DataFrame(table, columns=["patcher", "version", "runs", "called as"])
-
-
-def never_ran(rows: Sequence[Row]) -> pd.DataFrame:
-    """Each patcher that only ever crashed, with its last words: most often a mistyped command."""
-    alive = {row["patcher"] for row in rows if row["outcome"] not in ("crashed", "unsupported")}
-    said = {
-        row["patcher"]: row.get("message", "").strip().rpartition("\n")[2][:200]
-        for row in rows
-        if row["outcome"] == "crashed" and row["patcher"] not in alive
-    }
-    return pd.DataFrame(list(said.items()), columns=["patcher", "said"])
-
-
-def our_failures(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each family in which purepatch is not always right."""
-    ours, gnu = (runs[(runs["patcher"] == name) & runs["wrong"]] for name in (OURS, GNU))
-    shared = ours.merge(gnu[["case", "actual"]])["family"].value_counts()
-    table = scores(runs[runs["patcher"] == OURS], ["family"])
-    table = table.loc[table["right"] < table["cases"], ["family", "cases", *_TAKEN]]
-    return table.assign(**{"wrong as GNU patch is": [shared.get(f, 0) for f in table["family"]]})
-
-
-def more_accurate_peers(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each family with a case on which a peer was right and purepatch not, or it alone wrong."""
-    pairs = _against_ours(runs)
-    pairs["peer alone right"] = pairs["right"] & ~pairs["right_ours"]
-    pairs["purepatch alone right"] = pairs["right_ours"] & ~pairs["right"]
-    pairs["purepatch alone wrong"] = pairs["wrong_ours"] & ~pairs["wrong"]
-    pairs["peer alone wrong"] = pairs["wrong"] & ~pairs["wrong_ours"]
-    pairs["cases"] = 1
-    columns = ["cases", *(name for name in pairs.columns if "alone" in name)]
-    table = pairs.groupby(["format", "family", "patcher"])[columns].sum().reset_index()
-    return table[(table["peer alone right"] > 0) | (table["purepatch alone wrong"] > 0)]
-
-
-def faster_peers(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each peer whose median beats purepatch's on the cases that both got right in the same way."""
-    pairs = _against_ours(runs)
-    pairs = pairs[
-        pairs["right"] & pairs["right_ours"] & (pairs["applied"] == pairs["applied_ours"])
+def board(table: pd.DataFrame, group: str = "scored") -> pd.DataFrame:
+    """Scores as they are shown. No figure adds refusals to edits made."""
+    lines = [
+        {
+            "patcher": line["patcher"],
+            **three_shares(line, group),
+            **{name: failed(line, name, group) for name in FAILURES if name != "wrong"},
+            "not taken": line.get("not taken"),
+            "median ms": milliseconds(line["ms"]),
+            "runs": manner(line["spawned"]),
+        }
+        for line in records(table)
     ]
-    pairs = pairs.assign(both=pairs["applied"].map({True: "applied", False: "refused"}))
-    groups = pairs.groupby(["format", "both", "patcher"])
-    table = groups[["ms", "ms_ours"]].median()
-    table.insert(0, "cases", groups.size())
-    table = table[table["ms"] < table["ms_ours"]]
-    table["peer ms"] = table.pop("ms").map(_milliseconds)
-    table["purepatch ms"] = table.pop("ms_ours").map(_milliseconds)
-    return table.reset_index()
+    return pd.DataFrame(lines)
 
 
-def checks(rows: Sequence[Row]) -> pd.DataFrame:
-    """The gate's findings, one to a line. Empty for a plain run."""
-    found = [(r["family"], *check) for r in rows for check in r.get("checks", {}).items()]
-    table = pd.DataFrame(found, columns=["family", "rule", "result"])
-    table = table.assign(**{name: table["result"] == name for name in (HELD, BROKEN, MISSED)})
-    return table.assign(excepted=~table["result"].isin([HELD, BROKEN, MISSED]), checked=1)
+def three_shares(line: Row, group: str = "scored") -> Row:
+    return {
+        MADE: share(line["made"], line["solvable"]),
+        REFUSED_AS_REQUIRED: share(line["held_back"], line["must_refuse"]),
+        "wrong": failed(line, "wrong", group, share(line["wrong"], line["cases"])),
+    }
 
 
-def rules(found: pd.DataFrame) -> pd.DataFrame:
-    table = found.groupby("rule")[["checked", HELD, MISSED, "excepted", BROKEN]].sum()
-    table = table.loc[[rule for rule in RULES if rule in table.index]].reset_index()
-    return table.assign(meaning=table["rule"].map(RULES))
+def failed(line: Row, outcome: str, group: str = "scored", text: str = "") -> Count | str:
+    text = text or str(line[outcome])
+    filters = {name: line[name] for name in ("patcher", "format", "family") if name in line}
+    return Count(text, filters | {"outcome": outcome, "group": group}) if line[outcome] else text
 
 
-def exceptions(found: pd.DataFrame) -> pd.DataFrame:
-    table = [(name, int((found["result"] == name).sum()), why) for name, why in EXCEPTIONS.items()]
-    return pd.DataFrame(table, columns=["exception", "times", "meaning"])
+def rejected_calls(runs: pd.DataFrame, calls: int) -> pd.DataFrame:
+    """What each patcher would have done with the `calls` that the logs' own tool rejected."""
+    clean = runs["outcome"].isin(["right", "refused", "unjudged"])
+    kinds = {
+        "saved": runs["right"] & runs["applied"],
+        "wrong": runs["wrong"],
+        "partial": runs["partial"],
+        "refused again": clean & ~runs["applied"],
+        "applied, no retry": runs["unjudged"] & runs["applied"],
+        "crashed or timeout": runs["crashed"] | runs["timeout"],
+    }
+    table = pd.DataFrame(kinds).groupby(runs["patcher"], sort=False).sum().reset_index()
+    table = table.sort_values(["saved", "wrong"], ascending=[False, True])
+    lines = [
+        line
+        | {name: failed(line, name, "rejected") for name in ("wrong", "partial")}
+        | {"not taken": calls - sum(line[name] for name in kinds)}
+        for line in records(table)
+    ]
+    return pd.DataFrame(lines)
 
 
-def agreement(found: pd.DataFrame) -> pd.DataFrame:
-    """For each family and rule, how often the rule held."""
-    sums = found.groupby(["family", "rule"])[[HELD, "checked"]].sum()
-    table = (sums[HELD].astype(str) + "/" + sums["checked"].astype(str)).unstack(fill_value="")
-    table = table.reindex(found["family"].unique())[[rule for rule in RULES if rule in table]]
-    return pd.DataFrame(table).reset_index()
+def unknown_calls(runs: pd.DataFrame) -> pd.DataFrame:
+    kinds = {
+        "applied": runs["unjudged"] & runs["applied"],
+        "refused": runs["unjudged"] & ~runs["applied"],
+        "partial, crashed or timeout": ~runs["unjudged"],
+    }
+    return pd.DataFrame(kinds).groupby(runs["patcher"], sort=False).sum().reset_index()
 
 
-def _against_ours(runs: pd.DataFrame) -> pd.DataFrame:
-    ours = runs.loc[runs["patcher"] == OURS, ["case", "right", "wrong", "applied", "ms"]]
-    peers = runs[~runs["patcher"].isin([OURS, OURS_GNU_MODE])]
-    return peers.merge(ours, on="case", suffixes=("", "_ours"))
+def records(table: pd.DataFrame) -> list[Row]:
+    return [{str(name): cell for name, cell in line.items()} for line in table.to_dict("records")]
 
 
-def _milliseconds(ms: float) -> str:
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    return table.map(lambda cell: one_line(str(cell)))
+
+
+def share(count: int, total: int) -> str:
+    """Rounding never makes a few look like none, or most look like all."""
+    if not total:
+        return "no case"
+    if count in (0, total):
+        return f"{100 * count // total}% ({count}/{total})"
+    return f"{min(max(100 * count / total, 0.1), 99.9):.1f}% ({count}/{total})"
+
+
+def milliseconds(ms: float) -> str:
     return "" if pd.isna(ms) else f"{ms:.2f}"
 
 
-def _manner(spawned: bool) -> str:
+def manner(spawned: bool) -> str:
     return "spawned" if spawned else "in process"

@@ -9,31 +9,47 @@ from random import Random
 from ..case import Case
 from ..errors import HarnessError
 from . import (
+    adversarial,
+    backports,
     common_faults,
     dialects,
     field,
     git_format,
     history,
+    json_edits,
     ladder,
+    look_alikes,
     placement,
     refusals,
+    replies,
     sources,
+    whole_files,
+    wrappers,
 )
+from .backports import drift_from_git
 from .family import Family
 from .history import from_git
 
-__all__ = ["FAMILIES", "Family", "from_git", "generate"]
+__all__ = ["FAMILIES", "Family", "drift_from_git", "from_git", "generate"]
 
 FAMILIES: Mapping[str, Family] = {
     family.name: family
     for family in (
         *placement.FAMILIES,
+        *adversarial.FAMILIES,
         *common_faults.FAMILIES,
         *dialects.FAMILIES,
         *ladder.FAMILIES,
         *refusals.FAMILIES,
+        *look_alikes.FAMILIES,
+        *(
+            family
+            for module in (wrappers, replies, json_edits, whole_files)
+            for family in module.FAMILIES + module.REFUSALS
+        ),
         *git_format.FAMILIES,
         *history.FAMILIES,
+        backports.FAMILY,
         field.FAMILY,
     )
 }
@@ -50,5 +66,12 @@ def generate(
     names = list(FAMILIES if families is None else families)
     if unknown := [name for name in names if name not in FAMILIES]:
         raise HarnessError(f"no family is named {unknown[0]!r}")
-    files = sources.built_in() if tree is None else sources.from_tree(Path(tree), Random(seed))
-    return [case for name in names for case in FAMILIES[name].cases(seed, files, limit)]
+    if tree is None:
+        plain, repetitive = sources.built_in(), sources.repetitive()
+    else:
+        plain = repetitive = sources.from_tree(Path(tree), Random(seed))
+    return [
+        case
+        for family in map(FAMILIES.__getitem__, names)
+        for case in family.cases(seed, repetitive if family.gate == "look-alike" else plain, limit)
+    ]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from ..case import Basis, Case, Edit, Format
-from . import fairness, hunks, writing
+from . import fairness, writing
 from .draft import ALL, BLOCKS, PATCHES, Catalogue, draft
 from .editing import reworded, word
 from .family import Sources, case, require
@@ -88,14 +88,9 @@ def _idle_hunk(rng: Random, sources: Sources, format: Format) -> Case:
 def _in_sequence(rng: Random, sources: Sources, format: Format) -> Case:
     """A second section for the same file edits a line that the first one wrote."""
     edit = draft(rng, sources, format, count=1, change="replace")
-    (first,) = edit.meant
-    at, new = first.margins[0], first.new
-    rows = [(" ", line) for line in new]
-    rows[at : at + 1] = [("-", new[at]), ("+", reworded(rng, new[at]))]
-    second, between = Hunk(first.start, tuple(rows)), hunks.applied(edit.lines, [first])
-    require(fairness.has_one_place(second, between) and second.new != first.old)
-    text = writing.patch(format, [(edit.path, [first]), (edit.path, [second])])
-    return case(format, edit.before, text, {edit.path: "".join(hunks.applied(between, [second]))})
+    later = edit.sequel(format)
+    text = writing.patch(format, [(edit.path, edit.sent), (edit.path, later.sent)])
+    return case(format, edit.before, text, later.after)
 
 
 @FAMILIES.family("bare-blanks", "unified", "v4a")

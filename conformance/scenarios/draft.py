@@ -21,8 +21,16 @@ PATCHES, BLOCKS = ALL[:3], ALL[1::2]
 Change = Literal["replace", "insert", "delete"]
 Maker = Callable[[Random, Sources, Format], Case]
 
-_CHANGES: tuple[Change, ...] = ("replace", "replace", "replace", "insert", "delete")
-_PREFIXES = {"unified": "unified", "search-replace": "sr", "v4a": "v4a", "str-replace": "str"}
+CHANGES: tuple[Change, ...] = ("replace", "replace", "replace", "insert", "delete")
+_PREFIXES = {
+    "unified": "unified",
+    "search-replace": "sr",
+    "v4a": "v4a",
+    "str-replace": "str",
+    "json-edit": "json",
+    "whole-file": "whole",
+    "reply": "reply",
+}
 # Lines that some format would read as its own syntax. Those have families of their own.
 _SYNTAX = re.compile(r"\s*([<>=]{3}|--|\+\+|-\s*$|\.\.\.\s*$|\*\*\*|@@|\\|:\w+_line:)|.*[^\S \t\n]")
 _PLACEHOLDER = re.compile(r"\.\.\.|\u2026|unchanged|existing|rest of|remain|omitted|same", re.I)
@@ -53,13 +61,13 @@ class Draft:
         require([hunk.old for hunk in damaged] != [hunk.old for hunk in self.sent])
         self.sent = damaged
 
-    def alter_file(self, change: Callable[[str], str]) -> None:
+    def alter_file(self, change: Callable[[str], str], signs: str = " -") -> None:
         """Change the file's lines under the hunks, behind the model's back.
 
         A hunk's last line is spared: whether a search takes in the end of it is anyone's guess.
         """
         altered = [
-            replace(hunk, rows=_mapped(hunk, change, " -").rows[:-1] + hunk.rows[-1:])
+            replace(hunk, rows=_mapped(hunk, change, signs).rows[:-1] + hunk.rows[-1:])
             for hunk in self.meant
         ]
         require(altered != self.meant and all(hunk.margins[1] for hunk in altered))
@@ -80,6 +88,16 @@ class Draft:
         self.insert(self.rng.randint(0, len(self.lines)) if at is None else at, old)
         require(fairness.places(old, self.lines) == 2)
 
+    def sequel(self, format: Format) -> Draft:
+        """An edit, to come after this one, of the first line that it adds."""
+        (first,) = self.meant
+        at, new = first.margins[0], first.new
+        rows = [(" ", line) for line in new]
+        rows[at : at + 1] = [("-", new[at]), ("+", reworded(self.rng, new[at]))]
+        second, between = Hunk(first.start, tuple(rows)), hunks.applied(self.lines, [first])
+        require(fairness.has_one_place(second, between) and second.new != first.old)
+        return replace(self, format=format, lines=between, meant=[second], sent=[second])
+
     def written(self) -> str | Edit:
         """What the model sends, in the plainest dialect of the format."""
         if self.format != "str-replace":
@@ -98,6 +116,12 @@ class Draft:
 
     def solved(self, given: str | Edit | None = None, basis: Basis = "intent", **more: Any) -> Case:
         return case(self.format, self.before, given or self.written(), self.after, basis, **more)
+
+    def on_copies(self, format: Format, paths: Sequence[str], given: str) -> Case:
+        """Each hunk is meant for its own copy of the file, and would fit the others."""
+        pairs = zip(paths, self.meant, strict=True)
+        after = {path: "".join(hunks.applied(self.lines, [hunk])) for path, hunk in pairs}
+        return case(format, dict.fromkeys(paths, "".join(self.lines)), given, after)
 
     def refused(self, given: str | Edit | None = None, basis: Basis = "intent") -> Case:
         return case(self.format, self.before, given or self.written(), None, basis)
@@ -121,7 +145,7 @@ def draft(
     made: list[Hunk] = []
     for _ in range(_TRIES):
         try:
-            hunk = _hunk(rng, source, context, change or rng.choice(_CHANGES), edge, blank_edges)
+            hunk = _hunk(rng, source, context, change or rng.choice(CHANGES), edge, blank_edges)
         except Unfair:
             continue
         trial = sorted([*made, hunk], key=lambda hunk: hunk.start)
@@ -174,21 +198,44 @@ def _hunk(
     room = len(lines) - leading - size - trailing
     require(room >= 0)
     start = {"top": 0, "end": room}.get(edge or "", rng.randint(0, room))
-    old = lines[start : start + leading + size + trailing]
+    return hunk_at(rng, source, start, (leading, size, trailing), change, blank_edges)
+
+
+def hunk_at(
+    rng: Random,
+    source: Source,
+    start: int,
+    sizes: tuple[int, int, int],
+    change: Change,
+    blank_edges: bool = False,
+) -> Hunk:
+    """`sizes` counts the leading context, the lines to remove and the trailing context."""
+    leading, size, _ = sizes
+    require(0 <= start <= len(source.lines) - sum(sizes))
+    old = source.lines[start : start + sum(sizes)]
     above, removed, below = old[:leading], old[leading : leading + size], old[leading + size :]
-    require(blank_edges or (old[0].strip() and old[-1].strip()))
-    require(not any(map(_SYNTAX.match, old)) and fairness.loosely(removed or old))
+    require(_can_be_quoted(old, blank_edges) and fairness.loosely(removed or old))
 
     added = [] if change == "delete" else _added(rng, removed or above[-1:], old, source.unit)
-    # No line is of two kinds, so comparing the two sides can only find this edit.
-    kinds = [
-        {fairness.loosely([line]) for line in part} for part in (above + below, removed, added)
-    ]
-    require(sum(map(len, kinds)) == len(set().union(*kinds)))
     rows: list[Row] = []
     for sign, part in zip(" -+ ", (above, removed, added, below), strict=True):
         rows += [(sign, line) for line in part]
-    return Hunk(start, tuple(rows))
+    hunk = Hunk(start, tuple(rows))
+    require(is_plain(hunk, blank_edges))
+    return hunk
+
+
+def is_plain(hunk: Hunk, blank_edges: bool = False) -> bool:
+    """Every format can carry the hunk, and reads it in one way."""
+    # No line is of two kinds, so comparing the two sides can only find this edit.
+    kinds = [{fairness.loosely([line]) for line in hunk.signed(sign)} for sign in " -+"]
+    distinct = sum(map(len, kinds)) == len(set().union(*kinds))
+    return distinct and _can_be_quoted(hunk.old, blank_edges)
+
+
+def _can_be_quoted(old: Sequence[str], blank_edges: bool) -> bool:
+    has_edges = blank_edges or bool(old[0].strip() and old[-1].strip())
+    return has_edges and not any(map(_SYNTAX.match, old))
 
 
 def _added(rng: Random, models: Sequence[str], old: Sequence[str], unit: str) -> list[str]:

@@ -47,6 +47,25 @@ def exact_starts(wanted: list[str], lines: list[str]) -> list[int]:
     return [at for at in range(len(lines) - size + 1) if lines[at : at + size] == wanted]
 
 
+def misleads(hunk: Hunk, meant: int, lines: Sequence[str]) -> bool:
+    """Whether the text or the line number speaks more for another place than for the one meant."""
+    old, stated = hunk.old, hunk.start
+
+    def agreeing(start: int, key: Callable[[str], str] = str) -> int:
+        return sum(key(one) == key(other) for one, other in zip(old, lines[start:], strict=False))
+
+    if stated != meant and agreeing(stated, str.strip) == len(old):
+        return True
+    own, distance = agreeing(meant), abs(meant - stated)
+    elsewhere = (lines[:meant], lines[meant + len(old) :])
+    if distance and own < len(old) and any(places(old, part) for part in elsewhere):
+        return True
+    return any(
+        agreeing(at) > own or (agreeing(at) == own and abs(at - stated) < distance)
+        for at in range(len(lines) + 1)
+    )
+
+
 def fits_best_at(start: int, wanted: Sequence[str], lines: Sequence[str]) -> bool:
     """No other place has more of the wanted lines, whether or not whitespace and blanks count."""
     keys: list[Callable[[str], str]] = [str, str.strip]

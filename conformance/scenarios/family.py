@@ -10,7 +10,18 @@ from typing import Any, Literal
 from ..case import Basis, Case, Edit, File, Format, Tree
 from .sources import Source
 
-Gate = Literal["clean", "drift", "adversarial", "solvable", "refuse", "git", "field"]
+Gate = Literal[
+    "clean",
+    "drift",
+    "history-drift",
+    "adversarial",
+    "misleading",
+    "solvable",
+    "refuse",
+    "look-alike",
+    "git",
+    "field",
+]
 Sources = Sequence[Source]
 # A case for each generator, or None where the draw was unfair. Batches share their subprocesses.
 Draw = Callable[[Sequence[Random], Sources], Iterable[Case | None]]

@@ -1,4 +1,4 @@
-"""Model-written cases, each with the fault of a public bug report against another tool."""
+"""Model-written cases, each with a fault seen in a bug report, a real log or our own testing."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _CASES = [
 
 FAMILY = Family(
     "field",
-    "Model-written cases, each with a fault reported against another tool.",
+    "Model-written cases, each with a fault seen in a bug report, a real log or our testing.",
     "field",
     lambda rngs, sources: _CASES,
     len(_CASES),

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 Row = tuple[str, str]  # " ", "-" or "+", and the line
 
+_SWAPPED = {" ": " ", "-": "+", "+": "-"}
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _HUNK = re.compile(r"^@@ -(\d+)(,0)?[^\n]*\n((?:[-+ \\][^\n]*\n)*)", re.MULTILINE)
 
@@ -60,8 +62,21 @@ def indentation(line: str) -> str:
 def applied(lines: Sequence[str], hunks: Iterable[Hunk]) -> list[str]:
     """The intended result. Each hunk goes where it was made; nothing is searched for."""
     result = list(lines)
-    for hunk in sorted(hunks, key=lambda hunk: -hunk.start):
+    for hunk in sorted(hunks, key=lambda hunk: hunk.start)[::-1]:
         result[hunk.start : hunk.end] = hunk.new
+    return result
+
+
+def inverted(hunks: Sequence[Hunk]) -> list[Hunk]:
+    """The hunks that undo these."""
+    result = []
+    for hunk in hunks:
+        growth = sum(len(h.new) - len(h.old) for h in hunks if h.start < hunk.start)
+        swapped = [(_SWAPPED[sign], line) for sign, line in hunk.rows]
+        runs = [list(run) for _, run in groupby(swapped, lambda row: row[0] == " ")]
+        # Removed lines come first, as in any diff.
+        rows = [row for run in runs for row in sorted(run, key=lambda row: row[0] == "+")]
+        result.append(Hunk(hunk.start + growth, tuple(rows)))
     return result
 
 

@@ -88,14 +88,17 @@ def _blanks_added(edit: Draft) -> None:
 
 def _typography(edit: Draft) -> None:
     def typeset(line: str) -> str:
-        quotes = cycle("\u201c\u201d")
-        fancy = re.sub('"', lambda _: next(quotes), line).replace("'", "\u2019")
-        fancy = fancy.replace(" - ", edit.rng.choice((" \u2013 ", " \u2014 ")))
+        fancy = _curly(line).replace(" - ", edit.rng.choice((" \u2013 ", " \u2014 ")))
         if fancy == line and edit.rng.random() < 0.15:
             return re.sub(r"(?<=\S) (?=\S)", "\u00a0", line, count=1)
         return fancy
 
-    edit.rng.choice((edit.misquote, edit.alter_file))(typeset)
+    edit.rng.choice((edit.misquote, edit.alter_file))(typeset, " ")
+
+
+def _curly(line: str) -> str:
+    quotes = cycle("\u201c\u201d")
+    return re.sub('"', lambda _: next(quotes), line).replace("'", "\u2019")
 
 
 def _gutters(edit: Draft) -> None:
@@ -155,6 +158,20 @@ def _bom(rng: Random, sources: Sources, format: Format) -> Case:
     edit = draft(rng, sources, format, context=(0, 2), edge="top")
     windows = len(edit.sent[0].old) > 1 and rng.random() < 0.5
     return _saved_as(edit, lambda text: "\ufeff" + (_crlf(text) if windows else text))
+
+
+@FAMILIES.family("typography-kept", *ALL)
+def _typography_kept(rng: Random, sources: Sources, format: Format) -> Case:
+    """One word changes in a line whose quotes are misquoted; the file's own quotes stay."""
+    edit = draft(rng, sources, format, count=1, change="replace")
+    (hunk,) = edit.meant
+    require(len(hunk.signed("-")) == len(hunk.signed("+")) == 1)
+    require(all(line.isascii() for _, line in hunk.rows))
+    edit.misquote(_curly, "-+")
+    if rng.random() < 0.7:  # the file is the one with curly quotes
+        edit.meant, edit.sent = edit.sent, edit.meant
+        edit.lines[hunk.start : hunk.end] = edit.meant[0].old
+    return edit.solved()
 
 
 @FAMILIES.family("combined", *ALL)

@@ -7,26 +7,26 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from ..case import Case, File
+from ..case import Case
 from . import fairness, hunks, tools
 from .editing import invented, revised, reworded, word
 from .family import Family, Sources, backwards, case, fairly, require, tree
 from .hunks import Hunk
 
-_TOOLS = ("diff", "git", "difflib")
-_FEW_LINES = ("a\n", "b\n", "c\n", "}\n", "\n", "  a\n", "-- x\n", "++ x\n")
-_SWAPPED = {" ": " ", "-": "+", "+": "-"}
+TOOLS = ("diff", "git", "difflib")
 
 
 def _clean(rngs: Sequence[Random], sources: Sources) -> Iterator[Case | None]:
     requests = [_clean_request(rng, sources) for rng in rngs]
     for rng, request, diff in zip(rngs, requests, tools.diffs(requests), strict=True):
-        made = case("unified", request.before, diff, request.after, "reference", about=_by(request))
+        made = case(
+            "unified", request.before, diff, request.after, "reference", about=made_by(request)
+        )
         yield None if not diff else backwards(made) if rng.random() < 0.2 else made
 
 
 def _clean_request(rng: Random, sources: Sources) -> tools.Request:
-    tool = rng.choice(_TOOLS)
+    tool = rng.choice(TOOLS)
     before, after = {}, {}
     for source in rng.sample(sources, min(len(sources), rng.choice((1, 1, 1, 1, 2, 3)))):
         sides = [source.text, "".join(revised(rng, source.lines, rng.randint(1, 3)))]
@@ -44,7 +44,7 @@ def _clean_request(rng: Random, sources: Sources) -> tools.Request:
     return tools.Request(tool, tree(before), tree(after), (f"-U{rng.choice((1, 2, 3, 3, 3, 5))}",))
 
 
-def _by(request: tools.Request) -> str:
+def made_by(request: tools.Request) -> str:
     return f"From {request.tool} {request.options[0]}."
 
 
@@ -61,18 +61,18 @@ def _moved_on(
         lines = hunks.split(file.data.decode())
         placed = disturb(rng, lines, hunks.read(diff))
         after = "".join(hunks.applied(lines, placed))
-        return case("unified", {path: "".join(lines)}, diff, {path: after}, about=_by(request))
+        return case("unified", {path: "".join(lines)}, diff, {path: after}, about=made_by(request))
 
     requests = []
     for rng in rngs:
         source = rng.choice(sources)
         after = tree({source.path: "".join(revised(rng, source.lines, rng.randint(1, 3)))})
-        requests.append(tools.Request(rng.choice(_TOOLS), tree({source.path: source.text}), after))
+        requests.append(tools.Request(rng.choice(TOOLS), tree({source.path: source.text}), after))
     for drawn in zip(rngs, requests, tools.diffs(requests), strict=True):
         yield fairly(finish, *drawn)
 
 
-def _drift(
+def drift(
     rng: Random, lines: list[str], placed: list[Hunk], fresh: Callable[[int], str]
 ) -> list[Hunk]:
     """Add and remove lines between the hunks. A hunk at an end of the file stays there."""
@@ -92,14 +92,14 @@ def _drift(
     return placed
 
 
-def _rot(lines: list[str], hunk: Hunk, row: int, line: str) -> Hunk:
+def rot(lines: list[str], hunk: Hunk, row: int, line: str) -> Hunk:
     """Put another line in the file where the hunk has context."""
     lines[hunk.start + sum(sign != "+" for sign, _ in hunk.rows[:row])] = line
     return replace(hunk, rows=(*hunk.rows[:row], (" ", line), *hunk.rows[row + 1 :]))
 
 
 def _drifted(rng: Random, lines: list[str], written: list[Hunk]) -> list[Hunk]:
-    placed = _drift(rng, lines, written, partial(invented, rng, lines))
+    placed = drift(rng, lines, written, partial(invented, rng, lines))
     require(placed != written)
     require(all(fairness.places(hunk.old, lines) == 1 for hunk in written))
     return placed
@@ -111,10 +111,10 @@ def _rotted(rng: Random, lines: list[str], written: list[Hunk]) -> list[Hunk]:
         if hunk.margins == (3, 3) and rng.random() < 0.8:
             last = len(hunk.rows) - 1
             for row in rng.sample((0, 1, last - 1, last), rng.randint(1, 2)):
-                placed[number] = _rot(lines, placed[number], row, reworded(rng, hunk.rows[row][1]))
+                placed[number] = rot(lines, placed[number], row, reworded(rng, hunk.rows[row][1]))
     require(placed != written)
     if rng.random() < 0.4:
-        placed = _drift(rng, lines, placed, partial(invented, rng, lines))
+        placed = drift(rng, lines, placed, partial(invented, rng, lines))
     for hunk, there in zip(written, placed, strict=True):
         if hunk.rows == there.rows:
             require(fairness.places(hunk.old, lines) == 1)
@@ -124,75 +124,6 @@ def _rotted(rng: Random, lines: list[str], written: list[Hunk]) -> list[Hunk]:
         require(fairness.places(hunk.old, lines) == fairness.places(hunk.new, lines) == 0)
         require(fairness.loosely(hunk.trimmed(2, 2).old))
     return placed
-
-
-def _adversarial(rngs: Sequence[Random], _: Sources) -> list[Case]:
-    requests = [_adversarial_request(rng) for rng in rngs]
-    drawn = zip(rngs, requests, tools.diffs(requests), strict=True)
-    cases = [_adversarial_case(rng, request, diff) for rng, request, diff in drawn if diff]
-    # Where the text leaves the place open, no tool can know the intent: GNU patch's choice stands.
-    unsettled = [number for number, made in enumerate(cases) if made.may_refuse]
-    for number, data in zip(
-        unsettled, tools.gnu_results([cases[n] for n in unsettled]), strict=True
-    ):
-        if data is None:
-            cases[number] = replace(cases[number], basis="policy")
-        else:
-            cases[number] = replace(cases[number], basis="reference", after={"f": File(data)})
-    return cases
-
-
-def _adversarial_request(rng: Random) -> tools.Request:
-    alphabet = rng.sample(_FEW_LINES, rng.randint(2, 5))
-    old = rng.choices(alphabet, k=rng.randint(3, 36))
-    if rng.random() < 0.3:  # a short period gives ties on either side
-        old = (old[: rng.randint(1, 4)] * 36)[: len(old)]
-    new = list(old)
-    for _ in range(rng.randint(1, 4)):
-        at = rng.randint(0, len(new))
-        new[at : at + rng.randint(0, 2)] = rng.choices(
-            [*alphabet, "X\n", "Y\n"], k=rng.randint(0, 2)
-        )
-    sides = ["".join(lines) or "Z\n" for lines in (old, new)]
-    if rng.random() < 0.2:
-        sides = [text[:-1] or "Z" if rng.random() < 0.6 else text for text in sides]
-    before, after = (tree({"f": text}) for text in sides)
-    return tools.Request(rng.choice(_TOOLS), before, after, (f"-U{rng.randint(0, 4)}",))
-
-
-def _adversarial_case(rng: Random, request: tools.Request, diff: str) -> Case:
-    written, reverse = hunks.read(diff), rng.random() < 0.25
-    if rng.random() < 0.3:
-        written = [h.trimmed(*(rng.randint(0, most) for most in h.margins)) for h in written]
-        diff = hunks.unified("f", written)
-    if reverse:
-        written = _reversed(written)
-    lines = hunks.split((request.after if reverse else request.before)["f"].data.decode())
-    alphabet = sorted({line for line in lines if line.endswith("\n")} | {"R\n"})
-    placed = list(written)
-    if rng.random() < 0.5:
-        for number, hunk in enumerate(written):
-            for row, (sign, line) in enumerate(hunk.rows):
-                if sign == " " and line.endswith("\n") and rng.random() < 0.15:
-                    placed[number] = _rot(lines, placed[number], row, rng.choice(alphabet))
-    if rng.random() < 0.7:
-        placed = _drift(rng, lines, placed, lambda _: rng.choice(alphabet))
-    settled = placed == written or all(
-        fairness.exact_starts(hunk.old, lines) == [there.start]
-        for hunk, there in zip(written, placed, strict=True)
-    )
-    before, after = ({"f": "".join(side)} for side in (lines, hunks.applied(lines, placed)))
-    fields = {"reverse": reverse, "fuzz": rng.randint(0, 3), "may_refuse": not settled}
-    return case("unified", before, diff, after, "intent", about=_by(request), **fields)
-
-
-def _reversed(written: Sequence[Hunk]) -> list[Hunk]:
-    result, growth = [], 0
-    for hunk in written:
-        rows = tuple((_SWAPPED[sign], line) for sign, line in hunk.rows)
-        result.append(Hunk(hunk.start + growth, rows))
-        growth += len(hunk.new) - len(hunk.old)
-    return result
 
 
 FAMILIES = (
@@ -210,12 +141,5 @@ FAMILIES = (
         "drift",
         partial(_moved_on, _rotted),
         200,
-    ),
-    Family(
-        "adversarial",
-        "Few distinct lines, ties, uneven context, drift and rot, at every fuzz.",
-        "adversarial",
-        _adversarial,
-        3000,
     ),
 )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from ..case import Case, Format
-from . import fairness, hunks, writing
+from . import fairness, hunks, oracle, writing
 from .draft import ALL, PATCHES, Catalogue, Draft, draft
 from .editing import reworded
 from .family import Sources, case, require
@@ -54,15 +54,17 @@ def _target_gone(rng: Random, sources: Sources, format: Format) -> Case:
         similar = hunk.old
         if rng.random() < 0.5:
             similar = _with_removed_line_changed(rng, hunk)
-        else:  # the nearest context, which no fuzz may ignore
-            require(hunk.margins == (3, 3) or format != "unified")
-            at = hunk.margins[0] - 1
-            require(similar[at].strip())
-            similar[at] = reworded(rng, similar[at])
+        else:  # most of the context, since one stale line of it is forgiven
+            leading, trailing = hunk.margins
+            require(oracle.is_wordy(similar[leading - 1]) and oracle.is_wordy(similar[-trailing]))
+            for at in (*range(1, leading), *range(len(similar) - trailing, len(similar))):
+                if oracle.is_wordy(similar[at]):
+                    similar[at] = reworded(rng, similar[at])
         at = rng.randint(0, len(edit.lines))
         require(abs(at - hunk.start) > len(similar))
         edit.lines[at:at] = similar
     _placeless(edit, hunk)
+    require(all(len(fit.missing) > len(fit.found) for fit in oracle.fits(hunk, edit.lines)))
     return edit.refused()
 
 

@@ -23,6 +23,17 @@ _BUILT_IN = (
     "docs/guide.md",
     "Makefile",
 )
+# Texts in which most lines have a twin, for the hard families.
+_REPETITIVE = (
+    "web/package-lock.json",
+    "poetry.lock",
+    "ci/checks.yml",
+    "etc/sites.ini",
+    "tests/test_desk.py",
+    "api/handlers.go",
+    "parcels/store.py",
+    "deploy/services.yaml",
+)
 _MOST_FILES, _MOST_BYTES, _FEWEST_LINES = 300, 40_000, 10
 _PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 # Families add CRs and BOMs themselves, so that they know where they are.
@@ -53,10 +64,15 @@ class Source:
 
 
 def built_in() -> list[Source]:
-    return [
-        Source(path, (TEXTS / f"{Path(path).name}.txt").read_text(encoding="utf-8"))
-        for path in _BUILT_IN
-    ]
+    return [_text_of(path) for path in _BUILT_IN]
+
+
+def repetitive() -> list[Source]:
+    return [_text_of(path) for path in _REPETITIVE]
+
+
+def _text_of(path: str) -> Source:
+    return Source(path, (TEXTS / f"{Path(path).name}.txt").read_text(encoding="utf-8"))
 
 
 def from_tree(root: Path, rng: Random) -> list[Source]:

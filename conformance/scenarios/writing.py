@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..case import Format
@@ -48,3 +49,17 @@ def creation(format: Format, path: str, lines: Sequence[str]) -> str:
     if format == "v4a":
         return f"*** Add File: {path}\n{hunk.body()}"
     return f"{path}\n{block(hunk)}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """In a fence that is longer than any inside."""
+    fence = "`" + max(["``", *re.findall("```+", text)], key=len)
+    return f"{fence}{language}\n{text}{fence}\n"
+
+
+def whole_in_fence(path: str, text: str) -> str:
+    return f"{path}\n{fenced(text)}"
+
+
+def whole_in_tags(path: str, text: str) -> str:
+    return f"<write_to_file>\n<path>{path}</path>\n<content>\n{text}</content>\n</write_to_file>\n"

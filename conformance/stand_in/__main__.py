@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import purepatch.gnu  # noqa: F401  (imported once, not in each trial's process)
 
 from ..errors import HarnessError
 from ..patchers.commands import gnu_patch
-from . import trial
+from ..runner import Stopped, spread
+from ..scenarios.backports import drift_from_git
+from . import merges, trial
 from .compare import DIFFERS, SAME, examine
 from .families import FAMILIES
 
@@ -22,26 +24,31 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--size", type=int, default=300, metavar="N", help="trials a family (300)")
     parser.add_argument("--family", action="append", choices=list(FAMILIES))
+    parser.add_argument("--from-git", metavar="REPO", help="merge its real drift, and nothing else")
     parser.add_argument("--show", type=int, default=5, metavar="N", help="differences to print (5)")
     args = parser.parse_args(argv)
     if args.size < 1:
         parser.error("--size must be 1 or more")
     try:
         reference = gnu_patch("gnu-patch")
+        drift = drift_from_git(args.from_git, args.size) if args.from_git else None
     except HarnessError as error:
         print(error, file=sys.stderr)
         return 2
     judge = partial(examine, gnu=partial(trial.program, reference.argv[0]), ours=trial.ours)
     differences: list[str] = []
-    with ProcessPoolExecutor() as pool:
-        for name in args.family or FAMILIES:
-            trials = list(FAMILIES[name](args.seed, args.size))
-            verdicts = list(pool.map(judge, trials, chunksize=20))
-            counts = Counter({SAME: 0, DIFFERS: 0})
-            counts.update(verdict for verdict, _ in verdicts)
-            tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-            print(f"{name}: {len(trials)} trials: {tally}", flush=True)
-            differences += [account for _, account in verdicts if account]
+    for name in (args.family or FAMILIES) if drift is None else ["merge-history"]:
+        drawn = FAMILIES[name](args.seed, args.size) if drift is None else merges.of_cases(drift)
+        trials = list(drawn)
+        try:
+            verdicts = spread(judge, trials, os.cpu_count() or 1)
+        except Stopped as stop:
+            return stop.status
+        counts = Counter({SAME: 0, DIFFERS: 0})
+        counts.update(verdict for verdict, _ in verdicts)
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+        print(f"{name}: {len(trials)} trials: {tally}", flush=True)
+        differences += [account for _, account in verdicts if account]
     for text in differences[: args.show]:
         print(text)
     verdict = "DIFFERS from" if differences else "agrees with"

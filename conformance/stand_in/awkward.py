@@ -14,10 +14,25 @@ from random import Random
 
 _LINES = ("a\n", "b\n", "c\n", "a\n", "\n", "\tt\n", "d  e\n")
 _STRAYS = ("\n", "Thanks.\n", "# note\n", "-- \n", "\\ No newline at end of file\n", "+x\n", " a\n")
+# What to find in a patch, and what may take its place.
+_DAMAGE = (
+    (r" +$", ("",)),
+    (r"^([-+!<> ]) ", (r"\1", r"\1\t")),
+    (r"^ +", ("", "\t")),
+    (r"^ *([-+!]?) *\t", (r"\1\t",)),
+    (r"\n", ("\r\n", "\r\n", "\n\n", " \n")),
+    (r"^--- \d", (r"\n\g<0>",)),
+    (r" (\*{4}|-{4})$", ("", " -----")),
+    (r"(?<=[-+ ,acd])\d\d?\b(?![-:.])", ("", "0", "1", "x", "-1", "9" * 20, r" \g<0>", r"0\g<0>")),
+    (r" @@", ("", "@@", " @", "  @@")),
+    (r"^[-+! ](?= )", ("!", " ", "*")),
+    (r"^.*\n", ("", r"\g<0>\g<0>")),
+    (r"\Z", ("garbage\n", "garbage", "***************\n", "@@ -\n", "1\n", "--- f\n", "\0\n")),
+)
 _STAMPS = ("", "", "\t2024-05-06 07:08:09.000000000 +0200", "\tMon May  6 07:08:09 2024")
 
 
-def draw(rng: Random, style: str, name: str = "f") -> tuple[str, str]:
+def draw(rng: Random, style: str, name: str = "f", bends: float = 0.35) -> tuple[str, str]:
     """A file, and a patch that is more or less for it. `style` is unified, context or normal."""
     old = _text(rng)
     labels = [f"{side}/{name}{rng.choice(_STAMPS)}" for side in "ab"]
@@ -29,12 +44,22 @@ def draw(rng: Random, style: str, name: str = "f") -> tuple[str, str]:
         patch = diff(_joined(rng, old), _joined(rng, new), labels, option.get(style, "--normal"))
         patch = f"Index: a/{name}\n" * (style == "normal") + patch
         old = new if rng.random() < 0.15 else old
-    while rng.random() < 0.35:
-        patch = rng.choice(_BENDS if style == "unified" else _BENDS[:3])(rng, patch)
-    if style == "unified" and "\r" not in patch and rng.random() < 0.04:
+    while rng.random() < bends:
+        patch = rng.choice(_BENDS)(rng, patch)
+    if style == "unified" and "\r" not in patch and rng.random() < bends / 9:
         patch = re.sub(r"(?m)^-", "- -", patch)  # forwarded, by RFC 934
     target = _joined(rng, _changed(rng, old, "abc") if rng.random() < 0.6 else old)
     return target.replace("\n", "\r\n") if rng.random() < 0.04 else target, patch
+
+
+def garbled(rng: Random, patch: str) -> str:
+    for _ in range(rng.randint(1, 2)):
+        pattern, replacements = rng.choice(_DAMAGE)
+        replacement = rng.choice(replacements)
+        found = list(re.finditer(pattern, patch, re.M))
+        for each in found[::-1] if rng.random() < 0.4 else rng.sample(found, bool(found)):
+            patch = patch[: each.start()] + each.expand(replacement) + patch[each.end() :]
+    return patch
 
 
 def diff(old: str, new: str, labels: list[str], option: str) -> str:

@@ -45,15 +45,26 @@ _CHOICES = (
     (0.08, ("-o result", "--output=-")),
     (0.15, TIME_FLAGS),
     (0.1, ("--binary",)),
+    (0.08, ("--posix", "--follow-symlinks", "-DNAME", "--ifdef=NAME")),
     (0.1, ("--dry-run", "--dry")),
     (0.1, ("--quoting-style=c", "--quoting-style=literal", "--quoting-style=shell-always")),
     (0.1, (f"-i {PATCH_FILE}", "--input=-", "--directory=../tree", "--get=0")),
+)
+_MISUSES = (
+    *("--nonesuch", "--nonesuch=1", "-q", "-sq", "-:", "-", "--", "---", "--=x", "f", "g", "f g h"),
+    *("-p", "--strip", "-B", "--output", "-px", "-p-1", "-p+1", "-p1x", "-F", "-F-2", "--fuzz="),
+    *("--re", "--re=3", "--b", "--ver", "--no", "--s", "--q", "--dry-run=1", "--forc=", "-gx"),
+    *("-Vx", "-Vn", "-V nu", "--no-backup-if-mismatch", "--quoting-style=x", "--quoting-style=sh"),
+    *("--reject-format=u", "--reject-format=ed", "--read-only=w", "--merge=x", "--merge=", "-m"),
+    *("--suffix=", "--prefix=", "--basename-prefix=", "-d nowhere", "-d f", "-i nowhere", "-i ."),
+    *("-o nowhere/f", "-o .", "-r nowhere/f -R -f", f"-b .old f {PATCH_FILE}", "-p1", "it's"),
 )
 _VARIABLES = (
     ("SIMPLE_BACKUP_SUFFIX", ".old"),
     ("VERSION_CONTROL", "numbered"),
     ("PATCH_VERSION_CONTROL", "t"),
     ("QUOTING_STYLE", "escape"),
+    ("POSIXLY_CORRECT", ""),
 )
 
 
@@ -61,6 +72,11 @@ def random_flags(rng: Random) -> list[str]:
     chosen = [rng.choice(group) for share, group in _CHOICES if rng.random() < share]
     rng.shuffle(chosen)
     return " ".join(chosen).split()
+
+
+def misuse(rng: Random) -> list[str]:
+    """A command line with mistakes in it, though perhaps harmless ones."""
+    return " ".join(rng.choices(_MISUSES, k=rng.randint(1, 3))).split()
 
 
 def random_environment(rng: Random) -> dict[str, str]:

@@ -7,6 +7,7 @@ import shlex
 
 from ..display import visible
 from .known import known_difference
+from .merges import spoiled_files
 from .trial import Command, Result, Trial, run
 
 SAME, DIFFERS = "same", "differ"
@@ -15,6 +16,9 @@ SAME, DIFFERS = "same", "differ"
 def examine(trial: Trial, gnu: Command, ours: Command) -> tuple[str, str]:
     """`SAME`, the name of a known difference, or `DIFFERS` and an account for a person."""
     expected, got = run(gnu, trial), run(ours, trial)
+    if spoiled := spoiled_files(trial, got):
+        why = f"the file's side of the conflicts in {spoiled[0]} is not the file's own"
+        return DIFFERS, f"{_account(trial, expected, got)}\n{why}: {got.tree[spoiled[0]][2]!r:.999}"
     if expected == got:
         return SAME, ""
     if name := known_difference(trial, expected, got):

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from random import Random
 
 from .. import scenarios
 from ..case import File
-from . import awkward, trees
-from .command_lines import CALLERS, random_environment, random_flags
+from . import awkward, headers, merges, trees
+from .command_lines import CALLERS, misuse, random_environment, random_flags
 from .trial import PATCH_FILE, Trial
 
 _ONLY = {"unified": "-u", "context": "-c", "normal": "-n"}
+_FOR_GARBLED = (
+    *("-f", "-l", "-R", "--verbose", "--binary", "f"),
+    *("--reject-format=context", "--reject-format=unified"),
+)
 
 
 def _scenarios(seed: int, size: int) -> Iterator[Trial]:
@@ -55,9 +60,40 @@ def _hunks(seed: int, size: int) -> Iterator[Trial]:
         yield Trial(f"hunks-{number}", {"f": File(text.encode())}, patch.encode(), tuple(argv))
 
 
+def _garbled(seed: int, size: int) -> Iterator[Trial]:
+    """Hunks whose whitespace, endings, numbers or lines have been damaged."""
+    for number in range(size):
+        rng = Random(f"garbled {seed} {number}")
+        text, patch = awkward.draw(rng, rng.choice(("unified", "context", "context", "normal")))
+        argv = ["-p1", *rng.sample(_FOR_GARBLED, rng.randrange(3))]
+        patch = awkward.garbled(rng, patch)
+        yield Trial(f"garbled-{number}", {"f": File(text.encode())}, patch.encode(), tuple(argv))
+
+
+def _headers(seed: int, size: int) -> Iterator[Trial]:
+    """Headers with names that are missing, odd or at odds, among garbage."""
+    for number in range(size):
+        tree, patch, argv = headers.draw(Random(f"headers {seed} {number}"))
+        yield Trial(f"headers-{number}", tree, patch.encode(), tuple(argv))
+
+
+def _usage(seed: int, size: int) -> Iterator[Trial]:
+    patch = b"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"
+    for number in range(size):
+        argv = misuse(Random(f"usage {seed} {number}"))
+        yield Trial(f"usage-{number}", {"f": File(b"a\n")}, patch, tuple(argv))
+
+
 FAMILIES: dict[str, Callable[[int, int], Iterator[Trial]]] = {
     "scenarios": _scenarios,
     "callers": _callers,
     "trees": _trees,
     "hunks": _hunks,
+    "garbled": _garbled,
+    "headers": _headers,
+    "usage": _usage,
+    "merge": merges.small,
+    "merge-drifted": partial(merges.of_scenarios, "drifted"),
+    "merge-rotted": partial(merges.of_scenarios, "rotted"),
+    "merge-changed": partial(merges.of_scenarios, "unified-removed-line-changed"),
 }

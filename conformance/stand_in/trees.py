@@ -45,7 +45,7 @@ def _plain_entry(rng: Random, name: str, other: str) -> _Entry:
     entries: list[_Entry] = [
         (edit, {name: (old, new)}),
         (f"Index: {a}\n====\n{_EDIT}", {name: (old, new)}),
-        (f"Prereq: {rng.choice('az')}\n{edit}", {name: (old, new)}),
+        (f"Prereq: {rng.choice(('a', 'z', 'a z'))}\n{edit}", {name: (old, new)}),
         (f"{edit}--- {a}\n+++ {b}\n@@ -3 +3,2 @@\n c\n+d\n", {name: (old, new)}),
         (f"--- {a}\n+++ {_path('b/', other)}\n{_EDIT}", {name: (old, new), other: (old, None)}),
         (f"--- /dev/null\n+++ {b}{_LATER}\n{_FILL}", {name: (None, new)}),
@@ -79,6 +79,10 @@ def _git_entry(rng: Random, name: str, other: str) -> _Entry:
         (modes + both + _EDIT, {name: (old, File(_NEW, "executable"))}),
         (move, {name: (old, left), other: (None, old)}),
         (f"{move}--- {a}\n+++ {c}\n{_EDIT}", {name: (old, left), other: (None, new)}),
+        (
+            move + f"diff --git {c} {c}\n--- {c}\n+++ {c}\n{_EDIT}",
+            {name: (old, left), other: (None, new)},
+        ),
         (edit + move, {name: (old, new), other: (None, old)}),
         (f"{head}new file mode {mode}\n{created}{_FILL}", {name: (None, new)}),
         (f"{head}deleted file mode {mode}\n{deleted}{_DRAIN}", {name: (old, None)}),

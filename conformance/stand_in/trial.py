@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import stat
 import sys
@@ -13,9 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..case import Tree
-from ..scratch import scratch_with
+from ..scratch import INPUT_FROM_ROOT, scratch_with
 
-PATCH_FILE = "../../../input"  # from the tree's root
+PATCH_FILE = INPUT_FROM_ROOT
 STARTING_TIME = 1714972089  # of every file: 2024-05-06 07:08:09 +0200
 
 _TIMEOUT = 10
@@ -40,17 +41,18 @@ class Result:
     stdout: bytes
     # For each path, its type and mode, its time unless that is now, and its content.
     tree: Mapping[str, tuple[str, int | None, bytes]]
-    stderr: bytes = field(compare=False)
+    stderr: bytes
 
 
 def ours(argv: list[str]) -> int:
     from purepatch.gnu import main
 
-    return main(argv)
+    sys.argv = ["patch", *argv]
+    return main()
 
 
 def program(path: str, argv: list[str]) -> int:
-    os.execv(path, [path, *argv])
+    os.execv(path, ["patch", *argv])
 
 
 def run(command: Command, trial: Trial) -> Result:
@@ -70,7 +72,9 @@ def run(command: Command, trial: Trial) -> Result:
                 os._exit(status)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         tree = snapshot(scratch.yard, scratch.root, started - 60)
-        return Result(status, out.read_bytes(), tree, err.read_bytes())
+        # A GNU patch that was unpacked into the cache calls itself by its path.
+        stderr = re.sub(rb"/[^\n']*/usr/bin/patch", b"patch", err.read_bytes())
+        return Result(status, out.read_bytes(), tree, stderr)
 
 
 def _prepare(root: str, env: Mapping[str, str], streams: tuple[Path, Path, Path]) -> None:

@@ -1,22 +1,24 @@
 """The benchmarks' own logic. Nothing here is timed."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import purepatch
 from bench import publish, tables, workloads
-from bench.contenders import BASELINE, CHECKOUT, FLOOR, OURS
-from bench.suite import RACES, REFUSALS, SERIES
-from bench.timing import Figure
+from bench.contenders import CHECKOUT, FLOOR, OURS, RELEASED, contender
+from bench.suite import LOADS, RACES, REFUSALS, SERIES
+from bench.timing import Entrant, Figure, race, weigh
 
 
 def results(ours):
     peers = {FLOOR: Figure(1, 1e-6), OURS: Figure(1, ours)}
     return tables.Results(
         {k: dict.fromkeys(race.targets, Figure(1, 1e-3)) | peers for k, race in RACES.items()},
-        {k: {str(n): Figure(n, n * 1e-6, 3, 2 * n) for n in s.sizes} for k, s in SERIES.items()},
-        {key: {"seed 0": Figure(1, ours)} for key in REFUSALS},
+        {k: {str(n): Figure(n, n * 1e-6, 2 * n) for n in s.sizes} for k, s in SERIES.items()},
+        {key: {OURS: Figure(1, ours), RELEASED: Figure(1, 0.15)} for key in REFUSALS},
+        {key: Figure(1e6, peak_bytes=5e6) for key in LOADS},
     )
 
 
@@ -31,9 +33,24 @@ def test_a_workload_has_its_intended_result(format, lines, edits):
 
 def test_a_missed_target_is_shown():
     assert "missed" not in tables.latency(results(1e-5)) + tables.refusals(results(1e-5))
-    row = next(line for line in tables.latency(results(8e-4)).splitlines() if BASELINE in line)
+    row = next(line for line in tables.latency(results(8e-4)).splitlines() if "2x, at" in line)
     assert "1.25x" in row and "missed" in row
     assert "missed" in tables.refusals(results(0.2))
+    assert "1.67x" in (table := tables.refusals(results(0.09))) and "missed" in table
+    assert "missed: " not in tables.latency(results(4e-4)).replace("*", "")
+    assert "**missed**: 2x only" in tables.latency(results(6e-4))
+    heavy = tables.Results(memory={"replace_all": Figure(1e6, peak_bytes=7e6)})
+    assert "missed" in tables.memory(heavy) and "missed" not in tables.memory(results(1))
+
+
+def test_a_wrong_output_fails_ours_and_marks_a_peer():
+    sample, who = workloads.same_edits(0, 200, 1, "v4a"), contender(OURS, "apply_files")
+    impossible = replace(sample, after=sample.files)
+    right, wrong = weigh([Entrant(who, [sample], True), Entrant(who, [impossible], False)])
+    assert (right.note, wrong.note) == ("", "wrong output in 1 of 1")
+    assert right.peak_bytes > len(sample.patch)
+    with pytest.raises(RuntimeError, match="wrong output"):
+        race({OURS: Entrant(who, [impossible], True)})
 
 
 def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path):

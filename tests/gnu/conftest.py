@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -49,7 +48,6 @@ def client(stand_in):
     """Runs a real program, with GNU patch or with ours first on PATH."""
 
     def run(argv, cwd, ours, status=0):
-        assert shutil.which(argv[0]), f"{argv[0]} is not installed: .ci/run lists the packages"
         path = f"{stand_in}{os.pathsep}" * ours + os.environ["PATH"]
         done = subprocess.run(
             argv,

@@ -116,6 +116,29 @@ def test_quilt_rolls_back_a_patch_that_fails_or_keeps_its_rejects(tmp_path, quil
     assert calls()
 
 
+@pytest.mark.parametrize(
+    ("flag", "base"), [("--merge", ""), ("--merge=diff3", "|||||||\nline 15\n")]
+)
+def test_quilt_merges_a_patch_that_does_not_fit(tmp_path, quilt, calls, flag, base):
+    moved_on = LINES.replace("line 15", "line 15, revised").replace("line 3\n", "line three\n")
+    carried = (
+        "--- a/main.c\n+++ b/main.c\n"
+        "@@ -3,5 +3,5 @@\n line 3\n line 4\n-line 5\n+LINE 5\n line 6\n line 7\n"
+        "@@ -14,3 +14,3 @@\n line 14\n-line 15\n+LINE 15\n line 16\n"
+    )
+    for name in ("gnu", "ours"):
+        write(tmp_path / name, {"main.c": moved_on} | series("patches", {"carried.patch": carried}))
+
+    tree = quilt("push", "-f", flag, status=1)
+    conflict = f"<<<<<<<\nline 15, revised\n{base}=======\nLINE 15\n>>>>>>>\n"
+    merged = moved_on.replace("line 5\n", "LINE 5\n").replace("line 15, revised\n", conflict)
+    assert (tree / "main.c").read_text() == merged
+    assert "--merge" in calls() and not (tree / "main.c.rej").exists()
+
+    quilt("pop", "-f")
+    assert (tree / "main.c").read_text() == moved_on
+
+
 @pytest.mark.parametrize("format", ["3.0 (quilt)", "1.0"])
 def test_dpkg_source_extracts_a_package(tmp_path, client, calls, format):
     source = tmp_path / "sample-1.0"

@@ -43,13 +43,7 @@ def outside(tmp_path):
 @pytest.mark.parametrize(
     ("flag", "name"),
     [
-        ("--merge", "--merge"),
-        ("--merge=diff3", "--merge"),
-        ("--mer", "--merge"),
-        ("-DNAME", "-D"),
         ("-se", "-e"),
-        ("--posix", "--posix"),
-        ("--follow-symlinks", "--follow-symlinks"),
         ("-x1", "-x"),
         ("-g1", "-g"),
     ],
@@ -63,7 +57,7 @@ def test_a_flag_that_we_lack_is_refused_by_name(patch, f, flag, name):
 @pytest.mark.parametrize(
     ("argv", "cause"),
     [
-        ("--re", "not a unique prefix"),
+        ("--re", "is ambiguous"),
         ("--nonesuch", "--nonesuch"),
         ("-px", "strip count x is not a number"),
         ("-F-1", "fuzz factor -1 is negative"),
@@ -225,3 +219,21 @@ def test_a_closed_pipe_does_not_stop_the_work(f):
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")
     assert (f.read_text(), Path("g").read_text()) == (NEW, "x\n")
+
+
+def test_a_followed_link_cannot_bring_in_a_file_from_outside(patch, outside):
+    os.symlink(outside / "f", "f")
+    status, out, _ = patch(EDIT, "-p1", "--follow-symlinks")
+    assert (status, os.path.islink("f")) == (1, True)
+    assert "not a regular file" in out
+
+
+def test_an_empty_patch_copies_the_file_to_the_output(patch, f):
+    assert patch("", "-o", "copy", "f")[0] == 0
+    assert Path("copy").read_text() == OLD
+
+
+def test_a_time_is_set_to_the_nanosecond(patch, f):
+    dated = EDIT.replace("b/f", "b/f\t2009-02-13 23:31:30.123456789 +0000")
+    assert patch(dated, "-p1", "-Z")[0] == 0
+    assert f.stat().st_mtime_ns == 1234567890_123456789

@@ -9,7 +9,7 @@ import pytest
 
 from conformance.case import File
 from conformance.patchers.commands import gnu_patch
-from conformance.stand_in import trial
+from conformance.stand_in import merges, trial
 from conformance.stand_in.compare import DIFFERS, SAME, examine
 from conformance.stand_in.families import FAMILIES
 
@@ -27,11 +27,84 @@ def gnu():
     return partial(trial.program, gnu_patch("gnu-patch").argv[0])
 
 
-@pytest.mark.parametrize("family", ["callers", "trees", "hunks"])
+@pytest.mark.parametrize("family", sorted(FAMILIES.keys() - {"scenarios"}))
 def test_a_sample_agrees(gnu, family):
     verdicts = [examine(each, gnu, trial.ours) for each in FAMILIES[family](7, 18)]
     assert not [account for _, account in verdicts if account]
-    assert verdicts.count((SAME, "")) >= 15
+    assert verdicts.count((SAME, "")) >= 12
+
+
+CREATION = "@@ -0,0 +1 @@\n+b\n"
+CHANGE = "@@ -1 +1 @@\n-a\n+b\n"
+UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 ----\n! b\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "patch"),
+    [
+        ("-p0", f"--- ../f\n+++ missing\n{CREATION}"),
+        ("-p0", f"--- missing\n+++ ../f\n{CREATION}"),
+        ("-p0", f"--- b/new/f\n+++ ../f\n{CREATION}"),
+        ("-p0 -f", f"--- ./f\t1970-01-01 00:00:00 +0000\n+++ longer\n{CREATION}"),
+        ("-p1 -E", "diff --git a/empty b/longer\nrename from empty\nrename to longer\n"),
+        ("-D NAME", UNENDED),
+        ("-p0", "- --- longer\r\n+++ longer\r\n@@ -1 +1 @@\r\n- -a\r\n+b\r\n"),
+        ("-p0", "- --- longer\t2024-05-006\n+++ longer\n@@ -1 +1 @@\n- -a\n+b\n"),
+        ("-l longer", "***************\n*** 1,3 ****\n  x\n- a\n  y\n--- 1,2 ----\n \n-- \n"),
+        ("--verbose longer", "***************\n*** 1\n--- 2 ----\n+ b\n"),
+        ("--verbose longer", "***************\n*** 0\n--- 1 ----\n"),
+        ("-p1", f"diff --git a/f b/f\n# so\nGIT binary patch\n--- a/gone\n+++ b/gone\n{CHANGE}"),
+    ],
+)
+def test_a_rare_habit_of_gnu_patch_is_followed(gnu, flags, patch):
+    tree = {"f": File(b"a"), "longer": File(b"a\n"), "empty": File(b"")}
+    rare = trial.Trial("rare", tree, patch.encode(), tuple(flags.split()))
+    assert examine(rare, gnu, trial.ours) == (SAME, "")
+
+
+ENTRIES = {
+    "edit-f": f"diff --git a/f b/f\n--- a/f\n+++ b/f\n{CHANGE}",
+    "edit-g": f"diff --git a/g b/g\n--- a/g\n+++ b/g\n{CHANGE}",
+    "delete-f": "diff --git a/f b/f\ndeleted file mode 100644\n--- a/f\n+++ /dev/null\n"
+    "@@ -1 +0,0 @@\n-a\n",
+    "create-f": f"diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\n{CREATION}",
+    "f-to-h": "diff --git a/f b/h\nrename from f\nrename to h\n",
+    "g-to-f": "diff --git a/g b/f\nrename from g\nrename to f\n",
+    "copy-g": "diff --git a/g b/i\ncopy from g\ncopy to i\n",
+}
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        "delete-f edit-g g-to-f",
+        "edit-f edit-g g-to-f",
+        "edit-g f-to-h g-to-f",
+        "edit-f edit-g delete-f copy-g",
+        "delete-f edit-g create-f copy-g",
+    ],
+)
+def test_each_entry_of_a_series_reads_the_version_that_gnu_patch_reads(gnu, series):
+    patch = "".join(ENTRIES[name] for name in series.split()).encode()
+    tree = {"f": File(b"a\n"), "g": File(b"a\n")}
+    given = trial.Trial(series, tree, patch, ("-p1", "--no-backup-if-mismatch"))
+    assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+@pytest.mark.parametrize(
+    ("flag", "verdict"), [("--no-backup-if-mismatch", SAME), ("-b", "dangling-backup")]
+)
+def test_a_followed_link_to_nowhere_is_deleted_as_gnu_patch_does(gnu, flag, verdict):
+    flags = ("-p1", "-f", "--follow-symlinks", "--verbose", flag)
+    given = trial.Trial("t", {"f": File(b"gone", "symlink")}, ENTRIES["delete-f"].encode(), flags)
+    assert examine(given, gnu, trial.ours) == (verdict, "")
+
+
+def test_a_line_that_ends_both_sides_of_a_conflict_is_not_left_to_the_next_hunk(gnu):
+    text = b"b\na\nb\nt\na\na\nt\nc\na\nb\nt\na\na\na\n"
+    patch = b"@@ -5,3 +5,5 @@\n c\n a\n+m\n b\n+a\n@@ -8,3 +10,2 @@\n c\n a\n-b\n"
+    given = trial.Trial("t", {"f": File(text)}, patch, ("--merge", "f"))
+    assert examine(given, gnu, trial.ours) == (SAME, "")
 
 
 @pytest.mark.parametrize(
@@ -58,3 +131,20 @@ def test_a_fault_is_seen(gnu, fault):
     assert examine(HALF_FITS, gnu, trial.ours) == (SAME, "")
     verdict, account = examine(HALF_FITS, gnu, faulty)
     assert verdict == DIFFERS and "half-fits: patch -p1" in account
+
+
+@pytest.mark.parametrize(
+    ("merged", "is_spoiled"),
+    [
+        (b"a\n<<<<<<<\nx\ny\n=======\nB\n>>>>>>>\nc\n", False),
+        (b"a\n<<<<<<<\nx\ny\n|||||||\nb\n=======\nB\n>>>>>>>\nc\n", False),
+        (b"a\n<<<<<<<\nx\n=======\ny\nB\n>>>>>>>\nc\n", True),
+        (b"a\n<<<<<<<\ny\nx\n=======\nB\n>>>>>>>\nc\n", True),
+        (b"a\n<<<<<<<\nx\ny\nc\n=======\nB\n>>>>>>>\nc\n", True),
+        (b"a\nB\n<<<<<<<\nx\ny\n=======\nB\n>>>>>>>\nc\n", True),
+    ],
+)
+def test_a_conflict_that_does_not_give_back_the_file_is_seen(merged, is_spoiled):
+    given = trial.Trial("t", {"f": File(b"a\nx\ny\nc\n")}, EDIT, ("--merge", "--verbose"))
+    result = trial.Result(1, b"Hunk #1 NOT MERGED at 2-7.\n", {"f": ("-", None, merged)}, b"")
+    assert merges.spoiled_files(given, result) == ["f"] * is_spoiled

@@ -70,7 +70,7 @@ def test_shards_cover_the_selection_once_and_report_together(harness, cases):
     assert sorted(ran) == ["x-0", "x-1", "y-0", "y-1"]
     status, said, _ = harness("report", "s1", "s2/results.jsonl", "s3")
     assert status == 0
-    assert said.splitlines()[3].split()[:3] == ["mine", "4", "100%"]
+    assert said.splitlines()[3].split()[:3] == ["mine", "100%", "(4/4)"]
 
 
 def test_results_of_different_corpora_are_not_mixed(harness, cases):
@@ -119,7 +119,7 @@ def test_results_of_schema_1_stay_readable(harness, make_case):
         ('{"schema": 2}', "line 1: results of schema 2"),
         ('\n{"schema": 1', "line 2: not JSON"),
         ('{"schema": 1}', "'case' is missing"),
-        (json.dumps(SAVED_ROW | {"checks": 3}), "'checks' is missing or of the wrong type"),
+        (json.dumps(SAVED_ROW | {"checks": 3}), "'checks' must be of type dict, not 3"),
         (json.dumps(SAVED_ROW | {"shown": {}}), "'shown' needs"),
         ("[]", "not a row of results"),
         ("", "holds no rows"),

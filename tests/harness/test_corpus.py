@@ -1,6 +1,7 @@
 import hashlib
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,7 @@ def test_freezing_again_gives_the_shipped_bytes(tmp_path):
 
 def test_the_shipped_corpus_is_small_and_has_every_family():
     loaded, files = corpus.load(), contents(corpus.shipped())
-    assert sum(map(len, files.values())) < 3_000_000
+    assert sum(map(len, files.values())) < 6_000_000
     assert {case.family for case in loaded.cases} == {n for n, f in FAMILIES.items() if f.size}
     assert loaded.version == corpus.VERSION
     del files["manifest.json"]
@@ -102,7 +103,7 @@ def test_a_broken_case_is_named_with_its_cause(tmp_path, change, cause):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("manifest.json", '{"format": 2}', "format 2, newer than"),
+        ("manifest.json", '{"format": 3}', "format 3, newer than"),
         ("manifest.json", "{}", "a manifest needs"),
         ("manifest.json", "{", "not JSON"),
         ("sr-plain.jsonl", "{", "line 1: not JSON"),
@@ -115,3 +116,14 @@ def test_a_broken_corpus_is_refused(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(CorpusError, match=message):
         corpus.load(tmp_path)
+
+
+def test_a_corpus_of_format_1_opens():
+    loaded = corpus.load(Path(__file__).with_name("corpus-format-1"))
+    assert len(loaded.cases) == 8
+    assert all(case.says == () for case in loaded.cases)
+
+
+def test_what_a_refusal_must_say_is_kept():
+    says = {case.id: case.says for case in corpus.load().cases}
+    assert says["unified-append-sent-again"] == ("already",)

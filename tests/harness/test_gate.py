@@ -6,14 +6,21 @@ from pathlib import Path
 
 import pytest
 
-from conformance import gate
+from conformance import gate, known_failures, verdict
 from conformance.case import File
 from conformance.patchers import builtin
 from conformance.patchers.base import ABILITIES, Patcher, Reply
-from conformance.scenarios import FAMILIES
+from conformance.scenarios import FAMILIES, Family
 
-FAMILY = {family.gate: name for name, family in reversed(FAMILIES.items())}  # the first
+KINDS = ("clean", "drift", "adversarial", "solvable", "field", "git", "look-alike", "history-drift")
+FAMILY = {kind: f"some-{kind}" for kind in (*KINDS, "refuse", "misleading")}
 RIGHT = b"a\nB\nc\n"
+
+
+@pytest.fixture(autouse=True)
+def a_family_of_each_kind(monkeypatch):
+    for kind, name in FAMILY.items():
+        monkeypatch.setitem(FAMILIES, name, Family(name, "", kind, lambda rngs, sources: (), 0))
 
 
 class Scripted(Patcher):
@@ -30,8 +37,8 @@ def writes(data, status="applied"):
     return act
 
 
-def says(status):
-    return lambda task: Reply(status, 0.0)
+def says(status, message=""):
+    return lambda task: Reply(status, 0.0, message)
 
 
 @pytest.fixture(scope="module")
@@ -59,10 +66,10 @@ def examine(gnu):
 
 
 def broken(rows):
-    return {breach.rule for breach in gate.breaches(rows)}
+    return {breach.rule for breach in verdict.breaches(rows)}
 
 
-@pytest.mark.parametrize("kind", ["clean", "drift", "adversarial", "solvable", "field", "git"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_right_result_breaks_nothing(examine, make_case, kind):
     assert broken(examine(make_case(family=FAMILY[kind]))) == set()
 
@@ -75,6 +82,12 @@ def test_a_right_result_breaks_nothing(examine, make_case, kind):
         ("drift", writes(b"x"), {"keeps-up", "never-wrong"}),
         ("solvable", says("refused"), {"solves"}),
         ("solvable", says("applied"), {"solves", "never-wrong"}),
+        ("look-alike", says("refused"), {"look-alikes"}),
+        ("look-alike", writes(b"x"), {"look-alikes", "never-wrong"}),
+        ("history-drift", says("refused"), {"real-drift"}),
+        ("history-drift", writes(b"x"), {"real-drift", "never-wrong"}),
+        ("misleading", writes(b"x"), set()),
+        ("misleading", says("crashed"), {"sound"}),
         ("field", says("refused"), {"field"}),
         ("git", writes(b"x"), {"as-git"}),
         ("adversarial", writes(b"x"), {"never-wrong"}),
@@ -124,6 +137,23 @@ def test_each_departure_from_gnu_patch_fails(examine, make_case, fault, backward
     assert broken(rows) == {"gnu-backwards" if backwards else "gnu-forwards"}
 
 
+def test_places_may_be_listed_by_file_where_a_patch_comes_back_to_one(examine, make_case):
+    other = b"--- a/g.txt\n+++ b/g.txt\n@@ -1 +1 @@\n-g\n+G\n"
+    again = b"--- a/f.txt\n+++ b/f.txt\n@@ -1 +1 @@\n-c\n+C\n"
+    case = make_case(
+        before={"f.txt": File(b"a\nb\nc\n"), "g.txt": File(b"g\n")},
+        after={"f.txt": File(b"a\nB\nC\n"), "g.txt": File(b"G\n")},
+        patch=make_case().patch + other + again,
+    )
+
+    def listing(*hunks):
+        rows = examine(case, gnu_mode=lambda task: replace(examine.faithful(task), hunks=hunks))
+        return rows[1]["checks"]["gnu-forwards"]
+
+    assert listing((0, 0), (2, 0), (0, 0)) == "held"
+    assert listing((0, 0), (1, 0), (0, 0)) == "broken"
+
+
 def test_a_refusal_must_name_the_same_hunks_and_write_nothing(examine, make_case, gnu):
     patch = make_case().patch + b"@@ -9 +9 @@\n-y\n+z\n"
     case = make_case(family=FAMILY["refuse"], patch=patch, after=None)
@@ -142,9 +172,48 @@ def test_only_the_intended_result_on_gits_format_excuses_a_departure(examine, ma
     assert "gnu-forwards" in broken(examine(make_case(family=FAMILY["drift"]), gnu=fails))
 
 
-def test_another_choice_of_an_open_place_is_counted(examine, make_case):
-    rows = examine(make_case(family=FAMILY["adversarial"], basis="reference"), ours=writes(b"x"))
-    assert (broken(rows), rows[0]["checks"]["open-place"]) == (set(), "missed")
+@pytest.mark.parametrize("basis", ["reference", "policy"])
+def test_another_choice_of_an_open_place_fails(examine, make_case, basis):
+    case = make_case(family=FAMILY["adversarial"], basis=basis, may_refuse=True)
+    assert broken(examine(case, ours=says("refused"))) == set()
+    assert broken(examine(case, ours=writes(b"x"))) == {"open-place"}
+
+
+def test_declining_fuzz_is_counted_and_misplacing_it_fails(examine, make_case):
+    case = make_case(family=FAMILY["drift"], before=b"x\nb\nc\n", after=b"x\nB\nc\n")
+    rows = examine(case, ours=says("refused"))
+    assert (broken(rows), rows[0]["checks"]["keeps-up"]) == (set(), "fuzz-refused")
+    assert broken(examine(case, ours=writes(b"x"))) == {"keeps-up", "never-wrong"}
+
+
+def test_a_refusal_must_use_one_of_the_cases_words(examine, make_case):
+    words = ("already", "Made")
+    case = make_case(family=FAMILY["field"], before=RIGHT, after=None, says=words)
+    assert broken(examine(case, ours=says("refused", "This edit was MADE before."))) == set()
+    assert broken(examine(case, ours=says("refused", "No match."))) == {"says"}
+    either = make_case(family=FAMILY["field"], may_refuse=True, says=words)
+    assert broken(examine(either)) == set()
+
+
+def test_the_solvable_look_alikes_count_together(examine, make_case):
+    case = make_case(family=FAMILY["look-alike"])
+    hit, miss = examine(case), examine(case, ours=says("refused"))
+    elsewhere = [row | {"family": "another"} for row in hit]
+    assert broken(17 * elsewhere + 3 * miss) == set()
+    assert broken(16 * hit + 3 * miss) == {"look-alikes"}
+    refusable = examine(replace(case, may_refuse=True), ours=says("refused"))
+    assert broken(99 * refusable + miss) == {"look-alikes"}
+
+
+def test_real_drift_is_counted_beside_gnu_patch(examine, make_case):
+    no, family = says("refused"), FAMILY["history-drift"]
+    behind = examine(make_case("a", family=family), ours=no)
+    ahead = examine(make_case("b", family=family), gnu=no, gnu_mode=no)
+    neither = examine(make_case("c", family=family), ours=no, gnu=no, gnu_mode=no)
+    assert broken(behind + ahead + neither) == set()
+    assert broken(behind + neither) == {"real-drift"}
+    (quota,) = verdict.quotas(behind + neither)
+    assert str(quota) == "0 of 2 are right, and GNU patch has 1"
 
 
 def test_one_miss_in_a_hundred_passes_and_two_do_not(examine, make_case):
@@ -156,37 +225,58 @@ def test_one_miss_in_a_hundred_passes_and_two_do_not(examine, make_case):
     assert broken(999 * elsewhere + miss) == {"solves"}
 
 
-def test_the_fuzz_exception_is_narrow(examine, make_case):
+def test_misplacing_a_hunk_as_gnu_patch_does_is_no_excuse(examine, make_case):
     case = make_case(family=FAMILY["refuse"], before=b"x\nb\nc\n", after=None)
-    rows = examine(case)
-    assert (broken(rows), rows[0]["checks"]["never-wrong"]) == (set(), "fuzz-misplaces")
-    assert broken(examine(case, ours=writes(b"other bytes"))) == {"never-wrong"}
-    assert broken(examine(replace(case, patch=case.patch + b"+uncounted\n"))) == {"never-wrong"}
-    exact = replace(case, before={"f.txt": File(b"a\nb\nc\n")})
-    assert broken(examine(exact)) == {"never-wrong"}
+    assert broken(examine(case)) == {"never-wrong"}
 
 
-@pytest.mark.parametrize("reverse", [False, True])
-@pytest.mark.parametrize(
-    ("before", "change", "excused"),
-    [
-        (b"x\nb\ny\n", b" a\n-b\n+B\n c\n", True),
-        (b"x\nb\ny\na\nchanged\nc\n", b" a\n-b\n+B\n c\n", False),
-        (b"x\ny\nz\n", b" a\n+B\n c\n", False),
-        (b"x\n\nz\n", b" a\n-\n+B\n c\n", False),
-    ],
-)
-def test_fuzz_is_not_excused_where_the_file_speaks_against_it(
-    examine, make_case, before, change, excused, reverse
-):
-    counts = [2 + change.count(b"\n-"), 3]
-    if reverse:
-        change, counts = change.translate(bytes.maketrans(b"+-", b"-+")), counts[::-1]
-    patch = b"--- a/f.txt\n+++ b/f.txt\n@@ -1,%d +1,%d @@\n%b" % (*counts, change)
-    rows = examine(
-        make_case(family=FAMILY["refuse"], before=before, after=None, patch=patch, reverse=reverse)
-    )
-    assert rows[0]["checks"]["never-wrong"] == ("fuzz-misplaces" if excused else "broken")
+@pytest.mark.usefixtures("no_plots")
+def test_a_known_failure_passes_until_it_is_mended(harness, make_case, tmp_path):
+    listed, cases = tmp_path / "known.txt", [make_case("misjudged", after=b"other\n")]
+    assert harness("gate", "--known", listed, "--update-known", cases=cases)[0] == 0
+    status, said, _ = harness("gate", "--known", listed, cases=cases)
+    assert (status, "with 2 known failures" in said) == (0, True)
+
+    another = make_case("another", after=b"a third\n")
+    status, said, _ = harness("gate", "--known", listed, cases=[*cases, another])
+    assert (status, "first another" in said, "first misjudged" in said) == (1, True, False)
+
+    listed.write_text(listed.read_text().replace("solves", "sound"))  # which it does not break
+    status, said, _ = harness("gate", "--known", listed, cases=cases)
+    assert (status, "still-fails: 1 in mine" in said) == (1, True)
+    assert "no longer fails sound: take it off known.txt" in said
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_listed_name_binds_only_the_default_cases(harness, tmp_path):
+    listed = tmp_path / "known.txt"
+    listed.write_bytes(b"\xef\xbb\xbf# A comment.\r\n\r\nclean clean clean-0001\r\n")
+    argv = ["gate", "--known", listed, "--family=clean", "--limit=1"]
+    status, said, _ = harness(*argv)
+    assert (status, "no longer fails clean" in said) == (1, True)
+    assert harness(*argv, "--seed=1")[0] == 0
+    assert harness(*argv, "--update-known")[0] == 0
+    assert "clean-0001" not in listed.read_text()
+    listed.write_text("no-rule clean clean-0001")
+    status, said, _ = harness(*argv)
+    assert (status, "line 1: expected a rule" in said) == (2, True)
+
+
+def test_on_fresh_cases_only_a_listed_rule_and_family_is_known(examine, make_case, tmp_path):
+    entries = {known_failures.Entry("never-wrong", FAMILY["look-alike"], "some-other-case")}
+    rows = examine(make_case(family=FAMILY["look-alike"]), ours=writes(b"x"))
+    rows += examine(make_case("two", family=FAMILY["refuse"], after=None))
+    known_failures.KnownFailures(tmp_path, entries, by_family=True).mark(rows)
+    found = {(breach.rule, breach.case) for breach in verdict.breaches(rows)}
+    assert found == {("look-alikes", "one"), ("never-wrong", "two")}
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_listed_case_must_exist(harness, make_case, tmp_path, monkeypatch):
+    monkeypatch.setattr("conformance.scenarios.generate", lambda **_: [make_case()])
+    (tmp_path / "known.txt").write_text("sound mine gone")
+    status, said, _ = harness("gate", "--known=known.txt")
+    assert (status, "lists gone, which is no case" in said) == (2, True)
 
 
 @pytest.mark.usefixtures("no_plots")

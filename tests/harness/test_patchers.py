@@ -1,5 +1,6 @@
 """The worker protocol, the reference tools, and the peers that are installed here."""
 
+import os
 import shlex
 import shutil
 from contextlib import closing
@@ -7,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from conformance import environments
-from conformance.case import Edit
+from conformance.case import Edit, File
 from conformance.errors import HarnessError
 from conformance.judge import attempt
 from conformance.patchers import builtin
@@ -86,6 +87,54 @@ def test_the_swe_bench_chain_falls_through_to_patch(make_case):
     assert attempt(rotted, builtin.load("swe-bench"), 20).outcome == "right"
 
 
+def test_the_swe_bench_chain_resets_between_attempts(make_case):
+    """`git apply --reject` makes the first hunk, which `patch --forward` would then decline."""
+    patch = make_case().patch + b"@@ -5,3 +5,3 @@\n e\n-f\n+F\n g\n"
+    case = make_case(before=b"a\nb\nc\nd\nx\nf\ng\n", after=b"a\nB\nc\nd\nx\nF\ng\n", patch=patch)
+    assert attempt(case, builtin.load("swe-bench"), 20).outcome == "right"
+
+
+def test_the_swe_bench_chain_counts_a_patch_that_is_there_as_applied(make_case):
+    done = attempt(make_case(before=b"a\nB\nc\n", after=None), builtin.load("swe-bench"), 20)
+    assert (done.reply.status, done.tree["f.txt"].data) == ("applied", b"a\nB\nc\n")
+
+
+@pytest.mark.parametrize(
+    "rest", [b"--- a/g\n+++ b/g\n@@ -1 +1 @@\n-g\n+G\n", b"\n"], ids=["a file", "a blank line"]
+)
+def test_recount_runs_on_into_what_follows_a_hunk(make_case, rest):
+    case = make_case(
+        before={**make_case().before, "g": File(b"g\n")}, patch=make_case().patch + rest
+    )
+    assert attempt(case, builtin.load("git-apply"), 20).applied
+    assert not attempt(case, builtin.load("git-apply-recount"), 20).applied
+
+
+@pytest.mark.parametrize(
+    ("header", "is_given"),
+    [
+        (b"index 1234567..89abcde 100755\n", True),
+        (b"new file mode 100644\nindex 0000000..89abcde\n", True),
+        (b"rename from f.txt\nrename to g.txt\n", False),
+        (b"old mode 100644\nnew mode 100755\n", False),
+        (b"index 1234567..89abcde 120000\n", False),
+        (b"GIT binary patch\n", False),
+        (b"new file mode 100644\nindex 0000000..e69de29\ndiff --git a/g b/g\n", False),
+    ],
+)
+def test_a_patcher_can_decline_gits_extensions(
+    harness, no_plots, make_case, script, header, is_given
+):
+    case = make_case(patch=b"diff --git a/f.txt b/f.txt\n" + header + make_case().patch)
+    worker = script(
+        WORKER.format(fault="pass").replace('"unified"', '"unified", "no-git-extensions"')
+    )
+    patchers = ("--command", "c:no-git-extensions=true", "--worker", f"w={worker}")
+    rows = harness("run", *patchers, "--command", "plain=true", cases=[case])[2]
+    given = {row["patcher"]: row["outcome"] != "unsupported" for row in rows}
+    assert given == {"c": is_given, "w": is_given, "plain": True}
+
+
 def test_a_peer_that_cannot_be_installed_is_absent(harness, make_case, tmp_path, monkeypatch):
     monkeypatch.setenv("PUREPATCH_CONFORMANCE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr("sys.executable", shutil.which("false"))
@@ -106,9 +155,10 @@ INPUTS = {
 @pytest.mark.parametrize("name", builtin.BUILTIN)
 def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, monkeypatch):
     def no_install(*_):
-        pytest.skip("`make compare` has not installed it")
+        pytest.skip(f"`python -m conformance run --patcher {name} --limit 1` installs this peer")
 
-    monkeypatch.setattr(environments, "_step", no_install)
+    if not os.environ.get("CI"):  # together they take gigabytes
+        monkeypatch.setattr(environments, "step", no_install)
     with closing(builtin.load(name)) as patcher:
         assert patcher.takes, patcher.absent
         for format in patcher.takes.intersection(INPUTS):
@@ -117,6 +167,10 @@ def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, 
             assert (
                 attempt(make_case(before=b"x\ny\nz\n", **given), patcher, 20).outcome == "refused"
             )
+            if given["format"] != "str-replace":
+                prose = make_case(format=format, patch=b"I have made the change.\n", after=None)
+                # busybox exits 0 on finding no patch, and has no adapter that could say otherwise.
+                assert attempt(prose, patcher, 20).applied == (name == "busybox")
         if "reverse" in patcher.takes:
             case = make_case(before=b"a\nB\nc\n", after=b"a\nb\nc\n", reverse=True)
             assert attempt(case, patcher, 20).outcome == "right"

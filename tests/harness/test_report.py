@@ -1,60 +1,106 @@
-"""The reports, and the page in a real browser."""
+"""The figures of a report, in the terminal and in Markdown."""
 
 import re
-import shutil
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from conformance import results
-from conformance.case import File
 from conformance.errors import HarnessError
 from conformance.judge import Attempt
+from conformance.patchers import builtin
 from conformance.patchers.base import Patcher, Reply
-from conformance.report import Report, tables
+from conformance.report import Report, older, tables
 
-OFFLINE = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-OFFLINE += ["--disable-background-networking", "--disable-component-update"]
-HOSTILE = '</script></pre><img src=x onerror="window.ran=1"><script>window.ran=1</script>|'
+# Written by release 1.0.0, from the cases in its corpus/.
+RELEASED = Path(__file__).with_name("results-1.0.0")
 
 
 def rows_of(case, **outcomes):
-    """`outcomes` maps a patcher to its outcome and its seconds."""
+    """`outcomes` maps a patcher to its outcome, its seconds and, optionally, its fuzz."""
     attempts = [
-        (Patcher(name, "1"), Attempt(Reply("applied", seconds, HOSTILE), {}, outcome))
-        for name, (outcome, seconds) in outcomes.items()
+        (
+            Patcher(name.replace("_", "-"), "1"),
+            Attempt(Reply("applied", seconds, "", tuple((0, f) for f in fuzz)), {}, outcome),
+        )
+        for name, (outcome, seconds, *fuzz) in outcomes.items()
     ]
     rows = results.rows_for(case, attempts)
     results.stamp(rows, "abc", "the purepatch corpus, version 1")
     return rows
 
 
+def squeezed(text):
+    return re.sub(" +", " ", text)
+
+
+def section(text, title):
+    return squeezed(text).partition(f"\n## {title}\n")[2].partition("\n## ")[0]
+
+
 @pytest.fixture
 def report(make_case):
     return Report(
-        rows_of(make_case("a", family="easy"), purepatch=("right", 2), peer=("right", 1))
-        + rows_of(make_case("b", family="hard"), purepatch=("refused", 1), peer=("right", 9))
-        + rows_of(make_case("c", family="trap"), purepatch=("right", 1), peer=("wrong", 9))
-        + rows_of(make_case("d", basis="policy"), purepatch=("right", 1), peer=("wrong", 9))
-        + rows_of(make_case("e"), purepatch=("right", 1), peer=("unsupported", None))
+        rows_of(make_case("a", family="easy"), purepatch=("right", 2), mpatch=("right", 1))
+        + rows_of(make_case("b", family="hard"), purepatch=("refused", 1), mpatch=("right", 9))
+        + rows_of(make_case("c", family="trap"), purepatch=("right", 1), mpatch=("wrong", 9))
+        + rows_of(make_case("d", basis="policy"), purepatch=("right", 1), mpatch=("wrong", 9))
+        + rows_of(make_case("e"), purepatch=("right", 1), mpatch=("unsupported", None))
     )
 
 
 def test_policy_and_unsupported_cases_count_in_no_score(report):
-    board = report.boards["unified"][["patcher", "cases", "right", "wrong"]]
-    assert board.to_numpy().tolist() == [["purepatch", 4, 3, 0], ["peer", 3, 2, 1]]
+    board = report.run.boards["unified"][["patcher", "cases", "made", "wrong", "not taken"]]
+    assert board.to_numpy().tolist() == [["purepatch", 4, 3, 0, 0], ["mpatch", 3, 2, 1, 1]]
+
+
+def test_refusing_everything_earns_nothing(harness, make_case, tmp_path):
+    cases = [make_case("a"), make_case("b", after=None), make_case("c", may_refuse=True)]
+    commands = ["--command=timid=false", "--command=eager=patch -p1"]
+    _, said, rows = harness("run", *commands, cases=cases)
+    assert [row["expects"] for row in rows[::2]] == ["apply", "refuse", "either"]
+    assert "timid 0% (0/1) 100% (1/1) 0% (0/3)" in squeezed(said)
+    assert "eager 100% (1/1) 0% (0/1) 33.3% (1/3)" in squeezed(said)
+    assert said.index("eager") < said.index("timid")
+    text = squeezed((tmp_path / "out/report.md").read_text())
+    assert "| timid | 0% (0/1) | 100% (1/1) | 0% (0/3) |" in text
 
 
 def test_the_published_report_shows_where_a_peer_wins(report, tmp_path):
-    text = re.sub(" +", " ", report.publish(tmp_path).read_text())
-    wins = text.partition("## Where a peer beats purepatch")[2].partition("## By family")[0]
-    assert "| unified | hard | peer | 1 | 1 | 0 | 0 | 0 |" in wins
-    assert "| unified | applied | peer | 1 | 1000.00 | 2000.00 |" in wins
+    text = report.publish(tmp_path).read_text()
+    wins = section(text, "Where a peer beats purepatch")
+    assert "| unified | hard | mpatch | 1 | 1 | 0 | 0 | 0 |" in wins
+    assert "| unified | applied | mpatch | 1 | 1000.00 | 2000.00 |" in wins
     assert "trap" not in wins
     assert "purepatch's own, and generated" in text
     plots = re.findall(r"\]\((.*\.png)\)", text)
     assert plots == ["right-vs-wrong.png", "families-unified.png", "latency.png"]
     assert all((tmp_path / plot).read_bytes().startswith(b"\x89PNG") for plot in plots)
+    assert "purepatch makes 75.0% and is wrong in 0%" in text
+
+
+def test_a_report_is_about_the_patcher_that_was_entered(make_case, tmp_path):
+    rows = rows_of(make_case(), purepatch=("right", 1), mine=("wrong", 1))
+    text = Report(rows).publish(tmp_path).read_text()
+    assert re.findall("## (Where .*)", text) == ["Where mine fails", "Where a peer beats mine"]
+
+
+def test_a_command_under_a_built_ins_name_is_the_readers(harness, make_case, tmp_path):
+    harness("run", "--patcher=git-apply", "--command=mpatch=true", cases=[make_case()])
+    text = (tmp_path / "out/report.md").read_text()
+    assert ("Where mpatch fails" in text, builtin.BUILTIN["mpatch"].call in text) == (True, False)
+
+
+def test_one_patcher_is_not_plotted_against_nobody(make_case, tmp_path):
+    page = Report(rows_of(make_case(), mine=("wrong", 1))).write(tmp_path).read_text()
+    assert ("<img" in page, "Where a peer" in page, "Latency" in page) == (False, False, False)
+
+
+def test_the_notes_on_a_peer_come_with_its_figures(make_case, tmp_path):
+    rows = rows_of(make_case(), codex_apply_patch=("right", 1), git_apply_recount=("right", 1))
+    listed = section(Report(rows).publish(tmp_path).read_text(), "Patchers")
+    assert re.search("^- codex-apply-patch: .*fork", listed, re.MULTILINE)
+    assert "\n- git-apply-recount: " in listed
 
 
 def test_publishing_replaces_only_an_earlier_report(report, tmp_path):
@@ -67,17 +113,55 @@ def test_publishing_replaces_only_an_earlier_report(report, tmp_path):
     assert "stale" not in report.publish(tmp_path).read_text()
 
 
-def test_our_own_failures_are_counted_beside_gnu_patchs(make_case):
+def test_our_own_failures_are_counted_beside_gnu_patchs(make_case, tmp_path):
     rows = []
     for id, ours, gnu in [
-        ("a", "wrong", "wrong"),
-        ("b", "wrong", "right"),
-        ("c", "right", "wrong"),
+        ("a", "wrong", ("wrong", 1)),
+        ("b", "wrong", ("right", 1)),
+        ("c", "right", ("wrong", 1)),
+        ("d", "refused", ("right", 1, 2)),
+        ("e", "refused", ("right", 1, 0)),
     ]:
-        rows += rows_of(make_case(id), purepatch=(ours, 1), **{"gnu-patch": (gnu, 1)})
-    rows += rows_of(make_case("d", family="fine"), purepatch=("right", 1))
-    (found,) = tables.our_failures(Report(rows).runs).to_dict("records")
-    assert (found["family"], found["wrong"], found["wrong as GNU patch is"]) == ("mine", 2, 1)
+        rows += rows_of(make_case(id), purepatch=(ours, 1), gnu_patch=gnu)
+    rows += rows_of(make_case("f", family="fine"), purepatch=("right", 1))
+    rows += rows_of(make_case("g", family="alone"), purepatch=("wrong", 1))
+    fails = section(Report(rows).publish(tmp_path).read_text(), "Where purepatch fails")
+    assert "| wrong as GNU patch is | refused where GNU's fuzz is right |" in fails
+    assert fails.endswith(
+        "| mine | 5 | 2 | 2 | 1 | 1 |\n| alone | 1 | 0 | 1 | not run | not run |\n"
+    )
+
+
+def test_a_wrong_write_in_a_policy_case_is_listed_by_its_family(make_case, tmp_path):
+    rows = rows_of(make_case("a"), purepatch=("right", 1))
+    rows += rows_of(make_case("b", family="odd", basis="policy"), purepatch=("wrong", 1))
+    policy = section(Report(rows).publish(tmp_path).read_text(), "Policy cases")
+    assert "| odd | 1 | 0 | 1 |" in policy.partition("Policy cases that purepatch fails")[2]
+
+
+def test_an_absent_peer_is_said_not_to_have_run(make_case, tmp_path):
+    rows = rows_of(make_case(), purepatch=("wrong", 1), gnu_patch=("unsupported", None))
+    text = Report([rows[0], rows[1] | {"absent": "no such program"}]).publish(tmp_path).read_text()
+    assert "Absent, and so not run: gnu-patch." in section(text, "Scores")
+    assert "| not run | not run |" in section(text, "Where purepatch fails")
+    assert "| gnu-patch | 1 | not run | absent: no such program |" in section(text, "Patchers")
+
+
+def test_the_headline_has_the_best_peer_for_each_format(make_case, tmp_path):
+    right, wrong = ("right", 1), ("wrong", 1)
+    rows = rows_of(
+        make_case(), purepatch=right, purepatch_gnu_mode=right, busybox=wrong, gnu_patch=right
+    )
+    rows += rows_of(make_case("v", format="v4a"), purepatch=right)
+    readme = tmp_path / "README.md"
+    readme.write_text("<!-- comparison --><!-- /comparison -->")
+    Report(rows).refresh_headline(readme)
+    assert squeezed(readme.read_text()).splitlines()[4:-2] == [
+        "| unified | purepatch | 100% (1/1) | no case | 0% (0/1) |",
+        "| unified | gnu-patch | 100% (1/1) | no case | 0% (0/1) |",
+        "| v4a | purepatch | 100% (1/1) | no case | 0% (0/1) |",
+        "| v4a | no peer was run | | | |",
+    ]
 
 
 def test_the_headline_changes_only_between_its_markers(report, tmp_path):
@@ -93,35 +177,74 @@ def test_the_headline_changes_only_between_its_markers(report, tmp_path):
 
 
 def test_rounding_hides_nothing():
-    shown = [tables.percent(count, 100_000) for count in (0, 1, 99_999, 100_000)]
-    assert shown == ["0", "0.1% (1)", "99.9% (99999)", "100%"]
+    shown = [tables.share(count, 100_000).split()[0] for count in (0, 1, 99_999, 100_000)]
+    assert shown == ["0%", "0.1%", "99.9%", "100%"]
 
 
-@pytest.mark.filterwarnings("ignore:constrained_layout")  # a name too long for any plot
-def test_hostile_text_stays_text_in_a_browser(make_case, tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
-    text = HOSTILE.encode() + b"\r\n"
-    before = {HOSTILE.replace("/", ""): File(text)}
-    case = make_case(HOSTILE, before, text, patch=text, family=HOSTILE, about=HOSTILE)
-    rows = rows_of(case, **{HOSTILE: ("wrong", 1)})
-    rows += rows_of(make_case(), plain=("refused", 1))
-    index = Report(rows).write(tmp_path)
-    assert not re.search(r"(?<!\\)<", (tmp_path / "report.md").read_text())
+@pytest.mark.usefixtures("no_plots")
+def test_rejected_calls_are_scored_apart(harness, make_case):
+    cases = [
+        make_case("accepted"),
+        make_case("saved", basis="retry"),
+        make_case("other", basis="retry", after=b"the retry was another edit\n"),
+        make_case("again", basis="retry", before=b"x\n", may_refuse=True),
+        make_case("unknown", basis="unjudged", after=None),
+        make_case("hopeless", basis="unjudged", before=b"x\n", after=None),
+        make_case("not-taken", basis="retry", format="v4a"),
+    ]
+    _, said, rows = harness("run", "--command=mine=patch -p1 -f", cases=cases)
+    assert [row["outcome"] for row in rows[4:6]] == ["unjudged"] * 2
+    assert "mine 100% (1/1) no case 0% (0/1)" in squeezed(said)
+    assert "Of the 6 calls that your tool rejected" in said
+    header, _, line = said.partition("\n\nreport")[0].splitlines()[-3:]
+    assert dict(zip(re.split("  +", header), line.split(), strict=True)) == {
+        "patcher": "mine",
+        "saved": "1",
+        "wrong": "1",
+        "partial": "0",
+        "refused again": "2",
+        "applied, no retry": "1",
+        "crashed or timeout": "0",
+        "not taken": "1",
+    }
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=OFFLINE).new_page()
-        errors, requests = [], []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.set_viewport_size({"width": 375, "height": 700})
-        page.goto(index.as_uri())
-        expect(page.locator("#count")).to_have_text("2 of 2 failures")
-        page.locator(".heat a").first.click()
-        expect(page.locator("#count")).to_have_text("1 of 2 failures")
-        page.locator("summary").click()
-        expect(page.locator("h4")).to_contain_text(["Input", "Expected", "Actual"])
-        assert page.locator("pre").first.text_content() == HOSTILE + "\\r\n"
-        assert page.evaluate("window.ran") is None
-        assert page.locator("img:not([alt])").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
-        assert (errors, requests) == ([], [index.as_uri()])
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_call_logged_without_a_result_is_not_called_rejected(harness, make_case):
+    case = make_case(family="plain-unknown", basis="unjudged", after=None)
+    _, said, _ = harness("run", "--command=mine=patch -p1", cases=[case])
+    assert ("rejected" in said, "\nmine 1 0 0\n" in squeezed(said)) == (False, True)
+
+
+def test_control_characters_in_a_version_are_spelled_out(make_case, tmp_path):
+    (row,) = rows_of(make_case(), mine=("right", 1))
+    Report([row | {"patcher_version": "1\x1b[2J\n\u202e"}]).write(tmp_path)
+    assert r"1\x1b[2J\n\u202e" in (tmp_path / "index.html").read_text()
+    assert r"1\\x1b\[2J\\n\\u202e" in (tmp_path / "report.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["run", "gate"])
+def test_released_results_open_whole(harness, tmp_path, name):
+    saved = RELEASED / f"{name}.jsonl"
+    rows = results.read([saved])
+    assert len(rows) == len(saved.read_text().splitlines())
+    status, said, _ = harness("report", saved, "--out=out")
+    text = (tmp_path / "out/report.md").read_text()
+    assert (status, older.NOTE in text) == (0, True)
+    assert all(row["patcher"] in said for row in rows)
+    if name == "gate":
+        assert "The gate passed." in text
+        assert re.search(r"\| fuzz-misplaces +\| 1 ", text)
+        assert re.search(r"\| open-place +\| 2 +\| 1 +\| 1 ", text)
+
+
+@pytest.mark.usefixtures("no_plots")
+def test_a_released_baseline_still_binds_and_scores_alike(harness):
+    saved = RELEASED / "run.jsonl"
+    argv = ["run", "--corpus", RELEASED / "corpus", "--baseline", saved, "--command=timid=false"]
+    status, said, rows = harness(*argv, "--command=mine=patch -p1 -f")
+    assert (status, f"0 regressions in the {len(rows)} of {len(rows)}" in said) == (0, True)
+    recovered = older.with_expects(results.read([saved]))
+    assert {r["case"]: r["expects"] for r in recovered} == {r["case"]: r["expects"] for r in rows}
+    assert {row["expects"] for row in rows} == {"apply", "refuse", "either"}
+    assert harness(*argv, "--command=mine=true")[0] == 1

@@ -1,0 +1,68 @@
+"""An edit call, and the causes for which one is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+
+from ..case import Edit, Format
+
+Texts = dict[str, str]  # whole files, by their paths in the log
+
+
+class Cause(Enum):
+    NOT_LOGGED = "the log lacks the file; --repo and --base can supply it"
+    NO_BASE = "the log lacks the file, and names no commit of --repo; give --base"
+    NOT_IN_BASE = "the file is in neither the log nor the base commit"
+    NULL_FILE = "the log gives null for the file"
+    TOUCHED = "a command may have changed the file"
+    DIFFERS = "the file as rebuilt does not agree with the log"
+    UNFOLLOWED = "an earlier change to the file could not be followed"
+    AFTER_DAMAGE = "a damaged line may have changed the file"
+    ELSEWHERE = "the file was changed in another checkout, of which this may be a copy"
+    FORGOTTEN = "the session's files outgrew the memory for them"
+    NOT_TEXT = "the file or the edit is not UTF-8 text"
+    TABS = "it matched only once the vendor's tool had expanded tabs"
+    TWO_SECTIONS = "two sections for one file that do not fit one after the other"
+    USER_MODIFIED = "the user changed the edit before it was made"
+    NO_RESULT = "the log has no result for the call"
+    NO_CHANGE = "it changes nothing"
+    OTHER_REJECTION = "it was rejected for something other than its text"
+    NO_SEARCH = "it writes a whole file, or at a line number, so has nothing to match"
+    SEVERAL_EDITS = "a rejected list of edits, which a case cannot hold"
+    MALFORMED = "its arguments cannot be read"
+
+
+class LeftOut(Exception):
+    def __init__(self, cause: Cause) -> None:
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str  # the same wherever a forked or resumed log repeats the call
+    format: Format = "str-replace"
+    input: Edit | str = ""  # with relative paths
+    names: Mapping[str, str] = field(default_factory=dict)  # each path in the log, made relative
+
+
+def lines_of(text: str) -> list[str]:
+    """With their endings. Only a line feed ends a line."""
+    *lines, last = text.split("\n")
+    return [f"{line}\n" for line in lines] + [last] * bool(last)
+
+
+def is_crlf(text: str) -> bool:
+    return 0 < text.count("\n") == text.count("\r\n")
+
+
+def shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many lines two texts share at their start, and how many more at their end."""
+
+    def shared(one: list[str], other: list[str]) -> int:
+        differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+        return next(differing, min(len(one), len(other)))
+
+    start = shared(old, new)
+    return start, shared(old[start:][::-1], new[start:][::-1])

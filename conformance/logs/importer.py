@@ -1,0 +1,135 @@
+"""Finds the logs, gives each record to the reader that claims it, and sums up."""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from tqdm import tqdm
+
+from .. import corpus
+from ..display import visible
+from ..errors import HarnessError
+from .claude_code import ClaudeCode
+from .codex import Codex
+from .harvest import Harvest, Kind
+from .packing import Packer
+from .plain import Plain
+from .reader import Reader
+from .records import Damage, records
+from .repository import Repository
+from .text_editor import OpenHands, Trae
+
+_READERS: tuple[type[Reader], ...] = (ClaudeCode, Codex, Trae, OpenHands, Plain)
+_MOST_NAMED = 10  # damaged lines, in one log
+_PATIENCE = 1_000  # records that nobody claims, before a file is called unknown
+
+
+def import_logs(given: Sequence[Path], out: Path, repository: Repository | None) -> str:
+    """Write the corpus, and return the summary."""
+    for path in given:
+        if not path.exists():
+            raise HarnessError(f"{path} does not exist")
+    logs = list({log.resolve(): log for path in given for log in _logs(path, out)}.values())
+    sizes = [log.stat().st_size if log.is_file() else 0 for log in logs]
+    troubles: Counter[str] = Counter()
+    with (
+        corpus.Writer(out) as writer,
+        tempfile.TemporaryFile() as spool,
+        tqdm(total=sum(sizes), unit="B", unit_scale=True, disable=None, leave=False) as bar,
+    ):
+        harvest = Harvest(Packer(writer).add, spool)
+        for log, size in zip(logs, sizes, strict=True):
+            end = bar.n + size
+            troubles += _read(log, harvest, repository, bar.update)
+            bar.update(end - bar.n)
+        harvest.finish()
+        if troubles["unknown"] == len(logs):
+            raise HarnessError(
+                "found no log of Claude Code, Codex, TRAE or OpenHands, and no plain JSONL"
+            )
+        if harvest.imported:
+            writer.commit({"version": "unversioned"})
+    return _summary(harvest, len(logs), troubles, out)
+
+
+def _logs(path: Path, out: Path) -> Iterator[Path]:
+    if not path.is_dir():
+        yield path
+        return
+    for folder, folders, names in os.walk(path, onerror=lambda error: _warn(str(error))):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name != ".git" and Path(folder, name).resolve() != out.resolve()
+        )
+        for name in sorted(names):
+            if not name.startswith("journal.json") and Path(folder, name).is_file():
+                yield Path(folder, name)
+
+
+def _read(
+    log: Path, harvest: Harvest, repository: Repository | None, advance: Callable[[int], object]
+) -> Counter[str]:
+    readers: dict[type[Reader], Reader] = {}
+    named: list[str] = []
+    damaged = 0
+    for count, (number, record) in enumerate(records(log, advance)):
+        if not isinstance(record, Damage):
+            if kind := next((kind for kind in _READERS if kind.claims(record)), None):
+                if kind not in readers:
+                    readers[kind] = kind(log, harvest, repository)
+                try:
+                    readers[kind].read(record)
+                except (TypeError, AttributeError, LookupError, RecursionError) as error:
+                    record = Damage(f"not in the shape of a log of {kind.agent} ({error})")
+            elif readers.keys() == {Plain}:
+                record = Damage("a plain record needs 'file' and 'edit'")
+        if isinstance(record, Damage):
+            damaged += 1
+            named += [f"line {number}: {record.cause}"] * (damaged <= _MOST_NAMED)
+            for reader in readers.values():
+                reader.skip_damage(record.remains)
+        if not readers and count > _PATIENCE:
+            break
+    for reader in readers.values():
+        reader.close()
+    if not readers:
+        _warn(f"{log}: unknown log, skipped" + "".join(f" ({cause})" for cause in named[:1]))
+        return Counter(unknown=1)
+    for cause in named:
+        _warn(f"{log}, {cause}")
+    if damaged > len(named):
+        _warn(f"{log}: {damaged - len(named):,} more damaged lines")
+    return Counter(damaged=damaged)
+
+
+def _warn(message: str) -> None:
+    tqdm.write(visible(message), file=sys.stderr)
+
+
+def _summary(harvest: Harvest, logs: int, troubles: Counter[str], out: Path) -> str:
+    lines = [
+        f"logs read: {logs - troubles['unknown']:,}; unknown: {troubles['unknown']:,}; "
+        f"damaged lines: {troubles['damaged']:,}; repeated calls: {harvest.repeats:,}",
+        f"imported: {harvest.imported.total():,}",
+    ]
+    for agent in sorted({agent for agent, _ in harvest.imported}):
+        counts = {kind.value[2]: harvest.imported[agent, kind] for kind in Kind}
+        lines += [f"{count:9,}  {agent}: {kind}" for kind, count in counts.items() if count]
+    lines.append(f"left out: {harvest.left_out.total():,}")
+    for (agent, cause), count in harvest.left_out.most_common():
+        lines.append(f"{count:9,}  {agent}: {cause.value}")
+    if not harvest.imported:
+        lines.append("No call could be imported, so nothing was written.")
+    else:
+        lines += [
+            f"corpus: {out}",
+            "It holds your source code: every file that was edited, whole. So will a report on it.",
+            "Share them only as you would share that source.",
+        ]
+    return visible("\n".join(lines))

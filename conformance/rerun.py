@@ -1,0 +1,46 @@
+"""Records on each failure the arguments that run it again."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Iterable
+
+from .results import FAILURES, Row
+
+TIMEOUT = 10.0  # seconds for a case, unless the arguments say otherwise
+
+
+def note(rows: Iterable[Row], args: Namespace) -> None:
+    is_gate = "known" in args
+    entered = {} if is_gate else _entered(args)
+    source = _source(args, is_gate)
+    timeout = [] if args.timeout == TIMEOUT else ["--timeout", f"{args.timeout:g}"]
+    for row in rows:
+        if row["patcher"] in entered:
+            row["entered"] = True
+        if row["outcome"] in FAILURES:
+            # Generating one family is much quicker than generating them all.
+            family = ["--family", row["family"]] if "--seed" in source else []
+            patcher = entered.get(row["patcher"], ["--patcher", row["patcher"]])
+            row["rerun"] = ["run", "--case", row["case"], *family, *source, *patcher, *timeout]
+
+
+def _entered(args: Namespace) -> dict[str, list[str]]:
+    options = {name: ["--worker", f"{name}={line}"] for name, line in args.worker or []}
+    for name, takes, line in args.command or []:
+        declared = "" if takes == {"unified"} else ":" + ",".join(sorted(takes))
+        options[name] = ["--command", f"{name}{declared}={line}"]
+    return options
+
+
+def _source(args: Namespace, is_gate: bool) -> list[str]:
+    options = []
+    for name in ("corpus", "from_tree", "from_git"):
+        if directory := getattr(args, name):
+            options += [f"--{name.replace('_', '-')}", str(directory.resolve())]
+    if args.from_git:
+        options += ["--drift"] if args.drift else []
+        options += ["--limit", str(args.limit)] if args.limit else []
+    elif not args.corpus and (is_gate or args.from_tree or args.seed is not None):
+        options += ["--seed", str(args.seed or 0)]
+    return options
