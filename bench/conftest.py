@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import pytest
+
+from conformance.signals import stoppable
 
 from . import publish, tables
 from .contenders import CHECKOUT
 
 _RESULTS = pytest.StashKey[tables.Results]()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _tidy_on_sigterm() -> Iterator[None]:
+    with stoppable():
+        yield
 
 
 @pytest.fixture
@@ -18,9 +28,7 @@ def results(request: pytest.FixtureRequest) -> tables.Results:
 @pytest.hookimpl(trylast=True)
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     found = terminalreporter.config.stash.get(_RESULTS, tables.Results())
-    for table in filter(
-        None, (tables.latency(found), tables.growth(found), tables.refusals(found))
-    ):
+    for table in filter(None, tables.every(found).values()):
         terminalreporter.write_line(f"\n{table}")
     if found.complete:
         publish.write(found, CHECKOUT)

@@ -1,33 +1,25 @@
-"""Who is timed, and the process in which each one runs."""
+"""Who is timed, and in which environment."""
 
 from __future__ import annotations
 
-import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing import Pipe
 from pathlib import Path
-from typing import Any
 
-from conformance.environments import peer_python
+from conformance import environments
+from conformance.patchers.builtin import package_of
 from conformance.patchers.commands import git_apply, gnu_patch
 
-from .workloads import Sample
-
 CHECKOUT = Path(__file__).resolve().parent.parent
-OURS, BASELINE, FLOOR = "purepatch", "baseline", "floor"
-_START_SECONDS = 120
-_PLAIN_ENVIRONMENT = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-
-
-class CallFailed(Exception):
-    """The contender raised, or its process died."""
+OURS, BASELINE, FLOOR, RELEASED = "purepatch", "baseline", "floor", "first release"
+AS_A_DIFF = ", as a diff"  # after a name: it is given the same edits as a unified diff
+DURABLE, BARE = "with durable", "bare calls"  # ours too, and timed as peers to show what it costs
+_RELEASE = "ed53e41"
+_ON_DISK = ("apply_files", "TextEditor")
 
 
 @dataclass(frozen=True)
@@ -38,80 +30,63 @@ class Contender:
     import_from: tuple[Path, ...] = ()
 
 
-def contender(name: str, call: str) -> Contender:
+def contender(name: str, call: str, format: str = "unified") -> Contender:
     """How `name` does the job for which purepatch makes `call`."""
-    starts_up = call in ("import", "command")
+    starts_up, on_disk = call in ("import", "command"), call in _ON_DISK
+    if name == FLOOR and starts_up:
+        return Contender("empty interpreter", _installed())
     if name == FLOOR:
-        return Contender("empty interpreter", _installed()[0]) if starts_up else Contender("count")
+        return Contender("copy and rename" if on_disk else "count")
+    if name in (DURABLE, BARE):
+        return Contender(name, import_from=(CHECKOUT,))
+    if name == RELEASED:
+        return Contender(call, import_from=(_released(),))
     if name == OURS and not starts_up:
         return Contender(call, import_from=(CHECKOUT,))
+    if name == BASELINE and on_disk and format == "str-replace":
+        return Contender("adapter", environments.peer_python("purepatch"), ("pypi-purepatch",))
     if name in (OURS, BASELINE):
-        python = _installed()[0] if name == OURS else peer_python("purepatch")
-        return Contender(call, python, (str(python.with_name("purepatch")),))
+        python = _installed() if name == OURS else environments.peer_python("purepatch")
+        command = str(python.with_name("purepatch"))
+        return Contender("apply_files" if on_disk else call, python, (command,))
+    if name == "codex":
+        return Contender("command", argv=(str(environments.codex()),))
     if name == "git apply":
         return Contender("command", argv=(*git_apply(name).argv, "--whitespace=nowarn"))
     if name == "GNU patch":
         argv = (gnu_patch(name).argv[0], "-p1", "--force", "--silent", "--no-backup-if-mismatch")
-        if call == "apply_files":
+        if on_disk:
             return Contender("command", argv=argv)
         return Contender("filter", argv=(*argv, "--output=-"))
-    return Contender(name, peer_python(name))
-
-
-class Worker:
-    """A contender's process, loaded with samples. It works only while it is asked."""
-
-    def __init__(self, who: Contender, samples: Sequence[Sample]) -> None:
-        self._home = tempfile.TemporaryDirectory()
-        self._pipe, theirs = Pipe()
-        script = Path(__file__).with_name("worker.py")
-        with theirs:
-            self._process = subprocess.Popen(
-                [who.python, "-I", script, str(theirs.fileno()), *who.import_from],
-                cwd=self._home.name,
-                env=_PLAIN_ENVIRONMENT | {"PATH": os.environ.get("PATH", os.defpath)},
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        inputs = [vars(sample) | {"after": None} for sample in samples]
-        self._load = who.call, list(who.argv), inputs
-
-    def load(self) -> None:
-        self.ask(self._load, _START_SECONDS)
-
-    def ask(self, request: object, timeout: float) -> Any:
-        try:
-            self._pipe.send(request)
-            answered = self._pipe.poll(timeout)
-            answer = self._pipe.recv() if answered else None
-        except (EOFError, OSError) as error:
-            raise CallFailed("its process died") from error
-        if not answered:
-            self.close()
-            raise TimeoutError(f"over {timeout:g} s")
-        if isinstance(answer, RuntimeError):
-            raise CallFailed(str(answer))
-        return answer
-
-    def close(self) -> None:
-        if self._process.poll() is None:
-            os.killpg(self._process.pid, signal.SIGKILL)  # with any tool that it spawned
-            self._process.wait()
-        self._pipe.close()
-        self._home.cleanup()
+    python = environments.peer_python(package_of(name))
+    return Contender("adapter", python, (name,)) if on_disk else Contender(name, python)
 
 
 @cache
-def _installed() -> tuple[Path, object]:
-    """The interpreter of a fresh environment with our package, installed just as the baseline is.
-
-    The cache keeps the directory, the second item, alive until exit.
-    """
-    home = tempfile.TemporaryDirectory()
-    source, python = Path(home.name, "source"), Path(home.name, "env", "bin", "python")
+def _installed() -> Path:
+    """The interpreter of a fresh environment with our package, installed as the baseline is."""
+    home = Path(_kept().name)
+    source, python = home / "source", home / "env" / "bin" / "python"
     # A copy, because a build in the checkout would pick up what earlier builds left there.
     skipped = shutil.ignore_patterns(".*", "build", "out", "*.egg-info", "__pycache__")
     shutil.copytree(CHECKOUT, source, ignore=skipped)
     subprocess.run([sys.executable, "-I", "-m", "venv", python.parent.parent], check=True)
     subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", source], check=True)
-    return python, home
+    return python
+
+
+@cache
+def _released() -> Path:
+    """A directory with the engine of the first release, from the repository's history."""
+    archive, home = Path(_kept().name, "release.tar"), Path(_kept().name, "release")
+    argv = ["git", "archive", "--output", str(archive), _RELEASE, "purepatch"]
+    if subprocess.run(argv, cwd=CHECKOUT, capture_output=True).returncode:
+        raise environments.PeerAbsent(f"this clone lacks commit {_RELEASE}")
+    shutil.unpack_archive(archive, home)
+    return home
+
+
+@cache
+def _kept() -> tempfile.TemporaryDirectory[str]:
+    """The cache keeps it alive until exit."""
+    return tempfile.TemporaryDirectory()

@@ -5,6 +5,7 @@ An edit knows its own place, so the intended result never comes from a patcher.
 
 from __future__ import annotations
 
+import json
 import re
 import sysconfig
 import textwrap
@@ -167,10 +168,21 @@ def v4a(lines: list[str], edits: Sequence[Edit]) -> str:
     return "".join(out) + "*** End Patch\n"
 
 
+def str_replace(lines: list[str], edits: Sequence[Edit]) -> str:
+    (edit,) = edits
+    return json.dumps({"path": PATH, "old_str": "".join(edit.old), "new_str": "".join(edit.new)})
+
+
+def whole_file(lines: list[str], edits: Sequence[Edit]) -> str:
+    return f"{PATH}\n````python\n{edited(lines, edits)}````\n"
+
+
 FORMATS: dict[str, Callable[[list[str], Sequence[Edit]], str]] = {
     "unified": unified,
     "search-replace": search_replace,
     "v4a": v4a,
+    "str-replace": str_replace,
+    "whole-file": whole_file,
 }
 
 

@@ -20,9 +20,7 @@ def write(results: tables.Results, checkout: Path) -> None:
     fill(
         checkout / "docs/performance.md",
         machine=f"{machine()}, on {_processor()}. {tools}.",
-        latency=tables.latency(results),
-        growth=tables.growth(results),
-        refusals=tables.refusals(results),
+        **tables.every(results),
     )
     fill(checkout / "README.md", speed=tables.headline(results))
     _growth_plot(results).savefig(checkout / "docs/growth.png", dpi=110)
@@ -55,5 +53,5 @@ def _growth_plot(results: tables.Results) -> Figure:
     for axes, label in ((time, "seconds"), (memory, "peak bytes")):
         axes.set(xlabel="bytes of file and patch", ylabel=label)
         axes.grid(color="#e4e4e4")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from . import workloads as w
-from .contenders import BASELINE
+from .contenders import AS_A_DIFF, BARE, BASELINE, DURABLE, OURS
 from .workloads import Sample
 
 SEEDS = range(5)
@@ -15,6 +15,7 @@ MOST_PER_TENFOLD = 12
 MOST_MEMORY = 6  # times the size of the file and the patch
 REFUSAL_LINES = 20_000
 REFUSAL_SECONDS = 0.1
+REFUSAL_GAIN = 2  # the first release's time over ours, at least
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Race:
     sample: Callable[[int], Sample]  # from a seed
     targets: dict[str, float | None]  # a peer's time over ours, at least; None only shows it
     seeds: range = SEEDS
+    as_a_diff: Callable[[int], Sample] | None = None  # for the names that end in AS_A_DIFF
+    least: float | None = None  # against the baseline: what a missed target should still reach
 
 
 @dataclass(frozen=True)
@@ -41,28 +44,71 @@ class Refusal:
     title: str
     sample: Callable[[int, int], Sample]  # from a seed and a number of lines
     call: str = "failed apply_files"
+    against_release: bool = True
+
+
+@dataclass(frozen=True)
+class Load:
+    title: str
+    call: str
+    sample: Callable[[], Sample]
 
 
 _SIZES = {"small": (200, 5), "medium": (2_000, 30), "large": (20_000, 200)}
 _FORMATS: dict[str, tuple[str, dict[str, float | None]]] = {
     "unified": (
         "Unified diff",
-        {BASELINE: 1.5, "mpatch": 1, "unipatch": 1, "GNU patch": 1, "git apply": 1},
+        {BASELINE: 2, "mpatch": 1, "unipatch": 1, "GNU patch": 1, "git apply": 1},
     ),
     "search-replace": ("SEARCH/REPLACE", {"mpatch": 1}),
     "v4a": ("V4A", {"openai-agents": 1, "codex-apply-patch": 1}),
 }
+_DIFF_BASELINE = BASELINE + AS_A_DIFF
+_STR_REPLACE_PEERS = (BASELINE, "openhands")
+_ON_DISK = {
+    "unified": ("a unified diff", ("mpatch", "patch-ng", "GNU patch", "git apply", BARE, DURABLE)),
+    "search-replace": ("SEARCH/REPLACE", ("mpatch", "aider")),
+    "v4a": ("V4A", ("codex-apply-patch", "openai-agents", "codex")),
+    "str-replace": ("str_replace as JSON", _STR_REPLACE_PEERS),
+    "whole-file": ("the whole file", ()),
+}
+
+
+def _one_edit(title: str, call: str, format: str, peers: tuple[str, ...]) -> Race:
+    """The commonest call. The baseline reads only diffs, so is given the same edit as one."""
+    edit = partial(w.same_edits, lines=400, edits=1)
+    baseline = BASELINE if format == "unified" else _DIFF_BASELINE
+    targets: dict[str, float | None] = {baseline: 1, **dict.fromkeys(peers)}
+    sample, as_a_diff = partial(edit, format=format), partial(edit, format="unified")
+    return Race(f"One edit on disk, {title}", call, sample, targets, as_a_diff=as_a_diff)
+
 
 RACES = {
+    f"disk_{format.replace('-', '_')}": _one_edit(title, "apply_files", format, peers)
+    for format, (title, peers) in _ON_DISK.items()
+}
+RACES["disk_text_editor"] = _one_edit(
+    "`TextEditor`", "TextEditor", "str-replace", _STR_REPLACE_PEERS
+)
+RACES |= {
     f"{format.replace('-', '_')}_{size}": Race(
         f"{title}, {lines:,} lines, {edits} edits",
         "apply",
         partial(w.exact, lines=lines, edits=edits, format=format),
         targets,
+        least=1.5,
     )
     for format, (title, targets) in _FORMATS.items()
     for size, (lines, edits) in _SIZES.items()
-} | {
+}
+RACES |= {
+    "blocks_or_diff": Race(
+        "200 blocks on 20,000 lines, in at most three times a diff's time",
+        "apply",
+        partial(w.same_edits, lines=20_000, edits=200, format="search-replace"),
+        {OURS + AS_A_DIFF: 1 / 3},
+        as_a_diff=partial(w.same_edits, lines=20_000, edits=200, format="unified"),
+    ),
     "drifted": Race(
         "Unified diff, 20,000 lines, 200 edits, drifted by 500",
         "apply",
@@ -88,21 +134,21 @@ RACES = {
         "`apply_files`, 100 files on disk",
         "apply_files",
         partial(w.tree, files=100),
-        {"git apply": 1, "GNU patch": None, BASELINE: None},
+        {"git apply": 1, "GNU patch": None, BASELINE: None, BARE: None, DURABLE: None},
         range(1),
     ),
     "startup_import": Race(
         "`import purepatch`",
         "import",
         partial(w.exact, lines=200, edits=5),
-        {BASELINE: 1 / 1.5},
+        {BASELINE: 1},
         range(1),
     ),
     "startup_command": Race(
         "The command, 200 lines, 5 edits",
         "command",
         partial(w.exact, lines=200, edits=5),
-        {BASELINE: 1 / 1.5},
+        {BASELINE: 1},
         range(1),
     ),
 }
@@ -143,12 +189,23 @@ SERIES = {
         (10, 100, 1_000),
         "blocks",
     ),
+} | {
+    f"repetitive_{key}": Series(
+        f"Blocks in a repetitive file, {title}", sample, (100, 1_000), "blocks", exact=False
+    )
+    for key, title, sample in (
+        ("exact", "exact", w.repetitive),
+        ("crlf", "CRLF", partial(w.repetitive, newline="\r\n")),
+        ("dedented", "dedented", partial(w.repetitive, dedent=True)),
+    )
 }
 
 REFUSALS = {
-    "one_hunk": Refusal("One stale hunk", partial(w.stale_hunks, edits=1)),
+    "one_hunk": Refusal("One stale hunk", partial(w.stale_hunks, edits=1), against_release=False),
     "last_hunk": Refusal(
-        "The last of 200 hunks is stale", partial(w.stale_hunks, edits=200, good=199)
+        "The last of 200 hunks is stale",
+        partial(w.stale_hunks, edits=200, good=199),
+        against_release=False,
     ),
     "all_hunks": Refusal("200 stale hunks", partial(w.stale_hunks, edits=200)),
     "all_blocks": Refusal(
@@ -162,10 +219,39 @@ REFUSALS = {
         "`apply_edit` with a stale block of 500 lines",
         partial(w.long_stale_block, length=500),
         "failed apply_edit",
+        against_release=False,
     ),
     "near_everywhere": Refusal(
         "200 stale hunks among identical lines",
         partial(w.among_identical_lines, edits=200, format="unified"),
     ),
-    "ambiguous": Refusal("A block that matches at every line", w.ambiguous_block),
+    "ambiguous": Refusal(
+        "A block that matches at every line", w.ambiguous_block, against_release=False
+    ),
+}
+
+LOADS = {
+    "ambiguous_edit": Load(
+        "Refusing an `apply_edit` with 2,000,000 matches",
+        "failed apply_edit",
+        partial(w.many_matches, 2_000_000, replace_all=False),
+    ),
+    "replace_all": Load(
+        "`replace_all` with 2,000,000 matches",
+        "replace_all",
+        partial(w.many_matches, 2_000_000, replace_all=True),
+    ),
+    "large_ascii": Load(
+        "A diff to a file on disk, all ASCII", "apply_files", partial(w.large_file, 30, "# Done.")
+    ),
+    "large_emoji_in_edit": Load(
+        "The same, with an emoji in the edit",
+        "apply_files",
+        partial(w.large_file, 30, "# Done \N{PARTY POPPER}"),
+    ),
+    "large_emoji_in_file": Load(
+        "The same, with an emoji in the file",
+        "apply_files",
+        partial(w.large_file, 30, "# Done.", first="# \N{PARTY POPPER}"),
+    ),
 }

@@ -6,12 +6,21 @@ from dataclasses import dataclass, field
 
 from tabulate import tabulate
 
-from .contenders import BASELINE, FLOOR, OURS
-from .suite import MOST_MEMORY, MOST_PER_TENFOLD, RACES, REFUSAL_SECONDS, REFUSALS, SERIES
+from .contenders import BARE, BASELINE, DURABLE, FLOOR, OURS, RELEASED
+from .suite import (
+    LOADS,
+    MOST_MEMORY,
+    MOST_PER_TENFOLD,
+    RACES,
+    REFUSAL_GAIN,
+    REFUSAL_SECONDS,
+    REFUSALS,
+    SERIES,
+)
 from .timing import Figure
 
 _HEADLINE = (
-    *("unified_small", "unified_medium", "unified_large"),
+    *("disk_unified", "unified_small", "unified_medium", "unified_large"),
     *("search_replace_medium", "v4a_medium", "edit_failed", "hundred_files"),
 )
 
@@ -23,11 +32,17 @@ class Results:
     latency: dict[str, dict[str, Figure]] = field(default_factory=dict)
     growth: dict[str, dict[str, Figure]] = field(default_factory=dict)
     refusals: dict[str, dict[str, Figure]] = field(default_factory=dict)
+    memory: dict[str, Figure] = field(default_factory=dict)
 
     @property
     def complete(self) -> bool:
-        ran = self.latency.keys(), self.growth.keys(), self.refusals.keys()
-        return ran == (RACES.keys(), SERIES.keys(), REFUSALS.keys())
+        ran = self.latency.keys(), self.growth.keys(), self.refusals.keys(), self.memory.keys()
+        return ran == (RACES.keys(), SERIES.keys(), REFUSALS.keys(), LOADS.keys())
+
+
+def every(results: Results) -> dict[str, str]:
+    """Each table, by the name of its place in the docs. It is empty if none of its rows ran."""
+    return {table.__name__: table(results) for table in (latency, growth, refusals, memory)}
 
 
 def latency(results: Results) -> str:
@@ -43,6 +58,10 @@ def latency(results: Results) -> str:
             elif target:
                 verdict = _verdict(bool(ratio and ratio >= target))
             wanted = f"{target:.2g}x" if target else ""
+            if race.least and peer == BASELINE:
+                wanted += f", at least {race.least:g}x"
+                if ratio and target and ratio < target:
+                    verdict += ": both" if ratio < race.least else f": {target:g}x only"
             rows.append([*first, peer, _time(figures[peer]), _times(ratio), wanted, verdict])
             first = [""] * 3
     return _table(rows, "Workload|Floor|purepatch|Peer|Peer's time|Our speed|Target|Result")
@@ -74,17 +93,32 @@ def growth(results: Results) -> str:
 def refusals(results: Results) -> str:
     rows = []
     for key, figures in results.refusals.items():
-        slowest = max(figures.values(), key=lambda figure: figure.seconds or float("inf"))
-        met = bool(slowest.seconds and slowest.seconds < REFUSAL_SECONDS)
-        rows.append([REFUSALS[key].title, _time(slowest), _verdict(met)])
-    return _table(rows, f"Refusal|Time|Under {REFUSAL_SECONDS * 1000:g} ms")
+        ours, then = figures[OURS], figures.get(RELEASED)
+        met = bool(ours.seconds and ours.seconds < REFUSAL_SECONDS)
+        against = ["", "", "not compared" if REFUSALS[key].against_release else ""]
+        if then and (gain := _ratio(then.seconds, ours.seconds)):
+            against = [_time(then), _times(gain), _verdict(gain >= REFUSAL_GAIN)]
+        rows.append([REFUSALS[key].title, _time(ours), _verdict(met), *against])
+    headers = f"Refusal|Time|Under {REFUSAL_SECONDS * 1000:g} ms"
+    return _table(rows, f"{headers}|First release|Our speed|At least {REFUSAL_GAIN}x")
+
+
+def memory(results: Results) -> str:
+    rows = []
+    for key, figure in results.memory.items():
+        share = _ratio(figure.peak_bytes, figure.size)
+        peak = f"{figure.peak_bytes / 1e6:,.1f} MB" if figure.peak_bytes else figure.note
+        met = _verdict(bool(share and share <= MOST_MEMORY))
+        rows.append([LOADS[key].title, f"{figure.size / 1e6:,.1f} MB", peak, _times(share), met])
+    return _table(rows, f"Workload|Input|Peak|Peak / input|At most {MOST_MEMORY}x")
 
 
 def headline(results: Results) -> str:
     rows = []
     for key in _HEADLINE:
         figures = results.latency[key]
-        peer = min(RACES[key].targets, key=lambda name: figures[name].seconds or float("inf"))
+        peers = [name for name in RACES[key].targets if name not in (BARE, DURABLE)]
+        peer = min(peers, key=lambda name: figures[name].seconds or float("inf"))
         ratio = _ratio(figures[peer].seconds, figures[OURS].seconds)
         name = "PyPI's `purepatch` (another author's)" if peer == BASELINE else peer
         rows.append([RACES[key].title, _time(figures[OURS]), name, _times(ratio)])

@@ -1,33 +1,39 @@
-"""Checks each entrant's output, then times all of them in turn, round after round."""
+"""Checks each entrant's output, then times all of them in turn, round after round.
+
+The entrants are workers of the harness, under its runner.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from random import Random
 from statistics import median
 from time import perf_counter
 from typing import Any
 
-from .contenders import CallFailed, Contender, Worker
+from conformance import runner
+from conformance.patchers.builtin import PEER_ENVIRONMENT
+from conformance.patchers.channel import Broken
+from conformance.patchers.worker import Worker
+from conformance.scratch import Scratch, scratch_with
+
+from .contenders import Contender
+from .worker import fingerprint
 from .workloads import Sample
 
 TIMEOUT = 10  # seconds for one call
-_TRACED_TIMEOUT = 30
+_LOAD_TIMEOUT = _TRACED_TIMEOUT = 60
 _TURN_SECONDS = 0.01  # a quick call repeats for about this long in each round
 _RACE_SECONDS = 4
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 41
-
-
-class Stopwatch:
-    """pytest-benchmark's timer. It advances by what a worker measured, so no IPC is in it."""
-
-    now = 0.0
-
-    @classmethod
-    def read(cls) -> float:
-        return cls.now
+_SCRIPT = Path(__file__).with_name("worker.py")
+_ENVIRONMENT = PEER_ENVIRONMENT | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+_FLOORS = ("count", "copy and rename", "empty interpreter")
 
 
 @dataclass
@@ -36,9 +42,9 @@ class Figure:
 
     size: float  # of a sample's files and patch, in bytes
     seconds: float | None = None
-    rounds: int = 0
     peak_bytes: float | None = None
     note: str = ""
+    rounds: list[float] = field(default_factory=list)
 
 
 @dataclass
@@ -50,81 +56,103 @@ class Entrant:
 
 @dataclass
 class _Lane:
+    entrant: Entrant
     worker: Worker
+    scratch: Scratch
     figure: Figure
-    timeout: float
     repeats: int = 1
     turn_seconds: float = 0.0
-    times: list[float] = field(default_factory=list)
 
-    def take_turn(self) -> float:
-        # The check showed that it ends, so only a hang should stop it now.
-        self.times.append(self.worker.ask(self.repeats, 5 * self.timeout))
-        return self.times[-1]
+    def ask(self, measure: str, timeout: float = TIMEOUT) -> Any:
+        request = {"root": self.scratch.root, "input": self.scratch.input, "measure": measure}
+        timeout *= len(self.entrant.samples)
+        reply = self.worker.ask(request | {"repeats": self.repeats}, timeout)
+        if reply["status"] != "applied":
+            raise Broken(reply["message"])
+        return reply["value"]
 
 
-def race(benchmark: Any, entrants: dict[str, Entrant], memory: bool = False) -> dict[str, Figure]:
-    """The median of each entrant. pytest-benchmark's own row is that of the slowest of ours."""
-    figures, lanes = {}, {}
-    with ExitStack() as stack:
-        for name, entrant in entrants.items():
-            samples = entrant.samples
-            figure = figures[name] = Figure(sum(sample.size for sample in samples) / len(samples))
-            lane = _Lane(Worker(entrant.who, samples), figure, TIMEOUT * len(samples))
-            stack.callback(lane.worker.close)
-            lane.worker.load()
+def race(entrants: dict[str, Entrant]) -> dict[str, Figure]:
+    """The median of each entrant. One process at a time runs, so none disturbs another."""
+    return runner.spread(_race, [entrants], jobs=1)[0]
+
+
+def weigh(entrants: Sequence[Entrant]) -> list[Figure]:
+    """The peak memory of each entrant, which is the same however many run at once."""
+
+    def weigh_one(entrant: Entrant) -> Figure:
+        with _lane(entrant) as lane:
             try:
-                _qualify(lane, entrant)
-                lanes[name] = lane
+                _check(lane, _TRACED_TIMEOUT)  # this also gets a first call's imports done
+                lane.figure.peak_bytes = lane.ask("peak", _TRACED_TIMEOUT)
             except TimeoutError:
-                figure.note = f"over {TIMEOUT} s"
-            except CallFailed as error:
-                if entrant.ours:
-                    raise AssertionError(f"{name}: {error}") from None
-                figure.note = str(error).partition(":")[0]
-        ours = [lane for name, lane in lanes.items() if entrants[name].ours]
-        if lanes:
-            watched = max(ours or lanes.values(), key=lambda lane: lane.turn_seconds / lane.repeats)
-            _run_rounds(benchmark if ours else None, list(lanes.values()), watched)
-        for lane in lanes.values():
-            lane.figure.seconds, lane.figure.rounds = median(lane.times), len(lane.times)
-            if memory:
-                with suppress(TimeoutError):
-                    lane.figure.peak_bytes = lane.worker.ask("peak", _TRACED_TIMEOUT)
-    return figures
+                lane.figure.note = f"over {_TRACED_TIMEOUT} s"
+            return lane.figure
+
+    return runner.spread(weigh_one, entrants, os.cpu_count() or 1)
 
 
-def _qualify(lane: _Lane, entrant: Entrant) -> None:
+@contextmanager
+def _lane(entrant: Entrant) -> Iterator[_Lane]:
+    who, samples = entrant.who, entrant.samples
+    load = who.call, who.argv, [vars(sample) | {"after": None} for sample in samples]
+    argv = tuple(map(str, (who.python, "-I", _SCRIPT, *who.import_from)))
+    with (
+        scratch_with({}, json.dumps(load).encode()) as scratch,
+        closing(Worker(who.call, argv=argv, env=_ENVIRONMENT)) as worker,
+    ):
+        size = sum(sample.size for sample in samples) / len(samples)
+        lane = _Lane(entrant, worker, scratch, Figure(size))
+        lane.ask("nothing", _LOAD_TIMEOUT)
+        yield lane
+
+
+def _race(entrants: dict[str, Entrant]) -> dict[str, Figure]:
+    with ExitStack() as stack:
+        lanes = {name: stack.enter_context(_lane(entrant)) for name, entrant in entrants.items()}
+        if fit := [lane for lane in lanes.values() if _qualifies(lane)]:
+            affordable = int(_RACE_SECONDS / sum(lane.turn_seconds for lane in fit))
+            rng = Random(0)
+            for _ in range(min(max(affordable, _FEWEST_ROUNDS), _MOST_ROUNDS)):
+                for lane in rng.sample(fit, len(fit)):  # so that none always follows the same one
+                    # The check showed that it ends, so only a hang should stop it now.
+                    lane.figure.rounds.append(lane.ask("time", 5 * TIMEOUT))
+        for lane in fit:
+            lane.figure.seconds = median(lane.figure.rounds)
+    return {name: lane.figure for name, lane in lanes.items()}
+
+
+def _qualifies(lane: _Lane) -> bool:
     """Checks the outcomes, and works out how many calls fill a turn."""
-    outcomes = lane.worker.ask("check", lane.timeout)
-    if entrant.who.call not in ("count", "import", "empty interpreter"):
-        expected = [s.after or s.failed_hunks or s.closest_line for s in entrant.samples]
-        wrong = [(a, b) for a, b in zip(outcomes, expected, strict=True) if a != b]
-        if wrong and entrant.ours:
-            after = entrant.samples[0].after
-            raise CallFailed("wrong output" if after else f"(reported, intended) differ: {wrong}")
-        if wrong:  # a peer is still timed: to leave it out would spare us the comparison
-            fault = "wrong output" if entrant.samples[0].after else "names another line"
-            lane.figure.note = f"{fault} in {len(wrong)} of {len(expected)}"
-    started = perf_counter()
-    lane.worker.ask(1, lane.timeout)
-    once = perf_counter() - started
+    try:
+        started = perf_counter()
+        _check(lane, TIMEOUT)
+        if (once := perf_counter() - started) < 1:  # much of that may have been a first call's cost
+            started = perf_counter()
+            lane.ask("time")
+            once = perf_counter() - started
+    except TimeoutError:
+        lane.figure.note = f"over {TIMEOUT} s"
+        return False
+    except Broken as error:
+        if lane.entrant.ours:
+            raise
+        lane.figure.note = str(error).partition(":")[0]
+        return False
     lane.repeats = max(1, int(_TURN_SECONDS / once))
     lane.turn_seconds = once * lane.repeats
+    return True
 
 
-def _run_rounds(benchmark: Any, lanes: list[_Lane], watched: _Lane) -> None:
-    affordable = int(_RACE_SECONDS / sum(lane.turn_seconds for lane in lanes))
-    rounds = min(max(affordable, _FEWEST_ROUNDS), _MOST_ROUNDS)
-    rng = Random(0)
-
-    def one_round() -> None:
-        for lane in rng.sample(lanes, len(lanes)):  # so that none always follows the same one
-            lane.take_turn()
-        Stopwatch.now += watched.times[-1]
-
-    if benchmark:
-        benchmark.pedantic(one_round, rounds=rounds)
-    else:
-        for _ in range(rounds):
-            one_round()
+def _check(lane: _Lane, timeout: float) -> None:
+    entrant, outcomes = lane.entrant, lane.ask("outcomes", timeout)
+    if entrant.who.call in (*_FLOORS, "import"):
+        return
+    expected = [fingerprint(s.after or s.failed_hunks or s.closest_line) for s in entrant.samples]
+    wrong = [(a, b) for a, b in zip(outcomes, expected, strict=True) if a != b]
+    applies = entrant.samples[0].after
+    if wrong and entrant.ours:
+        raise Broken("wrong output" if applies else f"(reported, intended) differ: {wrong}")
+    if wrong:  # a peer is still timed: to leave it out would spare us the comparison
+        fault = "wrong output" if applies else "names another line"
+        lane.figure.note = f"{fault} in {len(wrong)} of {len(expected)}"

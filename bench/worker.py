@@ -1,28 +1,34 @@
 """Times one contender on one workload, inside the contender's own environment.
 
-    python -I worker.py DESCRIPTOR [DIRECTORY TO IMPORT FROM]
+    python -I worker.py [DIRECTORY TO IMPORT FROM]
 
-It imports nothing of the project's, and answers requests on the descriptor. The clock runs around
-the call alone: laying files out and reading results back happen outside it.
+It is a worker of the harness's protocol. A request's `input` holds the samples, `measure` says what
+is wanted of them, and the reply has it as `value`. The clock runs around the call alone: laying
+files out and reading results back happen outside it.
 """
 
 from __future__ import annotations
 
+import fcntl
+import hashlib
+import json
 import os
+import runpy
 import subprocess
 import sys
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
-from multiprocessing.connection import Connection
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
 from types import SimpleNamespace
 from typing import Any
 
+_PATCHERS = Path(__file__).resolve().parent.parent / "conformance" / "patchers"
 _IMPORT = "import time; t = time.perf_counter(); import purepatch; print(time.perf_counter() - t)"
 
 
@@ -30,12 +36,11 @@ _IMPORT = "import time; t = time.perf_counter(); import purepatch; print(time.pe
 class Call:
     run: Callable[[], Any]
     outcome: Callable[[Any], object]  # from what `run` returned to what a sample expects
-    reset: Callable[[], None] | None = None
+    reset: Callable[[], None] = lambda: None
     times_itself: bool = False
 
     def seconds(self) -> float:
-        if self.reset:
-            self.reset()
+        self.reset()
         run = self.run
         if self.times_itself:
             return float(run())
@@ -44,16 +49,23 @@ class Call:
         return perf_counter() - started
 
     def check(self) -> object:
-        if self.reset:
-            self.reset()
-        return self.outcome(self.run())
+        self.reset()
+        return fingerprint(self.outcome(self.run()))
 
     def peak_bytes(self) -> int:
+        self.reset()
         tracemalloc.start()
         self.run()
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return peak
+
+
+def fingerprint(outcome: object) -> object:
+    """An outcome in a form that is short enough to send: files become their hashes."""
+    if not isinstance(outcome, dict):
+        return outcome
+    return {path: hashlib.sha256(text.encode()).hexdigest() for path, text in outcome.items()}
 
 
 def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
@@ -67,14 +79,26 @@ def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
     match name:
         case "apply":
             return in_memory(_purepatch().apply, patch, source)
-        case "apply_edit":
-            return in_memory(_purepatch().apply_edit, source, sample.search, sample.replacement)
+        case "apply_edit" | "replace_all":
+            every = {"replace_all": True} if name == "replace_all" else {}
+            edit = source, sample.search, sample.replacement
+            return in_memory(_purepatch().apply_edit, *edit, **every)
         case "failed apply_edit":
             return Call(partial(_failed_edit, _purepatch(), source, sample), lambda line: line)
         case "failed apply_files":
             return Call(partial(_failed_patch, _purepatch(), sample), _failed_hunks)
         case "apply_files":
-            return _on_disk(sample, partial(_purepatch().apply_files, patch, "."))
+            whole = {"format": "whole-file", "overwrite": True}
+            options = whole if sample.format == "whole-file" else {}
+            return _on_disk(sample, partial(_purepatch().apply_files, patch, ".", **options))
+        case "with durable":
+            return _on_disk(sample, partial(_purepatch().apply_files, patch, ".", durable=True))
+        case "bare calls":
+            return _on_disk(sample, partial(_bare_calls, _purepatch(), patch, list(sample.files)))
+        case "TextEditor":
+            return _in_an_editor(path, sample)
+        case "adapter":
+            return _through_adapter(argv[0], path, sample)
         case "mpatch":
             return in_memory(import_module("mpatch").patch_content, patch, original=source)
         case "unipatch":
@@ -101,23 +125,26 @@ def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
             counts = [partial(text.count, "\n") for text in sample.files.values()]
             run_all = counts[0] if len(counts) == 1 else lambda: [count() for count in counts]
             return Call(run_all, lambda _: None)
+        case "copy and rename":
+            return _on_disk(sample, partial(_copy_and_rename, list(sample.files)))
     raise ValueError(f"no call is named {name}")
 
 
 def _purepatch() -> Any:
     library = import_module("purepatch")
-    home = sys.argv[2] if len(sys.argv) > 2 else sys.prefix
+    home = sys.argv[1] if len(sys.argv) > 1 else sys.prefix
     if not Path(str(library.__file__)).is_relative_to(home):
         raise ImportError(f"{library.__file__} is not the purepatch of {home}")
     return library
 
 
 def _failed_edit(library: Any, source: str, sample: SimpleNamespace) -> object:
+    """The closest line, or 0 for an edit with too many places."""
     try:
         library.apply_edit(source, sample.search, sample.replacement)
-    except library.NoMatchError as error:
+    except (library.NoMatchError, library.AmbiguousMatchError) as error:
         str(error)  # a message built on demand is part of the wait
-        return error.closest_line
+        return 0 if isinstance(error, library.AmbiguousMatchError) else error.closest_line
     raise AssertionError("the edit was applied")
 
 
@@ -141,29 +168,106 @@ def _on_disk(sample: SimpleNamespace, run: Callable[[], object]) -> Call:
     return Call(run, lambda _: {p: Path(p).read_bytes().decode() for p in sample.files}, reset)
 
 
+def _in_an_editor(path: str, sample: SimpleNamespace) -> Call:
+    """As in a session: the editor is there already, and has shown the file."""
+    _purepatch()
+    editor = import_module("purepatch.tools").TextEditor(".")
+    edit = {"path": path, "old_str": sample.search, "new_str": sample.replacement}
+    call = _on_disk(sample, partial(editor.run, {"command": "str_replace", **edit}))
+
+    def reset() -> None:
+        call.reset()
+        editor.run({"command": "view", "path": path})
+
+    return Call(call.run, call.outcome, reset)
+
+
+def _through_adapter(peer: str, path: str, sample: SimpleNamespace) -> Call:
+    """A peer on disk, called just as it is in the comparison."""
+    adapters, data = _adapters(), sample.patch.encode()
+    if sample.format == "str-replace":
+        edit = {"path": path, "old": sample.search, "new": sample.replacement, "all": False}
+        data = json.dumps(edit).encode()
+    job = adapters.Job(os.getcwd(), data, sample.format, False, 2, path)
+    return _on_disk(sample, partial(adapters.ADAPTERS[peer]().apply, job))
+
+
+@cache
+def _adapters() -> Any:
+    """By its path: with the checkout on `sys.path`, our engine would hide the baseline."""
+    spec = spec_from_file_location("adapters", _PATCHERS / "adapters.py")
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _copy_and_rename(paths: list[str]) -> None:
+    """The least that replaces a file whole or not at all: no lock, no check, no way back."""
+    for path in paths:
+        source, staged = os.open(path, os.O_RDONLY), os.open(path + "~", os.O_WRONLY | os.O_CREAT)
+        os.write(staged, os.read(source, os.fstat(source).st_size))
+        os.close(source)
+        os.close(staged)
+        os.replace(path + "~", path)
+
+
+def _bare_calls(library: Any, patch: str, paths: list[str]) -> None:
+    """Lock, read, stage, read again and rename. Several files keep their old ones until the end."""
+
+    def read(path: str) -> bytes:
+        size, descriptor = os.lstat(path).st_size, os.open(path, os.O_RDONLY)
+        data = os.read(descriptor, size + 1)
+        os.close(descriptor)
+        return data
+
+    folders = {".", *(os.path.dirname(path) or "." for path in paths)}
+    locks = [os.open(folder, os.O_RDONLY) for folder in folders]
+    for lock in locks:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    kept = paths if len(paths) > 1 else []
+    for path, file in zip(paths, library.parse(patch), strict=True):
+        staged = os.open(path + "~", os.O_WRONLY | os.O_CREAT | os.O_EXCL)
+        os.write(staged, library.apply(file, read(path)))
+        os.fstat(staged)
+        os.close(staged)
+    for path in kept:
+        os.link(path, path + "~~")
+    for path in paths:
+        read(path)
+    for path in paths:
+        os.replace(path + "~", path)
+    for path in kept:
+        os.unlink(path + "~~")
+    for lock in locks:
+        os.close(lock)
+
+
 def _spawn(argv: list[str], stdin: bytes = b"") -> bytes:
     return subprocess.run(argv, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
-def serve(parent: Connection) -> None:
-    name, argv, samples = parent.recv()
-    calls = [prepare(name, SimpleNamespace(**sample), argv) for sample in samples]
-    parent.send(None)
-    while True:
-        match parent.recv():
-            case "check":
-                parent.send([call.check() for call in calls])
-            case "peak":
-                parent.send(fmean(call.peak_bytes() for call in calls))
-            case repeats:
-                parent.send(fmean(median(c.seconds() for _ in range(repeats)) for c in calls))
+@cache
+def _calls(file: str) -> list[Call]:
+    name, argv, samples = json.loads(Path(file).read_bytes())
+    return [prepare(name, SimpleNamespace(**sample), argv) for sample in samples]
+
+
+def answer(request: dict[str, Any]) -> dict[str, Any]:
+    os.chdir(request["root"])
+    os.environ["GIT_CEILING_DIRECTORIES"] = os.path.dirname(request["root"])
+    calls = _calls(request["input"])
+    value: object = None
+    match request["measure"]:
+        case "outcomes":
+            value = [call.check() for call in calls]
+        case "peak":
+            value = fmean(call.peak_bytes() for call in calls)
+        case "time":
+            value = fmean(median(c.seconds() for _ in range(request["repeats"])) for c in calls)
+    return {"status": "applied", "value": value}
 
 
 if __name__ == "__main__":
-    sys.path[:0] = sys.argv[2:]
-    os.environ["GIT_CEILING_DIRECTORIES"] = str(Path.cwd().parent)
-    connection = Connection(int(sys.argv[1]))
-    try:
-        serve(connection)
-    except Exception as error:
-        connection.send(RuntimeError(f"{type(error).__name__}: {error}"))
+    sys.path[:0] = sys.argv[1:]
+    runpy.run_path(str(_PATCHERS / "serving.py"))["serve"](lambda: ({}, answer))

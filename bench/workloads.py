@@ -21,10 +21,12 @@ class Sample:
     after: dict[str, str] = field(default_factory=dict)  # empty if it must be refused
     failed_hunks: int = 0
     closest_line: int = 0
+    format: str = "unified"
 
     @property
     def size(self) -> int:
-        return sum(map(len, [*self.files.values(), self.patch, self.search, self.replacement]))
+        texts = [*self.files.values(), self.patch or self.search + self.replacement]
+        return sum(len(text.encode()) for text in texts)
 
 
 def exact(seed: int, lines: int, edits: int, format: str = "unified") -> Sample:
@@ -32,6 +34,15 @@ def exact(seed: int, lines: int, edits: int, format: str = "unified") -> Sample:
     text = e.excerpt(rng, lines)
     conditions = [] if format == "unified" else [e.has_one_place(text)]
     return _patch(text, e.choose(rng, text, edits, *conditions), format)
+
+
+def same_edits(seed: int, lines: int, edits: int, format: str) -> Sample:
+    """Edits that are the same in every format, since none needs a line number."""
+    rng = Random(seed)
+    text = e.excerpt(rng, lines)
+    chosen = e.choose(rng, text, edits, e.has_one_place(text))
+    first = _block(text, chosen[0])
+    return replace(_patch(text, chosen, format), search=first.search, replacement=first.replacement)
 
 
 def drifted(seed: int, lines: int, edits: int, by: int) -> Sample:
@@ -96,6 +107,35 @@ def lost_indentation(seed: int, lines: int, edits: int) -> Sample:
     return replace(_patch(text, chosen), patch=e.unified(text, [*map(e.dedented, chosen)]))
 
 
+def repetitive(blocks: int, newline: str = "\n", dedent: bool = False) -> Sample:
+    """A block for each record of a list in which no single line tells one from the others."""
+    text, edits = [], []
+    for number in range(blocks):
+        name = [f"    - zone: {number % 100}\n", f"      rack: {number // 100}\n"]
+        change = ("-      enabled: true\n", "+      enabled: false\n", "       retries: 3\n")
+        edits.append(Edit(len(text), (*(" " + line for line in name), *change)))
+        text += [*edits[-1].old, "      timeout: 30\n"]
+    patch = e.search_replace(text, [*map(e.dedented, edits)] if dedent else edits)
+    before, after = (x.replace("\n", newline) for x in ("".join(text), e.edited(text, edits)))
+    return Sample({PATH: before}, patch, after={PATH: after}, format="search-replace")
+
+
+def many_matches(matches: int, replace_all: bool) -> Sample:
+    """A table of zeros, in which a zero is to change. Without `replace_all` that is ambiguous."""
+    text = ("0," * 39 + "0\n") * (matches // 40)
+    after = {PATH: text.replace("0", "1")} if replace_all else {}
+    return Sample({PATH: text}, search="0", replacement="1", after=after)
+
+
+def large_file(megabytes: int, added: str, first: str = "# A large file.") -> Sample:
+    """One line is added in the middle. An emoji makes a Python text four times the size."""
+    lines = e.excerpt(Random(0), megabytes * 40_000)
+    text = [first + "\n", *"".join(lines)[: megabytes * 10**6].splitlines(keepends=True)[:-1]]
+    middle = len(text) // 2
+    context = [" " + line for line in text[middle : middle + 6]]
+    return _patch(text, [Edit(middle, (*context[:3], f"+{added}\n", *context[3:]))])
+
+
 def long_line(seed: int, characters: int) -> Sample:
     """A word changes in the middle of a minified line."""
     rng = Random(seed)
@@ -153,7 +193,7 @@ def ambiguous_block(seed: int, lines: int) -> Sample:
 
 def _patch(text: list[str], edits: list[Edit], format: str = "unified") -> Sample:
     patch = FORMATS[format](text, edits)
-    return Sample({PATH: "".join(text)}, patch, after={PATH: e.edited(text, edits)})
+    return Sample({PATH: "".join(text)}, patch, after={PATH: e.edited(text, edits)}, format=format)
 
 
 def _refusal(text: list[str], edits: list[Edit], format: str, failed_hunks: int) -> Sample:
