@@ -73,18 +73,20 @@ class Target:
             self.is_skipped = True
 
     def _best_of(self, names: list[str]) -> str | None:
-        present = [name for name in names if self._workspace.status(name) or _is_outside(name)]
-        present = list(filter(self._is_allowed, present))
+        present = [name for name in names if self._workspace.status(name) or _is_seen_outside(name)]
         if self._flags.posix:
-            return present[0] if present else None
-        best = _best(present)
-        if (best or not present) and self._looks_reversed(best or names[-1]):
+            return next(filter(self._is_allowed, present), None)
+        best = self._winner(present)
+        if self._looks_reversed(best or names[-1], is_chosen=bool(best)):
             return best or names[-1]
         if best or self.state_before == PRESENT:
             return best
         fewest = min(map(_missing_directories, names))
-        names = [name for name in names if _missing_directories(name) == fewest]
-        best = _best(names)  # a dangerous name competes, and is warned of only if its turn comes
+        return self._winner([name for name in names if _missing_directories(name) == fewest])
+
+    def _winner(self, names: list[str]) -> str | None:
+        """A dangerous name competes, and is warned of only if its turn comes."""
+        best = _best(names)
         return next((name for name in names if self._is_allowed(name) and name == best), None)
 
     def doubt_direction(self, why: str) -> None:
@@ -112,8 +114,10 @@ class Target:
             self._console.say(f"Ignoring potentially dangerous file name {shown}")
         return False
 
-    def _looks_reversed(self, name: str) -> bool:
-        status, before, after = self._workspace.status(name), self.state_before, self.state_after
+    def _looks_reversed(self, name: str, is_chosen: bool = True) -> bool:
+        """When no name has won, GNU patch speaks of the last one as missing."""
+        status = self._workspace.status(name) if is_chosen else None
+        before, after = self.state_before, self.state_after
         if status is None:
             deed, fact = "delete", "does not exist"
             is_odd = after == ABSENT or (after == EMPTY and before != ABSENT)
@@ -131,8 +135,9 @@ class Target:
         return is_odd
 
 
-def _is_outside(name: str) -> bool:
-    return leaves_directory(name) and os.path.lexists(name)
+def _is_seen_outside(name: str) -> bool:
+    """GNU patch looks up an absolute name, but takes one that climbs by `..` to be missing."""
+    return os.path.isabs(name) and os.path.lexists(name)
 
 
 def _best(names: list[str]) -> str | None:
