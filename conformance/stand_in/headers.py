@@ -70,7 +70,8 @@ def _entry(rng: Random) -> str:
     if kind == "git":
         if rng.random() < 0.7:
             old, new = rng.choice((("a/f", "b/f"), ("a/f", "b/g"), ("a/d/f", "b/d/f")))
-        lines.append(f"diff --git {old} {new}\n")
+        # On this line /dev/null is a name like any other, and GNU patch may write to it.
+        lines.append(f"diff --git {old.lstrip('/')} {new.lstrip('/')}\n")
         fields = rng.sample(_GIT_FIELDS, rng.randrange(3))
         verb = rng.choice(("rename", "copy"))
         lines += [field.replace("move", verb) + "\n" for field in fields]

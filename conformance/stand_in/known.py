@@ -244,7 +244,9 @@ def _created_again(trial: Trial, gnu: Result, ours: Result) -> bool:
         bool(is_twice)
         and ours.status == 1
         and _same_without(rb"Remov(ed|ing)", gnu, ours)
-        and all(name not in trial.tree and name + ".rej" in gnu.tree for name in kept)
+        and all(
+            name not in {*trial.tree, *gnu.tree} and name.encode() in trial.patch for name in kept
+        )
     )
 
 

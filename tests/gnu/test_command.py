@@ -101,6 +101,12 @@ def test_an_operand_does_not_free_the_name_that_it_is_renamed_to(patch, f, outsi
     assert f.exists()
 
 
+def test_force_does_not_delete_by_an_absolute_name(patch, outside):
+    deletion = f"--- missing\n+++ {outside}/f\n@@ -1,3 +0,0 @@\n-a\n-b\n-c\n"
+    status, out, _ = patch(deletion, "-p0", "-f", "-E")
+    assert status == 1 and "Invalid file name" in out
+
+
 def test_a_directory_is_not_replaced_by_rejects(patch, f):
     os.mkdir("f.rej")
     status, _, err = patch(EDIT, "-p1", "-R")

@@ -1,8 +1,10 @@
 """The comparison with GNU patch: that it passes, and that it can fail."""
 
 import os
+import re
 import sys
 from functools import partial
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,40 @@ def test_a_rare_habit_of_gnu_patch_is_followed(gnu, flags, patch):
     tree = {"f": File(b"a"), "longer": File(b"a\n"), "empty": File(b"")}
     rare = trial.Trial("rare", tree, patch.encode(), tuple(flags.split()))
     assert examine(rare, gnu, trial.ours) == (SAME, "")
+
+
+DELETION = "@@ -1 +0,0 @@\n-a\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "hunk"), [("-p0", CHANGE), ("-p0 --posix", CHANGE), ("-p0 -f", CREATION)]
+)
+def test_a_name_outside_competes_as_it_does_for_gnu_patch(gnu, tmp_path, flags, hunk):
+    (tmp_path / "o").write_text("a\n")
+    tree = {name: File(b"a\n") for name in ("longer", "../o")}
+    for old, new in permutations([*tree, "missing", tmp_path / "o"], 2):
+        given = trial.Trial("t", tree, f"--- {old}\n+++ {new}\n{hunk}".encode(), (*flags.split(),))
+        assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+@pytest.mark.parametrize("flag", ["-f", "-t", "-N"])
+def test_when_no_name_wins_the_last_is_called_missing(gnu, flag):
+    tree = {name: File(b"a\n") for name in ("d/f", "longer")}
+    given = trial.Trial("t", tree, f"--- d/f\n+++ longer\n{DELETION}".encode(), ("-p0", flag))
+    assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+@pytest.mark.parametrize("rejects", [(), ("-r", "-"), ("-r", "all.rej")])
+def test_a_file_created_again_is_counted_wherever_its_rejects_go(gnu, rejects):
+    patch = f"--- a/f\n+++ /dev/null\n{DELETION}--- /dev/null\n+++ b/f\n{CREATION}".encode()
+    given = trial.Trial("t", {}, patch, ("-p1", "-f", "--no-backup-if-mismatch", *rejects))
+    assert examine(given, gnu, trial.ours) == ("created-again", "")
+
+
+def test_no_trial_gives_gnu_patch_an_absolute_name_to_write():
+    lines = re.findall(rb"diff --git.*", b"".join(t.patch for t in FAMILIES["headers"](0, 2000)))
+    assert any(b"dev/null" in line for line in lines)
+    assert not [line for line in lines if b" /" in line]
 
 
 ENTRIES = {
