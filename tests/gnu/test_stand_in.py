@@ -37,6 +37,7 @@ def test_a_sample_agrees(gnu, family):
 
 
 CREATION = "@@ -0,0 +1 @@\n+b\n"
+DELETION = "@@ -1 +0,0 @@\n-a\n"
 CHANGE = "@@ -1 +1 @@\n-a\n+b\n"
 UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 ----\n! b\n"
 
@@ -62,9 +63,6 @@ def test_a_rare_habit_of_gnu_patch_is_followed(gnu, flags, patch):
     tree = {"f": File(b"a"), "longer": File(b"a\n"), "empty": File(b"")}
     rare = trial.Trial("rare", tree, patch.encode(), tuple(flags.split()))
     assert examine(rare, gnu, trial.ours) == (SAME, "")
-
-
-DELETION = "@@ -1 +0,0 @@\n-a\n"
 
 
 @pytest.mark.parametrize(
@@ -101,8 +99,7 @@ def test_no_trial_gives_gnu_patch_an_absolute_name_to_write():
 ENTRIES = {
     "edit-f": f"diff --git a/f b/f\n--- a/f\n+++ b/f\n{CHANGE}",
     "edit-g": f"diff --git a/g b/g\n--- a/g\n+++ b/g\n{CHANGE}",
-    "delete-f": "diff --git a/f b/f\ndeleted file mode 100644\n--- a/f\n+++ /dev/null\n"
-    "@@ -1 +0,0 @@\n-a\n",
+    "delete-f": "diff --git a/f b/f\ndeleted file mode 100644\n--- a/f\n+++ /dev/null\n" + DELETION,
     "create-f": f"diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\n{CREATION}",
     "f-to-h": "diff --git a/f b/h\nrename from f\nrename to h\n",
     "g-to-f": "diff --git a/g b/f\nrename from g\nrename to f\n",
