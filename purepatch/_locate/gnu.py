@@ -15,6 +15,11 @@ def context_sizes(hunk: Hunk) -> tuple[int, int]:
     return count_lines(hunk.lead), count_lines(hunk.trail)
 
 
+def _is_idle(hunk: Hunk) -> bool:
+    """A context hunk may change nothing. Then its lead is all of it, and its trail repeats some."""
+    return not (hunk.removed or hunk.added)
+
+
 def ignored(hunk: Hunk, fuzz: int) -> tuple[int, int]:
     """How many leading and trailing lines a fuzz level ignores. Negative ties that side down."""
     lead, trail = context_sizes(hunk)
@@ -34,7 +39,9 @@ def search(
     `consumed` is how many lines earlier hunks have used up. With `overhangs`, a hunk that is
     expected among those may start before the file does, by the lines that fuzz ignores.
     """
-    lines = split_lines(hunk.lead) + split_lines(hunk.removed + hunk.trail)
+    lines = split_lines(hunk.lead)
+    if not _is_idle(hunk):
+        lines += split_lines(hunk.removed + hunk.trail)
     if not lines:
         return expected
     skip, drop = ignored(hunk, fuzz)
@@ -111,7 +118,8 @@ class Locator:
         for fuzz in fuzz_levels(hunk, self.max_fuzz):
             if (line := self.find(hunk, fuzz)) is not None:
                 return self.take(hunk, line, fuzz)
-        raise no_match(self.source, hunk.old, hunk.address.line + self.offset)
+        sought = hunk.lead if _is_idle(hunk) else hunk.old
+        raise no_match(self.source, sought, hunk.address.line + self.offset)
 
     def find(self, hunk: Hunk, fuzz: int) -> int | None:
         """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""
@@ -124,6 +132,8 @@ class Locator:
     def take(self, hunk: Hunk, line: int, fuzz: int, source: Source | None = None) -> Place:
         """Uses up the lines that were found. `source` has them if a stand-in was searched."""
         source = source or self.source
+        if _is_idle(hunk):  # it stands aside, where no change can cover it
+            return Place(0, 0, "", line, self.offset)
         first_changed = line + count_lines(hunk.lead)
         if first_changed < self.consumed:
             raise HunkApplyError(f"it is misordered: an earlier hunk has passed line {line + 1}")

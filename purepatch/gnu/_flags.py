@@ -28,12 +28,13 @@ class Flags(Style):
     remove_empty_files = follow_symlinks = False
     strip: int | None = None
     fuzz = 2
-    warns = True
+    warns = finds_ed_scripts = True
     operand: str | None = None
     input = "-"
     output: str | None = None
     reject_file: str | None = None
-    merge = ifdef = reject_format = ""
+    ifdef: str | None = None
+    merge = reject_format = ""
     prefix = basename_prefix = suffix = ""
     read_only = "warn"
     request = ""  # "help" or "version"
@@ -59,6 +60,8 @@ class Flags(Style):
                 return
         if operands[2:]:
             raise UsageError(f"{console.quoted(operands[2])}: extra operand")
+        if operands[:1] == [""]:
+            raise Fatal("the name of the file to patch is empty")
         self.operand = operands[0] if operands else None
         self.input = operands[1] if operands[1:] else self.input
         self.backup_style = self._backup_style() if self.backup or self.backup_if_mismatch else ""

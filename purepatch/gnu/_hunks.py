@@ -26,7 +26,7 @@ class Attempt:
         self._flags = flags
         self._console = console
         self._source = Source(text)
-        searched = Source(_loose(text)) if flags.ignore_whitespace else self._source
+        searched = Source(_loose(text)) if text and flags.ignore_whitespace else self._source
         self._locator = gnu.Locator(searched, flags.fuzz)
         self._output = Output(self._source)
         self.rejects: list[tuple[Listing, int]] = []
@@ -36,8 +36,8 @@ class Attempt:
 
     def add(self, written: Listing) -> None:
         self.count += 1
-        line, fuzz = (None, 0) if self._target.is_skipped else self._search(written)
-        hunk, output = self._facing(written), self._output
+        hunk, output = written.reversed() if self._target.reverse else written, self._output
+        hunk, line, fuzz = (hunk, None, 0) if self._target.is_skipped else self._search(hunk)
         at = (hunk.old_first if line is None else line + 1) + output.growth
         self.is_exact = self.is_exact and line is not None and not (fuzz or self._locator.offset)
         if self._target.is_skipped:
@@ -55,24 +55,25 @@ class Attempt:
         self.is_exact = False
         self.rejects.append((hunk, output.growth))
 
-    def _facing(self, hunk: Listing) -> Listing:
-        return hunk.reversed() if self._target.reverse else hunk
-
-    def _search(self, written: Listing) -> tuple[int | None, int]:
+    def _search(self, hunk: Listing) -> tuple[Listing, int | None, int]:
+        """The hunk, which may have been turned round, its line and the fuzz that it needs."""
         flags, target, locator = self._flags, self._target, self._locator
-        hunk, key = self._facing(written), _loose if flags.ignore_whitespace else str
+        key = _loose if flags.ignore_whitespace else str
         may_turn = self.count == 1 and not (flags.force or flags.merge)
         may_turn = may_turn and target.reverse == flags.reverse
         locator.consumed, pattern = self._output.passed, hunk.pattern(key)
         for fuzz in gnu.fuzz_levels(pattern, 0 if flags.merge else flags.fuzz):
             if (line := locator.find(pattern, fuzz)) is not None:
-                return line, fuzz
-            if may_turn and (line := locator.find(hunk.reversed().pattern(key), fuzz)) is not None:
-                what = "Unreversed" if target.reverse else "Reversed (or previously applied)"
-                target.doubt_direction(f"{what} patch detected!")
-                self.is_exact = False
-                return None if target.is_skipped else line, fuzz
-        return None, 0
+                return hunk, line, fuzz
+            if may_turn:
+                turned = hunk.reversed()
+                hunk = turned.reversed()
+                if (line := locator.find(turned.pattern(key), fuzz)) is not None:
+                    what = "Unreversed" if target.reverse else "Reversed (or previously applied)"
+                    target.doubt_direction(f"{what} patch detected!")
+                    self.is_exact = False
+                    return (hunk, None, fuzz) if target.is_skipped else (turned, line, fuzz)
+        return hunk, None, 0
 
     def _would_create_again(self, line: int) -> bool:
         return line == 0 and self._target.state_before == ABSENT and bool(self._source.text)
@@ -83,10 +84,12 @@ class Attempt:
         for is_change, old, new in hunk.stretches(is_strict=True):
             if is_change:
                 output.copy_until(line)
-                if self._flags.ifdef:
-                    self._write_both(old, new, is_paired=bool(old) and hunk.old[-1][0] == "!")
+                is_last = line + len(old) == end
+                if self._flags.ifdef is not None:
+                    is_paired = bool(old) and hunk.old[-1][0] == "!"
+                    self._write_both(old, new, is_appended=is_last and not is_paired)
                 else:  # where context overhangs an unterminated file, GNU patch joins the lines
-                    output.write(new, ends_last_line=line + len(old) == end)
+                    output.write(new, ends_last_line=is_last)
                 output.passed += len(old)
             line += len(old)
         output.growth += len(hunk.new) - len(hunk.old)
@@ -95,12 +98,12 @@ class Attempt:
         tell = self._console.note if how else self._console.detail
         tell(f"Hunk #{self.count} succeeded at {at}{how}.")
 
-    def _write_both(self, old: list[str], new: list[str], is_paired: bool) -> None:
+    def _write_both(self, old: list[str], new: list[str], is_appended: bool) -> None:
         name, write = self._flags.ifdef, self._output.write
         if old:
             write([f"#ifndef {name}\n", *old])
-        if new:  # GNU patch ends an unterminated line twice, unless it is marked `!`
-            gap = "\n" * (self._output.is_mid_line() and not is_paired)
+        if new:  # GNU patch ends an unterminated line twice, before lines that end a hunk
+            gap = "\n" * (self._output.is_mid_line() and is_appended)
             write(["#else\n" if old else f"#ifdef {name}\n", gap, *new])
         write(["#endif\n"])
 
@@ -131,5 +134,5 @@ class Attempt:
 
 def _loose(text: str) -> str:
     """The text as `-l` compares it, line for line."""
-    text = re.sub(r"[ \t]+", " ", text if text[-1:] in "\n" else text + "\n")
+    text = re.sub(r"[ \t]+", " ", text.removesuffix("\n") + "\n")
     return text.replace(" \n", "\n")

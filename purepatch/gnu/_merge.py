@@ -35,7 +35,7 @@ class Merger:
             span = closest(hunk, old, self._keys, guess, output.passed)
         else:
             span = range(found, found + len(old))
-        partners = dict(paired(old, self._keys[span.start : span.stop], j=span.start))
+        partners = dict(paired(old, self._keys_of(span.start, span.stop), j=span.start))
         # Context that the file has too divides the hunk into parts, which merge one by one.
         kept = ([n for n, line in enumerate(side) if line[0] == " "] for side in hunk.sides)
         anchors = [(i, j, partners[i]) for i, j in zip(*kept, strict=False) if i in partners]
@@ -52,6 +52,11 @@ class Merger:
         # What follows the last line of context that was found is left to the next hunk.
         output.copy_until(max(output.passed, anchors[-1][2] + 1 if anchors else 0))
 
+    def _keys_of(self, start: int, end: int) -> list[str]:
+        """A guess can reach past the end of the file, where GNU patch counts empty lines."""
+        keys = self._keys[start:end]
+        return keys + [""] * (end - start - len(keys))
+
     def _replace(self, end: int, new: list[str]) -> Verdict:
         output = self._output
         verdict = MERGED, output.passed + 1 + output.growth, len(new)
@@ -62,9 +67,7 @@ class Merger:
 
     def _set_against(self, end: int, base: list[str], new: list[str]) -> Verdict:
         output, start, stop = self._output, self._output.passed, end
-        # A guess can reach past the end of the file, where GNU patch counts empty lines.
-        own = self._keys[start:end]
-        own, theirs = own + [""] * (end - start - len(own)), list(map(self._key, new))
+        own, theirs = self._keys_of(start, end), list(map(self._key, new))
         if own == theirs:
             output.copy_until(end)
             return APPLIED, start + 1 + output.growth, len(own)

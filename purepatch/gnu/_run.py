@@ -7,7 +7,7 @@ import re
 import stat
 
 from .._files import FILE, Entry
-from .._formats.gnu import ABSENT, BINARY, CONTEXT, NORMAL, Section, time_of
+from .._formats.gnu import ABSENT, BINARY, CONTEXT, ED, NORMAL, Section, time_of
 from .._text import encode, split_lines
 from ._console import Console, Fatal, plural
 from ._flags import Flags
@@ -17,6 +17,7 @@ from ._target import Target
 from ._workspace import Change, Outlet, Workspace
 
 _NO_PATCH = "  I can't seem to find a patch in there anywhere."
+_KINDS = {BINARY: "a git binary diff", ED: "an ed script"}
 _RULE = "-" * 26
 _ANY_OWNER = (-1, -1)  # an entry with an owner gets its mode exactly, whatever the umask
 
@@ -75,28 +76,28 @@ class Run:
             self._introduce(section, target)
         # Only now: GNU patch chooses a name by the tree as it was before a git diff's changes.
         name = None if target.is_skipped else target.destination
-        creates = target.state_before == ABSENT
-        if not section.header.is_git or (name and self._workspace.starts_commit(name, creates)):
+        if not section.header.is_git:
             self._workspace.catch_up()
-        section.cursor.strips_cr &= not flags.binary
+        elif name:
+            self._workspace.claim(name, target.name)
         return section, target
 
     def _introduce(self, section: Section, target: Target) -> None:
         flags, console, cursor = self._flags, self._console, section.cursor
-        kind = "git binary" if section.kind == BINARY else section.kind
-        if kind == CONTEXT and not section.is_old_style:
-            kind = "new-style context"
+        is_new_style = section.kind == CONTEXT and not section.is_old_style
+        kind = _KINDS.get(section.kind, f"a {'new-style ' * is_new_style}{section.kind} diff")
         console.detail(
-            f"  {'The next patch looks' if section.start else 'Looks'} like a {kind} diff to me..."
+            f"  {'The next patch looks' if section.start else 'Looks'} like {kind} to me..."
         )
         if cursor.indent:
             console.note(f"(Patch is indented {plural(cursor.indent, 'space')}.)")
-        if cursor.strips_cr and not flags.binary:
+        cursor.strips_cr &= not flags.binary
+        if cursor.strips_cr:
             console.note("(Stripping trailing CRs from patch; use --binary to disable.)")
         is_lost = target.name is None
         if is_lost:
             console.note(f"can't find file to patch at input line {section.first_line}")
-            if section.kind != NORMAL:
+            if section.kind not in (NORMAL, ED):
                 did = "should have used the" if flags.strip is None else "used the wrong"
                 console.note(f"Perhaps you {did} -p or --strip option?")
         if (is_lost or console.is_verbose) and section.start < cursor.position:
@@ -122,13 +123,10 @@ class Run:
             console.say(f"File {shown}: can't change file type from {change}.")
             target.is_skipped, has_rejects = True, False
         if target.name and name and not target.is_skipped:
-            if not all(map(self._workspace.is_reachable, (target.name, target.destination or ""))):
-                shown = console.quoted(target.destination or "")
-                console.say(f"Invalid file name {shown} -- skipping patch")
+            names = (target.destination or "", target.name)
+            if barred := [each for each in names if not self._workspace.is_reachable(each)]:
+                console.say(f"Invalid file name {console.quoted(barred[0])} -- skipping patch")
                 target.is_skipped, has_rejects, tallies = True, False, False
-            elif refusal := self._refusal(section, target, target.name):
-                console.say(refusal)
-                target.is_skipped = True
             else:
                 entry = self._open(section, target, target.name, name)
         attempt = Attempt(entry.text() if entry else "", target, flags, console)
@@ -154,20 +152,28 @@ class Run:
         if status and stat.S_IFMT(status.st_mode) != target.file_type:
             noun = "symbolic link" if target.is_link else "regular file"
             return f"File {console.quoted(source)} is not a {noun} -- refusing to patch"
-        shown = console.quoted(flags.output or target.destination or "")
-        is_replaced = flags.output is None and source == target.destination
-        if status and is_replaced and not target.is_link and not os.access(source, os.W_OK):
+        shown = console.quoted(source)
+        if status and not target.is_link and not os.access(source, os.W_OK):
             if flags.read_only == "fail":
                 return f"File {shown} is read-only; refusing to patch"
             if flags.read_only == "warn":
                 console.say(f"File {shown} is read-only; trying to patch anyway")
+        shown = console.quoted(flags.output or target.destination or "")
         return f"File {shown}: git binary diffs are not supported." * (section.kind == BINARY)
 
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
-        entry = (
-            self._workspace.read(source, follows=True) if self._workspace.status(source) else None
-        )
+        refusal = self._refusal(section, target, source)
+        is_read = not refusal and self._workspace.status(source)
+        entry = self._workspace.read(source, follows=True) if is_read else None
+        if self._flags.output is None and not self._flags.dry_run:
+            self._workspace.make_directories(name)
+        if refusal:
+            console.say(refusal)
+            target.is_skipped = True
+            return None
+        if section.kind == ED:
+            raise Fatal(f"ed scripts are not supported: one starts at line {section.first_line}")
         if output := self._flags.output:
             self.has_read_output |= os.path.realpath(output) == os.path.realpath(source)
         if words := section.header.prerequisite:
@@ -177,7 +183,7 @@ class Run:
             verb = {"rename": "renamed", "copy": "copied"}.get(target.move, "read")
             origin = f" ({verb} from {source})"
         elif target.move == "rename":
-            origin = f" (already renamed from {target.before.name})"
+            origin = f" (already renamed from {target.before.name or '(null)'})"
         verb = "checking" if self._flags.dry_run else "patching"
         noun = "symbolic link" if target.is_link else "file"
         console.note(f"{verb} {noun} {console.quoted(name)}{origin}")
@@ -213,7 +219,7 @@ class Run:
             workspace.remove(name, backs_up)
             return
         if target.move == "rename":  # writing to the same name calls this off
-            workspace.remove(source, backs_up, is_moved=True)
+            workspace.remove(source, backs_up)
         change = Change(name, None, backs_up)
         mode = target.new_mode
         if len(attempt.rejects) < attempt.count or mode or target.move:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
+from contextlib import suppress
 
 from .. import PatchError
 from .._files import FILE, DirectTurn, Entry
@@ -17,13 +18,10 @@ class Change:
 
     time: int | None = None  # in nanoseconds
 
-    def __init__(
-        self, name: str, entry: Entry | None, backs_up: bool, is_moved: bool = False
-    ) -> None:
+    def __init__(self, name: str, entry: Entry | None, backs_up: bool) -> None:
         self.name = name
         self.entry = entry
         self.backs_up = backs_up
-        self.is_moved = is_moved  # it is removed because it has another name now
 
 
 class Workspace:
@@ -33,6 +31,7 @@ class Workspace:
         self._turn = turn
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
+        self._claimed: set[str] = set()  # files that a git entry is for, until they are replaced
         self._doomed: dict[str, Change] = {}  # removed when the run ends
         self._written: set[str] = set()
         self._rejects: dict[str, str] = {}
@@ -50,11 +49,14 @@ class Workspace:
         return os.path.isdir(folder or ".")
 
     def status(self, name: str) -> os.stat_result | None:
-        if not self.is_reachable(name) or _real(name) in self._doomed:
+        is_gone = _real(name) in self._doomed and name != self._flags.operand
+        if is_gone or not self.is_reachable(name):
             return None
-        self._turn.hold(_real(name))
         try:
+            self._turn.hold(_real(name))
             return os.lstat(self._followed(name))
+        except PatchError as error:
+            raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
         except OSError:
             return None
 
@@ -84,20 +86,31 @@ class Workspace:
         whole = self._rejects[_real(name)] = self._rejects.get(_real(name), "") + text
         self.write(name, Entry(whole, FILE))
 
+    def make_directories(self, name: str) -> None:
+        """GNU patch makes them before it knows whether it will write the file."""
+        for folder in _folders(name):
+            # Below a folder that was refused, there is nowhere to make one.
+            with suppress(FileExistsError, FileNotFoundError):
+                if self.is_reachable(folder):
+                    os.mkdir(folder)
+
     def make(self, change: Change, waits: bool) -> None:
         if waits:
             self._waiting[_real(change.name)] = change
         else:
             self._land(change)
 
-    def remove(self, name: str, backs_up: bool, is_moved: bool = False) -> None:
-        self._doomed[_real(name)] = Change(name, None, backs_up, is_moved)
+    def remove(self, name: str, backs_up: bool) -> None:
+        self._doomed.setdefault(_real(name), Change(name, None, backs_up))
 
-    def starts_commit(self, name: str, creates: bool) -> bool:
-        """Whether a git entry that writes `name` cannot be of one commit with those before it."""
+    def claim(self, name: str, source: str | None) -> None:
+        """A git entry is to write `name`. A second entry for one file starts another commit."""
         path = _real(name)
-        doomed = self._doomed.get(path)
-        return path in self._waiting or bool(doomed and not (doomed.is_moved or creates))
+        is_there = self.status(name) if name == source else os.path.lexists(self._followed(name))
+        if path in self._waiting or (is_there and path in self._claimed):
+            self.catch_up()
+        if is_there:
+            self._claimed.add(path)
 
     def catch_up(self) -> None:
         """Lands the changes that wait."""
@@ -107,14 +120,18 @@ class Workspace:
     def finish(self) -> None:
         self.catch_up()
         for change in self._doomed.values():
-            self._prepare(change, is_replaced=True)
             is_there = os.path.lexists(self._followed(change.name))
+            self._prepare(change, is_replaced=True)
             is_link = os.path.islink(change.name)
             noun = "symbolic link" if is_there and is_link else "file"
-            self._console.detail(f"Removing {noun} {self._console.quoted(change.name)}")
+            shown = self._console.quoted(change.name)
+            self._console.detail(f"Removing {noun} {shown}")
             # GNU patch removes by moving to the backup, so a followed link to nowhere stays.
             if is_there or (is_link and not change.backs_up):
-                os.unlink(change.name)
+                try:
+                    os.unlink(change.name)
+                except OSError as error:
+                    raise Fatal(f"Can't remove {noun} {shown}", error) from None
             self._prune(change.name)
 
     def _land(self, change: Change) -> None:
@@ -123,6 +140,7 @@ class Workspace:
         if change.entry:
             self.write(name, change.entry)
             self._doomed.pop(_real(name), None)
+            self._claimed.discard(_real(name))
             self._written.add(_real(name))
             if change.time is not None and not change.entry.is_link:
                 os.utime(name, ns=(change.time, change.time))
@@ -134,15 +152,19 @@ class Workspace:
             self._back_up(change.name, is_replaced)
 
     def _back_up(self, name: str, is_replaced: bool) -> None:
-        backup = self._backup_name(name)
-        if _real(name) in self._written and (is_replaced or backup in self._backups):
-            return  # the first backup has the original
-        self._backups.add(backup)
+        backup, path = self._backup_name(name), _real(name)
+        if path in self._written:
+            if _real(backup) in self._backups:
+                return  # it has the original, which GNU patch may overwrite
+            if is_replaced and path not in self._doomed:
+                return
+        self._backups.add(_real(backup))
         entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
         if not leaves_directory(backup) and name != self._flags.operand:
             if not self._turn.is_inside(_real(backup)):
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
+        self.make_directories(backup)
         self.write(backup, entry or Entry(b"", FILE))
         if is_replaced and entry and not entry.is_link:
             status = os.stat(name)
@@ -163,12 +185,14 @@ class Workspace:
         return name + flags.default_suffix
 
     def _prune(self, name: str) -> None:
-        while os.path.basename(name := os.path.dirname(name)) not in ("", ".", ".."):
+        for folder in reversed(_folders(name)):
+            if name != self._flags.operand and not self.is_reachable(folder):
+                return
             try:
-                os.rmdir(name)
+                os.rmdir(folder)
             except OSError:
                 return
-            self._console.detail(f"Removed empty directory {self._console.quoted(name)}")
+            self._console.detail(f"Removed empty directory {self._console.quoted(folder)}")
 
 
 class Outlet:
@@ -201,6 +225,12 @@ class Outlet:
 
 def leaves_directory(name: str) -> bool:
     return os.path.isabs(name) or ".." in name.replace(os.sep, "/").split("/")
+
+
+def _folders(name: str) -> list[str]:
+    """Those on the way to the file, from the top, as the name spells them."""
+    parts = re.finditer("([^/]+)/", name)
+    return [name[: part.end(1)] for part in parts if part[1] not in (".", "..")]
 
 
 def _real(name: str) -> str:

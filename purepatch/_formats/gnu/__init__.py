@@ -3,12 +3,13 @@
 from .cursor import Garbled
 from .header import ABSENT, EMPTY, PRESENT, Side, Style, time_of
 from .listing import Listing, texts
-from .sections import BINARY, CONTEXT, NORMAL, UNIFIED, Section, read
+from .sections import BINARY, CONTEXT, ED, NORMAL, UNIFIED, Section, read
 
 __all__ = [
     "ABSENT",
     "BINARY",
     "CONTEXT",
+    "ED",
     "EMPTY",
     "NORMAL",
     "PRESENT",

@@ -18,7 +18,7 @@ _MISSING_BLANKS = 3  # a mailer may have trimmed this many from the end
 class Reader:
     """Reads one hunk. Ranges of the old style do not end in stars, nor leave a side out."""
 
-    _ends_in_dashes = False  # which, in place of the new side, cancel the trailing context
+    _most_trail: int | None = None  # dashes that cut the new side off shorten the trailing context
 
     def __init__(self, cursor: Cursor, is_old_style: bool, is_loose: bool) -> None:
         self._cursor = cursor
@@ -58,7 +58,8 @@ class Reader:
             raise cursor.error(f"context mangled in hunk at line {self._start}")
         listing = Listing(old, new, old_first, new_first, heading if heading[:1] == " " else "")
         listing.line, listing.gap = self._start, self._gap
-        listing.trail *= not self._ends_in_dashes
+        if self._most_trail is not None:
+            listing.trail = min(listing.trail, self._most_trail)
         is_joined = old_first > 1 and listing.lead + listing.trail < len(_context(old))
         self.is_old_style &= is_blank or not (is_abridged or is_joined)
         if (len(old), len(new)) != (old_count, new_count) or is_idle:
@@ -107,7 +108,7 @@ class Reader:
             is_optional = is_optional and line[:1] not in ("+", "!")
             if is_optional and not re.match("[- ][ \t]" + "|[- ]\n" * self._is_loose, line):
                 cursor.position, cursor.line = start
-                self._ends_in_dashes = line.startswith("--") and not lines
+                self._most_trail = len(lines) if line.startswith("--") else None
                 return None
             if not line:
                 if count - len(lines) > _MISSING_BLANKS:

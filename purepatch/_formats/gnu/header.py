@@ -26,7 +26,7 @@ class Style:
 
     strip: int | None = 0  # None leaves the base name
     only: str | None = None  # the one kind of diff to read
-    sets_time = is_utc = ignore_whitespace = warns = False
+    sets_time = is_utc = ignore_whitespace = warns = finds_ed_scripts = False
 
 
 class Side:

@@ -10,8 +10,7 @@ from .cursor import Garbled
 # Context or a change: whether it is a change, its old lines and its new lines.
 Stretch = tuple[bool, list[str], list[str]]
 
-_UNMATCHABLE = "\ud800\n"  # stands for a line with no newline that is not the last
-_TURNED = {"-": "+", "+": "-"}
+_UNMATCHABLE = "\ud800\n"  # stands for a line with no newline that is empty, or not the last
 
 
 class Listing:
@@ -29,14 +28,11 @@ class Listing:
         self.heading = heading
         self.lead = min(_context(old), _context(new))
         self.trail = min(_context(old[::-1]), _context(new[::-1]))
-        if self.lead + self.trail > len(old):  # it changes nothing
-            self.lead = self.trail = len(old) // 2
 
     def reversed(self) -> Listing:
-        old, new = (
-            [(_TURNED.get(mark, mark), text) for mark, text in side]
-            for side in (self.new, self.old)
-        )
+        """A mark on the wrong side stays, so turning twice puts it right."""
+        old = [(mark.replace("+", "-"), text) for mark, text in self.new]
+        new = [(mark.replace("-", "+"), text) for mark, text in self.old]
         listing = Listing(old, new, self.new_first, self.old_first, self.heading)
         listing.line, listing.gap, listing.is_old_style = self.line, self.gap, self.is_old_style
         listing.trail = self.trail
@@ -79,17 +75,19 @@ class Listing:
         return error
 
     def pattern(self, key: Callable[[str], str] = str) -> Hunk:
-        """A hunk that is only fit to be searched for: it adds nothing."""
-        old, end = [key(text) for _, text in self.old], len(self.old) - self.trail
+        """A hunk that is only fit to be searched for: what it adds is a placeholder."""
+        old = [key(text) or _UNMATCHABLE for _, text in self.old]
         old[:-1] = [line if line[-1:] == "\n" else _UNMATCHABLE for line in old[:-1]]
+        end = len(old) - self.trail  # with no change, the lead and the trail overlap
         lead, removed, trail = old[: self.lead], old[self.lead : end], old[end:]
+        added = "\n" * any(mark != " " for mark, _ in self.new)
         start = self.old_first - (not old)
         header = (
             f"@@ -{start},{len(old)} +{self.new_first - (not self.new)},{len(self.new)} @@"
             + self.heading
         )
         address = Address(max(self.old_first - 1, 0), header)
-        return Hunk("".join(lead), "".join(removed), "", "".join(trail), address)
+        return Hunk("".join(lead), "".join(removed), added, "".join(trail), address)
 
     def hunk(self) -> Hunk:
         hunk, core = self.pattern(), []

@@ -13,12 +13,12 @@ from ..._limits import MAX_FILES, TOO_MANY_FILES
 from ..._model import FilePatch
 from ..._text import encode
 from ..diff import git
-from . import context, normal, unified
+from . import context, ed, normal, unified
 from .cursor import Cursor, unindented
 from .header import ABSENT, Header, Style
 from .listing import Listing
 
-UNIFIED, CONTEXT, NORMAL, BINARY = "unified", "context", "normal", "binary"
+UNIFIED, CONTEXT, NORMAL, BINARY, ED = "unified", "context", "normal", "binary", "ed"
 
 _NEW_STYLE = """\
 (Fascinating -- this is really a new-style context diff but without
@@ -65,6 +65,9 @@ class Section:
             self.cursor.take()
             self.cursor.put_back()
             return None
+        if self.kind == ED:
+            ed.pass_over(self.cursor)
+            return None
         return unified.read(self.cursor) if self.kind == UNIFIED else normal.read(self.cursor)
 
     def find(self, needs_header: bool) -> bool:
@@ -73,12 +76,18 @@ class Section:
         only = None if self.start else self._style.only  # it holds for the first file alone
         previous, previous_start, previous_indent, strips_cr = "", 0, 0, False
         needs_header = needs_header and only != NORMAL
-        has_command = is_command = False  # the second holds until a line half resembles one
+        is_command = False  # of a normal diff. It holds until a line half resembles one
+        script = None  # the start, number and indent of the first command, or of one for `ed`
+        is_script = False
         while True:
             start = cursor.position
             line = cursor.take()
             self.first_line = cursor.line
             indent, line = unindented(line, 8 * len(line))
+            ends_script = line == ".\n" and only is None if line else is_script
+            if script and ends_script and self._style.finds_ed_scripts:
+                self.kind, (start, self.first_line, indent) = ED, script
+                break
             if header.is_extended and (not line or line.startswith("diff --git ")):
                 indent = 0  # git's header is an entry without any hunk
                 break
@@ -89,8 +98,9 @@ class Section:
             after_command = is_command
             if found := re.match(_COMMAND, line):
                 is_command = found[1] is not None
-            if is_command and not (needs_header or has_command):
-                has_command, strips_cr = True, is_crlf
+            if not (needs_header or script) and (is_command or ed.is_command(line)):
+                script, strips_cr = (start, cursor.line, indent), is_crlf
+                is_script = ed.is_command(line)
             if line.startswith("Prereq:") and line[7:].split()[1:] and self._style.warns:
                 at = len(encode(cursor.text[:start]))  # GNU patch gives the offset, as a line
                 cursor.remarks.append(f"Prereq: with multiple words at line {at} of patch")
