@@ -6,7 +6,7 @@ import difflib
 import shlex
 
 from ..display import visible
-from .known import known_difference
+from .known import Pair, known_difference
 from .merges import spoiled_files
 from .trial import Command, Result, Trial, run
 
@@ -21,7 +21,7 @@ def examine(trial: Trial, gnu: Command, ours: Command) -> tuple[str, str]:
         return DIFFERS, f"{_account(trial, expected, got)}\n{why}: {got.tree[spoiled[0]][2]!r:.999}"
     if expected == got:
         return SAME, ""
-    if name := known_difference(trial, expected, got):
+    if name := known_difference(Pair(trial, expected, got, gnu)):
         return name, ""
     return DIFFERS, _account(trial, expected, got)
 

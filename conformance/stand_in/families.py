@@ -38,13 +38,13 @@ def _callers(seed: int, size: int) -> Iterator[Trial]:
             yield Trial(f"callers-{number}-{caller}", tree, patch.encode(), tuple(line.split()))
 
 
-def _trees(seed: int, size: int) -> Iterator[Trial]:
+def _trees(family: str, seed: int, size: int) -> Iterator[Trial]:
     """Whole-file changes, with random flags."""
     for number in range(size):
-        rng = Random(f"trees {seed} {number}")
-        tree, patch = trees.draw(rng)
+        rng = Random(f"{family} {seed} {number}")
+        tree, patch = trees.draw(rng, is_series=family == "series")
         argv = tuple(random_flags(rng))
-        yield Trial(f"trees-{number}", tree, patch.encode(), argv, random_environment(rng))
+        yield Trial(f"{family}-{number}", tree, patch.encode(), argv, random_environment(rng))
 
 
 def _hunks(seed: int, size: int) -> Iterator[Trial]:
@@ -87,7 +87,8 @@ def _usage(seed: int, size: int) -> Iterator[Trial]:
 FAMILIES: dict[str, Callable[[int, int], Iterator[Trial]]] = {
     "scenarios": _scenarios,
     "callers": _callers,
-    "trees": _trees,
+    "trees": partial(_trees, "trees"),
+    "series": partial(_trees, "series"),
     "hunks": _hunks,
     "garbled": _garbled,
     "headers": _headers,

@@ -60,8 +60,12 @@ def spoiled_files(trial: Trial, result: Result) -> list[str]:
     for name, file in trial.tree.items():
         merged = result.tree[name][2] if name in result.tree else b""
         if re.search(_CONFLICT, merged) and not re.search(_CONFLICT, file.data):
-            own, kept = _lines(file.data), _lines(re.sub(_CONFLICT, rb"\1", merged))
-            if not _is_edit(own, kept, removed, added):
+            kept = _lines(re.sub(_CONFLICT, rb"\1", merged))
+            is_replaced = re.search(rb"(?m)^(copy|rename) to ", trial.patch)  # perhaps, by another
+            owns = (
+                [b"", *(each.data for each in trial.tree.values())] if is_replaced else [file.data]
+            )
+            if not any(_is_edit(_lines(own), kept, removed, added) for own in owns):
                 spoiled.append(name)
     return spoiled
 

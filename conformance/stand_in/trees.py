@@ -19,16 +19,18 @@ _STRANGERS = (None, File(b""), File(b"z\n"), File(b"z\n" + _OLD), File(b"nowhere
 _Entry = tuple[str, dict[str, tuple[File | None, File | None]]]
 
 
-def draw(rng: Random) -> tuple[dict[str, File], str]:
+def draw(rng: Random, is_series: bool = False) -> tuple[dict[str, File], str]:
+    """In a series, the entries are for the same few files."""
     tree: dict[str, File] = {}
     names, patch = rng.sample(_NAMES, len(_NAMES)), ""
     is_git, is_applied = rng.random() < 0.5, rng.random() < 0.25
-    for _ in range(rng.randint(1, 3)):
+    for _ in range(rng.randint(1, 3) + is_series):
+        names += rng.sample(_NAMES[:3], 2) if is_series else []
         text, states = (_git_entry if is_git else _plain_entry)(rng, names.pop(), names.pop())
         patch += text
         for name, sides in states.items():
             if file := rng.choice(_STRANGERS) if rng.random() < 0.15 else sides[is_applied]:
-                tree[name] = file
+                tree.setdefault(name, file)
             if rng.random() < 0.05:
                 tree[name + rng.choice((".orig", ".rej", ".~3~"))] = File(b"left over\n")
     return tree, patch

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import resource
 import signal
 import stat
 import sys
@@ -21,6 +22,7 @@ STARTING_TIME = 1714972089  # of every file: 2024-05-06 07:08:09 +0200
 
 _TIMEOUT = 10
 _CRASHED = 70
+_GNU_MEMORY = 1 << 30
 
 # Takes the arguments, in a child process that is ready for it, and gives the exit status.
 Command = Callable[[list[str]], int]
@@ -43,6 +45,15 @@ class Result:
     tree: Mapping[str, tuple[str, int | None, bytes]]
     stderr: bytes
 
+    @property
+    def said(self) -> bytes:
+        """With `-o -`, the messages go to standard error."""
+        return self.stdout + self.stderr
+
+    @property
+    def has_crashed(self) -> bool:
+        return self.status not in (0, 1, 2)
+
 
 def ours(argv: list[str]) -> int:
     from purepatch.gnu import main
@@ -52,6 +63,7 @@ def ours(argv: list[str]) -> int:
 
 
 def program(path: str, argv: list[str]) -> int:
+    resource.setrlimit(resource.RLIMIT_DATA, (_GNU_MEMORY,) * 2)  # `--merge` can take all there is
     os.execv(path, ["patch", *argv])
 
 
@@ -65,6 +77,7 @@ def run(command: Command, trial: Trial) -> Result:
             status = _CRASHED
             try:
                 _prepare(scratch.root, trial.env, (Path(scratch.input), out, err))
+                _limit(trial)
                 status = command(list(trial.argv))
             except BaseException:
                 traceback.print_exc()
@@ -77,10 +90,19 @@ def run(command: Command, trial: Trial) -> Result:
         return Result(status, out.read_bytes(), tree, stderr)
 
 
+def _limit(trial: Trial) -> None:
+    """GNU patch can print one message, and patch one file, for ever."""
+    size = 2**15 + 8 * (len(trial.patch) + sum(len(file.data) for file in trial.tree.values()))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for number in (signal.SIGALRM, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    signal.alarm(_TIMEOUT)
+    sys.dont_write_bytecode = True  # which might pass that size
+
+
 def _prepare(root: str, env: Mapping[str, str], streams: tuple[Path, Path, Path]) -> None:
     os.setsid()  # with no terminal, GNU patch answers its own questions
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(_TIMEOUT)
     os.chdir(root)
     os.environ.clear()
     # No PATH to `ed`, which GNU patch runs on whatever looks like a script for it.
@@ -104,6 +126,7 @@ def snapshot(top: str, root: str, recent: float) -> dict[str, tuple[str, int | N
             if stat.S_ISLNK(status.st_mode):
                 content = os.fsencode(os.readlink(path))
             elif stat.S_ISREG(status.st_mode):
+                os.chmod(path, stat.S_IRUSR)  # a patch can leave a file that only root may read
                 content = Path(path).read_bytes()
                 age = int(status.st_mtime) if status.st_mtime < recent else None
             found[os.path.relpath(path, root)] = (stat.filemode(status.st_mode), age, content)

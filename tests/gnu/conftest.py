@@ -1,11 +1,22 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from conformance.patchers.commands import gnu_patch
+from conformance.stand_in import trial
+
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def gnu():
+    import purepatch.gnu  # noqa: F401  (once, not in each trial's process)
+
+    return partial(trial.program, gnu_patch("gnu-patch").argv[0])
 
 
 @pytest.fixture(scope="session")

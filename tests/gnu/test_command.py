@@ -120,10 +120,48 @@ def test_a_name_with_a_nul_names_no_file(patch, name):
     assert "No file to patch" in out
 
 
-def test_an_ed_script_is_never_run(patch, f):
-    status, _, err = patch("2c\nB\n.\n", "f")
+@pytest.mark.parametrize("flags", [(), ("--dry-run",)])
+def test_an_ed_script_is_never_run(patch, f, flags):
+    status, _, err = patch("Please:\n2c\nB\n.\n", "f", *flags)
     assert (status, f.read_text()) == (2, OLD)
-    assert "Only garbage" in err
+    assert "ed scripts are not supported: one starts at line 2" in err
+
+
+def test_an_ed_script_after_a_diff_is_not_taken_for_garbage(patch, f):
+    assert patch(EDIT + "Index: a/f\n1d\n", "-p1")[0] == 2
+    assert f.read_text() == NEW
+
+
+def test_an_empty_operand_is_named_as_the_cause(patch, f):
+    status, _, err = patch(EDIT, "")
+    assert (status, os.listdir()) == (2, ["f"])
+    assert "file to patch is empty" in err
+
+
+@pytest.mark.parametrize("flags", [(), ("-l",)])
+def test_an_empty_line_with_no_newline_does_not_stand_for_another(patch, f, flags):
+    text = "@@ -2,2 +1,0 @@\n-b\n-\n\\ No newline at end of file\n"
+    assert patch(text, "-f", "f", *flags)[0] == 1
+    assert f.read_text() == OLD
+
+
+@pytest.mark.parametrize("way", ["../made/..", "../made/deeper/../..", ".git/hooks/../../.."])
+def test_a_name_that_comes_back_makes_no_directory_on_its_way(patch, f, tmp_path, way):
+    patch(f"diff --git f {way}/tree/g\nrename from f\nrename to g\n", "-p0", "f")
+    assert (sorted(os.listdir(tmp_path)), os.listdir()) == (["input", "tree"], ["g"])
+
+
+def test_a_name_that_comes_back_removes_no_directory_on_its_way(patch, f, tmp_path):
+    (tmp_path / "empty").mkdir()
+    patch("--- ../empty/../tree/g\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n", "-p0", "-f")
+    assert (tmp_path / "empty").is_dir()
+
+
+def test_a_git_entry_does_not_create_over_what_another_has_moved(patch, f):
+    text = "diff --git a/f b/g\nrename from f\nrename to g\n"
+    text += "diff --git a/g b/g\nnew file mode 100644\n" + creating("b/g")
+    assert patch(text, "-p1")[0] == 1
+    assert Path("g").read_text() == OLD and "+x" in Path("g.rej").read_text()
 
 
 @pytest.mark.parametrize("flags", ["-f", "-t", "-f -R", "-t -R"])
@@ -151,13 +189,23 @@ def test_names_in_the_patch_stay_inside(patch, outside, folder, flags):
         (linking("d", "../outside") + creating("b/d/new"), ""),
         (linking(".pc", "../outside") + EDIT, "-b -B .pc/"),
         (linking("all.rej", "../outside/f") + EDIT + EDIT, "-f -r all.rej"),
-        ("diff --git a/f b/d/f\nrename from f\nrename to d/f\n" + linking("d", "../outside"), ""),
     ],
-    ids=["file", "backup", "rejects", "waiting"],
+    ids=["file", "backup", "rejects"],
 )
 def test_a_link_that_the_patch_makes_leads_nowhere(patch, f, outside, text, flags):
     assert patch(text, "-p1", *flags.split())[0] in (1, 2)
     assert f.exists()
+
+
+def test_a_link_that_the_patch_turns_does_not_lead_a_waiting_file_out(patch, f, outside):
+    os.mkdir("inside")
+    os.symlink("inside", "d")
+    end = "\\ No newline at end of file\n"
+    text = "diff --git a/d b/d\nindex 1234567..89abcde 120000\n--- a/d\n+++ b/d\n"
+    text += f"@@ -1 +1 @@\n-inside\n{end}+../outside\n{end}"
+    status, _, err = patch(text + "diff --git a/f b/d/f\nrename from f\nrename to d/f\n", "-p1")
+    assert (status, f.read_text()) == (2, OLD)
+    assert "Invalid file name d/f" in err
 
 
 def test_links_in_the_place_of_a_backup_and_rejects_are_replaced(patch, f, outside):
@@ -197,8 +245,11 @@ def test_a_fatal_error_does_not_empty_an_output_that_is_the_input(patch, f):
     assert f.read_text() == OLD
 
 
-def test_the_first_backup_of_a_file_is_kept(patch, f):
-    assert patch(EDIT + EDIT, "-p1", "-f", "-b")[0] == 1
+@pytest.mark.parametrize(
+    "second", [EDIT, "--- a/./f\n+++ /dev/null\n@@ -1,3 +0,0 @@\n-a\n-B\n-c\n"]
+)
+def test_the_first_backup_of_a_file_is_kept(patch, f, second):
+    assert patch(EDIT + second, "-p1", "-f", "-b")[0] == (second == EDIT)
     assert Path("f.orig").read_text() == OLD
 
 
@@ -207,6 +258,7 @@ def test_a_read_only_file(patch, f, monkeypatch):
     status, out, _ = patch(EDIT, "-p1", "--read-only=fail")
     assert (status, f.read_text()) == (1, OLD)
     assert out.startswith("File f is read-only; refusing to patch\n")
+    assert patch(EDIT, "-p1", "-o", "copy")[1].startswith("File f is read-only; trying")
     assert patch(EDIT, "-p1")[:2] == (
         0,
         "File f is read-only; trying to patch anyway\npatching file f\n",

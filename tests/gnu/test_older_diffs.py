@@ -26,6 +26,13 @@ def test_a_diff_applies_both_ways(option, mode):
             assert purepatch.apply(patch, new, reverse=True, mode=mode) == old, patch
 
 
+def test_a_hunk_that_changes_nothing_leaves_its_lines_to_the_next():
+    same = "  a\n  b\n  c\n"
+    patch = f"*** f\n--- f\n***************\n*** 1,3 ****\n{same}--- 1,3 ----\n{same}"
+    patch += "***************\n*** 2 ****\n! b\n--- 2 ----\n! B\n"
+    assert purepatch.apply(patch, "a\nb\nc\n", mode="gnu") == "a\nB\nc\n"
+
+
 @pytest.mark.parametrize("option", ["-c", "--normal"])
 def test_a_diff_names_its_file(option):
     patch = "diff -r a/f b/f\n" + diff("a\nb\n", "a\nc\n", ["a/f", "b/f"], option)

@@ -3,14 +3,12 @@
 import os
 import re
 import sys
-from functools import partial
 from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 from conformance.case import File
-from conformance.patchers.commands import gnu_patch
 from conformance.stand_in import merges, trial
 from conformance.stand_in.compare import DIFFERS, SAME, examine
 from conformance.stand_in.families import FAMILIES
@@ -20,13 +18,6 @@ HALF_FITS = trial.Trial("half-fits", {"f": File(b"a\nb\nc\n")}, EDIT, ("-p1",))
 
 # The forked child only patches and exits, so pytest's threads are no danger to it.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-
-
-@pytest.fixture(scope="module")
-def gnu():
-    import purepatch.gnu  # noqa: F401  (once, not in each child)
-
-    return partial(trial.program, gnu_patch("gnu-patch").argv[0])
 
 
 @pytest.mark.parametrize("family", sorted(FAMILIES.keys() - {"scenarios"}))
@@ -39,6 +30,7 @@ def test_a_sample_agrees(gnu, family):
 CREATION = "@@ -0,0 +1 @@\n+b\n"
 DELETION = "@@ -1 +0,0 @@\n-a\n"
 CHANGE = "@@ -1 +1 @@\n-a\n+b\n"
+STARS = "***************\n"
 UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 ----\n! b\n"
 
 
@@ -57,10 +49,33 @@ UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 
         ("--verbose longer", "***************\n*** 1\n--- 2 ----\n+ b\n"),
         ("--verbose longer", "***************\n*** 0\n--- 1 ----\n"),
         ("-p1", f"diff --git a/f b/f\n# so\nGIT binary patch\n--- a/gone\n+++ b/gone\n{CHANGE}"),
+        ("-p0", f"--- longer\r\n+++ longer\r\n a\n{CHANGE}"),
+        ("-p0 --binary -N", "--- /dev/null\r\n+++ f\r\n@@ -0,0 +1 @@\r\n?\r\n"),
+        ("-p0 --verbose", f"Index: missing\n1a\n@@ -\n.\n2d\n--- longer\n{CHANGE}"),
+        ("-p0 --verbose", "Index: missing\nHello.\n  1,2d\n"),
+        ("-DN -F3 f", "@@ -1,2 +1,3 @@\n a\n+n\n c\n"),
+        ("--ifdef= longer", CHANGE),
+        ("-E", "diff --git empty d\ncopy from empty\ncopy to d\n"),
+        ("-p0 new", "diff --git new new/below\ncopy from new\ncopy to new/below\n"),
+        ("-p0 -f -bBold-", f"--- b/../gone\n+++ /dev/null\n{DELETION}"),
+        ("--verbose three", f"{STARS}*** 1,2 ****\n  x\n  y\n--- 1,2 ----\n  x\n-- \n"),
+        ("--verbose longer", "***************\n*** 2\n  x\n--- 2\n  x\n"),
+        ("-R --reject-format=unified f", f"{STARS}*** 1,2 ****\n! x\n+ y\n--- 1 ----\n! z\n"),
+        ("f", f"{STARS}*** 1,2 ****\n! x\n+ y\n--- 1 ----\n! z\n"),
+        ("-p1 -r -", "--- /dev/null\n+++ b/d/e/new\n@@ -0,0 +1 @@\n?\n"),
+        ("-p0 -f --verbose", f"--- b/../gone\n+++ /dev/null\n{DELETION}"),
+        ("-p1 -f", f"--- a/longer\n+++ /dev/null\n{DELETION}" * 2),
+        ("-E longer", f"{DELETION}\n{CHANGE}"),
+        (
+            "-p1 -b -Vt",
+            f"--- a/longer\n+++ b/longer\n{CHANGE}--- a/longer\n+++ /dev/null\n@@ -1 +0,0 @@\n-b\n",
+        ),
     ],
 )
 def test_a_rare_habit_of_gnu_patch_is_followed(gnu, flags, patch):
     tree = {"f": File(b"a"), "longer": File(b"a\n"), "empty": File(b"")}
+    tree["three"] = File(b"x\ny\nz\n")
+    tree["d/f"] = File(b"")
     rare = trial.Trial("rare", tree, patch.encode(), tuple(flags.split()))
     assert examine(rare, gnu, trial.ours) == (SAME, "")
 
@@ -81,13 +96,6 @@ def test_when_no_name_wins_the_last_is_called_missing(gnu, flag):
     tree = {name: File(b"a\n") for name in ("d/f", "longer")}
     given = trial.Trial("t", tree, f"--- d/f\n+++ longer\n{DELETION}".encode(), ("-p0", flag))
     assert examine(given, gnu, trial.ours) == (SAME, "")
-
-
-@pytest.mark.parametrize("rejects", [(), ("-r", "-"), ("-r", "all.rej")])
-def test_a_file_created_again_is_counted_wherever_its_rejects_go(gnu, rejects):
-    patch = f"--- a/f\n+++ /dev/null\n{DELETION}--- /dev/null\n+++ b/f\n{CREATION}".encode()
-    given = trial.Trial("t", {}, patch, ("-p1", "-f", "--no-backup-if-mismatch", *rejects))
-    assert examine(given, gnu, trial.ours) == ("created-again", "")
 
 
 def test_no_trial_gives_gnu_patch_an_absolute_name_to_write():
@@ -138,6 +146,23 @@ def test_a_line_that_ends_both_sides_of_a_conflict_is_not_left_to_the_next_hunk(
     patch = b"@@ -5,3 +5,5 @@\n c\n a\n+m\n b\n+a\n@@ -8,3 +10,2 @@\n c\n a\n-b\n"
     given = trial.Trial("t", {"f": File(text)}, patch, ("--merge", "f"))
     assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+def test_a_guess_that_passes_the_end_of_the_file_is_paired_as_gnu_patch_does(gnu):
+    text = b"\nt\nc\nc\na\nc\nt\nt\n\nt\na\na\na\nc\n"
+    patch = b"@@ -6,3 +6,2 @@\n t\n-t\n t\n@@ -10,4 +10,4 @@\n \n t\n a\n-a\n+b\n"
+    given = trial.Trial("t", {"f": File(text)}, patch, ("--merge=diff3", "f"))
+    assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+def test_a_file_that_only_root_may_read_is_compared(tmp_path, monkeypatch):
+    def read_as_its_owner(path):
+        assert path.stat().st_mode & 0o400
+        return b"read"
+
+    (tmp_path / "f").touch(mode=0)
+    monkeypatch.setattr(Path, "read_bytes", read_as_its_owner)
+    assert trial.snapshot(str(tmp_path), str(tmp_path), 0) == {"f": ("-" * 10, None, b"read")}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,55 @@
+"""What both commands made of one trial."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from posixpath import normpath
+
+from ..trial import Command, Result, Trial, run
+
+_QUIETER = r"-s|--quiet|--silent|--quoting-style=.*"
+_ENTRY = r"(?m)^(?:patch|check)ing (?:file|symbolic link) (.+?)(?: \((\w+) (?:\w+ )?from (.+)\))?$"
+
+
+@dataclass(frozen=True)
+class Pair:
+    trial: Trial
+    gnu: Result
+    ours: Result
+    reference: Command  # GNU patch, for asking again
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The paths at which the two trees differ."""
+        gnu, ours = self.gnu.tree, self.ours.tree
+        return {name for name in {*gnu, *ours} if gnu.get(name) != ours.get(name)}
+
+    @cached_property
+    def story(self) -> str:
+        """GNU patch's own account of the trial, with `--verbose`."""
+        rest = [word for word in self.trial.argv if not re.fullmatch(_QUIETER, word)]
+        argv = ("--verbose", "--quoting-style=literal", *rest)
+        return run(self.reference, replace(self.trial, argv=argv)).said.decode(errors="replace")
+
+    @cached_property
+    def entries(self) -> list[tuple[str, str, str]]:
+        """By that account: each file written, how it was made from another, and that other."""
+        return re.findall(_ENTRY, self.story)
+
+    @cached_property
+    def visits(self) -> Counter[str]:
+        """For each file, how often it is patched, or read to make another."""
+        visits = Counter[str]()
+        for name, how, source in self.entries:
+            is_onto_itself = how == "already"  # renamed
+            visits.update(map(normpath, filter(None, (name, name if is_onto_itself else source))))
+        return visits
+
+    @cached_property
+    def may_remove_late(self) -> bool:
+        """Whether, among several entries, one removes a file that is missing or is another's."""
+        is_odd = "which does not exist!" in self.story or len(self.visits) < self.visits.total()
+        return is_odd and self.visits.total() > 1

@@ -1,0 +1,88 @@
+"""Each difference from GNU patch that has a name: that it is real, told, and no blank cheque."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from conformance.case import File
+from conformance.stand_in import trial
+from conformance.stand_in.compare import DIFFERS, examine
+from conformance.stand_in.known import NAMES
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+
+TREE = {"f": File(b"a\n"), "g": File(b"a\n\nc\nd"), "link": File(b"gone", "symlink")}
+TREE["d/f"] = File(b"")
+STARS = "***************\n"
+CHANGE, CREATION, DELETION = "@@ -1 +1 @@\n-a\n+b\n", "@@ -0,0 +1 @@\n+b\n", "@@ -1 +0,0 @@\n-a\n"
+EDIT = f"--- f\n+++ f\n{CHANGE}"
+CREATED_AGAIN = f"--- new\n+++ /dev/null\n{DELETION}--- /dev/null\n+++ new\n{CREATION}"
+
+# The rest of the trial is still compared.
+PARTIAL = {
+    "usage-cause": ("--reject-format=ed", EDIT),
+    "late-newline": ("--output=- -s", "--- no\n+++ no\n@@ -1 +1 @@\n?\n"),
+    "blank-date": ("-Z", f"--- f\n+++ f\t\n{CHANGE}"),
+    "half-output": ("-o result", f"{EDIT}@@ -2 +2 @@\n?\n"),
+    "joined-lines": ("--merge g", "@@ -4,0 +5 @@\n+e\n"),
+    "dangling-backup": ("-f -b --follow-symlinks", f"--- link\n+++ /dev/null\n{DELETION}"),
+    "first-backup": ("-f -b", EDIT * 2),
+    "removed-late": ("-f --no-backup-if-mismatch", CREATED_AGAIN),
+    "loose-blank": ("-l -F0 g", f"{STARS}*** 1,2 ****\n! a\n \n--- 1,2 ----\n! b\n \n"),
+}
+DIVERGING = {
+    "onto-directory": ("", "diff --git f d\ncopy from f\ncopy to d\n"),
+    "endless": ("f", "  1c1\n< a\n"),
+    "gives-up": ("missing", CHANGE),
+    "ed-script": ("f", "1d\n"),
+    "out-of-bounds": ("-p0", f"--- /dev/null\n+++ .git/f\n{CREATION}"),
+    "emptied-input": ("-o f", EDIT),
+    "created-over": (
+        "",
+        "diff --git f h\nrename from f\nrename to h\n"
+        f"diff --git h h\nnew file mode 100644\n--- /dev/null\n+++ h\n{CREATION}",
+    ),
+    "misordered-merge": (
+        "--merge g",
+        "@@ -1,3 +1,3 @@\n a\n-\n+B\n c\n@@ -2,2 +2,2 @@\n-\n+X\n c\n",
+    ),
+    "after-applied": ("--merge=diff3 g", "@@ -1,3 +1,3 @@\n-x\n+a\n \n-c\n+C\n"),
+    "before-the-top": ("-l -f g", "@@ -3,1 +3,1 @@\n-c\n+C\n@@ -1,1 +1,1 @@\n-\n+A\n"),
+    "bare-deletion": ("g", f"{STARS}*** 3 ****\n- c\n--- 2 ----\n"),
+    "no-range": ("g", f"{STARS}*** 1 ****\n! a\n--- 1 ----\n! b\n{STARS}! c\n--- 3 ----\n! C\n"),
+}
+
+
+def given(flags, patch):
+    return trial.Trial("t", TREE, patch.encode(), tuple(flags.split()))
+
+
+@pytest.mark.parametrize("name", [*PARTIAL, *DIVERGING])
+def test_it_is_counted_under_its_name(gnu, name):
+    assert examine(given(*(PARTIAL | DIVERGING)[name]), gnu, trial.ours) == (name, "")
+
+
+def test_two_in_one_trial_are_both_counted(gnu):
+    both = given("-f -b -Z", PARTIAL["blank-date"][1] + EDIT)
+    assert examine(both, gnu, trial.ours) == ("blank-date+first-backup", "")
+
+
+@pytest.mark.parametrize(
+    "fault", [lambda: print("more", flush=True), lambda: os.mkdir("stray"), lambda: os.remove("g")]
+)
+@pytest.mark.parametrize("name", PARTIAL)
+def test_a_fault_beside_it_is_seen(gnu, name, fault):
+    def faulty(argv):
+        status = trial.ours(argv)
+        fault()
+        return status
+
+    assert examine(given(*PARTIAL[name]), gnu, faulty)[0] == DIFFERS
+
+
+def test_the_manual_has_the_same_names():
+    manual = (Path(__file__).parents[2] / "docs/gnu.md").read_text()
+    assert set(re.findall(r"\(`([a-z-]+)`\) \|", manual)) == NAMES
+    assert NAMES - {*PARTIAL, *DIVERGING} == {"skipped-backup"}  # it depends on the file system
