@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
+from posixpath import basename
 
 from ..merges import is_merge
 from ..trial import run
@@ -93,10 +94,15 @@ def _created_over(pair: Pair) -> bool:
     """Two git entries write one file, which is new or has moved. GNU patch loses either's work."""
     written = Counter(name for name, _, _ in pair.entries)
     moved = {name for entry in pair.entries if entry[1] not in ("", "read") for name in entry[::2]}
-    refused = pair.story.count("refusing to patch")  # such an entry does not say what it writes
-    return b"diff --git" in pair.trial.patch and any(
-        count + refused > 1 and (name in moved or name not in pair.trial.tree)
-        for name, count in written.items()
+    headings = re.findall("diff --git( .*)", pair.trial.patch.decode(errors="replace"))
+
+    def is_written_twice(name: str) -> bool:
+        # An entry that is refused does not say what it would have written.
+        is_named_twice = sum(f"/{basename(name)}" in each for each in headings) > 1
+        return written[name] > 1 or (is_named_twice and "refusing to patch" in pair.story)
+
+    return bool(headings) and any(
+        is_written_twice(name) for name in written if name in moved or name not in pair.trial.tree
     )
 
 
