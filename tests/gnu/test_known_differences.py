@@ -64,6 +64,13 @@ def test_it_is_counted_under_its_name(gnu, name):
     assert examine(given(*(PARTIAL | DIVERGING)[name]), gnu, trial.ours) == (name, "")
 
 
+@pytest.mark.parametrize(
+    ("name", "flags"), [("emptied-input", "-o f --merge"), ("ed-script", "-- -s f")]
+)
+def test_it_is_counted_under_other_flags_too(gnu, name, flags):
+    assert examine(given(flags, EDIT), gnu, trial.ours) == (name, "")
+
+
 def test_two_in_one_trial_are_both_counted(gnu):
     both = given("-f -b -Z", PARTIAL["blank-date"][1] + EDIT)
     assert examine(both, gnu, trial.ours) == ("blank-date+first-backup", "")

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from posixpath import normpath
 
 from ..trial import Command, Result, Trial, run
@@ -30,8 +31,9 @@ class Pair:
     @cached_property
     def story(self) -> str:
         """GNU patch's own account of the trial, with `--verbose`."""
-        rest = [word for word in self.trial.argv if not re.fullmatch(_QUIETER, word)]
-        argv = ("--verbose", "--quoting-style=literal", *rest)
+        flags = list(takewhile("--".__ne__, self.trial.argv))
+        kept = [word for word in flags if not re.fullmatch(_QUIETER, word)]
+        argv = ("--verbose", "--quoting-style=literal", *kept, *self.trial.argv[len(flags) :])
         return run(self.reference, replace(self.trial, argv=argv)).said.decode(errors="replace")
 
     @cached_property

@@ -83,7 +83,7 @@ def _emptied_input(pair: Pair) -> bool:
     named = re.findall(r"(?:^| )(?:-o ?|--o\w*[ =])(\S+)", " ".join(trial.argv))
     return any(
         pair.changed <= {name, f"{name}.rej", f"{name}.orig"}
-        and not gnu.tree[name][2]
+        and re.match(rb"\Z|<{7}\n[=|]", gnu.tree[name][2])  # or a conflict with nothing
         and ours.tree[name][2]
         for name in named
         if name in trial.tree and name in gnu.tree and name in ours.tree
