@@ -8,7 +8,7 @@ from posixpath import basename
 
 from ..command_lines import TIME_FLAGS
 from ..merges import is_merge
-from ..trial import STARTING_TIME, Trial
+from ..trial import STARTING_TIME, Result, Trial
 from .pair import Pair
 
 _BACKUP = r"(\.orig|\.old|\.bak|\.fix|-orig|~)$|(^|/)(\.?old\b|_|\.pc\b|x\b)"
@@ -52,17 +52,17 @@ def _dangling_backup(pair: Pair, path: str) -> bool:
 def _first_backup(pair: Pair, path: str) -> bool:
     """GNU patch may back a file up again for a later entry, when it is half patched."""
     names = [name for name in _backed_up(pair, path) if pair.visits[name] > 1]
-    if path not in pair.ours.tree:  # it comes of removing the file once too often
+    if _is_unwritten(pair, pair.ours, path):  # it comes of removing the file once too often
         return any(name not in pair.gnu.tree for name in names)
     return path in pair.gnu.tree and any(_holds(pair, path, name, after=2) for name in names)
 
 
 def _skipped_backup(pair: Pair, path: str) -> bool:
     """Among several git entries, GNU patch may make no backup of a missing or unpatched file."""
-    gnu, ours = pair.gnu.tree.get(path), pair.ours.tree.get(path)
+    ours = pair.ours.tree.get(path)
     return (
         ours is not None
-        and (gnu is None or (path in pair.trial.tree and gnu[1] == STARTING_TIME))
+        and _is_unwritten(pair, pair.gnu, path)
         and (pair.gnu.status != 0 or not ours[2])
         and pair.trial.patch.count(b"diff --git") > 1
         and any(_holds(pair, path, name, after=1) for name in _backed_up(pair, path))
@@ -76,6 +76,13 @@ def _removed_late(pair: Pair, path: str) -> bool:
         missing = [name for name in pair.visits if name not in pair.trial.tree]
         return pair.may_remove_late and any(name.startswith(f"{path}/") for name in missing)
     return pair.visits[path] > 1 and (gnu is None or (not gnu[2] and bool(ours[2])))
+
+
+def _is_unwritten(pair: Pair, result: Result, path: str) -> bool:
+    """Whether the run left there what was there before, be it nothing or an older backup."""
+    if old := pair.trial.tree.get(path):
+        return path in result.tree and result.tree[path][1:] == (STARTING_TIME, old.data)
+    return path not in result.tree
 
 
 def _contents(pair: Pair, path: str) -> tuple[bytes, bytes] | None:
@@ -96,6 +103,8 @@ def _holds(pair: Pair, backup: str, name: str, after: int) -> bool:
     That is so only without `-b`, when an entry that fits makes no backup.
     """
     file = pair.trial.tree.get(name)
+    if backup not in pair.ours.tree:
+        return False
     if pair.ours.tree[backup][2] == (file.data if file else b""):
         return True
     is_always_made = any(re.match("-b|--backup$", word) for word in pair.trial.argv)
