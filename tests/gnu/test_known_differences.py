@@ -71,6 +71,14 @@ def test_it_is_counted_under_other_flags_too(gnu, name, flags):
     assert examine(given(flags, EDIT), gnu, trial.ours) == (name, "")
 
 
+def test_an_older_backup_is_kept_when_a_file_is_deleted_twice(gnu):
+    patch = f"diff --git f f\ndeleted file mode 100644\n--- f\n+++ f\n{DELETION}" * 2
+    tree = {"f": File(b"a\n"), "f.orig": File(b"older\n")}
+    twice = trial.Trial("t", tree, patch.encode(), ("-f",))
+    assert trial.run(trial.ours, twice).tree["f.orig"][2] == b"older\n"
+    assert examine(twice, gnu, trial.ours)[0] != DIFFERS
+
+
 def test_two_in_one_trial_are_both_counted(gnu):
     both = given("-f -b -Z", PARTIAL["blank-date"][1] + EDIT)
     assert examine(both, gnu, trial.ours) == ("blank-date+first-backup", "")

@@ -53,7 +53,8 @@ def _first_backup(pair: Pair, path: str) -> bool:
     """GNU patch may back a file up again for a later entry, when it is half patched."""
     names = [name for name in _backed_up(pair, path) if pair.visits[name] > 1]
     if _is_unwritten(pair, pair.ours, path):  # it comes of removing the file once too often
-        return any(name not in pair.gnu.tree for name in names)
+        is_empty = path in pair.gnu.tree and not pair.gnu.tree[path][2]
+        return any(is_empty or name not in pair.gnu.tree for name in names)
     return path in pair.gnu.tree and any(_holds(pair, path, name, after=2) for name in names)
 
 
