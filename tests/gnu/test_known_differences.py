@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ CREATED_AGAIN = f"--- new\n+++ /dev/null\n{DELETION}--- /dev/null\n+++ new\n{CRE
 PARTIAL = {
     "usage-cause": ("--reject-format=ed", EDIT),
     "late-newline": ("--output=- -s", "--- no\n+++ no\n@@ -1 +1 @@\n?\n"),
-    "blank-date": ("-Z", f"--- f\n+++ f\t\n{CHANGE}"),
+    "blank-date": ("-T", f"--- f\n+++ f\t\n{CHANGE}"),
     "half-output": ("-o result", f"{EDIT}@@ -2 +2 @@\n?\n"),
     "joined-lines": ("--merge g", "@@ -4,0 +5 @@\n+e\n"),
     "dangling-backup": ("-f -b --follow-symlinks", f"--- link\n+++ /dev/null\n{DELETION}"),
@@ -56,7 +57,8 @@ DIVERGING = {
 
 
 def given(flags, patch):
-    return trial.Trial("t", TREE, patch.encode(), tuple(flags.split()))
+    at_noon = {"TZ": f"NOON{time.gmtime().tm_hour - 12}"}  # a blank date is not taken for now
+    return trial.Trial("t", TREE, patch.encode(), tuple(flags.split()), at_noon)
 
 
 @pytest.mark.parametrize("name", [*PARTIAL, *DIVERGING])
@@ -72,7 +74,7 @@ def test_it_is_counted_under_other_flags_too(gnu, name, flags):
 
 
 def test_an_older_backup_is_kept_when_a_file_is_deleted_twice(gnu):
-    patch = f"diff --git f f\ndeleted file mode 100644\n--- f\n+++ f\n{DELETION}" * 2
+    patch = f"diff --git f f\ndeleted file mode 100644\n--- f\n+++ /dev/null\n{DELETION}" * 2
     tree = {"f": File(b"a\n"), "f.orig": File(b"older\n")}
     twice = trial.Trial("t", tree, patch.encode(), ("-f",))
     assert trial.run(trial.ours, twice).tree["f.orig"][2] == b"older\n"
@@ -80,7 +82,7 @@ def test_an_older_backup_is_kept_when_a_file_is_deleted_twice(gnu):
 
 
 def test_two_in_one_trial_are_both_counted(gnu):
-    both = given("-f -b -Z", PARTIAL["blank-date"][1] + EDIT)
+    both = given("-f -b -T", PARTIAL["blank-date"][1] + EDIT)
     assert examine(both, gnu, trial.ours) == ("blank-date+first-backup", "")
 
 
