@@ -5,7 +5,7 @@ Most excuse one file or one message, and all the rest of the trial must still ag
 
 from __future__ import annotations
 
-from . import files, messages, runs
+from . import files, messages, parts, runs
 from .pair import Pair
 
 __all__ = ["NAMES", "Pair", "known_difference"]
@@ -17,7 +17,6 @@ def known_difference(pair: Pair) -> str | None:
     """The names of those that, between them, explain all that differs."""
     if pair.ours.has_crashed:
         return None
-    in_messages, in_files = messages.explain(pair), files.explain(pair)
-    if in_messages is not None and in_files is not None and pair.gnu.status == pair.ours.status:
-        return "+".join(sorted({*in_messages, *in_files}))
+    if (names := parts.explain(pair)) is not None:
+        return "+".join(sorted(names))
     return runs.explain(pair)

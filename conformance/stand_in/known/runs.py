@@ -12,7 +12,7 @@ from posixpath import basename
 
 from ..merges import is_merge
 from ..trial import run
-from . import files, messages
+from . import files, messages, parts
 from .pair import Pair
 
 _DELETION_TO_ONE_LINE = (
@@ -73,7 +73,7 @@ def _half_printed(pair: Pair) -> bool:
         "--output=-" in pair.trial.argv
         and gnu.status == 2
         and gnu.stdout.startswith(ours.stdout)
-        and _agrees_in_parts(replace(pair, gnu=replace(gnu, stdout=ours.stdout)))
+        and parts.explain(replace(pair, gnu=replace(gnu, stdout=ours.stdout))) is not None
     )
 
 
@@ -155,7 +155,7 @@ def _loose_blank(pair: Pair) -> bool:
         return False
     trial = replace(trial, patch=untrimmed)
     pair = replace(pair, trial=trial, gnu=run(pair.reference, trial))
-    return _agrees_in_parts(pair) or explain(pair) is not None
+    return parts.explain(pair) is not None or explain(pair) is not None
 
 
 def _has_overlap(pair: Pair) -> bool:
@@ -173,11 +173,6 @@ def _has_blank_line(patch: bytes) -> bool:
 
 def _is_loose(pair: Pair) -> bool:
     return not {"-l", "--ignore-whitespace"}.isdisjoint(pair.trial.argv)
-
-
-def _agrees_in_parts(pair: Pair) -> bool:
-    is_explained = None not in (messages.explain(pair), files.explain(pair))
-    return is_explained and pair.gnu.status == pair.ours.status
 
 
 RULES: dict[str, Callable[[Pair], bool]] = {
