@@ -81,6 +81,11 @@ def test_an_older_backup_is_kept_when_a_file_is_deleted_twice(gnu):
     assert examine(twice, gnu, trial.ours)[0] != DIFFERS
 
 
+def test_a_remark_in_place_of_a_date_is_a_blank_date(gnu):
+    from_svn = given("-T", f"--- f\t(revision 3)\n+++ f\t(working copy)\n{CHANGE}")
+    assert examine(from_svn, gnu, trial.ours) == ("blank-date", "")
+
+
 def test_two_in_one_trial_are_both_counted(gnu):
     both = given("-f -b -T", PARTIAL["blank-date"][1] + EDIT)
     assert examine(both, gnu, trial.ours) == ("blank-date+first-backup", "")

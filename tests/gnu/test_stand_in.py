@@ -44,7 +44,6 @@ UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 
         ("-p1 -E", "diff --git a/empty b/longer\nrename from empty\nrename to longer\n"),
         ("-D NAME", UNENDED),
         ("-p0", "- --- longer\r\n+++ longer\r\n@@ -1 +1 @@\r\n- -a\r\n+b\r\n"),
-        ("-p0", "- --- longer\t2024-05-006\n+++ longer\n@@ -1 +1 @@\n- -a\n+b\n"),
         ("-l longer", "***************\n*** 1,3 ****\n  x\n- a\n  y\n--- 1,2 ----\n \n-- \n"),
         ("--verbose longer", "***************\n*** 1\n--- 2 ----\n+ b\n"),
         ("--verbose longer", "***************\n*** 0\n--- 1 ----\n"),
@@ -78,6 +77,28 @@ def test_a_rare_habit_of_gnu_patch_is_followed(gnu, flags, patch):
     tree["d/f"] = File(b"")
     rare = trial.Trial("rare", tree, patch.encode(), tuple(flags.split()))
     assert examine(rare, gnu, trial.ours) == (SAME, "")
+
+
+DAYS = ("06", "6", "006", " 06", "-1", "", "0", "32", "x", "9" * 20)
+DATES = (
+    *(f"2024-05-{day} 07:08:09.000000000 +0200" for day in DAYS),
+    *(f"Mon May  {day} 07:08:09 2024" for day in DAYS),
+    "Mon, 6 May 2024 07:08:09 +0200 (CEST)",
+)
+
+
+@pytest.mark.parametrize("date", [*DATES, "2024-05-06 07:08:09 EST", "(revision 3)", "soon"])
+def test_a_header_counts_as_forwarded_only_with_a_date(gnu, date):
+    patch = f"- --- f\t{date}\n+++ f\n@@ -1 +1 @@\n- -a\n+b\n"
+    given = trial.Trial("t", {"f": File(b"a\n")}, patch.encode(), ())
+    assert examine(given, gnu, trial.ours) == (SAME, "")
+
+
+@pytest.mark.parametrize("date", DATES)
+def test_a_date_sets_the_time_that_gnu_patch_sets(gnu, date):
+    patch = f"--- f\n+++ f\t{date}\n{CHANGE}"
+    given = trial.Trial("t", {"f": File(b"a\n")}, patch.encode(), ("-f", "-Z"))
+    assert examine(given, gnu, trial.ours) == (SAME, "")
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,8 @@ def _joined_lines(pair: Pair, path: str) -> bool:
 
 
 def has_blank_date(trial: Trial) -> bool:
-    """GNU patch reads a lone tab or carriage return after a name as today's date."""
-    is_blank = re.search(rb"[-+*]{3} [^\t\n]*[\t\r]\n", trial.patch)
+    """GNU patch reads a lone tab, carriage return or remark after a name as today's date."""
+    is_blank = re.search(rb"[-+*]{3} [^\t\n]*([\t\r]|\t\(.*\)\r?)\n", trial.patch)
     return bool(is_blank and {*TIME_FLAGS} & {*trial.argv})
 
 

@@ -1,7 +1,8 @@
 """Reads diffs as GNU patch 2.7.6 does, for `mode="gnu"` and `purepatch-gnu`."""
 
 from .cursor import Garbled
-from .header import ABSENT, EMPTY, PRESENT, Side, Style, time_of
+from .dates import time_of
+from .header import ABSENT, EMPTY, PRESENT, Side, Style
 from .listing import Listing, texts
 from .sections import BINARY, CONTEXT, ED, NORMAL, UNIFIED, Section, read
 

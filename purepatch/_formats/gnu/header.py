@@ -5,20 +5,14 @@ from __future__ import annotations
 import re
 
 from ..diff.names import QUOTED, unquoted
+from .dates import HOUR, SECOND, passes_for_date, time_of
 
 # What a header says about one side of the change.
 PRESENT, EMPTY, ABSENT = 0, 1, 2
 
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _GIT_NAME = rf'({QUOTED}|[^\s"]\S*)'
-_SECOND = 10**9
-_HOUR = 3600 * _SECOND
 _BLANKS = " \t\n\v\f\r"
-_STAMP = r"(.*?)(\.\d+)? ?([-+]\d\d:?\d\d|UTC|GMT|Z)?"
-_LAYOUTS = (
-    *("%Y-%m-%d %H:%M:%S", "%a %b %d %H:%M:%S %Y", "%Y-%m-%dT%H:%M:%S", "%Y/%m/%d %H:%M:%S"),
-    *("%d %b %Y %H:%M:%S", "%a, %d %b %Y %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
-)
 
 
 class Style:
@@ -70,8 +64,7 @@ class Header:
         elif dashes := re.match("((?:- )*)--- ", line):
             if self._read_side(self.new, line[dashes.end() :]) and dashes[1]:
                 stamp = self.new.stamp or "\r" * line.endswith("\r\n")
-                is_date = re.search(r"\t\d{4}-\d", stamp) or time_of(stamp, 0) is not None
-                if self.new.is_null or stamp.isspace() or is_date:
+                if self.new.is_null or passes_for_date(stamp):
                     self.escapes = len(dashes[1]) // 2
         elif line.startswith("Index:"):
             found = re.fullmatch(rf"({QUOTED}|(?!\")[^\t]*\S)\n", line[6:].lstrip(" \t"), re.ASCII)
@@ -126,9 +119,9 @@ class Header:
     def _is_epoch(self, stamp: str) -> bool:
         if self._style.sets_time:
             time = time_of(stamp, 0 if self._style.is_utc else None)
-            return time is not None and 0 <= time < _SECOND
+            return time is not None and 0 <= time < SECOND
         time = time_of(stamp, 0)  # in any zone
-        return time is not None and -25 * _HOUR < time < 26 * _HOUR
+        return time is not None and -25 * HOUR < time < 26 * HOUR
 
     def _stripped(self, name: str) -> str | None:
         count = self._style.strip
@@ -145,30 +138,3 @@ def _blob_state(blob: str) -> int:
 def _mode(field: str) -> int:
     found = re.fullmatch(r"\s*([0-7]{6})\r?\n", field)
     return int(found[1], 8) if found else 0
-
-
-def time_of(stamp: str, zone: int | None) -> int | None:
-    """A header's time, in nanoseconds since the epoch.
-
-    `zone` is the offset in seconds for a time that states none, or None for local time.
-    """
-    from datetime import datetime, timedelta, timezone
-
-    found = re.fullmatch(_STAMP, " ".join(stamp.split())[:100])
-    assert found
-    text, fraction, offset = found.groups("")
-    if offset[1:2].isdigit() and re.search(r" \d{4}$", text):
-        return None  # GNU patch cannot read an offset after the year, which Mercurial writes
-    for layout in _LAYOUTS:
-        try:
-            if offset:
-                time = datetime.strptime(
-                    text + ("Z" if offset.isalpha() else offset), layout + "%z"
-                )
-            else:
-                time = datetime.strptime(text, layout)
-                time = time if zone is None else time.replace(tzinfo=timezone(timedelta(0, zone)))
-            return round(time.timestamp()) * _SECOND + int(fraction[1:10].ljust(9, "0"))
-        except (ValueError, OverflowError):
-            continue
-    return None
