@@ -49,8 +49,7 @@ class Workspace:
         return os.path.isdir(folder or ".")
 
     def status(self, name: str) -> os.stat_result | None:
-        is_gone = _real(name) in self._doomed and name != self._flags.operand
-        if is_gone or not self.is_reachable(name):
+        if _real(name) in self._doomed or not self.is_reachable(name):
             return None
         try:
             self._turn.hold(_real(name))

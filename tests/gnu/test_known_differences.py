@@ -52,6 +52,7 @@ DIVERGING = {
     "after-applied": ("--merge=diff3 g", "@@ -1,3 +1,3 @@\n-x\n+a\n \n-c\n+C\n"),
     "before-the-top": ("-l -f g", "@@ -3,1 +3,1 @@\n-c\n+C\n@@ -1,1 +1,1 @@\n-\n+A\n"),
     "bare-deletion": ("g", f"{STARS}*** 3 ****\n- c\n--- 2 ----\n"),
+    "stale-read": ("-E f", f"{DELETION}\n{CHANGE}"),
     "no-range": ("g", f"{STARS}*** 1 ****\n! a\n--- 1 ----\n! b\n{STARS}! c\n--- 3 ----\n! C\n"),
 }
 
@@ -79,6 +80,18 @@ def test_an_older_backup_is_kept_when_a_file_is_deleted_twice(gnu):
     twice = trial.Trial("t", tree, patch.encode(), ("-f",))
     assert trial.run(trial.ours, twice).tree["f.orig"][2] == b"older\n"
     assert examine(twice, gnu, trial.ours)[0] != DIFFERS
+
+
+def test_a_named_file_that_is_deleted_and_created_again_has_the_new_lines(gnu):
+    again = given("f", CREATED_AGAIN)
+    result = trial.run(trial.ours, again)
+    assert (result.status, result.tree["f"][2]) == (0, b"b\n")
+    assert examine(again, gnu, trial.ours) == ("stale-read", "")
+
+
+def test_a_removal_by_the_last_entry_excuses_nothing(gnu):
+    last = given("-E f", f"{CHANGE}\n@@ -1 +0,0 @@\n-b\n")
+    assert examine(last, gnu, lambda argv: trial.ours(argv) + 1)[0] == DIFFERS
 
 
 def test_a_remark_in_place_of_a_date_is_a_blank_date(gnu):

@@ -64,7 +64,6 @@ UNENDED = "*** f\n--- f\n***************\n*** 1 ****\n! a\n\\ No newline\n--- 1 
         ("-p1 -r -", "--- /dev/null\n+++ b/d/e/new\n@@ -0,0 +1 @@\n?\n"),
         ("-p0 -f --verbose", f"--- b/../gone\n+++ /dev/null\n{DELETION}"),
         ("-p1 -f", f"--- a/longer\n+++ /dev/null\n{DELETION}" * 2),
-        ("-E longer", f"{DELETION}\n{CHANGE}"),
         (
             "-p1 -b -Vt",
             f"--- a/longer\n+++ b/longer\n{CHANGE}--- a/longer\n+++ /dev/null\n@@ -1 +0,0 @@\n-b\n",
@@ -85,9 +84,10 @@ DATES = (
     *(f"Mon May  {day} 07:08:09 2024" for day in DAYS),
     "Mon, 6 May 2024 07:08:09 +0200 (CEST)",
 )
+UNREAD = ("2024-05-06 07:08:09 EST", "2024-05-06T07+02:00", "(revision 3)", "soon")
 
 
-@pytest.mark.parametrize("date", [*DATES, "2024-05-06 07:08:09 EST", "(revision 3)", "soon"])
+@pytest.mark.parametrize("date", [*DATES, *UNREAD, "0001-01-01 00:00:00 +0000"])
 def test_a_header_counts_as_forwarded_only_with_a_date(gnu, date):
     patch = f"- --- f\t{date}\n+++ f\n@@ -1 +1 @@\n- -a\n+b\n"
     given = trial.Trial("t", {"f": File(b"a\n")}, patch.encode(), ())

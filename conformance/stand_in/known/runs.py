@@ -19,6 +19,7 @@ _DELETION_TO_ONE_LINE = (
     rb"(?m)^[ \tX]*-.*\n(?:[\\#].*\n|\r?\n)*[ \tX]*--[^0-9\n]*(\d+)(,\1)?(?![\d,])"
 )
 _LINE_0 = rb"@@ (-\S+ \+|-)0,[1-9]"
+_NEXT_ENTRY = "The next patch"
 _STOPS = (
     rb"Can't (reopen file|get file attributes of)"
     rb"|Too many levels of symbolic links|File exists|refusing to create backup"
@@ -158,6 +159,19 @@ def _loose_blank(pair: Pair) -> bool:
     return parts.explain(pair) is not None or explain(pair) is not None
 
 
+def _stale_read(pair: Pair) -> bool:
+    """An entry removes ORIGFILE, and for the next GNU patch reads the lines that it had."""
+    trial = pair.trial
+    tops = (trial.patch[: end.end()] for end in re.finditer(b"\n", trial.patch))
+    stories = (replace(pair, trial=replace(trial, patch=top)).story for top in tops)
+    removals = [f"Removing file {word}\n" for word in trial.argv if word in trial.tree]
+    return bool(removals) and any(
+        story.count(_NEXT_ENTRY) < pair.story.count(_NEXT_ENTRY)
+        and any(removal in story for removal in removals)
+        for story in stories
+    )
+
+
 def _has_overlap(pair: Pair) -> bool:
     """Whether a unified hunk starts before the one above it ends."""
     ranges = re.findall(rb"@@ -(\d+),(\d+)", pair.trial.patch)
@@ -190,6 +204,7 @@ RULES: dict[str, Callable[[Pair], bool]] = {
     "bare-deletion": _bare_deletion,
     "loose-blank": _loose_blank,
     "no-range": _no_range,
+    "stale-read": _stale_read,
 }
 
 

@@ -24,7 +24,7 @@ def time_of(stamp: str, zone: int | None) -> int | None:
     found = re.fullmatch(_STAMP, _plain(stamp))
     assert found
     text, fraction, offset = found.groups("")
-    text = re.sub(r"\b0+(?=\d\d\b)", "", text)  # `strptime` takes two digits at most
+    text = re.sub(r"\b0(?=\d\d\b)", "", text)  # `strptime` takes no day of three digits
     if offset[1:2].isdigit() and re.search(r" \d{4}$", text):
         return None  # GNU patch cannot read an offset after the year, which Mercurial writes
     for layout in _LAYOUTS:
@@ -43,10 +43,10 @@ def time_of(stamp: str, zone: int | None) -> int | None:
 
 
 def passes_for_date(stamp: str) -> bool:
-    """GNU patch takes a blank for today. It knows more zones than we do, so a day is enough."""
+    """GNU patch takes a blank for today. It reads more forms than we do, so a day is enough."""
     if not (text := _plain(stamp)):
         return bool(stamp)
-    return any(time_of(part, 0) is not None for part in (text, text.split()[0]))
+    return any(time_of(part, 0) is not None for part in (text, re.split("[ T]", text)[0]))
 
 
 def _plain(stamp: str) -> str:
