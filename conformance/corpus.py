@@ -21,7 +21,7 @@ FORMAT = 2  # adds `says`; a corpus of format 1 is read as it is
 VERSION = "2"  # of the shared corpus; raise it when a released case changes
 _MANIFEST, _SOURCES = "manifest.json", "sources.json"
 # How many cases of a family are frozen. Together they must stay under 6 MB.
-_FROZEN = {"clean": 200, "drifted": 100, "rotted": 100, "adversarial": 400, "field": None}
+_FROZEN = {"clean": 200, "drifted": 100, "rotted": 100, "adversarial": 400}
 _FROZEN_LOOK_ALIKES, _FROZEN_OTHERWISE = 40, 12
 
 
@@ -92,6 +92,8 @@ def freeze(dir: Path | str) -> None:
 
 
 def _frozen(family: scenarios.Family) -> int | None:
+    if family.gate == "field":
+        return None
     usual = _FROZEN_LOOK_ALIKES if family.gate == "look-alike" else _FROZEN_OTHERWISE
     return _FROZEN.get(family.name, usual)
 

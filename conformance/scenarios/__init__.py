@@ -50,7 +50,7 @@ FAMILIES: Mapping[str, Family] = {
         *git_format.FAMILIES,
         *history.FAMILIES,
         backports.FAMILY,
-        field.FAMILY,
+        *field.FAMILIES,
     )
 }
 

@@ -40,7 +40,7 @@ def only(tree):
 def test_every_family_is_full(by_family):
     sizes = {name: len(by_family[name]) for name in FAMILIES}
     assert sizes == {name: family.size for name, family in FAMILIES.items()}
-    least = {"clean": 500, "drifted": 200, "rotted": 200, "adversarial": 2500, "field": 101}
+    least = {"clean": 500, "drifted": 200, "rotted": 200, "adversarial": 2500, "field": 259}
     assert all(sizes[name] >= size for name, size in least.items())
     ids = [case.id for cases in by_family.values() for case in cases]
     assert len(set(ids)) == len(ids)
