@@ -2,9 +2,9 @@
 
 from ._apply import apply, apply_files, recover
 from ._errors import AmbiguousMatchError, HunkApplyError, NoMatchError, ParseError, PatchError
-from ._formats import detect_format, parse
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet
+from ._read import detect_format, parse
 from ._replace import apply_edit, find_block
 from ._report import ApplyReport
 

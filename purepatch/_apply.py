@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ._charset import refuse_mixing
 from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
-from ._formats import read
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet, batches, check_options, entries_of
+from ._read import read
 from ._splice import splice
 from ._text import decode, encode
 
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     import os
     from typing import AnyStr, Literal
 
-    from ._files import Root
-    from ._files.disk.sweep import Recovered
     from ._options import Check, Select
+    from ._plan import Root
+    from ._plan.disk.sweep import Recovered
     from ._report import ApplyReport
 
 Patch = str | bytes | PatchSet | FilePatch | Hunk
@@ -36,7 +36,7 @@ def apply(
     files = files_of(patch, format, mode, max_fuzz)[0]
     text = source if isinstance(source, str) else decode(source)
     if files and (len(files) > 1 or files[0].is_unsettled):
-        from ._formats.one_text import settled
+        from ._read.one_text import settled
 
         files = settled(files, text)
     if len(files) > 1 or reverse:
@@ -124,7 +124,7 @@ def apply_files(
 
     Raises `ParseError` for input that cannot be read. Everything else is in the report.
     """
-    from ._files import Options, Turn
+    from ._plan import Options, Turn
 
     files, format = files_of(patch, format, mode, max_fuzz, for_tree=True)
     options = Options(
@@ -152,6 +152,6 @@ def recover(root: str | os.PathLike[str] = ".") -> Recovered:
     The list's `warnings` say what was done, and which files were left because someone has changed
     them since. Raises `PatchError` if a journal cannot be used.
     """
-    from ._files.disk import sweep
+    from ._plan.disk import sweep
 
     return sweep.recover(root)

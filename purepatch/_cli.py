@@ -11,10 +11,10 @@ from functools import partial
 from . import __version__, _signals
 from ._apply import files_of, recover
 from ._errors import ParseError, PatchError
-from ._files import Options, Turn
-from ._formats import FORMATS
 from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from ._model import FilePatch
+from ._plan import Options, Turn
+from ._read import FORMATS
 from ._report import ApplyReport, error_facts
 from ._text import encode, printable
 

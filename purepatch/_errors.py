@@ -16,9 +16,13 @@ NOT_EMPTIED = "the patch deletes the file, but the file has lines that the patch
 class PatchError(Exception):
     """The edit was not made. `str()` says why, in words fit for a model or a terminal."""
 
-    def __init__(self, reason: str) -> None:
+    code = "bad-argument"  # one of `_vocabulary.CODES`
+
+    def __init__(self, reason: str, *, code: str | None = None) -> None:
         super().__init__(reason)
         self.reason = reason
+        if code:
+            self.code = code
 
     def __str__(self) -> str:
         return printable(self._where() + self.reason)
@@ -30,8 +34,10 @@ class PatchError(Exception):
 class ParseError(PatchError):
     """The input could not be read as an edit. `line` is a line of the patch, counted from 1."""
 
-    def __init__(self, reason: str, line: int = 1) -> None:
-        super().__init__(reason)
+    code = "malformed"
+
+    def __init__(self, reason: str, line: int = 1, *, code: str | None = None) -> None:
+        super().__init__(reason, code=code)
         self.line = line
 
     def _where(self) -> str:
@@ -41,6 +47,7 @@ class ParseError(PatchError):
 class HunkApplyError(PatchError):
     """One hunk was refused. `hunk` counts from 1 within its file."""
 
+    code = "no-match"
     path: str | None = None
     hunk: int | None = None
 
@@ -55,12 +62,16 @@ class NoMatchError(HunkApplyError):
     closest_line: int | None = None
     closest_similarity: float = 0.0  # from 0 to 1
     closest_text: str = ""
-    already_applied: bool = False
+
+    @property
+    def already_applied(self) -> bool:
+        return self.code == "already-applied"
 
 
 class AmbiguousMatchError(HunkApplyError):
     """The hunk has several places, which start at the lines in `locations`."""
 
+    code = "ambiguous"
     list_candidates: Callable[[], list[Alternative]] = list
     quoted: Sequence[dict[str, object]] = ()  # the facts of the candidates in the message
     _candidates: list[Alternative] | None = None
@@ -77,5 +88,5 @@ class AmbiguousMatchError(HunkApplyError):
         return self._candidates
 
 
-def unreadable(reason: str, text: str, position: int) -> ParseError:
-    return ParseError(reason, text.count("\n", 0, position) + 1)
+def unreadable(reason: str, text: str, position: int, code: str | None = None) -> ParseError:
+    return ParseError(reason, text.count("\n", 0, position) + 1, code=code)

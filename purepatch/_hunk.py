@@ -68,6 +68,7 @@ class Hunk:
     # The same hunk with lines after it that may be prose, longest first. The file decides.
     readings: tuple[Hunk, ...] = ()
     replace_all = False
+    repairs: tuple[str, ...] = ()  # what was forgiven in reading it
 
     def __init__(self, lead: str, removed: str, added: str, trail: str, address: Address) -> None:
         self.lead = lead
@@ -163,6 +164,7 @@ class Place:
 
     fuzz = 0
     strategy = "exact"
+    repairs: tuple[str, ...] = ()  # all that was forgiven in placing it, other than an offset
     count = 1  # of the matches that it replaces
     warning = ""  # why it is worth a look
     # Lists every line where the hunk matches. That takes a search, so it waits to be asked for.

@@ -37,6 +37,7 @@ class FilePatch:
     """
 
     format = "unified"
+    repairs: tuple[str, ...] = ()  # what was forgiven in reading it; each hunk has its own too
     creates = False
     deletes = False
     deletes_unseen = False  # without quoting the content

@@ -31,6 +31,8 @@ class Options:
     encoding = "utf-8"
     check: Check | None = None
     durable = False
+    refuse: frozenset[str] = frozenset()
+    base: Callable[[str], str | None] | None = None  # gives the text that the author saw at a path
     seen_as: str | None = None  # the absolute path by which the patch's author knows the root
 
     def __init__(self, **settings: object) -> None:

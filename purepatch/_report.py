@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 
+from ._edit import repairs_of
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
 from ._hunk import Place
 from ._text import clipped, printable
@@ -14,8 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._files.tree import Entry
     from ._hunk import Outcome
+    from ._plan.tree import Entry
 
 _FACTS = ("closest_line", "closest_similarity", "closest_text", "already_applied", "locations")
 # A message has to fit in a prompt: past these, a failure gets one line, and then only its number.
@@ -31,13 +32,19 @@ class HunkResult:
 
     left_out: str | None = None  # why
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Outcome, read_repairs: tuple[str, ...] = ()) -> None:
+        self._read_repairs = read_repairs
         self._place = place = outcome if isinstance(outcome, Place) else None
         self.error = outcome if isinstance(outcome, HunkApplyError) else None
         self.line = place.line + 1 if place else None
         self.offset = place.offset if place else 0
         self.fuzz = place.fuzz if place else 0
         self.strategy = place.strategy if place else None
+
+    @property
+    def repairs(self) -> list[str]:
+        """All that was forgiven, in reading the hunk or in placing it."""
+        return repairs_of(self._read_repairs, self._place)
 
     @cached_property
     def other_lines(self) -> list[int]:
@@ -61,7 +68,7 @@ class HunkResult:
         return ", ".join(notes)
 
     def _to_dict(self) -> dict[str, Any]:
-        names = ("line", "offset", "fuzz", "strategy", "other_lines")
+        names = ("line", "offset", "fuzz", "strategy", "repairs", "other_lines")
         facts = {name: getattr(self, name) for name in names}
         return facts | {"error": error_facts(self.error)} | _why_left_out(self.left_out)
 
@@ -78,6 +85,7 @@ class FileResult:
         self.entries: tuple[Entry | None, Entry | None] = (None, None)
         self.warnings: list[str] = []  # of the file as a whole; each hunk's place has its own
         self.left_out: str | None = None  # why, if the whole file or more than its hunks were
+        self.repairs: list[str] = []  # of the file as a whole; each hunk has its own
         self.has_misses = False  # hunks that failed, which need not stop the others
         self._omissions: list[tuple[str, str]] = []  # each change other than a hunk, and why
 
@@ -223,6 +231,16 @@ class ApplyReport:
     def ok(self) -> bool:
         return all(file.ok for file in self.files)
 
+    @property
+    def repairs(self) -> list[str]:
+        """All that was forgiven, in reading or in placing. Each word stands once."""
+        words: dict[str, None] = {}
+        for file in self.files:
+            words |= dict.fromkeys(file.repairs)
+            for hunk in file.hunks:
+                words |= dict.fromkeys(hunk.repairs)
+        return list(words)
+
     @cached_property
     def warnings(self) -> list[str]:
         """What is worth a look, though it did not stop the edit."""
@@ -244,6 +262,7 @@ class ApplyReport:
             "format": self.format,
             "applied": self._applied(),
             "failed": sum(file.action in ("failed", "partial") for file in self.files),
+            "repairs": self.repairs,
             "warnings": self.warnings,
             "results": [file._to_dict() for file in self.files],
         }
@@ -291,7 +310,7 @@ def error_facts(error: PatchError | None) -> dict[str, Any] | None:
     if isinstance(error, AmbiguousMatchError):
         facts["candidates"] = list(error.quoted)
     public = next(kind for kind in type(error).__mro__ if kind.__module__ == PatchError.__module__)
-    return {"type": public.__name__, "message": str(error), **facts}
+    return {"type": public.__name__, "code": error.code, "message": str(error), **facts}
 
 
 def _why_left_out(why: str | None) -> dict[str, str]:

@@ -83,8 +83,8 @@ def _make_in_turn(
 
 
 def _placed_as_gnu(text: str, hunks: list[Hunk], max_fuzz: int) -> list[Outcome]:
-    from ._locate.gnu import Locator
     from ._source import Source
+    from .gnu._locate import Locator
 
     locator = Locator(Source(text), max_fuzz)
     outcomes: list[Outcome] = []

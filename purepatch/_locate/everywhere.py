@@ -8,6 +8,7 @@ from itertools import islice
 
 from .._errors import HunkApplyError
 from .._hunk import Hunk, Place, Spliced
+from .._look.placeholders import refuse_placeholder
 from .._rewrite.unclear import Unclear
 from .._source import MOST_LISTED, Source
 from .._text import line_end, with_ending
@@ -19,7 +20,6 @@ from .exact import trimmed_lines
 from .inside import keeps_words
 from .made import result_around
 from .place import change_at, place_hunk
-from .placeholders import refuse_placeholder
 from .search import Search, means_lines
 
 _MOST_PLACES = 10_000  # that are kept apart, for an exact diff and a warning

@@ -11,9 +11,9 @@ from functools import cached_property
 from itertools import islice
 
 from .._hunk import Hunk, Place
+from .._look.placeholders import stand_in
 from .._text import NO_BREAK_SPACE, ending_at, fold, keys_of, line_end, with_ending
 from .outline import block_end
-from .placeholders import stand_in
 
 # These bound each search, so that a missing hunk does not cost a whole scan.
 _LONG_LINE = 200

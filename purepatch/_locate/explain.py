@@ -20,7 +20,7 @@ _LIKELY_MEANT = 0.7  # similarity
 def already_applied(source: Source, start: int, end: int) -> NoMatchError:
     line = source.line_at(start) + 1
     error = NoMatchError(f"already applied: the new text is at line {line}; leave this edit out")
-    error.already_applied = True
+    error.code = "already-applied"
     error.closest_line, error.closest_similarity = line, 1.0
     error.closest_text = source.text[start:end]
     return error

@@ -10,11 +10,11 @@ from itertools import chain, islice
 
 from .._errors import PatchError
 from .._hunk import Place, Spliced
+from .._look.placeholders import refuse_placeholder
 from .._source import Source
 from .._text import BOM, ending_at
 from .ambiguity import ambiguous
 from .closest import no_match
-from .placeholders import refuse_placeholder
 
 
 def replace_pattern(content: str, pattern: str, new: str, replace_all: bool) -> Spliced:

@@ -8,6 +8,7 @@ from functools import partial
 
 from .._errors import HunkApplyError, NoMatchError
 from .._hunk import DIFF, LITERAL, Address, Hunk, Place
+from .._look.placeholders import refuse_placeholder
 from .._rewrite import verbatim
 from .._rewrite.compare import whole_lines
 from .._rewrite.lines import rewritten
@@ -22,7 +23,6 @@ from .closest import no_match
 from .clues import Clues
 from .exact import NextPlace
 from .gutter import without_gutter
-from .placeholders import refuse_placeholder
 from .search import Search
 from .unquoted import place_unquoted
 

@@ -6,7 +6,8 @@ from .._errors import HunkApplyError
 from .._hunk import DIFF, Hunk, Place
 from .._source import Source
 from .._text import ending_at, line_end, with_ending
-from . import explain, gnu
+from ..gnu import _locate as gnu
+from . import explain
 from .closest import no_match
 from .clues import Clues
 from .quote import has_word

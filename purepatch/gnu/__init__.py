@@ -1,5 +1,10 @@
-"""`purepatch-gnu`, which stands in for GNU patch: its flags, messages, rejects and backups."""
+"""All of GNU patch's ways: its reading and placing, for `mode="gnu"`, and `purepatch-gnu`."""
 
-from ._command import main
+from __future__ import annotations
 
-__all__ = ["main"]
+
+def main(argv: list[str] | None = None) -> int:
+    """Runs `purepatch-gnu`. The command is loaded only here, as `mode="gnu"` has no use for it."""
+    from . import _command
+
+    return _command.main(argv)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
-from .._formats.gnu import Listing
+from ._read import Listing
 
 
 def closest(hunk: Listing, old: list[str], file: list[str], guess: int, floor: int) -> range:

@@ -7,13 +7,13 @@ import sys
 from contextlib import nullcontext
 
 from .. import PatchError, __version__, _signals
-from .._files import DirectTurn, Options
-from .._formats.gnu import Garbled
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
+from .._plan import DirectTurn, Options
 from .._text import decode, encode
 from ._arguments import usage
 from ._console import Console, Fatal, UsageError
 from ._flags import Flags
+from ._read import Garbled
 from ._run import Run
 from ._workspace import Outlet, Workspace
 

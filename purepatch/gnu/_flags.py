@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from .._formats.gnu import CONTEXT, NORMAL, UNIFIED, Style
 from ._arguments import OPERAND, lacking, split
 from ._console import QUOTING_STYLES, Console, Fatal, UsageError
+from ._read import CONTEXT, NORMAL, UNIFIED, Style
 
 _SWITCHES = {"reverse", "forward", "batch", "force", "binary", "backup", "dry-run", "posix"}
 _SWITCHES |= {"ignore-whitespace", "remove-empty-files", "follow-symlinks"}

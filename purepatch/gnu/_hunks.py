@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from .._formats.gnu import ABSENT, Listing
-from .._locate import gnu
 from .._source import Source
 from .._text import line_end, split_lines
+from . import _locate as gnu
 from ._console import Console, plural
 from ._flags import Flags
 from ._merge import CONFLICT, MERGED, Merger, account
 from ._output import Misordered, Output
+from ._read import ABSENT, Listing
 from ._target import Target
 
 

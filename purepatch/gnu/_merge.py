@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from .._formats.gnu import Listing, texts
 from ._align import closest, paired
 from ._output import Output
+from ._read import Listing, texts
 
 MERGED, APPLIED, CONFLICT = "merged", "already applied", "NOT MERGED"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._formats.gnu import UNIFIED, Listing, Section
+from ._read import UNIFIED, Listing, Section
 
 
 def rejects_text(

@@ -6,12 +6,12 @@ import os
 import re
 import stat
 
-from .._files import FILE, Entry
-from .._formats.gnu import ABSENT, BINARY, CONTEXT, ED, NORMAL, Section, time_of
+from .._plan import FILE, Entry
 from .._text import encode, split_lines
 from ._console import Console, Fatal, plural
 from ._flags import Flags
 from ._hunks import Attempt
+from ._read import ABSENT, BINARY, CONTEXT, ED, NORMAL, Section, time_of
 from ._rejects import rejects_text
 from ._target import Target
 from ._workspace import Change, Outlet, Workspace

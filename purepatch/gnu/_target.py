@@ -6,10 +6,10 @@ import os
 import re
 import stat
 
-from .._formats.gnu import ABSENT, EMPTY, PRESENT, Section, Side
 from .._text import encode
 from ._console import Console
 from ._flags import Flags
+from ._read import ABSENT, EMPTY, PRESENT, Section, Side
 from ._workspace import Workspace, leaves_directory
 
 

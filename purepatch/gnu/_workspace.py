@@ -8,7 +8,7 @@ import stat
 from contextlib import suppress
 
 from .. import PatchError
-from .._files import FILE, DirectTurn, Entry
+from .._plan import FILE, DirectTurn, Entry
 from ._console import Console, Fatal
 from ._flags import Flags
 

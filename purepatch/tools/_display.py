@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from .._errors import PatchError
-from .._files import Turn
+from .._plan import Turn
 from .._text import BOM, line_end, line_start, printable, without_ending
 
 _LINE_WIDTH, _NARROWEST = 2000, 80

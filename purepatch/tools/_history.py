@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from threading import Lock
 
-from .._files import Entry
 from .._limits import MIB
+from .._plan import Entry
 
 _MAX_SIZE = 64 * MIB
 _MAX_EDITS = 1000

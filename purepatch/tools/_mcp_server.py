@@ -9,7 +9,7 @@ import sys
 
 from .. import __version__, _signals
 from .._errors import PatchError
-from .._files import Options
+from .._plan import Options
 from .._text import clipped, printable
 from . import _mcp_tools
 from ._syntax import check_syntax

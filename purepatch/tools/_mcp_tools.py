@@ -6,8 +6,8 @@ from posixpath import basename
 from typing import Any
 
 from .._errors import PatchError
-from .._formats import read
 from .._hunk import Place
+from .._read import read
 from .._replace import replaced
 from .._report import occurrences
 from .._splice import Spliced

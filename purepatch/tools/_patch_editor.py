@@ -6,11 +6,11 @@ import re
 from typing import Any
 
 from .._errors import PatchError, unreadable
-from .._files import Check, Options, Root
-from .._formats import parse, v4a
 from .._hunk import Hunk
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from .._model import FilePatch
+from .._plan import Check, Options, Root
+from .._read import parse, v4a
 from .._text import BOM
 from ._arguments import Arguments
 from ._workspace import Call, Workspace, file_patch, naming

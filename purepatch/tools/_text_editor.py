@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from .._errors import HunkApplyError, NoMatchError, PatchError
-from .._files import Check, Options, Root, refuse_to_replace
 from .._hunk import Hunk, Place
+from .._plan import Check, Options, Root, refuse_to_replace
 from .._replace import replaced
 from .._report import occurrences, warning_lines
 from .._splice import Spliced

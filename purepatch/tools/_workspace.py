@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 from .._charset import refuse_mixing
 from .._errors import PatchError
-from .._files import Options, Root, Turn
 from .._model import FilePatch
+from .._plan import Options, Root, Turn
 from .._report import ApplyReport, warning_lines
 from .._splice import Spliced
 from .._text import clipped

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from purepatch import ParseError
-from purepatch._formats import clean
-from purepatch._formats.reply import read_reply
+from purepatch._read import clean
+from purepatch._read.reply import read_reply
 
 # Lines that a shortcut could mistake for structure.
 AWKWARD = [
@@ -97,8 +97,8 @@ def test_a_shortcut_agrees_with_the_general_reader():
         if files:
             taken.append(files[0].format)
             with (
-                replaced("purepatch._formats.diff.unified.regular_hunks", lambda _, at: ([], at)),
-                replaced("purepatch._formats.diff.extent.end_by_counts", lambda *_: 0),
+                replaced("purepatch._read.diff.unified.regular_hunks", lambda _, at: ([], at)),
+                replaced("purepatch._read.diff.extent.end_by_counts", lambda *_: 0),
             ):
                 general, _ = read_reply(text, None)
             assert list(map(facts, files)) == list(map(facts, general)), text

@@ -35,6 +35,7 @@ def test_the_dictionary():
         "format": "unified",
         "applied": 1,
         "failed": 0,
+        "repairs": ["offset"],
         "warnings": [],
         "results": [
             {
@@ -51,6 +52,7 @@ def test_the_dictionary():
                         "offset": 2,
                         "fuzz": 0,
                         "strategy": "exact",
+                        "repairs": ["offset"],
                         "other_lines": [],
                         "error": None,
                     }

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from .._charset import refuse_mixing
+from .._edit import Editor, is_already_applied
 from .._errors import HunkApplyError, NoMatchError, PatchError
 from .._hunk import Hunk, Outcome
 from .._limits import MAX_EXPANSION, TOO_MUCH_EXPANSION
@@ -23,6 +24,7 @@ class Contents:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.encoding = options.encoding
+        self._editor = Editor(options)
         self._missed: list[tuple[Hunk, NoMatchError]] = []
         self._expansion = 0
 
@@ -50,7 +52,7 @@ class Contents:
             return entry
         first = file.hunks[0]
         text = readable(entry, self.encoding, "\0" in first.old or "\0" in first.added)
-        spliced = part.placed(text, file, self.options, left_out)
+        spliced = self._editor.edit(text, file, entry.origin or result.path, left_out)
         errors = self._record(file, spliced.outcomes, result, left_out)
         if errors:
             # Some hunk has to fit for a file to be moved, and all for it to be made or deleted.
@@ -75,10 +77,10 @@ class Contents:
         for index, outcome in enumerate(outcomes):
             if index in left_out:
                 result.leave_out(part.NOT_SELECTED, 1)
-            elif self.options.skip_applied and part.is_already_applied(outcome):
+            elif self.options.skip_applied and is_already_applied(outcome):
                 result.leave_out(part.ALREADY_APPLIED, 1)
             else:
-                result.hunks.append(HunkResult(outcome))
+                result.hunks.append(HunkResult(outcome, file.hunks[index].repairs))
                 if isinstance(outcome, HunkApplyError):
                     outcome.path, outcome.hunk = result.path, len(result.hunks)
                     errors.append(outcome)

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 
-from .._errors import NoMatchError
-from .._hunk import Outcome
 from .._model import FilePatch
 from .._options import Options
-from .._splice import Spliced, splice
 from .tree import Entry
 
 NOT_SELECTED = "not selected"
@@ -31,23 +28,6 @@ def chosen(options: Options, file: FilePatch, name: str, path: str) -> tuple[str
     # A file cannot be deleted in part.
     is_whole = len(unwanted) == len(file.hunks) or (unwanted and file.deletes)
     return NOT_SELECTED if is_whole else "", unwanted
-
-
-def placed(text: str, file: FilePatch, options: Options, left_out: Collection[int]) -> Spliced:
-    """The text with those of the wanted hunks that fit."""
-    made: dict[int, Outcome] = {}
-    if options.skip_applied and options.mode == "gnu":  # whose placement never says so of a hunk
-        careful = splice(text, file.hunks, "careful", options.max_fuzz, left_out).outcomes
-        made = {index: each for index, each in enumerate(careful) if is_already_applied(each)}
-        left_out = {*left_out, *made}
-    result = splice(text, file.hunks, options.mode, options.max_fuzz, left_out)
-    if made:
-        result.outcomes = [made.get(index, each) for index, each in enumerate(result.outcomes)]
-    return result
-
-
-def is_already_applied(outcome: Outcome) -> bool:
-    return isinstance(outcome, NoMatchError) and outcome.already_applied
 
 
 def is_same_file(present: Entry | None, made: Entry) -> bool:

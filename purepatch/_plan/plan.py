@@ -111,6 +111,7 @@ class Plan:
             self._leave_out(file, old, path, why)
             return
         result = self._result_for(file, old, new)
+        result.repairs += file.repairs
         if bad_name:
             result.fail(bad_name)
             return
@@ -211,7 +212,7 @@ class Plan:
     def _refuse_placeholder(self, file: FilePatch, previous: Entry) -> None:
         """A new file's hunk has no old side, so the locator cannot see what it would replace."""
         if previous.content and file.hunks and not file.hunks[0].address.header:
-            from .._locate.placeholders import refuse_placeholder
+            from .._look.placeholders import refuse_placeholder
 
             try:
                 with suppress(UnicodeError):

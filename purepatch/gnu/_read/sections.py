@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from ..._errors import unreadable
 from ..._limits import MAX_FILES, TOO_MANY_FILES
 from ..._model import FilePatch
+from ..._read.diff import git
 from ..._text import encode
-from ..diff import git
 from . import context, ed, normal, unified
 from .cursor import Cursor, unindented
 from .header import ABSENT, Header, Style

@@ -6,9 +6,9 @@ from functools import partial
 
 from .._errors import HunkApplyError
 from .._hunk import Hunk, Place
+from .._locate.closest import no_match
 from .._source import Source
 from .._text import count_lines, split_lines
-from .closest import no_match
 
 
 def context_sizes(hunk: Hunk) -> tuple[int, int]:

@@ -8,12 +8,12 @@ from contextlib import suppress
 from itertools import islice
 
 from .._errors import PatchError
-from .._formats.mentions import is_file_like, weighed
-from .._formats.search_replace import as_creation
-from .._formats.whole_file import IN_BACKTICKS, finished, is_quotation, is_shortened
 from .._hunk import Hunk
 from .._model import EITHER, LIKELY, NAMED, PASSING, FilePatch, Mention
 from .._options import Options
+from .._read.mentions import is_file_like, weighed
+from .._read.search_replace import as_creation
+from .._read.whole_file import IN_BACKTICKS, finished, is_quotation, is_shortened
 from .._splice import splice
 from .draft import Draft
 from .prefixes import Namer

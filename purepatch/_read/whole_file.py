@@ -67,7 +67,7 @@ def entry(path: str | None, content: str, is_sure: bool) -> FilePatch:
 
 def is_quotation(content: str, text: str | None) -> bool:
     """Whether `content` is all or a part of `text`, or several parts with gaps marked between."""
-    from .._locate.placeholders import stand_in
+    from .._look.placeholders import stand_in
 
     if not text:
         return text == content
@@ -106,7 +106,7 @@ def _shape(text: str) -> list[int]:
 
 def finished(file: FilePatch, old: str | None) -> FilePatch:
     """The entry with the line endings and the byte-order mark of the `old` text it replaces."""
-    from .._locate.placeholders import stand_in
+    from .._look.placeholders import stand_in
 
     content, old = file.hunks[0].new, old or ""
     if "\r\n" in old and old.count("\n") == old.count("\r\n") and "\r" not in content:

@@ -44,7 +44,7 @@ def read(
     if format is not None and format not in FORMATS:
         raise PatchError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     if mode == "gnu":
-        from . import gnu
+        from ..gnu import _read as gnu
 
         files = gnu.read(text, for_tree) if format in (None, "unified") else []
         if not files:

@@ -1,0 +1,41 @@
+"""The words in `repairs` and `code`. Both tables are closed, and the docs show them as they are."""
+
+# What was forgiven, in reading or in placing. A flawless edit has none of these.
+REPAIRS = {
+    # Reading
+    "counts": "The counts in a hunk's `@@` line were wrong",
+    # Placing
+    "offset": "The hunk was not at the line that it stated",
+    "line-endings": "CRLF stood for LF or the reverse, or a byte-order mark was left out",
+    "trailing-whitespace": "Spaces at the ends of lines differed",
+    "indentation": "The indentation differed",
+    "blank-lines": "Blank lines were left out or added",
+    "typography": "Curly quotes, dashes or odd spaces differed",
+    "line-numbers": "A viewer's line numbers were pasted in",
+    "context": "Unchanged lines were skipped or misquoted",
+    "fuzz": "The outermost unchanged lines of a numbered hunk were misquoted",
+    "elision": "`...` stood for unchanged lines",
+    "inside-line": "A block quoted only part of a line",
+    # Around both
+}
+
+# Why an edit was refused.
+CODES = {
+    # The call
+    "bad-argument": "An argument of the call has a value that cannot be used",
+    "too-large": "The input is past a stated limit",
+    # Reading
+    "no-edit": "The input has no edit, or only edits that change nothing",
+    "cut-off": "The input stops in the middle of an edit",
+    "malformed": "An edit is not written as its format requires",
+    "unsupported": "The edit asks for something that purepatch does not do",
+    # Files
+    "no-such-file": "The file to edit does not exist",
+    "outside-root": "The path leads out of the root",
+    # Placing
+    "no-match": "The text to replace is not in the file",
+    "ambiguous": "The edit fits several places",
+    "already-applied": "The file already has the edit",
+    # The result
+    "vetoed": "The caller's `check` objected",
+}
