@@ -25,11 +25,35 @@ PINS = {
     "codex-apply-patch": "0.4.0",
     "openai-agents": "0.28.0",
     "aider-chat": "0.86.2",
-    "openhands-aci": "0.3.3",
+    "openhands-tools": "1.58.2",
+    "hermes-agent": "0.19.0",
+    "deepagents": "0.7.32",
+    "gptme": "0.35.1",
+    "patch-fixer": "0.5.1",
 }
-NPM_PINS = {"@openai/codex": "0.177.3", "diff": "10.0.1"}
+NPM_PINS = {
+    "@openai/codex": "0.177.3",
+    "diff": "10.0.1",
+    "@google/gemini-cli-core": "0.61.0",
+    "@earendil-works/pi-coding-agent": "1.11.0",
+    "@modelcontextprotocol/server-filesystem": "2026.8.31",
+    "@cline/core": "0.2.2",
+}
 # The Pythons on which a package installs, where those are not all of ours.
-_PYTHONS = {"aider-chat": ("3.12", "3.11", "3.10"), "openhands-aci": ("3.12", "3.13")}
+_PYTHONS = {
+    "aider-chat": ("3.12", "3.11", "3.10"),
+    "openhands-tools": ("3.12", "3.13"),
+    "hermes-agent": ("3.12", "3.11", "3.13"),
+    "deepagents": ("3.12", "3.11", "3.13", "3.14"),
+    "gptme": ("3.12", "3.11", "3.10", "3.13"),
+}
+# The oldest Node on which a package runs, where that is newer than Debian's.
+_NODES = {
+    "@google/gemini-cli-core": (20, 0),
+    "@earendil-works/pi-coding-agent": (22, 19),
+    "@cline/core": (22, 0),
+}
+_CONDA_NODE = "22"
 
 
 class PeerAbsent(HarnessError):
@@ -63,9 +87,21 @@ def node_modules(package: str) -> Path:
         if not (ready := home / "ready").exists():
             print(f"installing {pin} in {home}", file=sys.stderr)
             flags = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier")
-            step(home, "npm", "install", "--prefix", str(home), *flags, pin)
+            path = f"{node(package).parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
+            step(home, "env", f"PATH={path}", "npm", "install", "--prefix", str(home), *flags, pin)
             ready.touch()
     return home / "node_modules"
+
+
+def node(package: str) -> Path:
+    """A Node that runs `package`: the one on PATH, or else conda-forge's."""
+    oldest = _NODES.get(package, (18, 0))
+    if program := shutil.which("node"):
+        said = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
+        if tuple(map(int, re.findall(r"\d+", said))) >= oldest:
+            return Path(program)
+    need = "Node {}.{} or later".format(*oldest)
+    return _from_conda_forge("nodejs", _CONDA_NODE, need) / "node"
 
 
 def codex() -> Path:
@@ -95,13 +131,19 @@ def _other_python(version: str) -> str:
         with suppress(OSError, subprocess.CalledProcessError):
             env = os.environ | {"PYENV_VERSION": version}  # or pyenv's shim declines to run
             return subprocess.check_output(argv, env=env, stderr=subprocess.PIPE, text=True).strip()
-    if not shutil.which("micromamba"):
-        raise PeerAbsent(f"needs Python {version}: put python{version} or micromamba on PATH")
-    with home_of(f"python-{version}") as home:
-        if not (python := home / "env" / "bin" / "python").exists():
-            source = ("--override-channels", "--channel", "conda-forge", f"python={version}")
+    return str(_from_conda_forge("python", version, f"python{version}") / "python")
+
+
+def _from_conda_forge(package: str, version: str, need: str) -> Path:
+    """The folder that holds the package's programs."""
+    with home_of(f"{package}-{version}") as home:
+        if not (ready := home / "ready").exists():
+            if not shutil.which("micromamba"):
+                raise PeerAbsent(f"needs {need}: put that or micromamba on PATH")
+            source = ("--override-channels", "--channel", "conda-forge", f"{package}={version}")
             step(home, "micromamba", "create", "--yes", "--prefix", str(home / "env"), *source)
-    return str(python)
+            ready.touch()
+    return home / "env" / "bin"
 
 
 @contextmanager
