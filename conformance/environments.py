@@ -120,7 +120,7 @@ def cache_directory() -> Path:
         return Path(chosen).resolve()
     checkout = Path(__file__).resolve().parent.parent
     if (checkout / "corpora").is_dir() and (checkout / "pyproject.toml").is_file():
-        return checkout / ".cache" / "peers"
+        return (checkout / ".cache" / "peers").resolve()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "purepatch-conformance")
 
 

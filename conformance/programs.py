@@ -24,6 +24,7 @@ PACKAGES = {
     "chromium": ("chromium", "usr/lib/chromium/chromium"),
     "diff": ("diffutils", "usr/bin/diff"),
     "dpkg-source": ("dpkg-dev", "usr/bin/dpkg-source"),
+    "firefox-esr": ("firefox-esr", "usr/lib/firefox-esr/firefox-esr"),
     "git": ("git", "usr/bin/git"),
     "patch": ("patch", "usr/bin/patch"),
     "quilt": ("quilt", "usr/bin/quilt"),

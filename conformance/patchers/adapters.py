@@ -91,10 +91,20 @@ def purepatch(mode: str) -> Adapter:
             for file in report.files
             for hunk in file.hunks
         ]
-        return answer(report.ok, "" if report.ok else str(report)) | {"hunks": hunks}
+        facts = {"hunks": hunks, "repairs": getattr(report, "repairs", [])}
+        if report.ok:
+            return answer(True) | facts
+        codes = (getattr(file.error, "code", "") for file in report.files if file.error)
+        return answer(False, str(report)) | facts | {"code": next(codes, "")}
+
+    def apply_or_name_the_error(job: Job) -> Answer:
+        try:
+            return apply(job)
+        except lib.PatchError as error:
+            return answer(False, str(error)) | {"code": getattr(error, "code", "")}
 
     others = "" if mode == "gnu" else " search-replace v4a str-replace json-edit whole-file reply"
-    return Adapter("unified reverse" + others, apply, (lib.PatchError,))
+    return Adapter("unified reverse" + others, apply_or_name_the_error)
 
 
 def pypi_purepatch() -> Adapter:

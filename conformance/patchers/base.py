@@ -46,6 +46,8 @@ class Reply:
     seconds: float | None = None
     message: str = ""
     hunks: tuple[Placement, ...] = ()
+    repairs: tuple[str, ...] = ()  # what it forgave in the edit, in its own words
+    code: str = ""  # its own word for the kind of refusal
 
 
 @dataclass

@@ -20,7 +20,7 @@ OURS, OURS_GNU_MODE, GNU, GIT = "purepatch", "purepatch-gnu-mode", "gnu-patch", 
 
 _ADAPTERS = str(Path(__file__).with_name("adapters.py"))
 _JSDIFF = str(Path(__file__).with_name("jsdiff.cjs"))
-_PACKAGES = {"pypi-purepatch": "purepatch", "aider": "aider-chat", "openhands": "openhands-aci"}
+_PACKAGES = {"pypi-purepatch": "purepatch", "aider": "aider-chat", "openhands": "openhands-tools"}
 # A peer gets no key, proxy or setting of the user's. aider's litellm would fetch a price list.
 PEER_ENVIRONMENT = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LANG": "C.UTF-8"}
 

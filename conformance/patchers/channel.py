@@ -19,7 +19,6 @@ from . import process
 Message = dict[str, Any]
 
 _LOG_LIMIT = 2000
-_PROBE_SECONDS = 0.25
 
 
 class Broken(Exception):
@@ -42,25 +41,21 @@ class Channel:
                 stack.callback(remove, home)
                 path = os.environ.get("PATH", os.defpath)
                 env = {"PATH": path, "HOME": home, "TMPDIR": home, **env}
-            # Its end of the pipe stays open here too, to show whether it has read all of it.
-            self._unread, self._requests = os.pipe()
-            stack.callback(os.close, self._unread)
-            stack.callback(os.close, self._requests)
-            os.set_blocking(self._requests, False)
             with unbroken():
                 child = subprocess.Popen(
                     argv,
                     bufsize=0,
                     cwd=home,
                     env=env,
-                    stdin=self._unread,
+                    stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
                     start_new_session=True,
                 )
                 stack.callback(process.end, child)
-            assert child.stdout and child.stderr
-            self._replies = child.stdout.fileno()
+            assert child.stdin and child.stdout and child.stderr
+            self._requests, self._replies = child.stdin.fileno(), child.stdout.fileno()
+            os.set_blocking(self._requests, False)
             self._open = [child.stderr.fileno(), self._replies]
             self.close = stack.pop_all().close
 
@@ -85,36 +80,6 @@ class Channel:
             raise Broken(f"expected one line with a JSON object, got {bytes(line[:200])!r}")
         return message
 
-    def is_quiet(self) -> bool:
-        """It is running, and has said nothing since its last reply."""
-        self._listen(0)
-        return not (self._has_ended or self._heard.strip())
-
-    def settle(self, *, fence: bool) -> bool:
-        """Make sure that a reply with no id was the only one. False if it takes no more requests.
-
-        The fence is a space, sent ahead of the next request, where JSON allows one. A worker that
-        has read it is back at the top of its loop, so has written all that it had to say.
-        """
-        if fence:
-            self._write(b" ")
-            self._wait_until_read()
-        is_ready = self.is_quiet() and not self._is_unread()
-        if extra := bytes(self._heard.strip()):
-            raise Broken(f"it sent a second line for one request: {extra[:200]!r}")
-        self._heard.clear()
-        return is_ready
-
-    def bears_a_fence(self) -> bool:
-        """False for a worker that takes whatever one read returns for a whole request."""
-        self._allow(5)
-        self._write(b" ")
-        self._wait_until_read()
-        until = time.perf_counter() + _PROBE_SECONDS
-        while self.is_quiet() and (left := until - time.perf_counter()) > 0:
-            self._listen(left)
-        return self.is_quiet()
-
     def _allow(self, timeout: float) -> None:
         self._timeout, self._deadline = timeout, time.perf_counter() + timeout
 
@@ -122,18 +87,11 @@ class Channel:
         try:
             if os.write(self._requests, data) == len(data):
                 return
+        except BrokenPipeError:
+            return  # it has exited, and `receive` will say so with its last words
         except BlockingIOError:
             pass
         raise Broken("it does not read its requests")
-
-    def _is_unread(self) -> bool:
-        return bool(select.select([self._unread], [], [], 0)[0])
-
-    def _wait_until_read(self) -> None:
-        pause = 2e-5
-        while self._is_unread() and self.is_quiet() and time.perf_counter() < self._deadline:
-            self._listen(pause)
-            pause = min(pause * 1.5, 0.01)
 
     def _listen(self, seconds: float) -> None:
         for pipe in select.select(self._open, [], [], seconds)[0]:

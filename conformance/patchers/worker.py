@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..errors import HarnessError
 from .base import ABILITIES, Patcher, Reply, Task
 from .channel import Broken, Channel, Message
 
-PROTOCOLS = (1, 2)  # in 2, a reply repeats its request's id
+PROTOCOL = 2
 _START_SECONDS = 120
 
 
@@ -23,8 +22,6 @@ class Worker(Patcher):
 
     argv: tuple[str, ...] = ()
     env: Mapping[str, str] | None = None  # see Channel
-    numbers_replies: bool = True
-    _is_fenced: bool = field(default=False, init=False)
     _asked: int = field(default=0, init=False)
     _channel: Channel | None = field(default=None, init=False, repr=False)
 
@@ -60,21 +57,14 @@ class Worker(Patcher):
     def ask(self, request: Message, timeout: float) -> Message:
         """The reply to this request, and never a line that is left over from an earlier one."""
         try:
-            if self._channel and not self.numbers_replies and not self._channel.is_quiet():
-                self.close()
             if self._channel is None:
                 self._start()
             assert self._channel
             self._asked += 1
             self._channel.send({"id": self._asked, **request}, timeout)
-            reply = self._channel.receive()
-            if self.numbers_replies:
-                while (number := reply.get("id")) != self._asked:
-                    if number not in range(self._asked):
-                        raise Broken(f"the reply to request {self._asked} has the id {number!r}")
-                    reply = self._channel.receive()
-            elif not self._channel.settle(fence=self._is_fenced):
-                self.close()
+            while (number := (reply := self._channel.receive()).get("id")) != self._asked:
+                if number not in range(self._asked):
+                    raise Broken(f"the reply to request {self._asked} has the id {number!r}")
             return reply
         except BaseException:
             self.close()
@@ -90,46 +80,30 @@ class Worker(Patcher):
         return self._channel.receive()
 
     def _hear(self, hello: Message) -> None:
-        protocol: Any = hello.get("protocol")
         takes: Any = hello.get("takes")
-        if protocol not in PROTOCOLS:
+        if (protocol := hello.get("protocol")) != PROTOCOL:
             raise HarnessError(
-                f"worker {self.name} speaks protocol {protocol!r}; "
-                f"this release speaks {' and '.join(map(str, PROTOCOLS))}"
+                f"worker {self.name} speaks protocol {protocol!r}; this release speaks "
+                f"{PROTOCOL}, in which each reply repeats the id of its request"
             )
         try:
-            schemas.check(hello | {"protocol": int(protocol)}, "worker", "greeting")
+            schemas.check(hello, "worker", "greeting")
         except ValueError:  # the protocol's number is good, which leaves only this
             raise HarnessError(
                 f'worker {self.name}: "takes" must be a list from {", ".join(ABILITIES)}, '
                 f"not {takes!r}"
             ) from None
-        assert self._channel
         self.version, self.takes = str(hello.get("version", "")), frozenset(takes)
-        self.numbers_replies = protocol != 1
-        self._is_fenced = protocol == 1 and self._channel.bears_a_fence()
 
 
-def _reply(message: dict[str, Any], task: Task) -> Reply:
-    reply = _with_numbers(message)
+def _reply(reply: Message, task: Task) -> Reply:
     try:
         schemas.check(reply, "worker", "reply")
         if not math.isfinite(reply["seconds"]):
             raise ValueError("'seconds' must be finite")
     except (ValueError, OverflowError) as error:
-        raise Broken(f"malformed reply ({error}): {message!r:.200}") from error
-    hunks = tuple(hunk and (hunk["offset"], hunk["fuzz"]) for hunk in reply.get("hunks", ()))
+        raise Broken(f"malformed reply ({error}): {reply!r:.200}") from error
+    hunks = tuple(h and (int(h["offset"]), int(h["fuzz"])) for h in reply.get("hunks", ()))
     said = task.scratch.hide(str(reply.get("message", "")))
-    return Reply(reply["status"], reply["seconds"], said, hunks)
-
-
-def _with_numbers(message: dict[str, Any]) -> dict[str, Any]:
-    """Release 1.0.0 took whatever converts to a number, such as "0.1" from a shell script."""
-    reply = dict(message)
-    with suppress(KeyError, TypeError, ValueError, OverflowError):
-        reply["seconds"] = float(reply["seconds"])
-        reply["hunks"] = [
-            None if hunk is None else {name: int(hunk[name]) for name in ("offset", "fuzz")}
-            for hunk in reply["hunks"]
-        ]
-    return reply
+    repairs, code = tuple(reply.get("repairs", ())), reply.get("code", "")
+    return Reply(reply["status"], float(reply["seconds"]), said, hunks, repairs, code)

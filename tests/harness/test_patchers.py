@@ -16,14 +16,17 @@ from conformance.patchers.worker import Worker
 
 WORKER = """
 import json, os, sys, time
-print(json.dumps({{"protocol": 1, "version": "3.1", "takes": ["unified"]}}), flush=True)
+def say(status, seconds, **more):
+    reply = {{"id": request["id"], "status": status, "seconds": seconds, **more}}
+    print(json.dumps(reply), flush=True)
+print(json.dumps({{"protocol": 2, "version": "3.1", "takes": ["unified"]}}), flush=True)
 for line in sys.stdin:
     request = json.loads(line)
     if request["fuzz"] == 0:
         {fault}
     with open(request["root"] + "/f.txt", "w") as out:
         out.write("a\\nB\\nc\\n")
-    print(json.dumps({{"status": "applied", "seconds": 0.25}}), flush=True)
+    say("applied", 0.25)
 """
 
 
@@ -32,9 +35,11 @@ for line in sys.stdin:
     [
         ("raise ValueError", "crashed"),
         ("print('chatter', flush=True)", "crashed"),
-        ("""print('{"status": "fine", "seconds": 1}', flush=True); continue""", "crashed"),
-        ("""print('{"status": "refused", "seconds": NaN}', flush=True); continue""", "crashed"),
-        ("""print('{"status": "applied", "seconds": 1}', flush=True); continue""", "wrong"),
+        ("say('fine', 1); continue", "crashed"),
+        ("say('refused', float('nan')); continue", "crashed"),
+        ("say('refused', '0.1'); continue", "crashed"),
+        ("say('refused', 1, repairs='counts'); continue", "crashed"),
+        ("say('applied', 1); continue", "wrong"),
         ("while True: sys.stdout.write('x' * 99999)", "crashed"),
         ("while True: sys.stderr.write('x' * 99999)", "timeout"),
         ("time.sleep(600)", "timeout"),
@@ -53,13 +58,21 @@ def test_a_workers_fault_costs_it_one_case(make_case, script, fault, outcome):
     ("line", "message"),
     [
         ("""echo '{"protocol": 7}'""", "speaks protocol 7"),
-        ("""echo '{"protocol": 1, "takes": ["ed"]}'""", '"takes" must be'),
+        ("""echo '{"protocol": 1}'""", "speaks 2, in which each reply repeats the id"),
+        ("""echo '{"protocol": 2, "takes": ["ed"]}'""", '"takes" must be'),
         ("echo no licence >&2", "did not start: it exited. no licence"),
     ],
 )
 def test_a_bad_greeting_is_named(line, message):
     with pytest.raises(HarnessError, match=message):
         Worker.meet("w", ["sh", "-c", line])
+
+
+def test_a_workers_repairs_and_code_are_passed_on(make_case, script):
+    fault = "say('refused', 1, repairs=['counts'], code='no-match'); continue"
+    with closing(Worker.meet("w", shlex.split(script(WORKER.format(fault=fault))))) as worker:
+        reply = attempt(make_case(fuzz=0), worker, 20).reply
+    assert (reply.repairs, reply.code) == (("counts",), "no-match")
 
 
 def test_gnu_patchs_placements_are_read(make_case):

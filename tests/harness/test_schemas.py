@@ -25,8 +25,8 @@ CALL = {"id": "two", "format": "str-replace", "before": {}, "after": None} | {
     "edit": {"path": "f", "old": "a", "new": "b", "all": True}
 }
 ROW = json.loads((HERE / "results-1.0.0/run.jsonl").read_text().splitlines()[0])
-GREETING = {"protocol": 1, "takes": ["unified"]}
-REPLY = {"status": "applied", "seconds": 0.5, "hunks": [{"offset": 1, "fuzz": 0}, None]}
+GREETING = {"protocol": 2, "takes": ["unified"]}
+REPLY = {"id": 1, "status": "applied", "seconds": 0.5, "hunks": [{"offset": 1, "fuzz": 0}, None]}
 ODD = [None, True, 0, -1, 2.0, 2.5, "", "a\n", "../f", "v4a", "right", [], ["f"], [1], {}, {"f": 1}]
 
 
@@ -125,11 +125,11 @@ def test_what_the_first_release_accepted_still_loads(tmp_path, change):
 
 WORKER = """
 import json, sys
-print(json.dumps({"protocol": 1, "takes": ["unified"], "version": 3}), flush=True)
+print(json.dumps({"protocol": 2, "takes": ["unified"], "version": 3}), flush=True)
 for line in sys.stdin:
     open(sys.argv[1], "a").write(line)
-    reply = {"status": "refused", "seconds": "0.5", "hunks": [{"offset": "1", "fuzz": 1.0}]}
-    print(json.dumps(reply), flush=True)
+    reply = {"status": "refused", "seconds": 0.5, "hunks": [{"offset": 1, "fuzz": 1.0}]}
+    print(json.dumps(reply | {"id": json.loads(line)["id"]}), flush=True)
 """
 
 

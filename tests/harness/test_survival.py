@@ -27,11 +27,11 @@ import json, sys, threading, time
 def say(**message):
     sys.stdout.write(json.dumps(message) + "\\n")
     sys.stdout.flush()
-say(protocol={protocol}, takes=["unified"])
+say(protocol=2, takes=["unified"])
 for line in sys.stdin:
     request = json.loads(line)
     time.sleep(0.03)
-    reply = {{"seconds": 0}} | ({{"id": request["id"]}} if {protocol} == 2 else {{}})
+    reply = {{"seconds": 0, "id": request["id"]}}
     with open(request["root"] + "/f.txt", "r+") as file:
         fits = file.read() == "a\\nb\\nc\\n"
         if fits:
@@ -62,41 +62,16 @@ def outcomes(make_case, command, first):
 
 
 @pytest.mark.parametrize("fault", LATE_LINES)
-def test_a_second_line_is_passed_over_in_protocol_2(make_case, script, fault):
-    done = outcomes(make_case, script(TALKER.format(protocol=2, fault=fault)), make_case(fuzz=0))
+def test_a_second_line_is_passed_over(make_case, script, fault):
+    done = outcomes(make_case, script(TALKER.format(fault=fault)), make_case(fuzz=0))
     assert [each.outcome for each in done] == ["right"] * 7
 
 
-@pytest.mark.parametrize("fault", LATE_LINES)
-def test_a_second_line_costs_at_most_one_case_in_protocol_1(make_case, script, fault):
-    done = outcomes(make_case, script(TALKER.format(protocol=1, fault=fault)), make_case(fuzz=0))
-    lost = [each for each in done if each.outcome != "right"]
-    assert len(lost) <= 1
-    assert all(each.outcome == "crashed" and "second line" in each.reply.message for each in lost)
-    if "Timer" not in fault:
-        assert lost == done[:1]
-
-
-def test_a_reply_must_repeat_the_id_in_protocol_2(make_case, script):
-    source = TALKER.format(protocol=2, fault="pass").replace('request["id"]', "None")
+def test_a_reply_must_repeat_the_id(make_case, script):
+    source = TALKER.format(fault="pass").replace('request["id"]', "None")
     done = outcomes(make_case, script(source), make_case())
     assert {each.outcome for each in done} == {"crashed"}
     assert "has the id None" in done[0].reply.message
-
-
-@pytest.mark.parametrize(
-    ("loop", "fault"),
-    [
-        ("for line in sys.stdin:", "pass"),
-        ("for line in sys.stdin:", "sys.exit()"),
-        ("import os\nwhile line := os.read(0, 9999):", "pass"),
-    ],
-    ids=["by lines", "leaves after a reply", "takes each read for a request"],
-)
-def test_workers_of_protocol_1_keep_working(make_case, script, loop, fault):
-    source = TALKER.format(protocol=1, fault=fault).replace("for line in sys.stdin:", loop)
-    done = outcomes(make_case, script(source), make_case(fuzz=0))
-    assert [each.outcome for each in done] == ["right"] * 7
 
 
 def judge(case, line):
@@ -141,12 +116,12 @@ def is_running(pid):
 
 HANGER = """
 import json, os, sys, time
-print(json.dumps({{"protocol": 1, "takes": ["unified"]}}), flush=True)
+print(json.dumps({{"protocol": 2, "takes": ["unified"]}}), flush=True)
 for line in sys.stdin:
-    if json.loads(line)["fuzz"] == 0:
+    if (request := json.loads(line))["fuzz"] == 0:
         print(os.getpid(), os.getppid(), file=open({pids!r}, "a"), flush=True)
         time.sleep(100)
-    print(json.dumps({{"status": "refused", "seconds": 0}}), flush=True)
+    print(json.dumps({{"id": request["id"], "status": "refused", "seconds": 0}}), flush=True)
 """
 
 
