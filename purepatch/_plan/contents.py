@@ -35,6 +35,7 @@ class Contents:
         result: FileResult,
         left_out: Collection[int],
         changes_name: bool,
+        replaced: Entry | None,
     ) -> Entry | None:
         """None if hunks that failed stop the entry, which `result` then shows."""
         if file.new_mode != file.old_mode and not entry.is_link:
@@ -52,7 +53,11 @@ class Contents:
             return entry
         first = file.hunks[0]
         text = readable(entry, self.encoding, "\0" in first.old or "\0" in first.added)
-        spliced = self._editor.edit(text, file, entry.origin or result.path, left_out)
+        replaces = ""
+        if replaced and not replaced.is_link:
+            with suppress(UnicodeError):
+                replaces = replaced.text(self.encoding)
+        spliced = self._editor.edit(text, file, entry.origin or result.path, left_out, replaces)
         errors = self._record(file, spliced.outcomes, result, left_out)
         if errors:
             # Some hunk has to fit for a file to be moved, and all for it to be made or deleted.

@@ -160,8 +160,14 @@ class Plan:
                 f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
             )
         count = len(result.hunks)
+        replaced = self.draft.get(new) or self._deleted.get(new) if is_new else None
         edited = self._contents.edited(
-            file, entry, result, left_out, is_new or _vacates(file) or old != new
+            file,
+            entry,
+            result,
+            left_out,
+            is_new or _vacates(file) or old != new,
+            None if new in self._leaving else replaced,
         )
         if edited is None:
             return
@@ -199,7 +205,6 @@ class Plan:
         previous = self.draft.get(new) or self._deleted.get(new)
         if is_new and previous is not None and stat.S_ISREG(previous.mode) and not edited.is_link:
             if new not in self._aside:  # written over or made again, but still the same file
-                self._refuse_placeholder(file, previous)
                 entry = previous
                 mode = with_run_bit(previous.mode, file.new_mode)
                 edited = edited.but(mode=mode, owner=previous.owner)
@@ -208,17 +213,6 @@ class Plan:
         result.record("created" if is_new else action, entry if entry.origin else None, edited)
         if file.move:
             result.old_path = old
-
-    def _refuse_placeholder(self, file: FilePatch, previous: Entry) -> None:
-        """A new file's hunk has no old side, so the locator cannot see what it would replace."""
-        if previous.content and file.hunks and not file.hunks[0].address.header:
-            from .._look.placeholders import refuse_placeholder
-
-            try:
-                with suppress(UnicodeError):
-                    refuse_placeholder(previous.text(self.encoding), file.hunks[0].new)
-            except HunkApplyError as error:
-                raise PatchError(error.reason) from None
 
     def _is_emptied(self, entry: Entry, file: FilePatch) -> bool:
         """Removing every line of a file leaves its byte-order mark."""
