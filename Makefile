@@ -24,13 +24,13 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.PHONY: conformance gate known-failures compare corpus
+.PHONY: conformance gate known-failures compare field corpus
 
 STDLIB = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
 ON_STDLIB = --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
 
 # The gate lays out tens of thousands of scratch trees, which is much quicker in memory.
-conformance gate known-failures: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
+conformance gate known-failures field: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
 
 # With no reference to compare with, this runs the frozen corpus alone.
 conformance: $(READY)
@@ -49,6 +49,9 @@ known-failures: $(READY)
 compare: $(READY)
 	$(BIN)/python -m conformance run --patcher all --out out/compare $(COMPARE_FLAGS)
 	$(BIN)/python -m conformance report out/compare --publish reports --readme README.md
+
+field: $(READY)
+	$(BIN)/python -m conformance.field --patcher all --publish reports/field.md --readme README.md $(FIELD_FLAGS)
 
 corpus: $(READY)
 	$(BIN)/python -m conformance freeze corpora

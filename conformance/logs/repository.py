@@ -33,6 +33,22 @@ class Repository:
         blob = self._blobs(commit).get(path)
         return self._git("cat-file", "blob", blob) if blob else None
 
+    def at(self, commit: str) -> Repository:
+        return Repository(self._directory, commit)
+
+    def file(self, path: str) -> bytes | None:
+        """At the base."""
+        return self._git("cat-file", "blob", f"{self.base}:{path}")
+
+    def contents(self, path: str) -> bytes:
+        if (data := self.file(path)) is None:
+            raise HarnessError(f"{self._directory} lacks {path}")
+        return data
+
+    def matching(self, pattern: str) -> list[str]:
+        """The paths at the base that match a regular expression."""
+        return [path for path in self._blobs(str(self.base)) if re.fullmatch(pattern, path)]
+
     def _list(self, commit: str) -> dict[str, str]:
         listing = self._git("ls-tree", "-r", "-z", "--full-tree", commit) or b""
         entries = re.findall(rb"(?:^|\0)100\d+ blob (\w+)\t([^\0]+)", listing)

@@ -1,0 +1,127 @@
+"""python -m conformance.field: runs patchers on real edits, and shows what they did."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from tabulate import tabulate
+
+from .. import environments
+from ..case import Case
+from ..corpus import Corpus
+from ..display import visible
+from ..errors import HarnessError
+from ..patchers import builtin
+from ..patchers.worker import Worker
+from ..signals import Stopped
+from . import labels, recipe, trial
+from .trial import Row
+
+_SHOWN = ("wrong", "labelled-wrong", "open", "broke", "refused", "changed")
+
+
+def main(argv: Sequence[str], sources: Sequence[recipe.Source] = recipe.SOURCES) -> int:
+    args = _parser([source.name for source in sources]).parse_args(argv)
+    try:
+        _run(args, [source for source in sources if source.name in (args.source or [source.name])])
+    except (HarnessError, OSError, Stopped) as error:
+        print(f"field: {visible(str(error))}", file=sys.stderr)
+        return 2
+    return 0
+
+
+def _parser(sources: list[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m conformance.field", description=__doc__)
+    option = parser.add_argument
+    base = os.environ.get("PUREPATCH_FIELD_BASE", "https://github.com")
+    cache = os.environ.get("PUREPATCH_FIELD_CACHE", environments.cache_directory() / "field")
+    option("--base", default=base, help="the address or folder that holds OWNER/NAME (%(default)s)")
+    option("--cache", type=Path, default=cache, metavar="DIR", help="(%(default)s)")
+    option("--source", action="append", choices=sources, help="only this source; repeatable")
+    option("--case", action="append", metavar="ID", help="only this case, shown; repeatable")
+    option("--patcher", action="append", metavar="NAME", help="a built-in one, or `all`")
+    option("--worker", action="append", metavar="NAME=COMMAND", help="a JSON worker")
+    option("--baseline", type=Path, metavar="FILE", help="earlier results of one patcher")
+    option("--show", action="append", choices=_SHOWN, help="print these cases; repeatable")
+    option("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="(one a core)")
+    option("--out", type=Path, default=Path("out/field"), metavar="DIR", help="(%(default)s)")
+    return parser
+
+
+def _run(args: argparse.Namespace, sources: list[recipe.Source]) -> None:
+    corpora: dict[recipe.Source, Corpus] = {}
+    for source in sources:
+        if args.case and not any(name.startswith(source.name) for name in args.case):
+            continue
+        try:
+            corpora[source] = recipe.load(source, args.base, args.cache)
+        except HarnessError as error:
+            print(visible(f"{source.name} is left out: {error}"), file=sys.stderr)
+    cases = {case.id: case for corpus in corpora.values() for case in corpus.cases}
+    cases = {name: case for name, case in cases.items() if name in (args.case or [name])}
+    if not cases:
+        raise HarnessError("there is no case to run")
+    names = args.patcher or ([] if args.worker else [builtin.OURS])
+    patchers = [builtin.load(name) for name in (builtin.BUILTIN if "all" in names else names)]
+    for name, _, line in (worker.partition("=") for worker in args.worker or []):
+        patchers.append(Worker.meet(name, ["/bin/sh", "-c", line]))
+
+    rows = trial.run(list(cases.values()), patchers, args.cache, args.jobs)
+    labels.add_to(rows)
+    if args.baseline:
+        _compare(rows, args.baseline)
+    for row in rows:
+        if args.case or _traits(row).intersection(args.show or ()):
+            print(visible(_shown(cases[row["case"]], row)))
+    args.out.mkdir(parents=True, exist_ok=True)
+    (args.out / "results.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    print(_summary(rows))
+
+
+def _compare(rows: list[Row], baseline: Path) -> None:
+    earlier = {row["case"]: row for row in map(json.loads, baseline.read_bytes().splitlines())}
+    for row in rows:
+        if (old := earlier.get(row["case"])) and old.get("key") != row.get("key"):
+            row["was"] = old["verdict"]
+
+
+def _traits(row: Row) -> set[str]:
+    flags = {"broke": row.get("broke_syntax"), "changed": "was" in row}
+    traits = {row["verdict"], *(name for name, is_set in flags.items() if is_set)}
+    return (
+        traits - {"refused"} if row["basis"] == "intent" else traits
+    )  # as a cut-off reply must be
+
+
+def _shown(case: Case, row: Row) -> str:
+    edit = case.edit
+    text = f"{edit.path}\n<<<<\n{edit.old}\n====\n{edit.new}\n>>>>" if edit else case.patch.decode()
+    notes = [row["verdict"], row.get("why"), row.get("broke_syntax") and "broke the syntax"]
+    notes += [row.get("was") and f"was {row['was']}", *row["repairs"], row["code"]]
+    title = f"##### {case.id} ({case.about}), {row['patcher']}: {'; '.join(filter(None, notes))}"
+    return f"{title}\n{text}\n----- result\n{row.get('diff') or row['message']}\n"
+
+
+def _summary(rows: list[Row]) -> str:
+    columns = ["right", "fits", "open", "labelled-right", "labelled-wrong", "wrong", "broke"]
+    columns += ["refused"]
+    groups: dict[tuple[str, str], Counter[str]] = {}
+    for row in rows:
+        group = groups.setdefault((row["patcher"], row["source"]), Counter())
+        group.update(["cases", row["verdict"], *_traits(row) & {"broke"}])
+    table = [
+        [*key, *(count[name] for name in ("cases", *columns))] for key, count in groups.items()
+    ]
+    moves = Counter(f"{row['was']} -> {row['verdict']}" for row in rows if "was" in row)
+    lines = [f"{count:6}  {move}" for move, count in sorted(moves.items())]
+    return "\n".join([tabulate(sorted(table), ["patcher", "source", "cases", *columns]), *lines])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
