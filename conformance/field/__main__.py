@@ -110,7 +110,7 @@ def _shown(case: Case, row: Row) -> str:
 
 def _summary(rows: list[Row]) -> str:
     columns = ["right", "fits", "open", "labelled-right", "labelled-wrong", "wrong", "broke"]
-    columns += ["refused"]
+    columns += ["labelled-unclear", "refused"]
     groups: dict[tuple[str, str], Counter[str]] = {}
     for row in rows:
         group = groups.setdefault((row["patcher"], row["source"]), Counter())
