@@ -9,7 +9,8 @@ from .case import File, Tree
 
 # Controls, odd spaces, marks of byte order and direction, and the surrogates of undecodable bytes.
 _INVISIBLE = re.compile(
-    r"[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff\ud800-\udfff]"
+    r"[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200f\u2028-\u202f\u205f-\u2069\ufeff\ufffe\uffff"
+    r"\ud800-\udfff]"
 )
 _CONTEXT = 3
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import Namespace
 from collections.abc import Iterable
 
@@ -23,6 +24,14 @@ def note(rows: Iterable[Row], args: Namespace) -> None:
             family = ["--family", row["family"]] if "--seed" in source else []
             patcher = entered.get(row["patcher"], ["--patcher", row["patcher"]])
             row["rerun"] = ["run", "--case", row["case"], *family, *source, *patcher, *timeout]
+
+
+def command(row: Row) -> str:
+    """The shell command that runs a failure again, or nothing if the row does not record it."""
+    if "rerun" not in row:
+        return ""
+    # Not into the default folder, which may hold the very report that is being read.
+    return shlex.join(["purepatch-conformance", *row["rerun"], "--out", "out/rerun"])
 
 
 def _entered(args: Namespace) -> dict[str, list[str]]:

@@ -24,8 +24,8 @@ FAILURES = ("refused", "wrong", "partial", "crashed", "timeout")
 Row = dict[str, Any]
 # How `shown` words the expected result. Never change them: rows without `expects` rely on them.
 REFUSAL, OR_REFUSAL = "(a refusal, with nothing changed)", "\n(or a refusal)"
+BACKWARDS = "The patch is to be applied backwards."
 
-_RUN_FIELDS = ("corpus", "corpus_name", "harness", "machine")
 _MESSAGE_LIMIT, _TEXT_LIMIT = 1_500, 12_000
 
 
@@ -72,9 +72,11 @@ def describe(case: Case, limit: int | None = None) -> dict[str, Any]:
         expected = REFUSAL
     else:
         expected = changes(case.before, case.after, limit) + OR_REFUSAL * case.may_refuse
-    how = f"Applied {'backwards' if case.reverse else 'forwards'}, with fuzz {case.fuzz}."
+    how = BACKWARDS if case.reverse else ""
+    if case.format == "unified" and case.fuzz != Case.fuzz:
+        how += f" A patcher that has a fuzz setting is asked to set it to {case.fuzz}."
     return {
-        "about": visible(f"{case.about} {how}".strip()),
+        "about": visible(f"{case.about} {how.strip()}".strip()),
         "input": visible(input_of(case), limit),
         "before": {visible(name): visible(file.data, limit) for name, file in case.before.items()},
         "expected": expected,
@@ -99,11 +101,12 @@ def machine() -> str:
     )
 
 
-def stamp(rows: Iterable[Row], corpus_hash: str, corpus_name: str) -> None:
+def stamp(rows: Iterable[Row], corpus_hash: str, corpus_name: str, **extent: object) -> None:
     """Record on each row what was run, and where."""
-    values = (corpus_hash, corpus_name, purepatch.__version__, machine())
+    run = {"corpus": corpus_hash, "corpus_name": corpus_name, **extent}
+    run |= {"harness": purepatch.__version__, "machine": machine()}
     for row in rows:
-        row.update(zip(_RUN_FIELDS, values, strict=True))
+        row.update(run)
 
 
 def write(rows: Iterable[Row], path: Path) -> None:

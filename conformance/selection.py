@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from . import corpus, scenarios
+from . import corpus, scenarios, topics
 from .case import Case
 from .errors import HarnessError
 from .results import digest
@@ -21,6 +21,8 @@ class Selection:
     cases: list[Case]
     hash: str  # the same for every shard of a run
     name: str
+    # For each row of results: `corpus_cases`, the source's size if that is known, and a profile's.
+    extent: dict[str, object]
 
 
 def select(args: Namespace, *, generate: bool = False) -> Selection:
@@ -56,9 +58,19 @@ def select(args: Namespace, *, generate: bool = False) -> Selection:
 
     if not cases:
         raise HarnessError(f"there is no case in {name}")
+    # Cases made at run time are made only as far as they are wanted.
+    is_whole = content_hash or not (args.limit or args.family)
+    extent: dict[str, object] = {"corpus_cases": len(cases) if is_whole else None}
     kept = _narrow(cases, _matching(args.family, {case.family for case in cases}), args.limit)
+    if args.profile == "strict":
+        kept = [case for case in kept if _is_strict(case)]
+        if not kept:
+            raise HarnessError(f"--profile strict leaves none of these cases of {name}")
+        size = sum(map(_is_strict, cases)) if is_whole else None
+        extent |= {"profile": args.profile, "profile_cases": size}
     content_hash = content_hash or hashlib.sha256("".join(map(digest, kept)).encode()).hexdigest()
-    return Selection(_named(kept, args.case, cases) if args.case else kept, content_hash, name)
+    kept = _named(kept, args.case, cases) if args.case else kept
+    return Selection(kept, content_hash, name, extent)
 
 
 def shard(cases: Sequence[Case], part: int, parts: int) -> Sequence[Case]:
@@ -71,6 +83,10 @@ def unknown(what: str, name: str, known: Collection[str]) -> HarnessError:
     close = difflib.get_close_matches(name, known)
     hint = f"did you mean {' or '.join(close)}?" if close else "`list` shows what there is"
     return HarnessError(f"no {what} is named {name!r}; {hint}")
+
+
+def _is_strict(case: Case) -> bool:
+    return topics.is_well_formed(case.family) and case.basis != "policy"
 
 
 def _matching(patterns: Sequence[str] | None, families: Collection[str]) -> list[str] | None:
@@ -87,7 +103,7 @@ def _named(kept: Sequence[Case], names: Sequence[str], cases: Sequence[Case]) ->
     for name in names:
         if name not in by_name:
             if any(case.id == name for case in cases):
-                raise HarnessError(f"--family or --limit leaves out the case {name!r}")
+                raise HarnessError(f"--family, --limit or --profile leaves out the case {name!r}")
             raise unknown("case", name, by_name)
     return [by_name[name] for name in dict.fromkeys(names)]
 

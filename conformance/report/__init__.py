@@ -5,20 +5,24 @@ from __future__ import annotations
 import base64
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 import jinja2
-import pandas as pd
 from tabulate import tabulate
 
 from ..display import one_line, visible
 from ..errors import HarnessError
 from ..results import Row
-from . import failures, peers, plots, rules, sections, tables
+from . import extent, failures, peers, rules, sections, words
 from .run import Run
+from .tables import Table
+
+if TYPE_CHECKING:
+    from .plots import Plot
 
 _HEADLINE = re.compile(rb"(<!-- comparison -->).*?(<!-- /comparison -->)", re.DOTALL)
 
@@ -30,35 +34,29 @@ class Report:
 
     def summary(self) -> str:
         run = self.run
-        parts = [_titled(name, tables.board(board)) for name, board in run.boards.items()]
-        if not run.policy.empty:
-            title = "policy cases, on which reasonable tools differ, scored apart"
-            parts.append(_titled(title, sections.policy(run).table))
-        if parts:
-            parts.append(sections.LEGEND)
-        for runs, about in ((run.rejected, sections.rejected), (run.unknown, sections.unknown)):
-            if not runs.empty:
+        scores = [*sections.scores(run), *sections.policy(run)]
+        parts = [_titled(section.title, section.table) for section in scores]
+        parts += [words.LEGEND] if scores else []
+        for rows, about in ((run.rejected, sections.rejected), (run.unknown, sections.unknown)):
+            if rows:
                 section = about(run)
                 parts.append(_titled(textwrap.fill(section.text, 100), section.table))
-        if not (absent := peers.absent(run.rows)).empty:
+        if absent := peers.absent(run.rows):
             parts.append(_titled("absent, and so not run", absent))
-        if not (stuck := peers.never_ran(run.rows)).empty:
+        if stuck := peers.never_ran(run.taken):
             parts.append(_titled("crashed on every case", stuck))
         if run.is_gate:
-            parts.append(_titled("rules", rules.by_rule(run.checks).drop(columns="meaning")))
-            counted = rules.counted(run.checks).drop(columns="meaning")
-            parts += [_titled("counted, and never failed", counted), *rules.standings(run.rows)]
-        return visible("\n\n".join(parts)) or "No patcher took any of these cases."
+            parts.append(_titled("rules", rules.by_rule(run.rows)))
+            parts.append(_titled("counted, and never failed", rules.counted(run.rows)))
+            parts += rules.standings(run.rows)
+        if not parts:
+            return "No patcher took any of these cases."
+        return visible("\n\n".join([textwrap.fill(extent.describe(run.rows), 100), *parts]))
 
     def write(self, directory: Path) -> Path:
         """index.html, which stands alone, and report.md with its plots."""
         self._write_markdown(directory, "report.md")
-        page = self._render(
-            "page.html",
-            plots=self._plots,
-            heat={name: self._heat(cells) for name, cells in self._by_family.items()},
-            failures=failures.packed(self.run.rows, self.run.families),
-        )
+        page = self._render("page.html", failures=failures.packed(self.run.rows, self.run.families))
         return _save(directory / "index.html", page)
 
     def publish(self, directory: Path) -> Path:
@@ -69,11 +67,13 @@ class Report:
         return self._write_markdown(directory, readme.name)
 
     def refresh_headline(self, readme: Path) -> None:
-        if not self.run.boards:
-            raise HarnessError("these results have no scored case to put in a headline")
-        table = _markdown_table(peers.headline(self.run.boards, self.run.subjects[0])).encode()
+        run = self.run
+        if not (table := run.boards and peers.headline(run.boards, run.subjects[0])):
+            raise HarnessError("a headline needs two patchers that took the same scored cases")
+        caption = f"{words.HEADLINE.format(subject=run.subjects[0])} {extent.describe(run.rows)}"
+        new = f"{_markdown_table(table)}\n\n{textwrap.fill(_markdown_text(caption), 100)}".encode()
         text, count = _HEADLINE.subn(
-            lambda found: b"%b\n\n%b\n\n%b" % (found[1], table, found[2]), readme.read_bytes()
+            lambda found: b"%b\n\n%b\n\n%b" % (found[1], new, found[2]), readme.read_bytes()
         )
         if not count:
             raise HarnessError(f"{readme} has no <!-- comparison --> and <!-- /comparison -->")
@@ -81,41 +81,25 @@ class Report:
 
     def _write_markdown(self, directory: Path, name: str) -> Path:
         directory.mkdir(parents=True, exist_ok=True)
-        drawn = dict(self._plots)
-        if not self.run.is_gate:  # the page has its own, as tables
-            drawn |= {plot: plots.heat_map(cells) for plot, cells in self._by_family.items()}
-        for plot_name, plot in drawn.items():
+        for plot_name, plot in self._plots.items():
             _save(directory / f"{plot_name}.png", plot.png)
-        families = pd.DataFrame(self.run.families.items(), columns=["family", "about"])
-        return _save(directory / name, self._render("report.md", plots=drawn, families=families))
+        return _save(directory / name, self._render("report.md"))
 
     @cached_property
     def _sections(self) -> list[sections.Section]:
         return sections.of(self.run)
 
     @cached_property
-    def _by_family(self) -> dict[str, pd.DataFrame]:
-        return {f"families-{name}": self.run.by_family(name) for name in self.run.boards}
+    def _plots(self) -> dict[str, Plot]:
+        from . import plots  # matplotlib is slow to import, and only a page needs it
 
-    @cached_property
-    def _plots(self) -> dict[str, plots.Plot]:
-        """Only where there is something to compare."""
         run, drawn = self.run, {}
-        contested = {name: board for name, board in run.boards.items() if len(board) > 1}
-        if contested and not run.is_gate:
-            drawn["right-vs-wrong"] = plots.three_shares(contested, run.subjects)
-        if any(section.plot == "latency" for section in self._sections):
-            drawn["latency"] = plots.latency(run.timed)
+        for section in self._sections:
+            if section.plot == "latency":
+                drawn[section.plot] = plots.latency(run.taken, run.subjects)
+            elif section.plot:
+                drawn[section.plot] = plots.made_and_wrong(run.boards[section.title], run.subjects)
         return drawn
-
-    def _heat(self, cells: pd.DataFrame) -> dict[str, object]:
-        families: dict[str, dict[str, dict[str, Row]]] = {}
-        for cell in tables.records(cells):
-            lines = families.setdefault(cell["family"], {})
-            lines.setdefault(cell["expects"], {})[cell["patcher"]] = cell
-        # The subjects come first, where a narrow screen shows them.
-        names = sorted(cells["patcher"].unique(), key=lambda name: name not in self.run.subjects)
-        return {"patchers": names, "families": families}
 
     def _render(self, template: str, **values: object) -> bytes:
         environment = jinja2.Environment(
@@ -130,37 +114,51 @@ class Report:
             base64=lambda data: base64.b64encode(data).decode(),
             link=_link,
             markdown=_markdown_text,
-            markdown_table=_markdown_table,
+            markdown_table=lambda table: _markdown_table(_explained(table, self.run.families)),
         )
         text = environment.get_template(template).render(
             title=self.title,
             run=self.run,
+            extent=extent.describe(self.run.rows),
+            commands=extent.commands(self.run.rows),
             introduction=sections.introduction(self.run),
-            terms=sections.TERMS,
+            install=words.INSTALL,
             sections=self._sections,
+            plots=self._plots,
             **values,
         )
         return text.encode(errors="backslashreplace")
 
 
-def _link(filters: dict[str, str]) -> str:
+def _link(filters: Mapping[str, str]) -> str:
     return "#failures?" + urlencode({name: one_line(value) for name, value in filters.items()})
 
 
-def _titled(title: str, table: pd.DataFrame | None) -> str:
-    return title if table is None else f"{title}\n{_tabulate(tables.as_text(table), 'simple')}"
+def _titled(title: str, table: Table | None) -> str:
+    """For the terminal, which has no room for a column of prose."""
+    lines = [
+        {name: one_line(str(cell)) for name, cell in line.items() if name != "meaning"}
+        for line in table or []
+    ]
+    return f"{title}\n{tabulate(lines, 'keys', disable_numparse=True)}"
+
+
+def _explained(table: Table, families: Mapping[str, str]) -> Table:
+    """With each family's sentence after its name."""
+    return [
+        line | {"family": f"{name}: {families[name]}"} if name in families else line
+        for line in table
+        for name in [str(line.get("family"))]
+    ]
 
 
 def _markdown_text(text: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", one_line(str(text)))
 
 
-def _markdown_table(table: pd.DataFrame) -> str:
-    return _tabulate(table.map(_markdown_text).rename(columns=_markdown_text), "github")
-
-
-def _tabulate(table: pd.DataFrame, style: str) -> str:
-    return tabulate(table.to_numpy().tolist(), list(table.columns), style, disable_numparse=True)
+def _markdown_table(table: Table) -> str:
+    lines = [[*table[0]], ["---"] * len(table[0]), *([*line.values()] for line in table)]
+    return "\n".join(f"| {' | '.join(_markdown_text(c).strip() for c in line)} |" for line in lines)
 
 
 def _save(path: Path, data: bytes) -> Path:

@@ -5,15 +5,14 @@ from __future__ import annotations
 import base64
 import gzip
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 
+from .. import rerun
 from ..display import one_line, visible
 from ..results import FAILURES, Row
-from .peers import is_built_in
-from .tables import group_of
+from . import older
 
-_NAMES = ("case", "family", "format", "patcher", "outcome", "expects")
+_NAMES = ("case", "family", "heading", "format", "patcher", "outcome", "expects", "group")
 _TEXTS = ("actual", "mismatch", "message")
 
 
@@ -27,7 +26,7 @@ def packed(rows: Sequence[Row], families: Mapping[str, str]) -> str:
     cases = {}
     for row in rows:
         if shown := row.get("shown"):
-            parts = [("Case", shown["about"]), ("Expected", shown["expected"])]
+            parts = [("Case", older.caption(shown["about"])), ("Expected", shown["expected"])]
             parts += [("Input", shown["input"])]
             parts += _quoted(shown["input"]) if row["format"] == "str-replace" else []
             parts += [(f"Before: {name}", text) for name, text in shown["before"].items()]
@@ -36,14 +35,13 @@ def packed(rows: Sequence[Row], families: Mapping[str, str]) -> str:
         [
             *(place(one_line(row[name])) for name in _NAMES),
             *(place(visible(row.get(name, ""))) for name in _TEXTS),
-            place(group_of(row)),
-            place(rerun(row)),
+            place(rerun.command(row)),
         ]
         for row in rows
         if row["outcome"] in FAILURES
     ]
     data = {
-        "fields": [*_NAMES, *_TEXTS, "group", "rerun"],
+        "fields": [*_NAMES, *_TEXTS, "rerun"],
         "failures": failures,
         "cases": [*cases.items()],
         "families": [(one_line(name), about) for name, about in families.items()],
@@ -59,20 +57,3 @@ def _quoted(call: str) -> list[tuple[str, str]]:
     except ValueError:  # cut short
         return []
     return [(f"Its {side} text", visible(edit[side])) for side in ("old", "new")]
-
-
-def rerun(row: Row) -> str:
-    """A shell command. Where an older row does not say how it was run, capitals stand in."""
-    if not (arguments := row.get("rerun")):
-        arguments = ["run", "--case", row["case"]]
-        if not row["corpus_name"].startswith("the purepatch corpus"):
-            arguments += ["--corpus", "DIR"]
-        if is_built_in(row):
-            arguments += ["--patcher", row["patcher"]]
-        else:
-            arguments += [
-                "--command" if row["spawned"] else "--worker",
-                f"{row['patcher']}=COMMAND",
-            ]
-    # Not into the default folder, which may hold the very report that is being read.
-    return shlex.join(["purepatch-conformance", *map(str, arguments), "--out", "out/rerun"])

@@ -1,11 +1,12 @@
-"""Works out `expects` for rows that were written before they had it."""
+"""Reads results that earlier releases stored."""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..results import OR_REFUSAL, REFUSAL, Row
+from ..results import BACKWARDS, OR_REFUSAL, REFUSAL, Row
 
 NOTE = (
     "Some of these results do not record what their case expects. That is read from the case where "
@@ -31,3 +32,9 @@ def _expects(rows: Sequence[Row]) -> dict[str, str]:
         applied = {row["applied"] for row in rows if row["outcome"] == "right"}
         found = "either" if len(applied) == 2 else "refuse" if applied == {False} else "apply"
     return {"expects": found}
+
+
+def caption(about: str) -> str:
+    """Each case once said that it was applied with fuzz, whatever the patcher had done."""
+    about = re.sub(r"Applied forwards, with fuzz \d+\.$", "", about).strip()
+    return re.sub(r"Applied backwards, with fuzz \d+\.$", BACKWARDS, about)

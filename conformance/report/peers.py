@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import median
 
-import pandas as pd
-
-from ..patchers.builtin import BUILTIN, GNU, OURS, OURS_GNU_MODE
-from ..results import FAILURES, Row
-from . import tables
-from .tables import NOT_RUN
+from ..patchers.builtin import BUILTIN, OURS, OURS_GNU_MODE
+from ..results import Row
+from .tables import NOT_RUN, Count, Table
+from .tally import Tally, by, in_common, median_ms, share, split, tallies, times
 
 
 def is_built_in(row: Row) -> bool:
@@ -24,20 +23,22 @@ def subjects(rows: Sequence[Row]) -> list[str]:
     return [*entered] or [row["patcher"] for row in rows if "absent" not in row][:1]
 
 
-def patchers(rows: Sequence[Row]) -> pd.DataFrame:
-    seen = {(row["patcher"], row["patcher_version"]): row for row in rows}
-    table = []
-    for (name, version), row in seen.items():
-        manner, call = tables.manner(row["spawned"]), BUILTIN[name].call if is_built_in(row) else ""
+def patchers(rows: Sequence[Row]) -> Table:
+    table: Table = []
+    for (name, version), row in {(r["patcher"], r["patcher_version"]): r for r in rows}.items():
+        runs = "started for each case" if row["spawned"] else "stays loaded"
+        call = BUILTIN[name].call if is_built_in(row) else ""
         if "absent" in row:
-            manner, call = NOT_RUN, f"absent: {row['absent']}"
-        table.append((name, version or "not stated", manner, call))
-    return pd.DataFrame(table, columns=["patcher", "version", "runs", "called as"])
+            runs, call = NOT_RUN, f"absent: {row['absent']}"
+        table.append(
+            {"patcher": name, "version": version or "not stated", "runs": runs, "called as": call}
+        )
+    return table
 
 
-def absent(rows: Sequence[Row]) -> pd.DataFrame:
+def absent(rows: Sequence[Row]) -> Table:
     why = {row["patcher"]: row["absent"] for row in rows if "absent" in row}
-    return pd.DataFrame(list(why.items()), columns=["patcher", "why"])
+    return [{"patcher": name, "why": text} for name, text in why.items()]
 
 
 def notes(rows: Sequence[Row]) -> list[str]:
@@ -46,103 +47,85 @@ def notes(rows: Sequence[Row]) -> list[str]:
     return [f"{name}: {note}" for name in names if (note := BUILTIN[name].note)]
 
 
-def never_ran(rows: Sequence[Row]) -> pd.DataFrame:
+def never_ran(taken: Sequence[Row]) -> Table:
     """Each patcher that only ever crashed, with its last words: most often a mistyped command."""
-    alive = {row["patcher"] for row in rows if row["outcome"] not in ("crashed", "unsupported")}
-    said = {
-        row["patcher"]: row.get("message", "").strip().rpartition("\n")[2][:200]
-        for row in rows
-        if row["outcome"] == "crashed" and row["patcher"] not in alive
-    }
-    return pd.DataFrame(list(said.items()), columns=["patcher", "said"])
-
-
-def headline(boards: Mapping[str, pd.DataFrame], subject: str) -> pd.DataFrame:
-    """For each format, the subject and the best of its peers."""
-    lines = []
-    for name, board in boards.items():
-        own = tables.records(board[board["patcher"] == subject])
-        best = tables.records(_peers_of(subject, board).head(1))
-        lines += [
-            {"format": name, "patcher": line["patcher"], **tables.three_shares(line)}
-            for line in own + best
-        ]
-        if not best:
-            lines.append({"format": name, "patcher": "no peer was run"})
-    return pd.DataFrame(lines).fillna("")
-
-
-def failing_families(runs: pd.DataFrame, subject: str, group: str = "scored") -> pd.DataFrame:
-    """Each family in which the subject is not always right, and what GNU patch did there."""
-    own, gnu = (runs[runs["patcher"] == name] for name in (subject, GNU))
-    pairs = own.merge(gnu, on=["case", "family"], suffixes=("", "_gnu"))
-    beside_gnu = {
-        "wrong as GNU patch is": pairs["wrong"]
-        & pairs["wrong_gnu"]
-        & (pairs["actual"] == pairs["actual_gnu"]),
-        "refused where GNU's fuzz is right": pairs["refused"]
-        & pairs["right_gnu"]
-        & (pairs["fuzz_gnu"] > 0),
-    }
-    counts = {name: found.groupby(pairs["family"]).sum() for name, found in beside_gnu.items()}
-    table = tables.scores(own, ["family", "patcher"])
-    table = table[table["right"] < table["cases"]]
-    lines = [
-        {"family": line["family"], "cases": line["cases"]}
-        | {name: tables.failed(line, name, group) for name in _outcomes(table)}
-        | {
-            name: str(count.get(line["family"], NOT_RUN))
-            for name, count in counts.items()
-            if subject != GNU
-        }
-        for line in tables.records(table.sort_values("wrong", ascending=False, kind="stable"))
+    return [
+        {"patcher": name, "said": rows[-1].get("message", "").strip().rpartition("\n")[2][:200]}
+        for name, rows in by(taken, "patcher").items()
+        if all(row["outcome"] == "crashed" for row in rows)
     ]
-    return pd.DataFrame(lines)
 
 
-def has_peers(runs: pd.DataFrame, subject: str) -> bool:
-    return not _against(subject, runs).empty
+def headline(boards: Mapping[str, Sequence[Tally]], subject: str) -> Table:
+    """For each format that has a peer, the subject and the best peer, on the cases both took."""
+    table: Table = []
+    for format, board in boards.items():
+        own = [tally for tally in board if tally.patcher == subject]
+        best = [tally for tally in board if is_peer(tally.patcher, subject)][:1]
+        if own and best:
+            table += [
+                {
+                    "Format": format,
+                    "Patcher": name,
+                    "Edits made": share(tally.made, tally.solvable),
+                    "Wrong results": share(tally.wrong, tally.cases),
+                }
+                for name, tally in tallies(in_common([*own[0].rows, *best[0].rows]), "patcher").items()
+            ]
+    return table
 
 
-def more_accurate(runs: pd.DataFrame, subject: str) -> pd.DataFrame:
+def more_accurate(rows: Sequence[Row], subject: str) -> Table:
     """Each family with a case on which a peer alone was right, or the subject alone wrong."""
-    pairs = _against(subject, runs)
-    counts = {
-        "peer alone right": pairs["right"] & ~pairs["right_own"],
-        "only it right": pairs["right_own"] & ~pairs["right"],
-        "only it wrong": pairs["wrong_own"] & ~pairs["wrong"],
-        "peer alone wrong": pairs["wrong"] & ~pairs["wrong_own"],
-    }
-    groups = pairs.assign(cases=1, **counts).groupby(["format", "family", "patcher"])
-    table = groups[["cases", *counts]].sum().reset_index()
-    table = table[(table["peer alone right"] > 0) | (table["only it wrong"] > 0)]
-    return table.rename(columns=lambda name: name.replace("only it", f"only {subject}"))
+    beaten = [
+        peer
+        for own, peer in _pairs(rows, subject)
+        if (peer["outcome"] == "right" != own["outcome"])
+        or (own["outcome"] == "wrong" != peer["outcome"])
+    ]
+    own_rows = split(by(rows, "patcher")[subject], lambda row: (row["family"], row["group"]))
+    table: Table = []
+    for (family, group), part in split(beaten, lambda row: (row["family"], row["group"])).items():
+        own, cases = Tally(own_rows[family, group]), len(by(part, "case"))
+        filters = {"patcher": subject, "family": family, "group": group}
+        winners = [f"{name} ({len(won)})" for name, won in by(part, "patcher").items()]
+        table.append(
+            {
+                "family": family,
+                "kind": group,
+                "not right": Count(f"{own.cases - own.right} of {own.cases}", filters),
+                "wrong": own.wrong,
+                "a peer did better in": cases,
+                "peers": ", ".join(winners),
+            }
+        )
+    return table
 
 
-def faster(runs: pd.DataFrame, subject: str) -> pd.DataFrame:
-    """Each peer with a lower median on the cases that both got right in the same way."""
-    pairs = _against(subject, runs)
-    pairs = pairs[pairs["right"] & pairs["right_own"] & (pairs["applied"] == pairs["applied_own"])]
-    pairs = pairs.assign(both=pairs["applied"].map({True: "applied", False: "refused"}))
-    groups = pairs.groupby(["format", "both", "patcher"])
-    table = groups[["ms", "ms_own"]].median()
-    table.insert(0, "cases", groups.size())
-    table = table[table["ms"] < table["ms_own"]]
-    table["the peer's ms"] = table.pop("ms").map(tables.milliseconds)
-    table[f"{subject} ms"] = table.pop("ms_own").map(tables.milliseconds)
-    return table.reset_index()
+def faster(rows: Sequence[Row], subject: str) -> Table:
+    """Each peer with a lower median on the edits that both made."""
+    made: dict[tuple[str, str], list[tuple[Row, Row]]] = {}
+    for pair in _pairs(rows, subject):
+        if all(row["outcome"] == "right" and row["applied"] and times([row]) for row in pair):
+            made.setdefault((pair[1]["format"], pair[1]["patcher"]), []).append(pair)
+    table: Table = []
+    for (format, name), pairs in sorted(made.items()):
+        own, peer = zip(*pairs, strict=True)
+        if median(times(peer)) < median(times(own)):
+            table.append(
+                {"patcher": name, "format": format, "cases": len(pairs)}
+                | {"the peer's ms": median_ms(peer), f"{subject} ms": median_ms(own)}
+            )
+    return table
 
 
-def _outcomes(table: pd.DataFrame) -> list[str]:
-    return [name for name in FAILURES if name in ("refused", "wrong") or table[name].any()]
-
-
-def _peers_of(subject: str, table: pd.DataFrame) -> pd.DataFrame:
+def is_peer(name: str, subject: str) -> bool:
     """purepatch is no peer of itself in another mode."""
-    own = [OURS, OURS_GNU_MODE] if subject in (OURS, OURS_GNU_MODE) else [subject]
-    return table[~table["patcher"].isin(own)]
+    return name != subject and {name, subject} != {OURS, OURS_GNU_MODE}
 
 
-def _against(subject: str, runs: pd.DataFrame) -> pd.DataFrame:
-    own = runs.loc[runs["patcher"] == subject, ["case", "right", "wrong", "applied", "ms"]]
-    return _peers_of(subject, runs).merge(own, on="case", suffixes=("", "_own"))
+def _pairs(rows: Sequence[Row], subject: str) -> Iterator[tuple[Row, Row]]:
+    own = {row["case"]: row for row in rows if row["patcher"] == subject}
+    for row in rows:
+        if row["case"] in own and is_peer(row["patcher"], subject):
+            yield own[row["case"]], row

@@ -1,25 +1,24 @@
-"""The plots. Each patcher has a line or a column of its own, named on the axis."""
+"""The plots. Each is as narrow as a phone, so that its text is never scaled down."""
 
 from __future__ import annotations
 
 import io
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
-import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from ..display import one_line
-from . import tables
+from ..results import Row
+from .tally import Tally, by, share, times
 
 _BLUE, _ORANGE, _RED = "#1f6fb2", "#d9822b", "#b3151b"
-_SHARES = (
-    ("solvable edits made", "made", "solvable", _BLUE),
-    ("must-refuse refused", "held_back", "must_refuse", "#6b8fae"),
-    ("wrong writes", "wrong", "cases", _RED),
-)
+_WIDTH, _TEXT = 3.4, 9  # inches, and points
+_LONGEST_NAME = 20
 
 
 @dataclass(frozen=True)
@@ -28,88 +27,81 @@ class Plot:
     alt: str  # what it shows, for a reader who cannot see it
 
 
-def three_shares(boards: Mapping[str, pd.DataFrame], subjects: Collection[str]) -> Plot:
-    heights = [len(board) + 0.4 for board in boards.values()]
-    figure = Figure((8, 0.3 + 0.24 * sum(heights) + 0.3 * len(boards)), layout="constrained")
-    grid = figure.subplots(len(boards), 3, squeeze=False, sharey="row", height_ratios=heights)
-    alt = ["Bars of solvable edits made, must-refuse cases refused and wrong writes."]
-    for panels, (name, board) in zip(grid, boards.items(), strict=True):
-        lines, places = tables.records(board), range(len(board))
-        for axes, (title, part, whole, colour) in zip(panels, _SHARES, strict=True):
-            bars = axes.barh(places, (board[part] / board[whole]).fillna(0), 0.7, color=colour)
-            labels = [_percent(line[part], line[whole]) for line in lines]
-            axes.bar_label(bars, labels, padding=3, size=9)
-            axes.set(xlim=(0, 1.3), xticks=[], ylim=(len(board) - 0.4, -0.6))
-            axes.set_title(title, loc="left", size=10, color=colour)
-            axes.tick_params(left=False)
-            axes.spines[["top", "right", "bottom"]].set_visible(False)
-        panels[0].set_yticks(places, [*map(one_line, board["patcher"])], parse_math=False)
-        for label, patcher in zip(panels[0].get_yticklabels(), board["patcher"], strict=True):
-            label.set_fontweight("bold" if patcher in subjects else "normal")
-        heading = {"ha": "right", "va": "baseline", "weight": "bold", "parse_math": False}
-        panels[0].annotate(
-            one_line(name), (0, 1), (-7, 6), "axes fraction", "offset points", **heading
+def made_and_wrong(board: Sequence[Tally], subjects: Collection[str]) -> Plot:
+    figure = Figure((_WIDTH, 0.45 + 0.38 * len(board)), layout="constrained")
+    axes = figure.add_subplot(xticks=[], ylim=(len(board) - 0.5, -0.5))
+    made = [(tally.made, tally.solvable) for tally in board]
+    wrong = [(tally.wrong, tally.cases) for tally in board]
+    for shift, counts, colour in ((-0.2, made, _BLUE), (0.2, wrong, _RED)):
+        places = [place + shift for place in range(len(board))]
+        bars = axes.barh(places, [n / (total or 1) for n, total in counts], 0.36, color=colour)
+        labels = axes.bar_label(bars, [share(*pair) for pair in counts], padding=2, size=_TEXT - 1)
+        for label in labels:
+            label.set_in_layout(False)
+    axes.set_xlim(0, 3)  # leaves room for the labels
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    _name_lines(axes, [tally.patcher for tally in board], subjects)
+    _add_key(figure, {"solvable made": _BLUE, "wrong": _RED})
+    return _plot(figure, "Bars of the solvable edits made and the wrong results, as in the table.")
+
+
+def latency(rows: Sequence[Row], subjects: Collection[str]) -> Plot:
+    patchers = by(rows, "patcher")
+    timed = {name: found for name, part in patchers.items() if (found := times(part))}
+    names = sorted(timed, key=lambda name: median(timed[name]))
+    figure = Figure((_WIDTH, 1.1 + 0.26 * len(names)), layout="constrained")
+    axes = figure.add_subplot(xscale="log", ylim=(len(names) - 0.5, -0.5))
+    for place, name in enumerate(names):
+        colour = _ORANGE if patchers[name][0]["spawned"] else _BLUE
+        axes.boxplot(
+            timed[name],
+            positions=[place],
+            orientation="horizontal",
+            whis=(1, 99),
+            widths=0.6,
+            showfliers=False,
+            patch_artist=True,
+            boxprops={"color": colour, "facecolor": colour},
+            medianprops={"color": "black"},
+            manage_ticks=False,
         )
-        said = [
-            f"{line['patcher']} makes {_percent(line['made'], line['solvable'])} "
-            f"and is wrong in {_percent(line['wrong'], line['cases'])}"
-            for place, line in enumerate(lines)
-            if place < 2 or line["patcher"] in subjects
-        ]
-        alt.append(f"{name}: {'; '.join(said)}.")
-    return _plot(figure, " ".join(alt))
-
-
-def latency(runs: pd.DataFrame) -> Plot:
-    groups = sorted(runs.groupby("patcher"), key=lambda group: -group[1]["ms"].median())
-    figure = Figure((8, 1.4 + 0.34 * len(groups)), layout="constrained")
-    axes = figure.add_subplot(xscale="log")
-    for place, (_, group) in enumerate(groups):
-        low, first, median, third, high = group["ms"].quantile([0.01, 0.25, 0.5, 0.75, 0.99])
-        colour = _ORANGE if group["spawned"].iloc[0] else _BLUE
-        axes.plot([low, high], [place, place], color=colour, linewidth=1)
-        axes.barh(place, third - first, 0.6, first, color=colour)
-        axes.plot(median, place, "|", color="black", markersize=15)
-    axes.set_yticks(range(len(groups)), [one_line(str(n)) for n, _ in groups], parse_math=False)
-    axes.set_xlabel("milliseconds a case: median, quartiles, 1st to 99th percentile")
+    # Whole powers of ten on either side, so that the axis has at least two numbers.
+    low, high = axes.dataLim.intervalx
+    powers = [10.0**power for power in range(-4, 9)]
+    ticks = [tick for tick in powers if max(low, powers[0]) / 10 < tick <= max(high, 0.001) * 10]
+    axes.set(xticks=ticks, xlim=(ticks[0], ticks[-1]))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-    axes.xaxis.set_minor_formatter(FuncFormatter(lambda *_: ""))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xlabel("milliseconds a case", size=_TEXT)
+    axes.grid(axis="x", color="#d8dee4")
     axes.spines[["top", "right"]].set_visible(False)
-    keys = [Patch(color=_BLUE, label="in process"), Patch(color=_ORANGE, label="spawned")]
-    figure.legend(handles=keys, loc="outside upper right", ncols=2, frameon=False)
-    medians = ", ".join(f"{name} {group['ms'].median():.2f}" for name, group in reversed(groups))
-    return _plot(figure, f"The spread of each patcher's time. Medians in milliseconds: {medians}.")
+    _name_lines(axes, names, subjects)
+    _add_key(figure, {"stays loaded": _BLUE, "started for each case": _ORANGE})
+    medians = ", ".join(f"{name} {median(timed[name]):.2f}" for name in names)
+    scale = ", ".join(f"{tick:g}" for tick in ticks)
+    return _plot(figure, f"Times on a scale of {scale} milliseconds. The medians: {medians}.")
 
 
-def heat_map(cells: pd.DataFrame) -> Plot:
-    """The share right, as colour and number; a red number where any result was wrong."""
-    cells = cells.assign(line=cells["family"] + ": " + cells["expects"])
-    lines, patchers = list(cells["line"].unique()), list(cells["patcher"].unique())
-    shares = cells.pivot(index="line", columns="patcher", values="right_percent")
-    figure = Figure((4.2 + 0.55 * len(patchers), 2.2 + 0.2 * len(lines)), layout="constrained")
-    axes = figure.add_subplot(xlabel="% right / % wrong; blank where not run")
-    axes.imshow(shares.loc[lines, patchers], cmap="Blues", vmin=0, vmax=220, aspect="auto")
-    for cell in cells.to_dict("records"):
-        text = f"{cell['right_percent']}" + (f"/{cell['wrong_percent']}" if cell["wrong"] else "")
-        place = patchers.index(cell["patcher"]), lines.index(cell["line"])
-        colour = _RED if cell["wrong"] else "black"
-        axes.text(*place, text, ha="center", va="center", size=7, color=colour, in_layout=False)
-    axes.set_yticks(range(len(lines)), [*map(one_line, lines)], size=8, parse_math=False)
-    names = [*map(one_line, patchers)]
-    axes.set_xticks(range(len(patchers)), names, size=8, rotation=90, parse_math=False)
-    axes.xaxis.tick_top()
-    wrong = cells[cells["wrong"] > 0].groupby("patcher")["family"].nunique()
-    counts = ", ".join(f"{name} {wrong.get(name, 0)}" for name in patchers)
-    families = cells["family"].nunique()
-    alt = f"The share right in each of {families} families. Families with a wrong write: {counts}."
-    return _plot(figure, alt)
+def _name_lines(axes: Axes, names: Sequence[str], subjects: Collection[str]) -> None:
+    axes.set_yticks(range(len(names)), [*_shortened(names)], parse_math=False)
+    axes.tick_params(left=False, labelsize=_TEXT)
+    for label, name in zip(axes.get_yticklabels(), names, strict=True):
+        label.set_fontweight("bold" if name in subjects else "normal")
 
 
-def _percent(count: int, total: int) -> str:
-    return tables.share(count, total).partition(" (")[0]
+def _shortened(names: Iterable[str]) -> Iterable[str]:
+    for name in map(one_line, names):
+        yield name if len(name) <= _LONGEST_NAME else f"{name[:9]}…{name[-9:]}"
+
+
+def _add_key(figure: Figure, colours: dict[str, str]) -> None:
+    keys = [Patch(color=colour, label=label) for label, colour in colours.items()]
+    figure.legend(
+        handles=keys, loc="outside upper right", ncols=2, frameon=False, fontsize=_TEXT - 1
+    )
 
 
 def _plot(figure: Figure, alt: str) -> Plot:
     out = io.BytesIO()
-    figure.savefig(out, format="png", dpi=110, metadata={"Software": None})
+    figure.savefig(out, format="png", dpi=150, metadata={"Software": None})
     return Plot(out.getvalue(), alt)

@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import pandas as pd
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from .. import verdict
 from ..gate import BROKEN, EXCEPTIONS, GIT_AS_GNU, HELD, MISSED, RULES
 from ..results import Row
+from .tables import Table
+from .tally import by
 
-_RESULTS = [HELD, MISSED, "excepted", "known", BROKEN]
+_RESULTS = (HELD, MISSED, "known", BROKEN)
 
 
-def checks(rows: Sequence[Row]) -> pd.DataFrame:
-    """The gate's findings, one to a line. Empty for a plain run."""
-    found = [
-        (row["family"], rule, "known" if rule in row.get("known", ()) else result)
-        for row in rows
-        for rule, result in row.get("checks", {}).items()
+def results_of(rows: Iterable[Row]) -> dict[str, Counter[str]]:
+    """For each rule, how often it had each result or exception."""
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for rule, result in row.get("checks", {}).items():
+            found[rule]["known" if rule in row.get("known", ()) else result] += 1
+    return found
+
+
+def by_rule(rows: Sequence[Row]) -> Table:
+    found = results_of(rows)
+    return [
+        {"rule": rule, "checked": counts.total(), HELD: counts[HELD], MISSED: counts[MISSED]}
+        | {"excepted": sum(count for name, count in counts.items() if name not in _RESULTS)}
+        | {"known": counts["known"], BROKEN: counts[BROKEN], "meaning": meaning}
+        for rule, meaning in RULES.items()
+        if (counts := found.get(rule))
     ]
-    table = pd.DataFrame(found, columns=["family", "rule", "result"])
-    table = table.assign(**{name: table["result"] == name for name in _RESULTS})
-    return table.assign(excepted=~table["result"].isin(_RESULTS), checked=1)
 
 
-def by_rule(found: pd.DataFrame) -> pd.DataFrame:
-    table = found.groupby("rule")[["checked", *_RESULTS]].sum()
-    table = table.loc[[rule for rule in RULES if rule in table.index]].reset_index()
-    return table.assign(meaning=table["rule"].map(RULES))
-
-
-def counted(found: pd.DataFrame) -> pd.DataFrame:
+def counted(rows: Sequence[Row]) -> Table:
     """What fails no run: the exceptions, and git apply's differences from GNU patch."""
-    used = found.loc[found["excepted"], "result"].value_counts()
+    found = results_of(rows)
+    used = sum(found.values(), Counter[str]())
     table = [
-        (name, int(used.get(name, 0)), EXCEPTIONS.get(name, "an exception of an earlier release"))
-        for name in dict.fromkeys([*EXCEPTIONS, *used.index])
+        (name, used[name], EXCEPTIONS.get(name, "an exception of an earlier release"))
+        for name in dict.fromkeys([*EXCEPTIONS, *used])
+        if name not in _RESULTS
     ]
-    if not (compared := found[found["rule"] == GIT_AS_GNU]).empty:
-        differing = int(compared[MISSED].sum())
+    if GIT_AS_GNU in found:
+        differing = found[GIT_AS_GNU][MISSED]
         table.append(("git-unlike-gnu", differing, "git apply does not do as GNU patch does"))
-    return pd.DataFrame(table, columns=["name", "times", "meaning"])
+    return [{"name": name, "times": times, "meaning": meaning} for name, times, meaning in table]
 
 
 def standings(rows: Sequence[Row]) -> list[str]:
@@ -49,17 +54,24 @@ def standings(rows: Sequence[Row]) -> list[str]:
     return [f"{quota.rule}: {quota}." for quota in verdict.quotas(rows) if quota.family is None]
 
 
-def breaches(rows: Sequence[Row]) -> pd.DataFrame:
+def breaches(rows: Sequence[Row]) -> Table:
     """One line for each rule and family."""
-    found = [(b.rule, b.family, b.case, b.why.partition("\n")[0]) for b in verdict.breaches(rows)]
-    table = pd.DataFrame(found, columns=["rule", "family", "first case", "why"])
-    groups = table.groupby(["rule", "family"], sort=False)
-    return groups.size().to_frame("breaches").join(groups.first()).reset_index()
+    found = defaultdict(list)
+    for breach in verdict.breaches(rows):
+        found[breach.rule, breach.family].append(breach)
+    return [
+        {"rule": rule, "family": family, "breaches": len(part), "first case": part[0].case}
+        | {"why": part[0].why.partition("\n")[0]}
+        for (rule, family), part in found.items()
+    ]
 
 
-def agreement(found: pd.DataFrame) -> pd.DataFrame:
-    """For each family and rule, how often the rule held."""
-    sums = found.groupby(["family", "rule"])[[HELD, "checked"]].sum()
-    table = (sums[HELD].astype(str) + "/" + sums["checked"].astype(str)).unstack(fill_value="")
-    columns = [rule for rule in (*RULES, GIT_AS_GNU) if rule in table]
-    return pd.DataFrame(table.reindex(found["family"].unique())[columns]).reset_index()
+def agreement(rows: Sequence[Row]) -> Table:
+    """For each heading and rule, how often the rule held."""
+    checked = results_of(rows)
+    columns = [rule for rule in (*RULES, GIT_AS_GNU) if rule in checked]
+    table: Table = []
+    for heading, part in by(rows, "heading").items():
+        held = {rule: f"{c[HELD]}/{c.total()}" for rule, c in results_of(part).items()}
+        table.append({"heading": heading} | {rule: held.get(rule, "") for rule in columns})
+    return table

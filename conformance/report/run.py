@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
-import pandas as pd
-
-from .. import logs, scenarios
+from .. import logs, scenarios, topics
 from ..errors import HarnessError
+from ..patchers.base import FORMATS
 from ..results import Row
-from . import older, peers, rules, tables
+from . import older, peers
+from .tally import by, group_of, ranked
 
 
 class Run:
@@ -19,25 +18,30 @@ class Run:
             listed = ", ".join(sorted(found[:19] for found in hashes))
             raise HarnessError(f"results from different corpora cannot share a report: {listed}")
         self.is_older = any("expects" not in row for row in rows)
-        self.rows = older.with_expects(rows)
+        self.rows = [
+            row | {"group": group_of(row), "heading": topics.heading_of(row["family"])}
+            for row in older.with_expects(rows)
+        ]
         self.subjects = peers.subjects(rows)
         about = logs.FAMILIES | {name: family.about for name, family in scenarios.FAMILIES.items()}
         self.families = {r["family"]: about[r["family"]] for r in rows if r["family"] in about}
-        self.checks = rules.checks(rows)
-        self.is_gate = not self.checks.empty
+        self.is_gate = any(row.get("checks") for row in rows)
 
-        runs = tables.frame(self.rows)
+        headings = [*topics.HEADINGS, topics.OTHER]
+        taken = [row for row in self.rows if row["outcome"] != "unsupported"]
+        self.taken = sorted(taken, key=lambda row: headings.index(row["heading"]))
+        groups = by(self.taken, "group")
         self.scored, self.policy, self.rejected, self.unknown = (
-            runs[runs["group"] == name] for name in ("scored", "policy", "rejected", "unknown")
+            groups.get(name, []) for name in ("scored", "policy", "rejected", "unknown")
         )
-        self.rejected_calls = len({r["case"] for r in rows if tables.group_of(r) == "rejected"})
-        self.timed = runs.dropna(subset="ms")
-        offered = {row["case"]: row["format"] for row in rows if tables.group_of(row) == "scored"}
-        self.boards = tables.leaderboards(self.scored, Counter(offered.values()))
+        self.boards = {name: ranked(part) for name, part in by_format(self.scored).items()}
 
-    def by_family(self, format: str) -> pd.DataFrame:
-        """A cell for each family, thing expected and patcher, with a family's lines together."""
-        runs = self.scored[self.scored["format"] == format]
-        cells = tables.scores(runs, ["family", "expects", "patcher"])
-        order = [*cells["family"].unique(), "apply", "refuse", "either"]
-        return cells.sort_values(["family", "expects"], key=lambda names: names.map(order.index))
+    def offered(self, group: str, format: str = "") -> int:
+        """How many cases there were, taken or not."""
+        rows = (row for row in self.rows if row["group"] == group and format in ("", row["format"]))
+        return len({row["case"] for row in rows})
+
+
+def by_format(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    parts = by(rows, "format")
+    return {name: parts[name] for name in (*FORMATS, *parts) if name in parts}

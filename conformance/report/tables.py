@@ -1,172 +1,134 @@
-"""The scores of a report, worked out from the rows of a run."""
+"""The tables of scores, as they are shown."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
-from ..display import one_line
-from ..judge import OUTCOMES
-from ..patchers.base import FORMATS
 from ..results import FAILURES, Row
+from .tally import Tally, by, median_ms, share, tallies
 
 NOT_RUN = "not run"
-MADE, REFUSED_AS_REQUIRED = "solvable made", "must-refuse refused"
-# Every basis that is not here is scored.
-_APART = {"policy": "policy", "retry": "rejected", "unjudged": "rejected"}
-_NAMES = ["case", "family", "format", "patcher"]
-_TAKEN = [outcome for outcome in OUTCOMES if outcome != "unsupported"]
-_COUNTS = [*_TAKEN, "solvable", "made", "must_refuse", "held_back"]
+Table = list[dict[str, object]]
 
 
 @dataclass(frozen=True)
 class Count:
-    """A cell that counts failures. On the page it links to them, by these filters."""
+    """Text that counts failures. On the page it links to them, by these filters."""
 
     text: str
-    filters: dict[str, str]
+    filters: Mapping[str, str]
 
     def __str__(self) -> str:
         return self.text
 
 
-def group_of(row: Row) -> str:
-    """Which table a row counts in: scored, policy, rejected or unknown."""
-    if row["basis"] == "unjudged" and row["family"] == "plain-unknown":
-        return "unknown"  # the log does not say that its tool rejected the call
-    return _APART.get(row["basis"], "scored")
+def failed(tally: Tally, outcome: str, text: str = "", **filters: str) -> Count | str:
+    text = text or str(tally.outcomes[outcome])
+    filters |= {"patcher": tally.patcher, "outcome": outcome}
+    return Count(text, filters) if tally.outcomes[outcome] else text
 
 
-def frame(rows: Sequence[Row]) -> pd.DataFrame:
-    """The attempts that were made, with a true-or-false column for each thing that is counted."""
-    facts = ["expects", "outcome", "spawned", "applied", "seconds", "actual", "fuzz"]
-    runs = pd.DataFrame(rows, columns=[*_NAMES, *facts]).assign(group=[*map(group_of, rows)])
-    runs = runs[runs["outcome"] != "unsupported"]
-    finished, right = ~runs["outcome"].isin(["crashed", "timeout"]), runs["outcome"] == "right"
-    solvable, must_refuse = runs["expects"] == "apply", runs["expects"] == "refuse"
-    return runs.assign(
-        actual=runs["actual"].astype(str),
-        ms=runs["seconds"].astype(float).where(finished) * 1000,
-        solvable=solvable,
-        made=solvable & right,
-        must_refuse=must_refuse,
-        held_back=must_refuse & right,
-        **{outcome: runs["outcome"] == outcome for outcome in _TAKEN},
-    )
-
-
-def scores(runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    groups = runs.groupby(by, sort=False)
-    table = groups[_COUNTS].sum().astype(int)
-    table["cases"] = groups.size()
-    table["ms"] = groups["ms"].median()
-    table["spawned"] = groups["spawned"].first()
-    table["made_share"] = table["made"] / table["solvable"]
-    table["held_back_share"] = table["held_back"] / table["must_refuse"]
-    table["wrong_share"] = table["wrong"] / table["cases"]
-    # Rounded against the patcher, so that 100 means all and 0 means none.
-    table["right_percent"] = 100 * table["right"] // table["cases"]
-    table["wrong_percent"] = -(-100 * table["wrong"] // table["cases"])
-    return table.reset_index()
-
-
-def ranked(table: pd.DataFrame) -> pd.DataFrame:
-    """By the share made less the share wrong: neither refusing all nor writing anything wins."""
-    merit = table["made_share"].fillna(0) - table["wrong_share"]
-    return table.loc[merit.sort_values(ascending=False, kind="stable").index]
-
-
-def leaderboards(runs: pd.DataFrame, offered: Mapping[str, int]) -> dict[str, pd.DataFrame]:
-    """`offered` has each format's number of cases, so that passing cases over is seen too."""
-    table = ranked(scores(runs, ["format", "patcher"]))
-    table["not taken"] = [offered[line["format"]] - line["cases"] for line in records(table)]
-    boards = {name: table[table["format"] == name] for name in (*FORMATS, *set(table["format"]))}
-    return {name: board for name, board in boards.items() if not board.empty}
-
-
-def board(table: pd.DataFrame, group: str = "scored") -> pd.DataFrame:
-    """Scores as they are shown. No figure adds refusals to edits made."""
-    lines = [
+def board(ranking: Sequence[Tally], offered: int, format: str) -> Table:
+    """`offered` is the format's number of cases, so that passing cases over is seen too."""
+    others = [name for name in _outcomes(ranking) if name != "wrong"]
+    return [
         {
-            "patcher": line["patcher"],
-            **three_shares(line, group),
-            **{name: failed(line, name, group) for name in FAILURES if name != "wrong"},
-            "not taken": line.get("not taken"),
-            "median ms": milliseconds(line["ms"]),
-            "runs": manner(line["spawned"]),
+            "patcher": tally.patcher,
+            "solvable made": share(tally.made, tally.solvable),
+            "must-refuse refused": share(tally.held_back, tally.must_refuse),
+            "wrong": failed(tally, "wrong", share(tally.wrong, tally.cases), format=format),
+            **{name: failed(tally, name, format=format) for name in others},
+            "not taken": offered - tally.cases,
+            "median ms": median_ms(tally.rows),
         }
-        for line in records(table)
+        for tally in ranking
     ]
-    return pd.DataFrame(lines)
 
 
-def three_shares(line: Row, group: str = "scored") -> Row:
-    return {
-        MADE: share(line["made"], line["solvable"]),
-        REFUSED_AS_REQUIRED: share(line["held_back"], line["must_refuse"]),
-        "wrong": failed(line, "wrong", group, share(line["wrong"], line["cases"])),
-    }
+def policy(rows: Sequence[Row]) -> Table:
+    """The rows are of one format, and every patcher has the same cases."""
+    ranking = sorted(tallies(rows, "patcher").values(), key=lambda tally: -tally.right)
+    return [
+        {
+            "patcher": tally.patcher,
+            "follows the policy": share(tally.right, tally.cases),
+            **{name: tally.outcomes[name] for name in _outcomes(ranking)},
+        }
+        for tally in ranking
+    ]
 
 
-def failed(line: Row, outcome: str, group: str = "scored", text: str = "") -> Count | str:
-    text = text or str(line[outcome])
-    filters = {name: line[name] for name in ("patcher", "format", "family") if name in line}
-    return Count(text, filters | {"outcome": outcome, "group": group}) if line[outcome] else text
+def failing_families(rows: Sequence[Row], group: str) -> Table:
+    """Each family in which one patcher is not always right, most wrong writes first."""
+    failing = {name: t for name, t in tallies(rows, "family").items() if t.right < t.cases}
+    outcomes = _outcomes([*failing.values()])
+    return [
+        {"family": family, "cases": tally.cases}
+        | {name: failed(tally, name, family=family, group=group) for name in outcomes}
+        for family, tally in sorted(failing.items(), key=lambda item: -item[1].wrong)
+    ]
 
 
-def rejected_calls(runs: pd.DataFrame, calls: int) -> pd.DataFrame:
+def matrix(rows: Sequence[Row], field: str, patchers: Sequence[str], **filters: str) -> Table:
+    """A line for each value of `field`, and a column for each patcher."""
+    lines: Table = []
+    for value, part in by(rows, field).items():
+        found = tallies(part, "patcher")
+        cells = {name: _cell(found.get(name), filters | {field: value}) for name in patchers}
+        # The space keeps a patcher that is named "family" from taking the first column.
+        lines.append({field: value} | {f"{name} ": cell for name, cell in cells.items()})
+    return lines
+
+
+def _cell(tally: Tally | None, filters: dict[str, str]) -> Count | str:
+    if tally is None:
+        return NOT_RUN
+    text = f"{tally.right}/{tally.cases}" + (f", {tally.wrong} wrong" if tally.wrong else "")
+    return text if tally.right == tally.cases else Count(text, filters | {"patcher": tally.patcher})
+
+
+def rejected_calls(rows: Sequence[Row], calls: int) -> Table:
     """What each patcher would have done with the `calls` that the logs' own tool rejected."""
-    clean = runs["outcome"].isin(["right", "refused", "unjudged"])
-    kinds = {
-        "saved": runs["right"] & runs["applied"],
-        "wrong": runs["wrong"],
-        "partial": runs["partial"],
-        "refused again": clean & ~runs["applied"],
-        "applied, no retry": runs["unjudged"] & runs["applied"],
-        "crashed or timeout": runs["crashed"] | runs["timeout"],
-    }
-    table = pd.DataFrame(kinds).groupby(runs["patcher"], sort=False).sum().reset_index()
-    table = table.sort_values(["saved", "wrong"], ascending=[False, True])
-    lines = [
-        line
-        | {name: failed(line, name, "rejected") for name in ("wrong", "partial")}
-        | {"not taken": calls - sum(line[name] for name in kinds)}
-        for line in records(table)
+
+    def kind(row: Row) -> str:
+        if row["outcome"] in ("crashed", "timeout"):
+            return "crashed or timeout"
+        if row["outcome"] in ("wrong", "partial"):
+            return str(row["outcome"])
+        if not row["applied"]:
+            return "refused again"
+        return "saved" if row["outcome"] == "right" else "applied, no retry"
+
+    found = tallies(rows, "patcher")
+    counts = _kinds(rows, kind)
+    return [
+        {"patcher": name, "saved": counts[name]["saved"]}
+        | {bad: failed(found[name], bad, group="rejected") for bad in ("wrong", "partial")}
+        | {k: counts[name][k] for k in ("refused again", "applied, no retry", "crashed or timeout")}
+        | {"not taken": calls - found[name].cases}
+        for name in sorted(found, key=lambda name: (-counts[name]["saved"], found[name].wrong))
     ]
-    return pd.DataFrame(lines)
 
 
-def unknown_calls(runs: pd.DataFrame) -> pd.DataFrame:
-    kinds = {
-        "applied": runs["unjudged"] & runs["applied"],
-        "refused": runs["unjudged"] & ~runs["applied"],
-        "partial, crashed or timeout": ~runs["unjudged"],
-    }
-    return pd.DataFrame(kinds).groupby(runs["patcher"], sort=False).sum().reset_index()
+def unknown_calls(rows: Sequence[Row]) -> Table:
+    kinds = applied, refused, broke = "applied", "refused", "partial, crashed or timeout"
+
+    def kind(row: Row) -> str:
+        return broke if row["outcome"] != "unjudged" else applied if row["applied"] else refused
+
+    return [
+        {"patcher": name} | {each: counts[each] for each in kinds}
+        for name, counts in _kinds(rows, kind).items()
+    ]
 
 
-def records(table: pd.DataFrame) -> list[Row]:
-    return [{str(name): cell for name, cell in line.items()} for line in table.to_dict("records")]
+def _kinds(rows: Sequence[Row], kind: Callable[[Row], str]) -> dict[str, Counter[str]]:
+    return {name: Counter(map(kind, part)) for name, part in by(rows, "patcher").items()}
 
 
-def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    return table.map(lambda cell: one_line(str(cell)))
-
-
-def share(count: int, total: int) -> str:
-    """Rounding never makes a few look like none, or most look like all."""
-    if not total:
-        return "no case"
-    if count in (0, total):
-        return f"{100 * count // total}% ({count}/{total})"
-    return f"{min(max(100 * count / total, 0.1), 99.9):.1f}% ({count}/{total})"
-
-
-def milliseconds(ms: float) -> str:
-    return "" if pd.isna(ms) else f"{ms:.2f}"
-
-
-def manner(spawned: bool) -> str:
-    return "spawned" if spawned else "in process"
+def _outcomes(found: Sequence[Tally]) -> list[str]:
+    """The failures that deserve a column: the two usual ones, and any other that happened."""
+    usual = ("refused", "wrong")
+    return [name for name in FAILURES if name in usual or any(t.outcomes[name] for t in found)]

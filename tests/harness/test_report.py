@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from conformance import results
+from conformance import results, topics
 from conformance.errors import HarnessError
 from conformance.judge import Attempt
 from conformance.patchers import builtin
 from conformance.patchers.base import Patcher, Reply
-from conformance.report import Report, older, tables
+from conformance.report import Report, older, tally
+from conformance.scenarios import FAMILIES
 
 # Written by release 1.0.0, from the cases in its corpus/.
 RELEASED = Path(__file__).with_name("results-1.0.0")
@@ -50,8 +51,9 @@ def report(make_case):
 
 
 def test_policy_and_unsupported_cases_count_in_no_score(report):
-    board = report.run.boards["unified"][["patcher", "cases", "made", "wrong", "not taken"]]
-    assert board.to_numpy().tolist() == [["purepatch", 4, 3, 0, 0], ["mpatch", 3, 2, 1, 1]]
+    board = [(t.patcher, t.cases, t.made, t.wrong) for t in report.run.boards["unified"]]
+    assert board == [("purepatch", 4, 3, 0), ("mpatch", 3, 2, 1)]
+    assert "mpatch 66.7% (2/3) no case 33.3% (1/3) 0 1 " in squeezed(report.summary())
 
 
 def test_refusing_everything_earns_nothing(harness, make_case, tmp_path):
@@ -69,14 +71,14 @@ def test_refusing_everything_earns_nothing(harness, make_case, tmp_path):
 def test_the_published_report_shows_where_a_peer_wins(report, tmp_path):
     text = report.publish(tmp_path).read_text()
     wins = section(text, "Where a peer beats purepatch")
-    assert "| unified | hard | mpatch | 1 | 1 | 0 | 0 | 0 |" in wins
-    assert "| unified | applied | mpatch | 1 | 1000.00 | 2000.00 |" in wins
+    assert "| hard | scored | 1 of 1 | 0 | 1 | mpatch (1) |" in wins
+    assert "| mpatch | unified | 1 | 1000.00 | 2000.00 |" in wins
     assert "trap" not in wins
     assert "purepatch's own, and generated" in text
     plots = re.findall(r"\]\((.*\.png)\)", text)
-    assert plots == ["right-vs-wrong.png", "families-unified.png", "latency.png"]
+    assert plots == ["scores-unified.png", "latency.png"]
     assert all((tmp_path / plot).read_bytes().startswith(b"\x89PNG") for plot in plots)
-    assert "purepatch makes 75.0% and is wrong in 0%" in text
+    assert "Times on a scale of 1000, 10000 milliseconds" in text
 
 
 def test_a_report_is_about_the_patcher_that_was_entered(make_case, tmp_path):
@@ -97,9 +99,8 @@ def test_one_patcher_is_not_plotted_against_nobody(make_case, tmp_path):
 
 
 def test_the_notes_on_a_peer_come_with_its_figures(make_case, tmp_path):
-    rows = rows_of(make_case(), codex_apply_patch=("right", 1), git_apply_recount=("right", 1))
+    rows = rows_of(make_case(), git_apply_recount=("right", 1))
     listed = section(Report(rows).publish(tmp_path).read_text(), "Patchers")
-    assert re.search("^- codex-apply-patch: .*fork", listed, re.MULTILINE)
     assert "\n- git-apply-recount: " in listed
 
 
@@ -113,37 +114,52 @@ def test_publishing_replaces_only_an_earlier_report(report, tmp_path):
     assert "stale" not in report.publish(tmp_path).read_text()
 
 
-def test_our_own_failures_are_counted_beside_gnu_patchs(make_case, tmp_path):
+def test_what_goes_wrong_is_said_in_words(make_case, tmp_path):
     rows = []
-    for id, ours, gnu in [
-        ("a", "wrong", ("wrong", 1)),
-        ("b", "wrong", ("right", 1)),
-        ("c", "right", ("wrong", 1)),
-        ("d", "refused", ("right", 1, 2)),
-        ("e", "refused", ("right", 1, 0)),
+    for id, family, outcome in [
+        ("a", "unified-indent-tabs", "wrong"),
+        ("b", "unified-indent-tabs", "wrong"),
+        ("c", "unified-trailing-space", "right"),
+        ("d", "imported", "refused"),
     ]:
-        rows += rows_of(make_case(id), purepatch=(ours, 1), gnu_patch=gnu)
-    rows += rows_of(make_case("f", family="fine"), purepatch=("right", 1))
-    rows += rows_of(make_case("g", family="alone"), purepatch=("wrong", 1))
-    fails = section(Report(rows).publish(tmp_path).read_text(), "Where purepatch fails")
-    assert "| wrong as GNU patch is | refused where GNU's fuzz is right |" in fails
-    assert fails.endswith(
-        "| mine | 5 | 2 | 2 | 1 | 1 |\n| alone | 1 | 0 | 1 | not run | not run |\n"
-    )
+        rows += rows_of(make_case(id, family=family), mine=(outcome, 1), other=("right", 1))
+    text = section(Report(rows).publish(tmp_path).read_text(), "What each patcher gets wrong")
+    example = FAMILIES["unified-indent-tabs"].about
+    assert (
+        "claims success in 2 of 4 cases:\n\n"
+        f"- Wrong indentation, spaces or blank lines: 2 of 3. For example: {example}\n"
+    ) in text
+    assert "- Other cases: 1 of 1. For example: The family imported." in text
+    assert "### other\n\nIt is right in all 4 cases that it took." in text
+
+
+def test_every_family_has_a_heading():
+    unplaced = [name for name in FAMILIES if topics.heading_of(name) == topics.OTHER]
+    assert not unplaced, "add these to HEADINGS in conformance/topics.py"
+
+
+def test_policy_cases_are_compared_on_one_set(make_case, tmp_path):
+    rows = rows_of(make_case("a", basis="policy"), mine=("right", 1), other=("wrong", 1))
+    rows += rows_of(make_case("b", basis="policy"), mine=("wrong", 1), other=("unsupported", 1))
+    text = section(Report(rows).publish(tmp_path).read_text(), "Policy cases")
+    assert "The 1 of 2 policy cases that every patcher below took." in text
+    assert "| mine | 100% (1/1) | 0 | 0 |\n| other | 0% (0/1) | 0 | 1 |" in text
 
 
 def test_a_wrong_write_in_a_policy_case_is_listed_by_its_family(make_case, tmp_path):
     rows = rows_of(make_case("a"), purepatch=("right", 1))
-    rows += rows_of(make_case("b", family="odd", basis="policy"), purepatch=("wrong", 1))
-    policy = section(Report(rows).publish(tmp_path).read_text(), "Policy cases")
-    assert "| odd | 1 | 0 | 1 |" in policy.partition("Policy cases that purepatch fails")[2]
+    odd = make_case("b", family="odd", basis="policy")
+    rows += rows_of(odd, purepatch=("wrong", 1), mpatch=("right", 1))
+    text = Report(rows).publish(tmp_path).read_text()
+    assert "| odd | 1 | 0 | 1 |" in text.partition("Policy cases that purepatch fails")[2]
+    beaten = section(text, "Where a peer beats purepatch")
+    assert "| odd | policy | 1 of 1 | 1 | 1 | mpatch (1) |" in beaten
 
 
 def test_an_absent_peer_is_said_not_to_have_run(make_case, tmp_path):
     rows = rows_of(make_case(), purepatch=("wrong", 1), gnu_patch=("unsupported", None))
     text = Report([rows[0], rows[1] | {"absent": "no such program"}]).publish(tmp_path).read_text()
     assert "Absent, and so not run: gnu-patch." in section(text, "Scores")
-    assert "| not run | not run |" in section(text, "Where purepatch fails")
     assert "| gnu-patch | 1 | not run | absent: no such program |" in section(text, "Patchers")
 
 
@@ -153,14 +169,13 @@ def test_the_headline_has_the_best_peer_for_each_format(make_case, tmp_path):
         make_case(), purepatch=right, purepatch_gnu_mode=right, busybox=wrong, gnu_patch=right
     )
     rows += rows_of(make_case("v", format="v4a"), purepatch=right)
+    rows += rows_of(make_case("ours-alone"), purepatch=right, gnu_patch=("unsupported", 1))
     readme = tmp_path / "README.md"
     readme.write_text("<!-- comparison --><!-- /comparison -->")
     Report(rows).refresh_headline(readme)
-    assert squeezed(readme.read_text()).splitlines()[4:-2] == [
-        "| unified | purepatch | 100% (1/1) | no case | 0% (0/1) |",
-        "| unified | gnu-patch | 100% (1/1) | no case | 0% (0/1) |",
-        "| v4a | purepatch | 100% (1/1) | no case | 0% (0/1) |",
-        "| v4a | no peer was run | | | |",
+    assert re.findall(r"(?m)^\|.*", readme.read_text())[2:] == [
+        "| unified | purepatch | 100% (1/1) | 0% (0/1) |",
+        "| unified | gnu-patch | 100% (1/1) | 0% (0/1) |",
     ]
 
 
@@ -171,13 +186,13 @@ def test_the_headline_changes_only_between_its_markers(report, tmp_path):
     once = readme.read_bytes()
     assert once.startswith(b"top\r\n<!-- comparison -->\n")
     assert once.endswith(b"<!-- /comparison -->\r\nend")
-    assert (b"75.0%" in once, b"stale" in once) == (True, False)
+    assert (b"66.7%" in once, b"stale" in once) == (True, False)
     report.refresh_headline(readme)
     assert readme.read_bytes() == once
 
 
 def test_rounding_hides_nothing():
-    shown = [tables.share(count, 100_000).split()[0] for count in (0, 1, 99_999, 100_000)]
+    shown = [tally.share(count, 100_000).split()[0] for count in (0, 1, 99_999, 100_000)]
     assert shown == ["0%", "0.1%", "99.9%", "100%"]
 
 

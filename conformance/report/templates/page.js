@@ -15,7 +15,10 @@ function element(tag, properties, ...children) {
 // scrolling box of its own only while it is too wide.
 function fitTables() {
   for (const box of document.querySelectorAll(".scroll")) {
-    const fits = box.firstElementChild.offsetWidth <= box.offsetWidth;
+    const fits = box.firstElementChild.offsetWidth <= box.parentElement.offsetWidth;
+    // Focus must stop short of the first column, which stays put.
+    const first = box.querySelector("td");
+    box.style.scrollPaddingLeft = getComputedStyle(first).position === "sticky" ? `${first.offsetWidth}px` : "";
     box.classList.toggle("fits", fits);
     if (fits) box.removeAttribute("tabindex");
     else box.tabIndex = 0;
@@ -23,6 +26,7 @@ function fitTables() {
 }
 fitTables();
 addEventListener("resize", fitTables);
+for (const fold of document.querySelectorAll(".fold")) fold.addEventListener("toggle", fitTables);
 
 const packed = Uint8Array.from(atob(byId("data").textContent), (c) => c.charCodeAt(0));
 const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -35,21 +39,22 @@ const failures = data.failures
   .sort((a, b) => (b.patcher === subject) - (a.patcher === subject));
 
 // The text stays as it is, so that it can be copied: the marks are only style.
-function marked(text, hasSigns) {
-  const nodes = [];
-  for (const line of text.split(/(?<=\n)/)) {
-    const body = line.replace(/(\\r)?( \[no newline\])?\n?$/, "");
-    let end = body.length;
-    while (end > (hasSigns ? 1 : 0) && " \t".includes(body[end - 1])) end -= 1;
-    const spaces = [...body.slice(end)].map((c) =>
-      element("span", { className: c === " " ? "space" : "space tab" }, c));
-    nodes.push(body.slice(0, end), ...spaces, line.slice(body.length));
-  }
-  return nodes;
+function marked(line, hasSign) {
+  const body = line.replace(/(\\r)?( \[no newline\])?\n?$/, "");
+  let end = body.length;
+  while (end > (hasSign ? 1 : 0) && " \t".includes(body[end - 1])) end -= 1;
+  const spaces = [...body.slice(end)].map((c) =>
+    element("span", { className: c === " " ? "space" : "space tab" }, c));
+  return [body.slice(0, end), ...spaces, line.slice(body.length)];
 }
 
-function pane(title, text, hasSigns = false) {
-  const pre = element("pre", { tabIndex: 0 }, ...marked(text, hasSigns));
+function pane(title, text, { hasSigns = false, numbered = false } = {}) {
+  const pre = element("pre", { tabIndex: 0, className: numbered ? "numbered" : "" });
+  for (const line of text ? text.split(/(?<=\n)/) : []) {
+    const nodes = marked(line, hasSigns);
+    if (numbered) pre.append(element("span", { className: "line" }, ...nodes));
+    else pre.append(...nodes);
+  }
   pre.normalize();
   return element("section", {}, element("h4", {}, title), pre);
 }
@@ -67,7 +72,19 @@ function rerun(failure) {
     }
   });
   const link = element("a", { className: "permalink", href: address(failure) }, "Link to this failure");
-  return element("p", { className: "rerun" }, command, button, link);
+  return element("p", { className: "rerun" }, ...(failure.rerun ? [command, button] : []), link);
+}
+
+function whatHappened({ outcome, expects }) {
+  return {
+    wrong: expects === "refuse"
+      ? "It claimed success, but this edit had to be refused."
+      : "It claimed success, but did not leave the expected bytes.",
+    refused: "It refused and changed nothing, but this edit could be made.",
+    partial: "It reported failure, but left changes behind.",
+    crashed: "It crashed.",
+    timeout: "It did not answer in time.",
+  }[outcome];
 }
 
 function evidence(failure) {
@@ -75,22 +92,21 @@ function evidence(failure) {
   const [about, expected, ...given] = parts;
   const before = given.filter(([title]) => title.startsWith("Before"));
   const family = families.get(failure.family);
-  // The case's own sentence, if it has one, comes before the one on how it was applied.
-  const [, own, how] = /^(.*?)\s*(Applied \w+, with fuzz \d+\.)?$/s.exec(about?.[1] ?? "");
   const notes = [
+    [failure.patcher, whatHappened(failure)],
     [`Family ${failure.family}`, family],
-    failure.expects === "refuse" ? ["Why it must be refused", own || family || "not stated."] : ["This case", own],
+    ["This case", about?.[1]],
   ].filter(([, text]) => text).map(([title, text]) => element("div", {}, element("b", {}, `${title}: `), text));
   const panes = [
     ...given.filter((part) => !before.includes(part)).map((part) => pane(...part)),
-    expected && pane(...expected, true),
-    pane("Actual", failure.actual, true),
-    failure.mismatch && pane("From expected to actual", failure.mismatch, true),
+    expected && pane(...expected, { hasSigns: true }),
+    pane("Actual", failure.actual, { hasSigns: true }),
+    failure.mismatch && pane("From expected to actual", failure.mismatch, { hasSigns: true }),
     failure.message && pane("The patcher said", failure.message),
-    ...before.map((file) => pane(...file)),
+    ...before.map((file) => pane(...file, { numbered: true })),
   ];
   return [
-    element("div", { className: "about" }, ...notes, how ?? ""),
+    element("div", { className: "about" }, ...notes),
     rerun(failure),
     element("div", { className: "panes" }, ...panes.filter(Boolean)),
   ];
@@ -118,7 +134,7 @@ function address(failure, place = "failures") {
   return `#${place}${state.length ? "?" : ""}${new URLSearchParams(state)}`;
 }
 
-const remember = (hash) => history.replaceState(null, "", hash);
+const remember = (hash) => history.replaceState(history.state, "", hash);
 
 function showUpTo(count) {
   for (const failure of matching.slice(list.childElementCount, count)) list.append(entry(failure));
@@ -136,17 +152,16 @@ function filter() {
   const others = anywhere.length - matching.length;
   byId("count").textContent = `${matching.length} of ${failures.filter(inGroup).length} failures`
     + (others ? `. Set cases to "all" for ${others} more, which count in another table.` : "");
+  byId("missing").hidden = true;
   list.replaceChildren();
   showUpTo(PAGE);
 }
 
-function follow(event) {
-  const [place, query] = location.hash.slice(1).split("?");
-  if (event && query === undefined) {
-    remember(address(null, place)); // a move within the page keeps the filters
-    return;
-  }
+// Shows the failures that the address asks for, and returns the one that it opens.
+function restore(query) {
   const state = new URLSearchParams(query);
+  const [name, patcher] = [state.get("open"), state.get("by")];
+  const wanted = failures.find((one) => one.case === name && one.patcher === patcher);
   for (const field of form.elements) {
     const value = state.get(field.name) ?? (field.name === "group" ? usualGroup : "");
     const isNew = field.options && ![...field.options].some((option) => option.value === value);
@@ -154,17 +169,49 @@ function follow(event) {
     field.value = value;
   }
   filter();
-  const at = matching.findIndex((one) => one.case === state.get("open") && one.patcher === state.get("by"));
-  showUpTo(Math.max(PAGE, at + 1));
+  if (wanted && !matching.includes(wanted)) { // the failure counts for more than the filters
+    for (const field of form.elements) field.value = field.name === "group" ? "all" : "";
+    filter();
+  }
+  if (name !== null && !wanted) {
+    byId("missing").hidden = false;
+    byId("missing").textContent = `This report has no failure of ${patcher ?? "that patcher"} on ${name}. `
+      + "The patcher may be right on that case, or the case may not have been run.";
+  }
+  const at = matching.indexOf(wanted);
+  showUpTo(Math.max(PAGE, at + 1, history.state?.shown ?? 0));
   const details = list.children[at];
   if (details) {
     details.fill();
     details.open = true;
-    details.firstElementChild.focus({ preventScroll: true });
-  } else if (event && place === "failures") {
-    form.elements.group.focus({ preventScroll: true });
   }
-  (details ?? (query === undefined ? null : byId(place)))?.scrollIntoView();
+  return details;
+}
+
+function follow(event) {
+  const [place, query] = location.hash.slice(1).split("?");
+  const left = history.state; // where the reader was, if this is a step back or forward
+  if (event && !left && query === undefined) {
+    remember(address(null, place)); // a move within the page keeps the filters
+    return;
+  }
+  const details = restore(query);
+  if (left) {
+    document.links[left.link]?.focus({ preventScroll: true });
+    scrollTo(0, left.top);
+    history.replaceState(null, ""); // it is stale as soon as the reader moves on
+    return;
+  }
+  if (details) details.firstElementChild.focus({ preventScroll: true });
+  else if (event && place === "failures") form.elements.group.focus({ preventScroll: true });
+  const notice = byId("missing").hidden ? null : byId("missing");
+  (details ?? notice ?? (query === undefined ? null : byId(place)))?.scrollIntoView();
+}
+
+// The list is drawn again on the way back, so the browser cannot find the reader's place alone.
+function notePlace(event) {
+  const link = [...document.links].indexOf(event.target.closest("a"));
+  if (link >= 0) history.replaceState({ top: scrollY, link, shown: list.childElementCount }, "");
 }
 
 for (const select of form.querySelectorAll("select:not([name=group])")) {
@@ -182,6 +229,7 @@ byId("more").addEventListener("click", () => {
   showUpTo(shown + PAGE);
   list.children[shown].firstElementChild.focus();
 });
+addEventListener("click", notePlace);
 addEventListener("hashchange", follow);
 if (location.hash.includes("open=")) history.scrollRestoration = "manual";
 follow();

@@ -1,0 +1,65 @@
+"""Sorts the families of cases under a few headings, and says which hold well-formed input.
+
+It goes by a family's name alone, which is all that a stored corpus or result is sure to have.
+"""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from functools import cache
+
+OTHER = "Other cases"
+# Each word is a family's name, with or without its format's prefix. The first match counts.
+HEADINGS = {
+    "Faultless edits": (
+        "clean plain new-file several-files replace-all one-call several-edits in-sequence "
+        "file-operations whole-replaced history history-backwards"
+    ),
+    "Files that have changed since the edit was written": (
+        "drifted rotted history-drift removed-line-changed target-gone already-applied "
+        "context-nowhere one-hunk-fails one-edit-fails"
+    ),
+    "Code that looks alike in several places": (
+        "alike-* adversarial* two-targets twin-by-line anchor stacked-anchors cursor end-of-file"
+    ),
+    "Wrong line numbers, counts or order": (
+        "counts-* wrong-lines no-numbers out-of-order idle-hunk lost-anchor many-faults"
+    ),
+    "Wrong indentation, spaces or blank lines": "indent-* blanks-* bare-blanks trailing-space",
+    "Misquoted text": "typography* gutters combined",
+    "Line endings and encodings": (
+        "line-endings bom latin-1 other-encoding saved-on-windows unterminated-*"
+    ),
+    "Incomplete edits": "cut-off placeholder wrapped-line",
+    "Edits inside a chat reply, a mail or a log": (
+        "reply-* chat asides quotation prose-after mail-* heredoc coloured *-as-content"
+    ),
+    "Variants of a format": (
+        "aider-markers cline roo elision fragment svn-hg no-first-marker single-file only-additions"
+    ),
+    "Odd or unsafe file names": "file-names *-name no-prefixes overwrite",
+    "Renames, modes and git's other features": "git-*",
+    "Faults seen in bug reports and logs": "field",
+}
+# The input follows its format to the letter, and quoted the file exactly when it was written.
+_WELL_FORMED = (
+    "clean plain new-file several-files replace-all file-operations whole-replaced history "
+    "history-backwards drifted removed-line-changed target-gone alike-plain git-*"
+)
+_FORMAT_PREFIX = re.compile(r"^(unified|sr|v4a|str|json|whole)-")
+
+
+@cache
+def heading_of(family: str) -> str:
+    return next((heading for heading, words in HEADINGS.items() if _is_in(family, words)), OTHER)
+
+
+@cache
+def is_well_formed(family: str) -> bool:
+    return _is_in(family, _WELL_FORMED)
+
+
+def _is_in(family: str, words: str) -> bool:
+    names = (family, _FORMAT_PREFIX.sub("", family))
+    return any(fnmatchcase(name, word) for word in words.split() for name in names)
