@@ -11,7 +11,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from . import (
-    baseline,
+    ci,
     corpus,
     disagreements,
     export,
@@ -33,6 +33,7 @@ from .patchers import builtin
 from .patchers.base import Patcher
 from .patchers.commands import shell_command
 from .patchers.worker import Worker
+from .report import Report
 from .results import Row
 from .scenarios import FAMILIES
 from .selection import Selection, select, shard
@@ -42,22 +43,13 @@ _LISTED = 20
 
 def run(args: Namespace) -> int:
     """evaluate patchers on the corpus"""
-    earlier = results.read([args.baseline]) if args.baseline else None
-    if args.baseline and args.baseline.resolve() in (
-        args.out.resolve(),
-        (args.out / "results.jsonl").resolve(),
-    ):
-        raise HarnessError(f"this run would overwrite {args.baseline}: give another --out")
+    earlier = ci.earlier_results(args)
     rows = _run(args, runner.evaluate, select(args), _patchers(args))
     _record(args, rows)
-    if earlier is None:
-        return 0
-    worse, compared = baseline.regressions(earlier, rows)
-    _print_some(worse)
-    print(
-        f"{len(worse)} regressions in the {compared} of {len(rows)} results that the baseline has"
-    )
-    return 1 if worse else 0
+    failing, sums = ci.conclude(args, rows, earlier)
+    _print_some(failing)
+    _print_some(sums)
+    return 1 if failing else 0
 
 
 def check(args: Namespace) -> int:
@@ -167,8 +159,6 @@ def import_logs(args: Namespace) -> int:
 
 def render(args: Namespace) -> int:
     """render one or several result files again"""
-    from .report import Report  # pandas and matplotlib take a second to import
-
     report = Report(results.read(args.results))
     if args.publish:
         print(f"report: {report.publish(args.publish)}")
@@ -211,7 +201,8 @@ def _run(
     cases = shard(selection.cases, *args.shard)
 
     def stamped(rows: list[Row]) -> list[Row]:
-        results.stamp(rows, selection.hash, selection.name)
+        extent = selection.extent | {"command": args.command_line}
+        results.stamp(rows, selection.hash, selection.name, **extent)
         rerun.note(rows, args)
         return rows
 
@@ -227,10 +218,12 @@ def _run(
 
 def _record(args: Namespace, rows: list[Row]) -> None:
     results.write(rows, args.out / "results.jsonl")
-    from .report import Report  # after the run, so that the pool forks from a small process
-
     report = Report(rows)
-    print(f"{report.summary()}\n\nreport: {report.write(args.out)}")
+    print(report.summary(), end="\n\n", flush=True)
+    if args.no_page:
+        print(f"results: {args.out / 'results.jsonl'}")
+    else:
+        print(f"report: {report.write(args.out)}")
 
 
 def _print_some(lines: Sequence[str]) -> None:

@@ -20,7 +20,22 @@ RANK = {
     "partial": 1,
     "wrong": 0,
 }
-_KEPT = ("schema", "patcher", "case", "outcome", "applied", "case_hash", "family", "format", "basis", "expects", "spawned", "entered", "corpus", "corpus_name")
+_KEPT = (
+    "schema",
+    "patcher",
+    "case",
+    "outcome",
+    "applied",
+    "case_hash",
+    "family",
+    "format",
+    "basis",
+    "expects",
+    "spawned",
+    "entered",
+    "corpus",
+    "corpus_name",
+)
 # A results file must have these, but they would change every line of a baseline on every run.
 _BLANK = {"patcher_version": "", "harness": "", "machine": "", "seconds": None}
 
@@ -31,7 +46,9 @@ def save(rows: Sequence[Row], path: Path) -> None:
     if not taken:
         raise HarnessError("no patcher took any of these cases, so there is no baseline to save")
     path.parent.mkdir(parents=True, exist_ok=True)
-    results.write(({name: row[name] for name in _KEPT if name in row} | _BLANK for row in taken), path)
+    results.write(
+        ({name: row[name] for name in _KEPT if name in row} | _BLANK for row in taken), path
+    )
 
 
 def regressions(baseline: Sequence[Row], rows: Sequence[Row]) -> tuple[list[Row], str]:

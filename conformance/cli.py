@@ -6,6 +6,7 @@ import argparse
 import math
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from .display import visible
 from .errors import HarnessError
 from .patchers.base import ABILITIES, FORMATS
 from .rerun import TIMEOUT
+from .results import FAILURES
 from .signals import Stopped, stoppable
 
 _NAME = r"[A-Za-z0-9][\w.+ -]*"
@@ -27,6 +29,7 @@ def main(argv: Sequence[str]) -> int:
     if not argv or (argv[0].startswith("-") and argv[0] not in ("-h", "--help", "--version")):
         argv = ["gate", *argv]
     args = _parser().parse_args(argv)
+    args.command_line = shlex.join(["purepatch-conformance", *argv])
     try:
         with stoppable():
             status: int = args.action(args)
@@ -47,8 +50,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="purepatch-conformance",
         description="Run scenarios through patchers and judge the bytes they write.",
-        epilog="With no subcommand, runs the gate. Exit 0: done. 1: the gate failed, or a "
-        "regression from the baseline. 2: the run could not go ahead.",
+        epilog="With no subcommand, runs the gate. Exit 0: done. 1: the gate, --fail-on "
+        "or --baseline failed. 2: the run could not go ahead.",
     )
     parser.add_argument("--version", action="version", version=purepatch.__version__)
     subcommands = parser.add_subparsers(required=True, metavar="SUBCOMMAND")
@@ -62,6 +65,15 @@ def _parser() -> argparse.ArgumentParser:
     _add_patchers(run)
     option = run.add_argument
     option("--baseline", type=Path, metavar="FILE", help="earlier results: exit 1 on a regression")
+    option("--save-baseline", type=Path, metavar="FILE", help="write a baseline, fit to commit")
+    option(
+        "--fail-on",
+        choices=FAILURES,
+        metavar="OUTCOME",
+        help="exit 1 on this outcome or a worse one: wrong is the worst; then partial, crashed "
+        "and timeout, which rank alike; then refused",
+    )
+    option("--junit", type=Path, metavar="FILE", help="write the results as JUnit XML")
     _add_running(run, "out/run")
 
     gate = add("gate", actions.check)
@@ -130,6 +142,7 @@ def _add_sources(parser: argparse.ArgumentParser) -> None:
     option("--seed", type=int, metavar="N", help="generate them with this seed")
     option("--family", action="append", metavar="NAME", help="only this family; * is a wildcard")
     option("--limit", type=_count, metavar="N", help="at most N cases a family")
+    option("--profile", choices=["strict"], help="only the cases whose input is well formed")
 
 
 def _add_case(parser: argparse.ArgumentParser) -> None:
@@ -145,6 +158,7 @@ def _add_running(parser: argparse.ArgumentParser, out: str) -> None:
     option("--jobs", type=_count, default=os.cpu_count() or 1, metavar="N", help="(one a core)")
     option("--timeout", type=_seconds, default=TIMEOUT, metavar="SECONDS", help="for a case (10)")
     option("--out", type=Path, default=Path(out), metavar="DIR", help=f"({out})")
+    option("--no-page", action="store_true", help="write only results.jsonl there")
 
 
 def _command(text: str) -> tuple[str, frozenset[str], str]:

@@ -40,7 +40,7 @@ HEADINGS = {
     ),
     "Odd or unsafe file names": "file-names *-name no-prefixes overwrite",
     "Renames, modes and git's other features": "git-*",
-    "Faults seen in bug reports and logs": "field",
+    "Single faults from bug reports, logs and testing": "field placement reading result",
 }
 # The input follows its format to the letter, and quoted the file exactly when it was written.
 _WELL_FORMED = (

@@ -18,7 +18,10 @@ def describe(rows: Sequence[Row]) -> str:
         return f"{cases:,} cases from {source}. These results do not say whether that is all of it."
     wanted, profile = total, ""
     if all(row.get("profile") == "strict" for row in rows):
-        wanted, profile = first.get("profile_cases"), " The strict profile has only well-formed input."
+        wanted, profile = (
+            first.get("profile_cases"),
+            " The strict profile has only well-formed input.",
+        )
     if not total or not wanted:
         return f"This is a sample: {cases:,} cases from {source}. {_CAUTION}{profile}"
     part = f"{share(cases, total)} of the cases in {source}"

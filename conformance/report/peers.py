@@ -70,7 +70,9 @@ def headline(boards: Mapping[str, Sequence[Tally]], subject: str) -> Table:
                     "Edits made": share(tally.made, tally.solvable),
                     "Wrong results": share(tally.wrong, tally.cases),
                 }
-                for name, tally in tallies(in_common([*own[0].rows, *best[0].rows]), "patcher").items()
+                for name, tally in tallies(
+                    in_common([*own[0].rows, *best[0].rows]), "patcher"
+                ).items()
             ]
     return table
 

@@ -105,7 +105,9 @@ def _about(subject: str, run: Run) -> list[Section]:
     patchers = by(judged, "patcher")
     if subject not in patchers:
         return []
-    sections = [Section(f"Where {subject} fails", "The families with most wrong results are first.")]
+    sections = [
+        Section(f"Where {subject} fails", "The families with most wrong results are first.")
+    ]
     for group, rows in by(patchers[subject], "group").items():
         table = tables.failing_families(rows, group)
         title = f"{group.capitalize()} cases that {subject} fails"
@@ -116,7 +118,12 @@ def _about(subject: str, run: Run) -> list[Section]:
         sections += [
             Section(f"Where a peer beats {subject}"),
             Section("On results", about, accurate, level=3, folded=len(accurate) > 12),
-            Section("On time", "Every peer with a lower median on the edits that both made.", fast, level=3),
+            Section(
+                "On time",
+                "Every peer with a lower median on the edits that both made.",
+                fast,
+                level=3,
+            ),
         ]
     return sections
 
