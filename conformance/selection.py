@@ -103,7 +103,7 @@ def _named(kept: Sequence[Case], names: Sequence[str], cases: Sequence[Case]) ->
     for name in names:
         if name not in by_name:
             if any(case.id == name for case in cases):
-                raise HarnessError(f"--family, --limit or --profile leaves out the case {name!r}")
+                raise HarnessError(f"--profile, --family or --limit leaves out the case {name!r}")
             raise unknown("case", name, by_name)
     return [by_name[name] for name in dict.fromkeys(names)]
 

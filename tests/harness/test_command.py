@@ -70,7 +70,8 @@ def test_shards_cover_the_selection_once_and_report_together(harness, cases):
     assert sorted(ran) == ["x-0", "x-1", "y-0", "y-1"]
     status, said, _ = harness("report", "s1", "s2/results.jsonl", "s3")
     assert status == 0
-    assert said.splitlines()[3].split()[:3] == ["mine", "100%", "(4/4)"]
+    assert said.splitlines()[-5].split()[:3] == ["mine", "100%", "(4/4)"]
+    assert said.startswith("This is a sample: 66.7% (4/6) of the cases")
 
 
 def test_results_of_different_corpora_are_not_mixed(harness, cases):
