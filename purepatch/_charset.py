@@ -1,21 +1,51 @@
-"""Keeps UTF-8 out of a file that is plainly in another encoding. Nothing is detected."""
+"""Keeps an edit from damaging a file that was read as UTF-8, and is plainly something else."""
 
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from collections import Counter
 
 from ._errors import PatchError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from ._hunk import Hunk
+
 _UNDECODED = "[\udc80-\udcff]"  # how surrogateescape holds a byte that is not UTF-8
 _DECODED = "[^\0-\x7f\udc80-\udcff]"
+# The encodings in which an ASCII byte can be part of another character: for each family, the
+# pattern of such a character, and of one that is a single byte.
+_FAMILIES = (
+    (rb"[\x81-\x9f\xe0-\xfc][\x40-\xfc]", rb"[\0-\x80\xa0-\xdf]"),  # Shift JIS
+    (rb"[\x81-\xfe][\x30-\xfe]", rb"[\0-\x80]"),  # GBK, GB 18030, Big5, and the Korean ones
+    (rb"\x1b\$\(?[@-Q][!-~]*\x1b\([BJ]", rb"[\0-\x7f]"),  # ISO-2022-JP, a run at a time
+)
 
 
-def refuse_mixing(before: str, after: str) -> None:
-    """Both texts were read as UTF-8. A stray byte in a file of UTF-8 is no other encoding."""
-    with suppress(UnicodeEncodeError):  # far quicker than a search
-        before.encode()
+def refuse_damage(before: str, after: str, hunks: Sequence[Hunk]) -> None:
+    """Raises if the hunks that made `after` mixed two encodings, or cut a character."""
+    if before.isascii() or _is_utf_8(before):
+        if "\x1b" in before and "\x1b$" in before:  # the first search is far quicker
+            _refuse_cut(before, after, hunks)
         return
+    _refuse_mixing(before, after)
+    # A patch that has such bytes of its own was written in the file's encoding.
+    if all(_is_utf_8(hunk.old + hunk.new) for hunk in hunks):
+        _refuse_cut(before, after, hunks)
+
+
+def _is_utf_8(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _refuse_mixing(before: str, after: str) -> None:
+    """A stray byte in a file of UTF-8 is no other encoding."""
     if not re.search(_UNDECODED, after):
         return
     undecoded, decoded, written = (
@@ -26,5 +56,38 @@ def refuse_mixing(before: str, after: str) -> None:
     if written > decoded and undecoded > decoded:
         raise PatchError(
             "the file is not UTF-8, and the edit adds text that is not ASCII; "
-            "give the file's encoding, such as encoding='cp1252', or write only ASCII"
+            "give the file's encoding, such as encoding='cp1252', or write only ASCII",
+            code="encoding",
         )
+
+
+def _refuse_cut(before: str, after: str, hunks: Sequence[Hunk]) -> None:
+    if any("\x1b" in hunk.old + hunk.new for hunk in hunks):
+        return
+    old, new = (Counter(_as_bytes(text).split(b"\n")) for text in (before, after))
+    removed, added = list((old - new).elements()), b"\n".join((new - old).elements())
+    sought = tuple({_as_bytes(hunk.old).partition(b"\n")[0] for hunk in hunks} - {b""})
+    for wide, narrow in _FAMILIES:
+        if not all(re.fullmatch(b"(?:%b|%b)*" % (narrow, wide), line) for line in removed):
+            continue  # the file is not in an encoding of this family
+        lines = b"\n".join(removed)
+        characters = list(re.finditer(wide, lines))
+        inside = [at for each in characters for at in range(each.start() + 1, each.end())]
+        inside = [at for at in inside if lines[at] < 0x80]
+        # A pattern shows no text that it sought, but it leaves characters that were not there.
+        odd = wide + rb"|[\x80-\xff\x1b]"
+        are_new = Counter(re.findall(odd, added)) - Counter(re.findall(odd, lines))
+        if inside and (are_new or any(lines.startswith(sought, at) for at in inside)):
+            raise PatchError(
+                "the file is not UTF-8, and the edit may match part of a character; "
+                "give the file's encoding, such as encoding='cp932' for Shift JIS",
+                code="encoding",
+            )
+
+
+def _as_bytes(text: str) -> bytes:
+    return re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text).encode(errors="surrogateescape")
+
+
+def refuse_mixing(before: str, after: str) -> None:
+    refuse_damage(before, after, ())

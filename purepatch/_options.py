@@ -31,6 +31,7 @@ class Options:
     encoding = "utf-8"
     check: Check | None = None
     durable = False
+    is_cancelled: Callable[[], bool] | None = None  # asked during a wait, and before any write
     refuse: frozenset[str] = frozenset()
     base: Callable[[str], str | None] | None = None  # gives the text that the author saw at a path
     seen_as: str | None = None  # the absolute path by which the patch's author knows the root

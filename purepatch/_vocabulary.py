@@ -4,6 +4,8 @@
 REPAIRS = {
     # Reading
     "counts": "The counts in a hunk's `@@` line were wrong",
+    # Naming
+    "path": "The path was not the file's as written: a prefix was guessed, or a slip mended",
     # Placing
     "offset": "The hunk was not at the line that it stated",
     "line-endings": "CRLF stood for LF or the reverse, or a byte-order mark was left out",
@@ -31,7 +33,16 @@ CODES = {
     "unsupported": "The edit asks for something that purepatch does not do",
     # Files
     "no-such-file": "The file to edit does not exist",
+    "file-exists": "A new or moved file would replace one that has content",
+    "not-a-file": "The path names a directory or a device, or leads through a file",
     "outside-root": "The path leads out of the root",
+    "bad-path": "The path is missing, is inside `.git`, or cannot be a file's name",
+    "encoding": "The file is not in the encoding given, or cannot hold the new text",
+    "changed": "Another program changed the file during the edit",
+    "busy": "Another writer held the tree until the wait ran out",
+    "cancelled": "The caller gave the edit up before it was written",
+    "io-error": "The system could not read or write a file",
+    "bad-journal": "`recover` found a journal that it cannot use",
     # Placing
     "no-match": "The text to replace is not in the file",
     "ambiguous": "The edit fits several places",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from .._charset import refuse_mixing
+from .._charset import refuse_damage
 from .._edit import Editor, is_already_applied
 from .._errors import HunkApplyError, NoMatchError, PatchError
 from .._hunk import Hunk, Outcome
@@ -66,8 +66,8 @@ class Contents:
             if self.options.partial != "hunks" or not may_stand:
                 result.fail(errors[0])
                 return None
-        if not (text.isascii() or file.is_from_git or self.options.mode == "gnu"):
-            refuse_mixing(text, spliced.text)
+        if not (file.is_from_git or self.options.mode == "gnu"):
+            refuse_damage(text, spliced.text, file.hunks)
         return rewritten(entry, spliced, self.encoding)
 
     def _record(

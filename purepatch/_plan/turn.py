@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import suppress
 
 from .._errors import PatchError
 from .._model import FilePatch, batches
 from .._options import Options
-from .._report import ApplyReport
+from .._report import ApplyReport, FileResult
 from .._splice import Spliced
 from .._text import printable
 from .disk import Directory, DiskTree, as_in_a_patch, make_directories, put
 from .draft import Draft
 from .mapping import MappingTree
 from .plan import Plan
+from .prefixes import Namer
 from .rules import readable, rewritten
 from .run import carried_out
 from .tree import Entry
@@ -72,6 +73,32 @@ class Turn:
         """The names in a directory. Those of directories end in a slash."""
         return self._tree.children(directory)
 
+    def is_file(self, path: str) -> bool:
+        try:
+            entry = self._draft.get(path)
+        except PatchError:
+            return True
+        return entry is not None and not entry.is_directory
+
+    def paths(self) -> Iterator[str] | None:
+        return self._tree.paths() if self._tree.may_be_searched() else None
+
+    def path_of(self, file: FilePatch, among: Sequence[FilePatch] = ()) -> str | None:
+        with suppress(PatchError):
+            namer = Namer(self._draft, list(among), self.options.strip)
+            return self._draft.resolve(namer.names(file)[1], True)
+        return None
+
+    @property
+    def results(self) -> list[FileResult]:
+        return self._plan.results
+
+    def changes(self) -> dict[str, tuple[Entry | None, Entry | None]]:
+        return {path: (self._draft.seen[path], new) for path, new in self._draft.changes().items()}
+
+    def refuse(self, path: str, error: PatchError) -> None:
+        self._plan.refuse(path, error)
+
     def add(self, files: Sequence[FilePatch]) -> None:
         """Works out the entries of a patch. What fails is in the report of `commit`."""
         options = self.options
@@ -87,7 +114,7 @@ class Turn:
         """Adds a change that the caller made to the file's `text`."""
         self._plan.lay(path, rewritten(self.file(path), spliced, self.options.encoding))
 
-    def put(self, path: str, entry: Entry | None) -> None:
+    def put(self, path: str, entry: Entry | None, keep: str = "") -> None:
         """Adds the replacement of a file or, for None, its removal."""
         self._plan.lay(path, entry)
 

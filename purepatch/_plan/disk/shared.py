@@ -33,7 +33,7 @@ class DiskTree(Directory):
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         try:
-            name = os.getcwd() if root == "." else os.path.abspath(os.fsdecode(root))
+            name = os.getcwd() if root == "." else absolute_root(root)
             if "\0" in name:
                 raise ValueError("it has a NUL character in it")
             if not name.isascii():
@@ -167,6 +167,11 @@ class DiskTree(Directory):
             self.recovery.mend(outer, way, [JOURNAL], is_locked)
             self.locks.release()
             self._enter("")
+
+
+def absolute_root(root: str | os.PathLike[str]) -> str:
+    name = os.fsdecode(root)
+    return os.path.realpath(name) if ".." in name.split("/") else os.path.abspath(name)
 
 
 def leftovers(full: str) -> list[str]:
