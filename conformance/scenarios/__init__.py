@@ -15,14 +15,18 @@ from . import (
     dialects,
     field,
     git_format,
+    half_edits,
     history,
     json_edits,
     ladder,
+    layout,
     look_alikes,
     placement,
     refusals,
     replies,
     sources,
+    spoiled,
+    unaccounted,
     whole_files,
     wrappers,
 )
@@ -40,11 +44,20 @@ FAMILIES: Mapping[str, Family] = {
         *common_faults.FAMILIES,
         *dialects.FAMILIES,
         *ladder.FAMILIES,
+        *layout.FAMILIES,
         *refusals.FAMILIES,
         *look_alikes.FAMILIES,
         *(
             family
-            for module in (wrappers, replies, json_edits, whole_files)
+            for module in (
+                wrappers,
+                replies,
+                json_edits,
+                whole_files,
+                half_edits,
+                spoiled,
+                unaccounted,
+            )
             for family in module.FAMILIES + module.REFUSALS
         ),
         *git_format.FAMILIES,
@@ -59,17 +72,24 @@ def generate(
     *,
     seed: int = 0,
     tree: Path | str | None = None,
+    commits: Path | str | None = None,
     families: Iterable[str] | None = None,
     limit: int | None = None,
 ) -> list[Case]:
-    """At most `limit` cases a family, made from the files under `tree` or else from our own."""
+    """At most `limit` cases a family.
+
+    They are made from the files under `tree`, from the edits in the history of the repository
+    `commits`, or else from our own texts.
+    """
     names = list(FAMILIES if families is None else families)
     if unknown := [name for name in names if name not in FAMILIES]:
         raise HarnessError(f"no family is named {unknown[0]!r}")
-    if tree is None:
-        plain, repetitive = sources.built_in(), sources.repetitive()
-    else:
+    if commits is not None:
+        plain = repetitive = history.edited_sources(Path(commits), Random(seed))
+    elif tree is not None:
         plain = repetitive = sources.from_tree(Path(tree), Random(seed))
+    else:
+        plain, repetitive = sources.built_in(), sources.repetitive()
     return [
         case
         for family in map(FAMILIES.__getitem__, names)

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from ..case import Case, File
 from . import fairness, hunks
 from .family import Family
+from .history import DIFF, Git, Modification, git_in, modifications
 from .tools import run
 
-# A commit, or a plain file that it modified.
-_LOG = re.compile(rb"\0?([0-9a-f]{40,})\0|\n?:100(644|755) 100\2 (\w+) \w+ M\0([^\0]+)\0")
 _HOW_FAR_BACK = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)  # in versions of the file
 _MOST_BYTES = 256 << 10
 
@@ -32,27 +27,15 @@ FAMILY = Family(
 )
 
 
-@dataclass(frozen=True)
-class _Change:
-    commit: str
-    path: str
-    base: str  # the blob that the commit started from
-
-
 def drift_from_git(repo: Path | str, limit: int | None = None) -> list[Case]:
     """The newest `limit` cases: at most one for each file that a commit modified."""
     return list(islice(_backports(Path(repo)), limit))
 
 
 def _backports(repo: Path) -> Iterator[Case]:
-    top = Path(os.fsdecode(run(["git", "rev-parse", "--show-cdup"], repo).strip()))
-
-    @lru_cache(maxsize=256)
-    def git(*argv: str) -> bytes:
-        return run(["git", "--literal-pathspecs", *argv], repo / top)
-
-    changes = _changes(git)
-    earlier: dict[str, list[_Change]] = defaultdict(list)
+    git = git_in(repo)
+    changes = modifications(git)
+    earlier: dict[str, list[Modification]] = defaultdict(list)
     for change in changes:
         earlier[change.path].append(change)
     files: Counter[str] = Counter()
@@ -64,20 +47,8 @@ def _backports(repo: Path) -> Iterator[Case]:
             yield made
 
 
-def _changes(git: Callable[..., bytes]) -> list[_Change]:
-    """Newest first."""
-    options = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", "--topo-order")
-    changes, commit = [], ""
-    for name, _, base, path in _LOG.findall(git("log", "--format=%x00%H", *options, "HEAD", "--")):
-        if name:
-            commit = name.decode()
-        else:
-            changes.append(_Change(commit, os.fsdecode(path), base.decode()))
-    return changes
-
-
 def _backport(
-    git: Callable[..., bytes], name: str, change: _Change, earlier: Sequence[_Change]
+    git: Git, name: str, change: Modification, earlier: Sequence[Modification]
 ) -> Case | None:
     """On the latest of the versions tried in which the lines of some hunk are nowhere."""
     if not earlier:
@@ -85,8 +56,7 @@ def _backport(
     base = git("cat-file", "blob", change.base)
     if len(base) > _MOST_BYTES or b"\0" in base:
         return None
-    show = ("diff-tree", "-p", "--no-commit-id", "--no-ext-diff", "--no-textconv")
-    patch = git(*show, change.commit, "--", change.path)
+    patch = git(*DIFF, change.commit, "--", change.path)
     quoted = [hunk.old for hunk in hunks.read(_text(patch))]
     for back in (steps for steps in _HOW_FAR_BACK if steps <= len(earlier)):
         before = git("cat-file", "blob", earlier[back - 1].base)

@@ -7,7 +7,7 @@ from functools import partial
 from random import Random
 
 from ..case import Case, Format
-from . import fairness, hunks, writing
+from . import fairness, hunks, oracle, writing
 from .draft import Catalogue, Draft, draft
 from .editing import reworded, word
 from .family import Sources, case, require
@@ -234,6 +234,17 @@ def _landmark(edit: Draft, below: int) -> int:
     return at
 
 
+def _leaves_a_block(edit: Draft, anchors: list[str]) -> bool:
+    """An anchor opens a block that ends above the change, so could be naming another place."""
+    (hunk,) = edit.meant
+    change = hunk.start + hunk.margins[0]
+    found = [max(at for at in range(change) if edit.lines[at] == line) for line in anchors]
+    return any(
+        oracle.opens_a_block(at, edit.lines) and oracle.block_end(at, edit.lines) <= change
+        for at in found
+    )
+
+
 @FAMILIES.family("anchor", "v4a")
 def _anchor(rng: Random, sources: Sources, format: Format) -> Case:
     """Two places match, exactly or loosely, and only one comes after the anchor."""
@@ -243,7 +254,8 @@ def _anchor(rng: Random, sources: Sources, format: Format) -> Case:
     edit.twin(rng.randint(0, at))
     if rng.random() < 0.3:
         shifted(edit)
-    return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()))
+    text = _anchored(edit, [anchor], edit.sent[0].body())
+    return edit.solved(text, may_refuse=_leaves_a_block(edit, [anchor]))
 
 
 @FAMILIES.family("stacked-anchors", "v4a")
@@ -257,7 +269,9 @@ def _stacked_anchors(rng: Random, sources: Sources, format: Format) -> Case:
     edit.insert(outer + 1, hunk.old)
     edit.insert(rng.randint(0, outer), [anchors[1], *hunk.old])
     require(fairness.places(hunk.old, edit.lines) == 3)
-    return edit.solved(_anchored(edit, anchors, hunk.body()))
+    return edit.solved(
+        _anchored(edit, anchors, hunk.body()), may_refuse=_leaves_a_block(edit, anchors)
+    )
 
 
 @FAMILIES.family("lost-anchor", "v4a")
@@ -266,7 +280,7 @@ def _lost_anchor(rng: Random, sources: Sources, format: Format) -> Case:
     edit = draft(rng, sources, format, count=1)
     anchor = reworded(rng, edit.lines[_landmark(edit, edit.meant[0].start)])
     require(not fairness.places([anchor], edit.lines))
-    return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()), "policy")
+    return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()), "policy", may_refuse=True)
 
 
 @FAMILIES.family("cursor", "v4a")

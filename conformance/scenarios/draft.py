@@ -17,7 +17,7 @@ from .hunks import Hunk, Row, indentation
 from .sources import Source
 
 ALL: tuple[Format, ...] = ("unified", "search-replace", "v4a", "str-replace")
-PATCHES, BLOCKS = ALL[:3], ALL[1::2]
+PATCHES, BLOCKS, SIGNED = ALL[:3], ALL[1::2], ALL[::2]
 Change = Literal["replace", "insert", "delete"]
 Maker = Callable[[Random, Sources, Format], Case]
 
@@ -34,7 +34,7 @@ _PREFIXES = {
 # Lines that some format would read as its own syntax. Those have families of their own.
 _SYNTAX = re.compile(r"\s*([<>=]{3}|--|\+\+|-\s*$|\.\.\.\s*$|\*\*\*|@@|\\|:\w+_line:)|.*[^\S \t\n]")
 _PLACEHOLDER = re.compile(r"\.\.\.|\u2026|unchanged|existing|rest of|remain|omitted|same", re.I)
-_TRIES = 20
+_TRIES, _LONGEST_RUN = 20, 16
 
 
 @dataclass
@@ -108,11 +108,28 @@ class Draft:
             old, new = old.removesuffix("\n"), new.removesuffix("\n")
         # A literal match comes first, so it must not be an accident of the damage.
         text = self.before[self.path]
-        require(old not in text or self.sent == self.meant)
+        require(old not in text or hunk.old == self.meant[0].old)
         return Edit(self.path, old, new)
 
     def text(self) -> str:
         return writing.patch(self.format, [(self.path, self.sent)])
+
+    def unnumbered(self) -> str | Edit:
+        """The same, but a diff has no numbers, so that no tool could have written it."""
+        if self.format != "unified":
+            return self.written()
+        return hunks.unified(self.path, self.sent, ["@@ ... @@\n"] * len(self.sent))
+
+    def mean(self, rows: Iterable[Row]) -> None:
+        """Make these rows the one hunk, both meant and sent. The file gets their old lines."""
+        (was,) = self.meant
+        hunk = replace(was, rows=tuple(rows))
+        self.lines[was.start : was.end] = hunk.old
+        self.meant, self.sent = [hunk], [hunk]
+
+    def send(self, rows: Iterable[Row]) -> None:
+        """Make these rows the one hunk that is sent."""
+        self.sent = [replace(self.meant[0], rows=tuple(rows))]
 
     def solved(self, given: str | Edit | None = None, basis: Basis = "intent", **more: Any) -> Case:
         return case(self.format, self.before, given or self.written(), self.after, basis, **more)
@@ -160,13 +177,14 @@ def draft(
 class Catalogue(list[Family]):
     """A module's families. Each maker's docstring says what its families are about."""
 
-    def __init__(self, gate: Gate) -> None:
-        self.gate = gate
+    def __init__(self, gate: Gate, size: int = 40) -> None:
+        self.gate, self.size = gate, size
 
     def add(self, name: str, formats: Iterable[Format], make: Maker, about: str) -> None:
         """A family for each format that the damage applies to."""
         self.extend(
-            Family(f"{_PREFIXES[f]}-{name}", about, self.gate, one_by_one(make, f)) for f in formats
+            Family(f"{_PREFIXES[f]}-{name}", about, self.gate, one_by_one(make, f), self.size)
+            for f in formats
         )
 
     def family(self, name: str, *formats: Format) -> Callable[[Maker], Maker]:
@@ -190,6 +208,8 @@ def _hunk(
     edge: str | None,
     blank_edges: bool,
 ) -> Hunk:
+    if source.changes:
+        return _real_hunk(rng, source, context, change, edge, blank_edges)
     lines, size = source.lines, 0 if change == "insert" else rng.choice((1, 1, 2, 3))
     fewest = max(context[0], change != "replace")
     leading = trailing = rng.randint(fewest, context[1])
@@ -199,6 +219,28 @@ def _hunk(
     require(room >= 0)
     start = {"top": 0, "end": room}.get(edge or "", rng.randint(0, room))
     return hunk_at(rng, source, start, (leading, size, trailing), change, blank_edges)
+
+
+def _real_hunk(
+    rng: Random,
+    source: Source,
+    context: tuple[int, int],
+    change: Change,
+    edge: str | None,
+    blank_edges: bool,
+) -> Hunk:
+    """One run of the lines that a commit changed, with as much context as a model would give."""
+    run = rng.choice(source.changes)
+    removed, added = run.old, run.new
+    require(change == ("insert" if not removed else "replace" if added else "delete"))
+    require(len(run.rows) <= _LONGEST_RUN and fairness.loosely(removed + added))
+    require(not any(_SYNTAX.match(line) or _PLACEHOLDER.search(line) for line in added))
+    fewest = max(context[0], change != "replace")
+    hunk = run.widened(source.lines, *(rng.randint(fewest, context[1]) for _ in "ab"))
+    require(min(hunk.margins) >= fewest)
+    require({"top": hunk.start == 0, "end": hunk.end == len(source.lines)}.get(edge or "", True))
+    require(fairness.loosely(removed or hunk.old) and is_plain(hunk, blank_edges))
+    return hunk
 
 
 def hunk_at(

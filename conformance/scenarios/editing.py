@@ -12,11 +12,24 @@ _WORDS = (
     *("budget", "cursor", "deadline", "fallback", "gauge", "journal", "margin", "origin"),
     *("payload", "quota", "region", "sample", "ticket", "upstream", "verdict", "window"),
 )
+_WITH_BRACES = (".c", ".h", ".cpp", ".go", ".java", ".js", ".jsx", ".rs", ".ts", ".tsx")
 _TOKEN = re.compile(r"[^\W\d_]{2,}|\d+")
 
 
 def word(rng: Random) -> str:
     return rng.choice(_WORDS)
+
+
+def has_braces(path: str) -> bool:
+    return path.endswith(_WITH_BRACES)
+
+
+def comment(path: str, words: str) -> str:
+    return f"{'//' if has_braces(path) else '#'} {words}\n"
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "//", "/*", "*", "{/*", "<!--", ";"))
 
 
 def reworded(rng: Random, line: str) -> str:

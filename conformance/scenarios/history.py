@@ -1,19 +1,28 @@
-"""A repository's commits as cases, forwards and backwards."""
+"""A repository's commits: as cases, forwards and backwards, and as edits for families to damage."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from random import Random
+from typing import Literal, NamedTuple
 
 from ..case import Case, File
+from ..errors import HarnessError
+from . import hunks
 from .family import Family, backwards
+from .sources import MOST_FILES, PLAIN_NAME, Source, is_suitable
 from .tools import run
 
+Git = Callable[..., bytes]
+DIFF = ("diff-tree", "-p", "--no-commit-id", "--no-ext-diff", "--no-textconv")
+# A commit, or a plain file that it modified.
+_LOG = re.compile(rb"\0?([0-9a-f]{40,})\0|\n?:100(644|755) 100\2 (\w+) \w+ M\0([^\0]+)\0")
 _KINDS: dict[bytes, Literal["file", "executable", "symlink"]] = {
     b"100644": "file",
     b"100755": "executable",
@@ -22,6 +31,55 @@ _KINDS: dict[bytes, Literal["file", "executable", "symlink"]] = {
 _ENTRY = re.compile(rb":(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0")
 _ABSENT, _SUBMODULE = b"000000", b"160000"
 _MOST_BYTES = 8 << 20
+
+
+class Modification(NamedTuple):
+    commit: str
+    path: str
+    base: str  # the blob that the commit started from
+
+
+def git_in(repo: Path) -> Git:
+    top = Path(os.fsdecode(run(["git", "rev-parse", "--show-cdup"], repo).strip()))
+
+    @lru_cache(maxsize=256)
+    def git(*argv: str) -> bytes:
+        return run(["git", "--literal-pathspecs", *argv], repo / top)
+
+    return git
+
+
+def modifications(git: Git) -> list[Modification]:
+    """Newest first."""
+    options = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", "--topo-order")
+    found, commit = [], ""
+    for name, _, base, path in _LOG.findall(git("log", "--format=%x00%H", *options, "HEAD", "--")):
+        if name:
+            commit = name.decode()
+        else:
+            found.append(Modification(commit, os.fsdecode(path), base.decode()))
+    return found
+
+
+def edited_sources(repo: Path, rng: Random) -> list[Source]:
+    """A seeded sample of text files as commits found them, each with what its commit did."""
+    git = git_in(repo)
+    modified = modifications(git)
+    rng.shuffle(modified)
+    found = list(islice(filter(None, (_edited(git, one) for one in modified)), MOST_FILES))
+    if not found:
+        raise HarnessError(f"no commit of {repo} changes a text file that cases can be made from")
+    return found
+
+
+def _edited(git: Git, change: Modification) -> Source | None:
+    text = git("cat-file", "blob", change.base).decode(errors="replace")
+    if not (is_suitable(text) and all(map(PLAIN_NAME.fullmatch, change.path.split("/")))):
+        return None
+    made = hunks.read(git(*DIFF, "-U0", change.commit, "--", change.path).decode(errors="replace"))
+    if not (made and is_suitable("".join(hunks.applied(hunks.split(text), made)))):
+        return None
+    return Source(change.path, text, tuple(made))
 
 
 def from_git(repo: Path | str, limit: int | None = None) -> list[Case]:

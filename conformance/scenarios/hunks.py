@@ -43,8 +43,22 @@ class Hunk:
     def trimmed(self, leading: int, trailing: int) -> Hunk:
         return Hunk(self.start + leading, self.rows[leading : len(self.rows) - trailing])
 
+    def widened(self, lines: Sequence[str], leading: int, trailing: int) -> Hunk:
+        """With that much more context, as far as the file has it."""
+        above = lines[max(0, self.start - leading) : self.start]
+        below = lines[self.end : self.end + trailing]
+        return Hunk(self.start - len(above), (*signed(" ", above), *self.rows, *signed(" ", below)))
+
     def body(self) -> str:
         return "".join(sign + terminated(line) for sign, line in self.rows)
+
+
+def signed(sign: str, lines: Iterable[str]) -> list[Row]:
+    return [(sign, line) for line in lines]
+
+
+def spliced(rows: Sequence[Row], at: int, size: int, *others: Row) -> tuple[Row, ...]:
+    return (*rows[:at], *others, *rows[at + size :])
 
 
 def split(text: str) -> list[str]:

@@ -50,11 +50,18 @@ def _tabs_for_spaces(edit: Draft) -> None:
 
 def _reindent(edit: Draft, unit: str) -> None:
     require(not any(indent.replace(edit.unit, "") for indent in _indents(edit)))
+    require(all(map(shows_its_unit, edit.sent)))
 
     def converted(line: str) -> str:
         return indentation(line).replace(edit.unit, unit) + line.lstrip(" \t")
 
     edit.misquote(converted, " -+")
+
+
+def shows_its_unit(hunk: Hunk) -> bool:
+    """The quoted lines have two depths, or the one that every new line has."""
+    old, new = ({indentation(x) for x in side if x.strip()} for side in (hunk.old, hunk.new))
+    return len(old) > 1 or new <= old
 
 
 def _indents(edit: Draft) -> list[str]:

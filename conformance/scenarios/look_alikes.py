@@ -12,7 +12,7 @@ from ..case import Case, Format
 from . import fairness, hunks, oracle, slips
 from .draft import ALL, BLOCKS, PATCHES, Catalogue, is_plain
 from .editing import reworded
-from .family import Sources, Unfair, require
+from .family import Sources, Unfair, require, tree
 from .hunks import Hunk, indentation
 from .scene import Scene, lone_hunk, scene
 from .slips import Slip
@@ -23,7 +23,10 @@ _HEADED: tuple[Format, ...] = ("unified", "v4a")
 _OF_TEXT = (slips.skipped, slips.misremembered, slips.made_up)
 _OF_SPACE = (slips.unseen_space, slips.shifted)
 # A line that opens a named block. `else:` and the like say nothing of which one it is.
-_NAMED = re.compile(r'\s*(def |class |func |\[\w[^\]]*\]$|[\w-]+:$|"[^"]+": [{\[]$)')
+_NAMED = re.compile(
+    r"\s*((def|class|func|(pub )?fn|(export )?function|public|private|static) "
+    r'|\[\w[^\]]*\]$|[\w-]+:$|"[^"]+": [{\[]$)|\w.*\w\(.*\)$'
+)
 _UNNAMED = re.compile(r"\s*(else|try|finally|except|default):")
 
 
@@ -123,6 +126,22 @@ def _with_a_lone_hunk(edit: Scene) -> Hunk:
     edit.meant = sorted([hunk, lone], key=lambda one: one.start)
     edit.sent = [*edit.meant]
     return lone
+
+
+@FAMILIES.family("alike-heading-left", *_HEADED)
+def _heading_left(rng: Random, sources: Sources, format: Format) -> Case:
+    """The block that is named after `@@` no longer has the quoted lines, and a later one does."""
+    edit = scene(rng, sources, format, numbered=False, context=(1, 2), twin="exact")
+    (hunk,) = edit.meant
+    edit.heading = _opener(edit, hunk.start)
+    require(hunk.end < oracle.block_end(edit.heading, edit.lines))
+    del edit.lines[hunk.start : hunk.end]
+    starts = fairness.exact_starts(hunk.old, edit.lines)
+    require(len(starts) == 1 and oracle.opens_a_block(edit.heading, edit.lines))
+    edit.meant = [replace(hunk, start=starts[0])]
+    require(_opener(edit, starts[0]) >= oracle.block_end(edit.heading, edit.lines))
+    why = f"The lines are not in {edit.lines[edit.heading].strip()!r}; no other block is meant."
+    return replace(edit.forbidden(why), basis="policy")
 
 
 @FAMILIES.family("alike-order", *PATCHES)
@@ -256,6 +275,38 @@ def _already_made(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.forbidden(why, "already")
 
 
+def _delete_block(edit: Scene, at: int) -> None:
+    end = oracle.block_end(at, edit.lines)
+    closer = f"{indentation(edit.lines[at])}}}"
+    del edit.lines[at : end + (end < len(edit.lines) and edit.lines[end].startswith(closer))]
+
+
+@FAMILIES.family("alike-heading-gone", *_HEADED)
+def _heading_gone(rng: Random, sources: Sources, format: Format) -> Case:
+    """The block that is named after `@@` is gone, and another has the quoted lines."""
+    edit = scene(rng, sources, format, numbered=False, context=(1, 2), twin="exact")
+    (hunk,) = edit.meant
+    edit.heading = _opener(edit, hunk.start)
+    name = edit.lines[edit.heading].strip()
+    # Without its heading the edit is faultless, and tools differ on whether a heading binds.
+    made = edit.forbidden(f"{name!r} is not in the file; no other block is meant.")
+    _delete_block(edit, edit.heading)
+    require(len(fairness.exact_starts(hunk.old, edit.lines)) == 1)
+    return replace(made, before=tree(edit.before), basis="policy")
+
+
+@FAMILIES.family("alike-heading-against-number", "unified")
+def _heading_against_number(rng: Random, sources: Sources, format: Format) -> Case:
+    """The line number is that of a twin, and the heading names the target's block, further down."""
+    edit = scene(rng, sources, format, numbered=True, context=(1, 3), twin="exact")
+    (hunk,), twin = edit.meant, rng.choice(edit.twins)
+    edit.heading, edit.slip = _opener(edit, hunk.start), twin.start - hunk.start
+    require(twin.exact and twin.start + len(hunk.old) <= edit.heading)
+    end = oracle.block_end(edit.heading, edit.lines)
+    require(fairness.places(hunk.old, edit.lines[edit.heading : end + len(hunk.old)]) == 1)
+    return edit.judged("either")
+
+
 @FAMILIES.family("alike-block-gone", *ALL)
 def _block_gone(rng: Random, sources: Sources, format: Format) -> Case:
     """The block that the context names is gone, and another has the same body."""
@@ -264,9 +315,7 @@ def _block_gone(rng: Random, sources: Sources, format: Format) -> Case:
     at = _opener(edit, hunk.start + hunk.margins[0])
     name, changed = edit.lines[at], hunk.rows[hunk.margins[0]][1]
     require(at >= hunk.start and oracle.opens(name, changed))
-    end = oracle.block_end(at, edit.lines)
-    closed = end < len(edit.lines) and edit.lines[end].startswith(f"{indentation(name)}}}")
-    del edit.lines[at : end + closed]
+    _delete_block(edit, at)
     twins = [fit for fit in oracle.fits(hunk, edit.lines) if fit.slips <= 2 and fit.found]
     # A twin that has slid to the stated line could be the target under a new name.
     require(twins and not (edit.numbered and any(abs(t.start - hunk.start) < 2 for t in twins)))

@@ -15,6 +15,7 @@ from textwrap import dedent
 from typing import Literal
 
 from . import fairness
+from .editing import is_comment
 from .family import require
 from .hunks import Hunk, indentation
 
@@ -140,6 +141,40 @@ def verdict(sent: Hunk, meant: Hunk, lines: Sequence[str], address: Address) -> 
     return "apply" if sure else "either"
 
 
+def could_be_meant(sent: Hunk, meant: Hunk, *, at_its_line: bool) -> bool:
+    """Whether a fault in the context could as well be a part of the change that was sent badly.
+
+    It could if a quoted line that the file lacks touches an added line, or uses a word that the
+    hunk introduces; if the line of code beside the change is skipped; or if the first quoted line,
+    which may name the place, is lost and no number makes up for it.
+    """
+    rows = [(sign, line) for sign, line in sent.rows if gist(line)]
+    there = {gist(line) for line in meant.old}
+    introduced = _words(sent.signed("+")) - _words(meant.old)
+    for at, (sign, line) in enumerate(rows):
+        if sign == " " and gist(line) not in there:
+            touches = any(other == "+" for other, _ in rows[max(0, at - 1) : at + 2])
+            if touches or _words([line]) & introduced or (at == 0 and not at_its_line):
+                return True
+    quoted = {gist(line) for line in sent.old}
+    return any(
+        gist(near) not in quoted and not is_comment(near) and gist(said) in there
+        for near, said in zip(_neighbours(meant), _neighbours(sent), strict=True)
+        if near and said
+    )
+
+
+def _words(lines: Sequence[str]) -> set[str]:
+    return set(re.findall(r"\w+", "".join(lines)))
+
+
+def _neighbours(hunk: Hunk) -> list[str]:
+    """The nearest line with text above the change, and the nearest below."""
+    leading, trailing = hunk.margins
+    sides = hunk.old[:leading][::-1], hunk.old[len(hunk.old) - trailing :]
+    return [next(filter(gist, side), "") for side in sides]
+
+
 def has_no_place(sent: Hunk, lines: Sequence[str], address: Address, *, made: bool) -> bool:
     """The hunk's own place has changed, or holds its result. Does that outweigh every twin?"""
     context = [line for line in sent.signed(" ") if is_wordy(line)]
@@ -186,9 +221,16 @@ def block_end(heading: int, lines: Sequence[str]) -> int:
     depth, is_section = len(indentation(lines[heading])), lines[heading].startswith("[")
     for at in range(heading + 1, len(lines)):
         line = lines[at]
+        if at == heading + 1 and line.strip() == "{":
+            continue
         if line.startswith("[") if is_section else gist(line) and len(indentation(line)) <= depth:
             return at
     return len(lines)
+
+
+def opens_a_block(at: int, lines: Sequence[str]) -> bool:
+    """Whether deeper lines follow, perhaps after a brace on a line of its own."""
+    return any(map(gist, lines[at + 1 : block_end(at, lines)]))
 
 
 def _is_under(heading: int, hunk: Hunk, fit: Fit, lines: Sequence[str]) -> bool:

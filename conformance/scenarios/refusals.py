@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from random import Random
 
 from ..case import Case, Format
 from . import fairness, hunks, oracle, writing
 from .draft import ALL, PATCHES, Catalogue, Draft, draft
-from .editing import reworded
+from .editing import comment, reworded
 from .family import Sources, case, require
 from .hunks import Hunk, indentation
 from .ladder import shifted
@@ -80,8 +79,7 @@ def _two_targets(rng: Random, sources: Sources, format: Format) -> Case:
     if format == "str-replace":
         return edit.refused()
     # Aider, Cline and Codex are known to take the first, or every one.
-    unnumbered = hunks.unified(edit.path, edit.sent, ["@@ ... @@\n"])
-    return edit.refused(unnumbered if format == "unified" else None, "policy")
+    return edit.refused(edit.unnumbered(), "policy")
 
 
 @FAMILIES.family("cut-off", *PATCHES)
@@ -149,10 +147,8 @@ def _placeholder(rng: Random, sources: Sources, format: Format) -> Case:
     first, *rest = hunk.old
     require(sum(line.lstrip()[:1].isalpha() for line in rest) >= 3)  # code, not comments
     words = rng.choice(("... rest of the code unchanged ...", "... existing code ..."))
-    mark = "//" if edit.path.endswith((".go", ".ts", ".c")) else "#"
-    added = [reworded(rng, first), f"{indentation(rest[-1])}{mark} {words}\n"]
+    added = [reworded(rng, first), indentation(rest[-1]) + comment(edit.path, words)]
     rows = (*(("-", line) for line in hunk.old), *(("+", line) for line in added))
     require(not fairness.places([words], edit.lines))
-    edit.meant = edit.sent = [replace(hunk, rows=rows)]
-    unnumbered = hunks.unified(edit.path, edit.sent, ["@@ ... @@\n"])
-    return edit.refused(unnumbered if format == "unified" else None, "policy")
+    edit.send(rows)
+    return edit.refused(edit.unnumbered(), "policy")

@@ -45,7 +45,8 @@ class Scene(Draft):
         sent, meant = self.sent[number], self.meant[number]
         self.require_no_stray_match(sent, meant)
         found = oracle.verdict(sent, meant, self.lines, self.address_of(meant))
-        return "either" if self.doubtful else found
+        unsure = oracle.could_be_meant(sent, meant, at_its_line=self.numbered and not self.slip)
+        return "either" if self.doubtful or unsure else found
 
     def require_no_stray_match(self, sent: Hunk, meant: Hunk) -> None:
         """A search that is found letter for letter elsewhere, if only inside lines, goes there."""

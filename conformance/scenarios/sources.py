@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 from ..errors import HarnessError
-from .hunks import indentation, split
+from .hunks import Hunk, indentation, split
 
 TEXTS = Path(__file__).with_name("texts")
+# These have block comments, and functions that resemble each other, so they serve in both lists.
+_BRACED = ("src/tank.rs", "src/library/Shelf.java", "web/src/Orders.jsx", "drivers/port.c")
 _BUILT_IN = (
     "books/ledger.py",
     "internal/queue/queue.go",
@@ -22,6 +24,7 @@ _BUILT_IN = (
     "deploy/services.yaml",
     "docs/guide.md",
     "Makefile",
+    *_BRACED,
 )
 # Texts in which most lines have a twin, for the hard families.
 _REPETITIVE = (
@@ -33,11 +36,12 @@ _REPETITIVE = (
     "api/handlers.go",
     "parcels/store.py",
     "deploy/services.yaml",
+    *_BRACED,
 )
-_MOST_FILES, _MOST_BYTES, _FEWEST_LINES = 300, 40_000, 10
-_PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+MOST_FILES, _MOST_BYTES, _FEWEST_LINES = 300, 40_000, 10
+PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
 # Families add CRs and BOMs themselves, so that they know where they are.
-_UNSUITABLE = re.compile(r"[\x00-\x08\r\x0e-\x1f\ufeff]|^.{1000}", re.MULTILINE)
+_UNSUITABLE = re.compile(r"[\x00-\x08\r\x0e-\x1f\ufeff\ufffd]|^.{1000}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,8 @@ class Source:
 
     path: str
     text: str
+    # What a real commit did to it, as hunks with no context. Otherwise edits are invented.
+    changes: tuple[Hunk, ...] = field(default=(), compare=False)
 
     @cached_property
     def lines(self) -> tuple[str, ...]:
@@ -79,15 +85,15 @@ def from_tree(root: Path, rng: Random) -> list[Source]:
     """A seeded sample of the text files under `root`. Hidden files and links are left out."""
     paths: list[Path] = []
     for directory, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if _PLAIN_NAME.fullmatch(name) and name != "__pycache__"]
-        paths += (Path(directory, name) for name in names if _PLAIN_NAME.fullmatch(name))
+        inner[:] = [name for name in inner if PLAIN_NAME.fullmatch(name) and name != "__pycache__"]
+        paths += (Path(directory, name) for name in names if PLAIN_NAME.fullmatch(name))
     paths.sort()
     rng.shuffle(paths)
     found = []
     for path in paths:
         if text := _suitable_text(path):
             found.append(Source(path.relative_to(root).as_posix(), text))
-            if len(found) == _MOST_FILES:
+            if len(found) == MOST_FILES:
                 break
     if not found:
         raise HarnessError(
@@ -104,4 +110,9 @@ def _suitable_text(path: Path) -> str | None:
         text = path.read_text(encoding="utf-8-sig").removesuffix("\n") + "\n"
     except (OSError, UnicodeDecodeError):
         return None
-    return None if text.count("\n") < _FEWEST_LINES or _UNSUITABLE.search(text) else text
+    return text if is_suitable(text) else None
+
+
+def is_suitable(text: str) -> bool:
+    fits = text.count("\n") >= _FEWEST_LINES and len(text) <= _MOST_BYTES + 1
+    return fits and text.endswith("\n") and not _UNSUITABLE.search(text)

@@ -7,7 +7,7 @@ from random import Random
 from ..case import Case, Format
 from . import fairness, writing
 from .draft import Catalogue, Draft, draft
-from .editing import word
+from .editing import comment, word
 from .family import Sources, case, require
 from .hunks import indentation
 
@@ -60,9 +60,8 @@ def _placeholder(rng: Random, sources: Sources, format: Format) -> Case:
     require(not fairness.places([words], edit.lines))
     size = len(edit.lines) // 2
     at = rng.randint(1, len(edit.lines) - size)
-    mark = "//" if edit.path.endswith((".go", ".ts", ".c")) else "#"
-    comment = f"{indentation(edit.lines[at])}{mark} {words}\n"
-    text = "".join([*edit.lines[:at], comment, *edit.lines[at + size :]])
+    remark = indentation(edit.lines[at]) + comment(edit.path, words)
+    text = "".join([*edit.lines[:at], remark, *edit.lines[at + size :]])
     return case(
         format,
         edit.before,
