@@ -24,16 +24,30 @@ HEADINGS = {
         "alike-* adversarial* two-targets twin-by-line anchor stacked-anchors cursor end-of-file"
     ),
     "Wrong line numbers, counts or order": (
-        "counts-* wrong-lines no-numbers out-of-order idle-hunk lost-anchor many-faults"
+        "counts-* wrong-lines no-numbers out-of-order idle-hunk lost-anchor many-faults "
+        "trailing-header quotes-last-result"
     ),
-    "Wrong indentation, spaces or blank lines": "indent-* blanks-* bare-blanks trailing-space",
-    "Misquoted text": "typography* gutters combined",
+    "Wrong indentation, spaces or blank lines": (
+        "indent-* blanks-* bare-blanks trailing-space changes-flush blank-beside-change rewrapped "
+        "formatter-spacing unprefixed-context space-after-sign context-sign-lost string-shifted"
+    ),
+    "Misquoted text": (
+        "typography* *gutters combined entities over-escaped unicode-form comment-left-out"
+    ),
     "Line endings and encodings": (
         "line-endings bom latin-1 other-encoding saved-on-windows unterminated-*"
     ),
-    "Incomplete edits": "cut-off placeholder wrapped-line",
+    "Incomplete edits": (
+        "cut-off placeholder wrapped-line plus-forgotten change-as-context half-renamed "
+        "removed-and-kept *-left-out ellipsis-remark never-closed cut-at-a-line-end"
+    ),
+    "New text that would spoil the file": (
+        "*-in-content splits-a-word joins-lines echoes-neighbours breaks-python "
+        "addition-repeated added-already"
+    ),
     "Edits inside a chat reply, a mail or a log": (
-        "reply-* chat asides quotation prose-after mail-* heredoc coloured *-as-content"
+        "reply-* chat asides quotation prose-after mail-* heredoc coloured *-as-content "
+        "shown-twice bare-cd named-in-prose argument-unmet *-beside"
     ),
     "Variants of a format": (
         "aider-markers cline roo elision fragment svn-hg no-first-marker single-file only-additions"
