@@ -21,14 +21,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
 from types import SimpleNamespace
 from typing import Any
 
-_PATCHERS = Path(__file__).resolve().parent.parent / "conformance" / "patchers"
+_SERVING = runpy.run_path(str(Path(__file__).parent.parent / "conformance/patchers/serving.py"))
 _IMPORT = "import time; t = time.perf_counter(); import purepatch; print(time.perf_counter() - t)"
 
 
@@ -184,22 +183,12 @@ def _in_an_editor(path: str, sample: SimpleNamespace) -> Call:
 
 def _through_adapter(peer: str, path: str, sample: SimpleNamespace) -> Call:
     """A peer on disk, called just as it is in the comparison."""
-    adapters, data = _adapters(), sample.patch.encode()
+    adapters, data = _SERVING["adapters"](), sample.patch.encode()
     if sample.format == "str-replace":
         edit = {"path": path, "old": sample.search, "new": sample.replacement, "all": False}
         data = json.dumps(edit).encode()
     job = adapters.Job(os.getcwd(), data, sample.format, False, 2, path)
     return _on_disk(sample, partial(adapters.ADAPTERS[peer]().apply, job))
-
-
-@cache
-def _adapters() -> Any:
-    """By its path: with the checkout on `sys.path`, our engine would hide the baseline."""
-    spec = spec_from_file_location("adapters", _PATCHERS / "adapters.py")
-    assert spec and spec.loader
-    sys.modules[spec.name] = module = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _copy_and_rename(paths: list[str]) -> None:
@@ -270,4 +259,4 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     sys.path[:0] = sys.argv[1:]
-    runpy.run_path(str(_PATCHERS / "serving.py"))["serve"](lambda: ({}, answer))
+    _SERVING["serve"](lambda: ({}, answer))

@@ -32,6 +32,7 @@ from .logs.repository import Repository
 from .patchers import builtin
 from .patchers.base import Patcher
 from .patchers.commands import shell_command
+from .patchers.mcp_server import McpServer
 from .patchers.worker import Worker
 from .report import Report
 from .results import Row
@@ -54,7 +55,7 @@ def run(args: Namespace) -> int:
 
 def check(args: Namespace) -> int:
     """hold purepatch to GNU patch, git apply and the intended results (the default)"""
-    panel = [builtin.load(name) for name in gate.PANEL]
+    panel = [builtin.load_for_gate(name) for name in gate.PANEL]
     selection = select(args, generate=True)
     known = known_failures.for_run(args, selection.cases)
     rows = _run(args, gate.examine, selection, panel)
@@ -179,18 +180,20 @@ def freeze(args: Namespace) -> int:
 
 def _patchers(args: Namespace) -> list[Patcher]:
     names, commands, workers = args.patcher or [], args.command or [], args.worker or []
+    servers = args.mcp or []
     if "all" in names:
         names = [*builtin.BUILTIN, *(name for name in names if name != "all")]
-    elif not (names or commands or workers):
+    elif not (names or commands or workers or servers):
         names = [builtin.OURS, builtin.GNU, builtin.GIT]
     names = list(dict.fromkeys(names))
-    uses = Counter([*names, *(given[0] for given in (*commands, *workers))])
+    uses = Counter([*names, *(given[0] for given in (*commands, *workers, *servers))])
     if twice := [name for name, count in uses.items() if count > 1]:
         raise HarnessError(f"two patchers are named {twice[0]!r}")
     return [
         *map(builtin.load, names),
         *(shell_command(*command) for command in commands),
         *(Worker.meet(name, ["/bin/sh", "-c", line]) for name, line in workers),
+        *(McpServer(name, takes=takes, line=line).meet() for name, takes, line in servers),
     ]
 
 

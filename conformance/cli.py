@@ -130,6 +130,14 @@ def _add_patchers(parser: argparse.ArgumentParser) -> None:
         f"TAKES is a comma-separated list from {', '.join(ABILITIES)} (default: unified)",
     )
     option("--worker", action="append", type=_worker, metavar="NAME=COMMAND", help="a JSON worker")
+    option(
+        "--mcp",
+        action="append",
+        type=_server,
+        metavar="NAME[:TAKES]=COMMAND",
+        help="an MCP server on standard streams, with an edit_file or apply_patch tool; {root} "
+        "in COMMAND stands for the folder to edit; TAKES are formats (default: by its tools)",
+    )
 
 
 def _add_sources(parser: argparse.ArgumentParser) -> None:
@@ -168,6 +176,15 @@ def _command(text: str) -> tuple[str, frozenset[str], str]:
     if unknown := takes.difference(ABILITIES):
         raise argparse.ArgumentTypeError(f"{min(unknown)!r} is not one of {', '.join(ABILITIES)}")
     return found[1], takes if takes.intersection(FORMATS) else takes | {"unified"}, found[3]
+
+
+def _server(text: str) -> tuple[str, frozenset[str], str]:
+    name, takes, line = _command(text)
+    if not text.startswith(f"{name}:"):
+        return name, frozenset(), line
+    if others := takes.difference(FORMATS):
+        raise argparse.ArgumentTypeError(f"{min(others)!r} is not one of {', '.join(FORMATS)}")
+    return name, takes, line
 
 
 def _worker(text: str) -> tuple[str, str]:

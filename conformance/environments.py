@@ -47,6 +47,14 @@ _PYTHONS = {
     "deepagents": ("3.12", "3.11", "3.13", "3.14"),
     "gptme": ("3.12", "3.11", "3.10", "3.13"),
 }
+# What to install in place of a package's own requirements. Those of OpenHands' tools include a
+# browser agent, for which pip picks an SDK too old for the tools to import.
+_REQUIREMENTS = {
+    "openhands-tools": (
+        f"openhands-sdk=={PINS['openhands-tools']}",
+        *("binaryornot", "cachetools", "func-timeout", "libtmux", "tree-sitter-bash"),
+    ),
+}
 # The oldest Node on which a package runs, where that is newer than Debian's.
 _NODES = {
     "@google/gemini-cli-core": (20, 0),
@@ -75,7 +83,10 @@ def peer_python(package: str) -> Path:
             print(f"installing {pin} in {home}", file=sys.stderr)
             base = sys.executable if version == running else _other_python(version)
             step(home, base, "-I", "-m", "venv", "--clear", str(home))
-            step(home, str(python), "-I", "-m", "pip", "install", "--no-input", pin)
+            install = (str(python), "-I", "-m", "pip", "install", "--no-input")
+            step(home, *install, *_REQUIREMENTS.get(package, (pin,)))
+            if package in _REQUIREMENTS:
+                step(home, *install, "--no-deps", pin)
             ready.touch()
     return python
 
@@ -151,7 +162,8 @@ def home_of(name: str) -> Iterator[Path]:
     """A directory in the cache, locked because shards may start together."""
     home = cache_directory() / name
     home.mkdir(parents=True, exist_ok=True)
-    with open(f"{home}.lock", "w") as lock:
+    # Opened to read, so that a user who may not write the cache can run what is in it.
+    with open(os.open(f"{home}.lock", os.O_RDONLY | os.O_CREAT, 0o666)) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield home
 

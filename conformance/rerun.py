@@ -6,6 +6,7 @@ import shlex
 from argparse import Namespace
 from collections.abc import Iterable
 
+from .patchers.builtin import GNU, GNU_FORCED
 from .results import FAILURES, Row
 
 TIMEOUT = 10.0  # seconds for a case, unless the arguments say otherwise
@@ -22,7 +23,8 @@ def note(rows: Iterable[Row], args: Namespace) -> None:
         if row["outcome"] in FAILURES:
             # Generating one family is much quicker than generating them all.
             family = ["--family", row["family"]] if "--seed" in source else []
-            patcher = entered.get(row["patcher"], ["--patcher", row["patcher"]])
+            name = GNU_FORCED if is_gate and row["patcher"] == GNU else row["patcher"]
+            patcher = entered.get(name, ["--patcher", name])
             row["rerun"] = ["run", "--case", row["case"], *family, *source, *patcher, *timeout]
 
 
@@ -39,6 +41,9 @@ def _entered(args: Namespace) -> dict[str, list[str]]:
     for name, takes, line in args.command or []:
         declared = "" if takes == {"unified"} else ":" + ",".join(sorted(takes))
         options[name] = ["--command", f"{name}{declared}={line}"]
+    for name, takes, line in args.mcp or []:
+        declared = ":" + ",".join(sorted(takes)) if takes else ""
+        options[name] = ["--mcp", f"{name}{declared}={line}"]
     return options
 
 

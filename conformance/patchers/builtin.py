@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,15 +15,38 @@ from .. import environments, programs
 from ..errors import HarnessError
 from . import commands
 from .base import Patcher
+from .calls import EditListWorker
+from .mcp_server import McpServer
 from .worker import Worker
 
 OURS, OURS_GNU_MODE, GNU, GIT = "purepatch", "purepatch-gnu-mode", "gnu-patch", "git-apply"
+GNU_FORCED = "gnu-patch-force"
 
-_ADAPTERS = str(Path(__file__).with_name("adapters.py"))
-_JSDIFF = str(Path(__file__).with_name("jsdiff.cjs"))
-_PACKAGES = {"pypi-purepatch": "purepatch", "aider": "aider-chat", "openhands": "openhands-tools"}
-# A peer gets no key, proxy or setting of the user's. aider's litellm would fetch a price list.
-PEER_ENVIRONMENT = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LANG": "C.UTF-8"}
+_HERE = Path(__file__).parent
+_SERVING = str(_HERE / "serving.py")
+_PACKAGES = {
+    "pypi-purepatch": "purepatch",
+    "aider": "aider-chat",
+    "openhands": "openhands-tools",
+    "hermes": "hermes-agent",
+    "jsdiff": "diff",
+    "gemini": "@google/gemini-cli-core",
+    "pi": "@earendil-works/pi-coding-agent",
+    "cline": "@cline/core",
+    "mcp-filesystem": "@modelcontextprotocol/server-filesystem",
+}
+# A peer gets no key, proxy or setting of the user's, and is told to send and fetch nothing.
+PEER_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "DO_NOT_TRACK": "1",
+    "OTEL_SDK_DISABLED": "true",
+    "AIDER_ANALYTICS": "false",
+    "GEMINI_TELEMETRY_ENABLED": "false",
+    "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "PI_OFFLINE": "1",
+    "PI_TELEMETRY": "0",
+}
 
 
 @dataclass(frozen=True)
@@ -33,13 +57,13 @@ class Builtin:
 
 
 def package_of(name: str) -> str:
-    """A peer's name on PyPI."""
+    """A peer's name on PyPI or npm."""
     return _PACKAGES.get(name, name)
 
 
 def _engine(name: str) -> Patcher:
     parent = str(Path(purepatch.__file__).parent.parent)
-    return Worker.meet(name, [sys.executable, "-I", _ADAPTERS, name, purepatch.__version__, parent])
+    return Worker.meet(name, [sys.executable, "-I", _SERVING, name, purepatch.__version__, parent])
 
 
 def _optional(load: Callable[[str], Patcher]) -> Callable[[str], Patcher]:
@@ -56,13 +80,29 @@ def _optional(load: Callable[[str], Patcher]) -> Callable[[str], Patcher]:
 def _peer(name: str) -> Patcher:
     package = package_of(name)
     python, version = environments.peer_python(package), environments.PINS[package]
-    return Worker.meet(name, [str(python), "-I", _ADAPTERS, name, version], PEER_ENVIRONMENT)
+    return Worker.meet(name, [str(python), "-I", _SERVING, name, version], PEER_ENVIRONMENT)
+
+
+def _on_node(script: str, kind: type[Worker] = Worker) -> Callable[[str], Patcher]:
+    def load(name: str) -> Patcher:
+        package = package_of(name)
+        folder, version = (
+            environments.node_modules(package) / package,
+            environments.NPM_PINS[package],
+        )
+        argv = environments.node(package), _HERE / script, folder, version, name
+        return kind.meet(name, [*map(str, argv)], PEER_ENVIRONMENT)
+
+    return _optional(load)
 
 
 @_optional
-def _jsdiff(name: str) -> Patcher:
-    package, version = environments.node_modules("diff") / "diff", environments.NPM_PINS["diff"]
-    return Worker.meet(name, ["node", _JSDIFF, str(package), version], PEER_ENVIRONMENT)
+def _mcp_filesystem(name: str) -> Patcher:
+    package = package_of(name)
+    server = environments.node_modules(package) / ".bin" / "mcp-server-filesystem"
+    line = f"exec {shlex.join([str(environments.node(package)), str(server)])} {{root}}"
+    version = environments.NPM_PINS[package]
+    return McpServer(name, version, line=line, env=PEER_ENVIRONMENT, is_stateless=True).meet()
 
 
 @_optional
@@ -81,10 +121,22 @@ def _git_apply_with(flags: str, note: str = "") -> Builtin:
     return Builtin(f"git apply {flags}", load, note)
 
 
+_RESPELLED = "A JSON call is given to it under its own argument names."
+
 BUILTIN = {
-    OURS: Builtin("apply_files, or apply_edit, with the case's fuzz", _engine),
-    OURS_GNU_MODE: Builtin('apply_files(strip=1, mode="gnu") with the case\'s fuzz', _engine),
-    GNU: Builtin("patch -p1 --force with the case's fuzz", commands.gnu_patch),
+    OURS: Builtin("apply_files or apply_edit", _engine),
+    OURS_GNU_MODE: Builtin('apply_files(strip=1, mode="gnu")', _engine),
+    GNU: Builtin(
+        "patch -p1 --batch --forward",
+        commands.gnu_patch,
+        f"That is how a careful script runs it. In the gate, it is run as {GNU_FORCED}.",
+    ),
+    GNU_FORCED: Builtin(
+        "patch -p1 --force",
+        partial(commands.gnu_patch, asking=("--force",)),
+        "--force switches off its check for a patch that is already applied. This is the "
+        'reference for mode="gnu".',
+    ),
     GIT: Builtin("git apply", commands.git_apply),
     "git-apply-recount": _git_apply_with(
         "--recount",
@@ -95,37 +147,68 @@ BUILTIN = {
     ),
     "git-apply-loose": _git_apply_with("--ignore-whitespace -C1 --unidiff-zero"),
     "swe-bench": Builtin(
-        "git apply, then with --3way, then --reject, then patch --batch --forward --fuzz=5 -p1, "
-        "with a reset before each; last, git apply --check --reverse",
+        "SWE-bench's chain of git apply and patch",
         commands.swe_bench,
+        "It tries git apply, then with --3way, then with --reject, then patch --batch --forward "
+        "--fuzz=5 -p1, with a reset before each. If all fail, the patch counts as applied when "
+        "git apply --check --reverse passes.",
     ),
     "busybox": Builtin("busybox patch -p1", _busybox),
-    "pypi-purepatch": Builtin(
-        "another author's package: apply_files with the case's fuzz, or apply_edit", _peer
-    ),
+    "pypi-purepatch": Builtin("another author's apply_files or apply_edit", _peer),
     "mpatch": Builtin("parse_auto, then apply_patches_to_dir(atomic=True)", _peer),
     "jsdiff": Builtin(
-        "parsePatch, then applyPatch on each file",
-        _jsdiff,
-        "It takes no git extensions, so is not given the cases that use them.",
+        "parsePatch, then applyPatch",
+        _on_node("jsdiff.cjs"),
+        "It leaves files to its caller. Ours carries out git's renames, copies and modes as its "
+        "README shows, keeps inside the tree, and writes only if every hunk fits.",
     ),
+    "patch-fixer": Builtin("fix_patch, then git apply", _peer),
     "patch-ng": Builtin("fromstring(...).apply", _peer),
-    "whatthepatch": Builtin("parse_patch and apply_diff, on one file", _peer),
+    "whatthepatch": Builtin(
+        "parse_patch and apply_diff, on one file",
+        _peer,
+        "It returns bare lines, which are given the file's own endings.",
+    ),
     "unipatch": Builtin("apply_patch, on one file", _peer),
     "apply-edit-block": Builtin("parse_blocks and apply_edits, on one file", _peer),
     "aider": Builtin(
-        "find_original_update_blocks, then do_replace",
+        "its coder's get_edits, then apply_edits",
         _peer,
-        "Here it writes only if every block fits; aider's own command keeps those that do.",
+        "The tree's files are in the chat, and it reads and writes them itself, in text mode. It "
+        "keeps the blocks that fit when another fails. Whole files go to its coder for them, "
+        "which knows fences but no tags.",
     ),
-    "openhands": Builtin("the editor's str_replace", _peer),
+    "openhands": Builtin("its file_editor and apply_patch tools", _peer),
+    "gemini": Builtin(
+        "Gemini CLI's replace tool",
+        _on_node("editors.cjs"),
+        "The product can also ask a model to mend an edit that misses. That is left out.",
+    ),
+    "pi": Builtin(
+        "its edit tool",
+        _on_node("editors.cjs", EditListWorker),
+        f"{_RESPELLED} It matches each edit of a call against the file as it was before the call.",
+    ),
+    "cline": Builtin("its editor and apply_patch tools", _on_node("editors.cjs")),
+    "hermes": Builtin("its patch tool, without linters", _peer),
+    "deepagents": Builtin("FilesystemBackend.edit", _peer),
+    "gptme": Builtin(
+        "its patch tool, on one file",
+        _peer,
+        "Each edit is given to it between its own markers, ORIGINAL and UPDATED.",
+    ),
+    "mcp-filesystem": Builtin("the reference MCP server's edit_file", _mcp_filesystem, _RESPELLED),
     "codex": Builtin("Codex's own program, as apply_patch", _codex),
     "codex-apply-patch": Builtin(
         "apply_patch",
         _peer,
         "This package on PyPI is a fork of Codex's code. Codex itself is codex.",
     ),
-    "openai-agents": Builtin("the sandbox tool's envelope parser, then apply_diff", _peer),
+    "openai-agents": Builtin(
+        "its patch parser, then apply_diff",
+        _peer,
+        "It leaves files to its caller. Ours keeps inside the tree, and writes only if all fits.",
+    ),
 }
 
 
@@ -134,3 +217,8 @@ def load(name: str) -> Patcher:
     if name not in BUILTIN:
         raise HarnessError(f"no patcher is named {name!r}; there are {', '.join(BUILTIN)}")
     return BUILTIN[name].load(name)
+
+
+def load_for_gate(name: str) -> Patcher:
+    """The gate holds mode="gnu" to a GNU patch that tries every hunk, as mode="gnu" does."""
+    return BUILTIN[GNU_FORCED].load(name) if name == GNU else load(name)

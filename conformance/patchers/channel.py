@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from ..scratch import remove
@@ -18,6 +18,7 @@ from . import process
 
 Message = dict[str, Any]
 
+_START_SECONDS = 120
 _LOG_LIMIT = 2000
 
 
@@ -31,9 +32,9 @@ class Channel:
     Without, it is a user's, and keeps their environment and working directory.
     """
 
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str] | None, timeout: float) -> None:
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str] | None, cwd: str = "") -> None:
         self._heard, self._log, self._has_ended = bytearray(), b"", False
-        self._allow(timeout)
+        self.allow(_START_SECONDS)
         with ExitStack() as stack:
             home = None
             if env is not None:
@@ -45,7 +46,7 @@ class Channel:
                 child = subprocess.Popen(
                     argv,
                     bufsize=0,
-                    cwd=home,
+                    cwd=cwd or home,
                     env=env,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
@@ -59,18 +60,24 @@ class Channel:
             self._open = [child.stderr.fileno(), self._replies]
             self.close = stack.pop_all().close
 
-    def send(self, request: Message, timeout: float) -> None:
-        """`timeout` covers all that follows, up to the next request."""
-        self._allow(timeout)
-        self._write(json.dumps(request).encode() + b"\n")
+    def allow(self, timeout: float) -> None:
+        """Set the deadline for all that follows."""
+        self._timeout, self._deadline = timeout, time.perf_counter() + timeout
+
+    def send(self, request: Message) -> None:
+        data = memoryview(json.dumps(request).encode() + b"\n")
+        with suppress(BrokenPipeError):  # it has exited, and `receive` will give its last words
+            while data:
+                if select.select(self._open, [self._requests], [], self._time_left())[1]:
+                    data = data[os.write(self._requests, data) :]
+                else:
+                    self._listen(0)
 
     def receive(self) -> Message:
         while b"\n" not in self._heard and len(self._heard) < process.OUTPUT_LIMIT:
             if self._has_ended:
                 raise Broken(f"it exited. {self._log.decode(errors='replace')}".strip())
-            if (left := self._deadline - time.perf_counter()) <= 0:
-                raise TimeoutError(f"no answer in {self._timeout:g} s")
-            self._listen(left)
+            self._listen(self._time_left())
         line, _, self._heard = self._heard.partition(b"\n")
         try:
             message = json.loads(line)
@@ -80,18 +87,10 @@ class Channel:
             raise Broken(f"expected one line with a JSON object, got {bytes(line[:200])!r}")
         return message
 
-    def _allow(self, timeout: float) -> None:
-        self._timeout, self._deadline = timeout, time.perf_counter() + timeout
-
-    def _write(self, data: bytes) -> None:
-        try:
-            if os.write(self._requests, data) == len(data):
-                return
-        except BrokenPipeError:
-            return  # it has exited, and `receive` will say so with its last words
-        except BlockingIOError:
-            pass
-        raise Broken("it does not read its requests")
+    def _time_left(self) -> float:
+        if (left := self._deadline - time.perf_counter()) <= 0:
+            raise TimeoutError(f"no answer in {self._timeout:g} s")
+        return left
 
     def _listen(self, seconds: float) -> None:
         for pipe in select.select(self._open, [], [], seconds)[0]:

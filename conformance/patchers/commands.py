@@ -109,10 +109,11 @@ def shell_command(name: str, takes: frozenset[str], line: str) -> Patcher:
     return ShellCommand(name, takes=takes, argv=("/bin/sh", "-c", line))
 
 
-def gnu_patch(name: str) -> Command:
+def gnu_patch(name: str, asking: tuple[str, ...] = ("--batch", "--forward")) -> Command:
+    """`asking` says what it does where it would ask. `--force` applies a patch a second time."""
     for program in filter(None, map(shutil.which, ("patch", "gpatch"))):
         if found := re.match(r"GNU patch (\S+)", _output(program, "--version")):
-            flags = ("-p1", "--force", "--verbose", "--no-backup-if-mismatch", "--reject-file=-")
+            flags = ("-p1", *asking, "--verbose", "--no-backup-if-mismatch", "--reject-file=-")
             return GnuPatch(name, found[1], _DIFFS, argv=(program, *flags))
     raise HarnessError(
         "neither `patch` nor `gpatch` on PATH is GNU patch: install it with "

@@ -13,7 +13,6 @@ from .base import ABILITIES, Patcher, Reply, Task
 from .channel import Broken, Channel, Message
 
 PROTOCOL = 2
-_START_SECONDS = 120
 
 
 @dataclass
@@ -61,7 +60,8 @@ class Worker(Patcher):
                 self._start()
             assert self._channel
             self._asked += 1
-            self._channel.send({"id": self._asked, **request}, timeout)
+            self._channel.allow(timeout)
+            self._channel.send({"id": self._asked, **request})
             while (number := (reply := self._channel.receive()).get("id")) != self._asked:
                 if number not in range(self._asked):
                     raise Broken(f"the reply to request {self._asked} has the id {number!r}")
@@ -76,7 +76,7 @@ class Worker(Patcher):
             channel.close()
 
     def _start(self) -> Message:
-        self._channel = Channel(self.argv, self.env, _START_SECONDS)
+        self._channel = Channel(self.argv, self.env)
         return self._channel.receive()
 
     def _hear(self, hello: Message) -> None:

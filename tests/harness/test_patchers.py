@@ -162,6 +162,8 @@ INPUTS = {
     "search-replace": {"patch": b"f.txt\n<<<<<<< SEARCH\nb\n=======\nB\n>>>>>>> REPLACE\n"},
     "v4a": {"patch": b"*** Begin Patch\n*** Update File: f.txt\n@@\n a\n-b\n+B\n*** End Patch\n"},
     "str-replace": {"patch": b"", "edit": Edit("f.txt", "b\n", "B\n")},
+    "json-edit": {"patch": b'{"file_path": "f.txt", "old_string": "b", "new_string": "B"}'},
+    "reply": {"patch": b"So:\n```diff\n--- a/f.txt\n+++ b/f.txt\n@@ @@\n a\n-b\n+B\n c\n```\n"},
 }
 
 
@@ -184,6 +186,9 @@ def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, 
                 prose = make_case(format=format, patch=b"I have made the change.\n", after=None)
                 # busybox exits 0 on finding no patch, and has no adapter that could say otherwise.
                 assert attempt(prose, patcher, 20).applied == (name == "busybox")
+        if "whole-file" in patcher.takes:
+            case = make_case(format="whole-file", patch=b"f.txt\n```\na\nB\nc\n```\n")
+            assert attempt(case, patcher, 20).outcome == "right"
         if "reverse" in patcher.takes:
             case = make_case(before=b"a\nB\nc\n", after=b"a\nb\nc\n", reverse=True)
             assert attempt(case, patcher, 20).outcome == "right"

@@ -69,7 +69,7 @@ def test_the_schemas_list_what_the_code_knows():
         (REPLY, "worker", "reply"),
     ],
 )
-def test_remembering_shapes_changes_no_verdict(value, name, part):
+def test_another_library_reads_the_schemas_as_we_do(value, name, part):
     schema, rng, verdicts = schemas.load(name), Random(0), set()
     plain = Draft202012Validator(schema["$defs"][part] if part else schema)
     for other in [value, *(changed(value, rng) for _ in range(600))]:
@@ -80,6 +80,12 @@ def test_remembering_shapes_changes_no_verdict(value, name, part):
         else:
             verdicts.add((True, plain.is_valid(other)))
     assert verdicts == {(True, True), (False, False)}
+
+
+def test_a_name_that_is_not_utf_8_is_checked_like_any_other():
+    schemas.check(CASE | {"before": {"caf\udce9": "\udce9"}}, "case")
+    with pytest.raises(ValueError, match="stay inside the tree"):
+        schemas.check(CASE | {"before": {"../caf\udce9": ""}}, "case")
 
 
 def test_whatever_passes_the_schema_loads_or_is_named():
