@@ -57,9 +57,10 @@ HEADINGS = {
     "Single faults from bug reports, logs and testing": "field placement reading result",
 }
 # The input follows its format to the letter, and quoted the file exactly when it was written.
+# `unified-plain` is not here: its context is thinner than git apply accepts.
 _WELL_FORMED = (
-    "clean plain new-file several-files replace-all file-operations whole-replaced history "
-    "history-backwards drifted removed-line-changed target-gone alike-plain git-*"
+    "clean drifted history history-backwards git-* sr-plain v4a-plain str-plain one-call "
+    "whole-replaced new-file replace-all file-operations removed-line-changed target-gone"
 )
 _FORMAT_PREFIX = re.compile(r"^(unified|sr|v4a|str|json|whole)-")
 

@@ -95,7 +95,7 @@ def _what_goes_wrong(run: Run) -> list[Section]:
     for name in _subjects_first([*patchers], run):
         bullets = damage.of(patchers[name], run.families)
         text = "" if bullets else f"It is right in all {len(patchers[name]):,} cases that it took."
-        folded = name not in run.subjects
+        folded = name not in run.subjects and len(patchers) > 5
         sections.append(Section(name, text, bullets=bullets, level=3, folded=folded))
     return sections
 
@@ -133,7 +133,8 @@ def _by_heading(run: Run) -> list[Section]:
     for format, rows in by_format(run.scored).items():
         names = _subjects_first([tally.patcher for tally in run.boards[format]], run)
         table = tables.matrix(rows, "heading", names, format=format)
-        sections.append(Section(f"{format}, by heading", table=table, level=3))
+        folded = len(sections) > 1
+        sections.append(Section(f"{format}, by heading", table=table, level=3, folded=folded))
         table = tables.matrix(rows, "family", names, format=format)
         sections.append(Section(f"{format}, by family", table=table, level=3, folded=True))
     return sections

@@ -60,7 +60,7 @@ BEATEN = (
 )
 BY_HEADING = (
     "A cell such as “9/12, 2 wrong” says that the patcher took 12 cases, and was right in 9 and "
-    "wrong in 2. It failed the other in a way that it reported."
+    "wrong in 2. In the other it refused, or failed in some other way."
 )
 POLICY = (
     "Reasonable tools differ on these, such as whether to add a file over another. The answer "
