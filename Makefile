@@ -16,7 +16,7 @@ $(READY): pyproject.toml
 	touch $@
 
 test: $(READY)
-	$(PROVIDE) diff git patch quilt dpkg-source chromium || test -z "$$CI"
+	$(PROVIDE) diff git patch quilt dpkg-source chromium firefox-esr || test -z "$$CI"
 	$(BIN)/python -m pytest -q -n 2 -rfEs
 
 lint: $(READY)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-_EXTRA = ("jinja2", "jsonschema_rs", "matplotlib", "pandas", "tabulate", "tqdm")
+_EXTRA = ("jinja2", "jsonschema_rs", "matplotlib", "tabulate", "tqdm")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

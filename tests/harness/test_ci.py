@@ -73,7 +73,9 @@ def test_a_saved_baseline_is_small_steady_and_binding(harness, make_case):
     cases = [make_case("taken"), make_case("other", format="v4a")]
     for name in ("first", "second"):
         harness("run", f"--command=mine={RIGHT}", "--save-baseline", name, cases=cases)
-    first, second = ([*map(json.loads, Path(n).read_text().splitlines())] for n in ("first", "second"))
+    first, second = (
+        [*map(json.loads, Path(n).read_text().splitlines())] for n in ("first", "second")
+    )
     assert [row["case"] for row in first] == ["taken"]
     assert [row | {"corpus_name": ""} for row in first] == [r | {"corpus_name": ""} for r in second]
 
@@ -126,14 +128,16 @@ def test_a_sample_put_beside_a_full_run_is_named(harness, make_case):
     cases = [make_case("a"), make_case("b")]
     harness("run", "--command=all=true", cases=cases, out="whole")
     harness("run", "--command=few=true", "--limit=1", cases=cases, out="part")
-    assert "a sample of these cases: few on 1." in " ".join(harness("report", "whole", "part")[1].split())
+    assert "a sample of these cases: few on 1." in " ".join(
+        harness("report", "whole", "part")[1].split()
+    )
 
 
 def test_a_run_without_a_page_needs_no_plotting_library(tmp_path):
     argv = ["run", "--command=mine=true", "--family=clean", "--limit=1", "--no-page", "--out=."]
     program = (
-        "import sys; sys.modules.update(pandas=None, matplotlib=None, numpy=None)\n"
-        "from purepatch_conformance.__main__ import main; sys.exit(main())"
+        "import sys; from purepatch_conformance.__main__ import main\n"
+        "sys.exit(main() or sorted({'pandas', 'matplotlib', 'numpy'} & {*sys.modules}) or 0)"
     )
     subprocess.run([sys.executable, "-c", program, *argv], cwd=tmp_path, check=True)
     assert [path.name for path in tmp_path.iterdir()] == ["results.jsonl"]

@@ -254,7 +254,9 @@ def test_a_term_is_defined_ahead_of_its_use(report):
     text = report.locator("body").inner_text().lower()
     for term in ("solvable", "policy", "hunk", "twin", "family", "fuzz"):
         assert term in report.locator("dt").all_inner_texts()
-        assert re.search(rf"(?m)^{term} \w", text).start() == re.search(rf"\b{term}\b", text).start()
+        assert (
+            re.search(rf"(?m)^{term} \w", text).start() == re.search(rf"\b{term}\b", text).start()
+        )
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
