@@ -157,8 +157,9 @@ def _markdown_text(text: object) -> str:
 
 
 def _markdown_table(table: Table) -> str:
-    lines = [[*table[0]], ["---"] * len(table[0]), *([*line.values()] for line in table)]
-    return "\n".join(f"| {' | '.join(_markdown_text(c).strip() for c in line)} |" for line in lines)
+    lines = [[_markdown_text(cell).strip() for cell in line.values()] for line in table]
+    header = [_markdown_text(name).strip() for name in table[0]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
 
 
 def _save(path: Path, data: bytes) -> Path:
