@@ -27,8 +27,8 @@ from . import (
 from .case import Case
 from .display import visible
 from .errors import HarnessError
-from .logs import importer
-from .logs.repository import Repository
+from .logs import clones, importer, predictions
+from .logs.repository import Origin, Repository
 from .patchers import builtin
 from .patchers.base import Patcher
 from .patchers.commands import shell_command
@@ -154,7 +154,11 @@ def import_logs(args: Namespace) -> int:
     if args.base and not args.repo:
         raise HarnessError("--base needs --repo")
     repository = Repository(args.repo, args.base) if args.repo else None
-    print(importer.import_logs(args.logs, args.out, repository))
+    origin = Origin(repository)
+    if args.tasks:
+        copies = clones.Clones(args.repos or clones.default_base(), clones.default_cache())
+        origin = predictions.origin_of_tasks(args.tasks, repository, copies)
+    print(importer.import_logs(args.logs, args.out, origin))
     return 0
 
 

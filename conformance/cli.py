@@ -107,6 +107,8 @@ def _parser() -> argparse.ArgumentParser:
     option("--out", type=Path, required=True, metavar="DIR", help="the corpus, with your source")
     option("--repo", type=Path, metavar="DIR", help="a git repository, for files that a log lacks")
     option("--base", metavar="COMMIT", help="the commit at which the sessions began")
+    option("--tasks", type=Path, metavar="FILE", help="each prediction's repo and base_commit")
+    option("--repos", metavar="ADDRESS", help="holds each task's OWNER/NAME (https://github.com)")
 
     option = add("report", actions.render).add_argument
     option("results", nargs="+", type=Path, metavar="FILE")

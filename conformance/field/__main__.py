@@ -12,11 +12,11 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from .. import environments
 from ..case import Case
 from ..corpus import Corpus
 from ..display import visible
 from ..errors import HarnessError
+from ..logs import clones
 from ..patchers import builtin
 from ..patchers.worker import Worker
 from ..signals import Stopped
@@ -39,8 +39,7 @@ def main(argv: Sequence[str], sources: Sequence[recipe.Source] = recipe.SOURCES)
 def _parser(sources: list[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m conformance.field", description=__doc__)
     option = parser.add_argument
-    base = os.environ.get("PUREPATCH_FIELD_BASE", "https://github.com")
-    cache = os.environ.get("PUREPATCH_FIELD_CACHE", environments.cache_directory() / "field")
+    base, cache = clones.default_base(), clones.default_cache()
     option("--base", default=base, help="the address or folder that holds OWNER/NAME (%(default)s)")
     option("--cache", type=Path, default=cache, metavar="DIR", help="(%(default)s)")
     option("--source", action="append", choices=sources, help="only this source; repeatable")

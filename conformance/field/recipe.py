@@ -5,20 +5,23 @@ A case's family is its source's name, and its `about` is the model that wrote it
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .. import corpus
 from ..case import Case
+from ..judge import input_of
+from ..logs.clones import Clones, Unavailable
 from ..logs.packing import Packer
 from ..logs.repository import Repository
-from . import replies
-from .clones import Clones, Unavailable
+from . import agent_logs, replies
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,8 @@ class Source:
     commit: str
     licence: str
     holds: str
-    cases: Callable[[Repository, Clones], Iterable[Case]]
+    # Saves the cases. For logs, it returns how many calls it left out, by cause.
+    read: Callable[[Repository, Clones, replies.Save], Counter[str] | None]
     hash: str  # how the hash of its corpus starts, when everything could be had
 
 
@@ -61,6 +65,33 @@ SOURCES = (
         replies.llm_patch,
         "32bd6536b051",
     ),
+    Source(
+        "context-bench",
+        "jiayuanz3/SWEContextBench",
+        "31bb04155f52b184bf31b220e3cff0607ac9c953",
+        "no licence file",
+        "Logs of Claude Code 2.0: `cases/*Past Experience/*.jsonl`",
+        agent_logs.context_bench,
+        "",
+    ),
+    Source(
+        "fastxyz",
+        "fastxyz/SWE-bench",
+        "e7a9e2677429d338b77eb4907641ad4325b40eb8",
+        "MIT",
+        "Logs of Codex and of Claude Code 2.1: `results/*/*/transcripts/*.jsonl.gz`",
+        agent_logs.fastxyz,
+        "",
+    ),
+    Source(
+        "iso-bench",
+        "ISO-Bench/ISO-Bench",
+        "9cc08ddd1011a34c49b43c22671ae639f16a21d3",
+        "Apache-2.0",
+        "Logs of TRAE, with most of the rejected calls: each `trajectory.json` under 4 MiB",
+        agent_logs.iso_bench,
+        "",
+    ),
 )
 
 
@@ -68,7 +99,7 @@ def load(source: Source, base: str, cache: Path) -> corpus.Corpus:
     """The source's cases, from the cache if it has the pinned corpus."""
     directory = cache / "corpora" / f"{source.name}-{source.hash}"
     if not directory.exists():
-        directory = _build(source, Clones(base, cache / "clones"), directory.parent)
+        directory = _build(source, Clones(base, cache), directory.parent)
     return corpus.load(directory)
 
 
@@ -76,17 +107,21 @@ def _build(source: Source, clones: Clones, corpora: Path) -> Path:
     print(f"building the cases of {source.name}", file=sys.stderr)
     corpora.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=corpora) as temporary:
-        stage, seen = Path(temporary, "corpus"), set()
+        stage = Path(temporary, "corpus")
         with corpus.Writer(stage) as writer:
-            packer = Packer(writer)
-            for case in source.cases(clones.at(source.repository, source.commit), clones):
-                if case.id not in seen:
-                    seen.add(case.id)
-                    name = f"{source.name}-{case.id.rpartition('-')[2]}"
-                    packer.add(replace(case, id=name, family=source.name))
+            packer, seen = Packer(writer), set()
+
+            def save(case: Case) -> None:
+                parts = [input_of(case), *(file.data for file in case.before.values())]
+                name = hashlib.sha256(b"\0".join(parts)).hexdigest()[:12]
+                if name not in seen:
+                    seen.add(name)
+                    packer.add(replace(case, id=f"{source.name}-{name}", family=source.name))
+
+            left_out = source.read(clones.at(source.repository, source.commit), clones, save)
             if not seen:
                 raise Unavailable(f"{source.repository} holds no edit")
-            writer.commit({"version": "unversioned"})
+            writer.commit({"version": "unversioned", "left_out": left_out or {}})
         built = corpus.load(stage).hash[:12]
         if built != source.hash:
             print(f"{source.name} has the hash {built}, not {source.hash}", file=sys.stderr)

@@ -2,41 +2,42 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from ..case import Basis, Case, File, Format, Tree
+from ..logs.clones import Clones
 from ..logs.repository import Repository
-from .clones import Clones
+from . import tasks
 from .reading import hunks_in, paths_in
 
+Save = Callable[[Case], None]
 _END_TOKEN = re.compile(r"<\|(endoftext|im_end)\|>")
 _AGENTLESS_RUNS = ("0e0c325", "1e1deae", "b7f60c0")  # later commits drop their output
 
 
-def swe_bench_outputs(source: Repository, clones: Clones) -> Iterator[Case]:
+def swe_bench_outputs(source: Repository, clones: Clones, save: Save) -> None:
     for path in source.matching(r"outputs/[^/]+\.jsonl"):
         for row in map(json.loads, source.contents(path).splitlines()):
             reply, *ended = _END_TOKEN.split(row["full_output"], maxsplit=1)
             if before := _files_of_task(row["instance_id"], reply, clones):
                 model = row["model_name_or_path"].rpartition("/")[2]
-                yield _case(model, "unified", before, reply, cut_off=not (ended or _closes(reply)))
+                save(_case(model, "unified", before, reply, cut_off=not (ended or _closes(reply))))
 
 
-def agentless(source: Repository, clones: Clones) -> Iterator[Case]:
+def agentless(source: Repository, clones: Clones, save: Save) -> None:
     for run in map(source.at, _AGENTLESS_RUNS):
         for path in run.matching(r".*/output\.jsonl"):
             settings = json.loads(run.contents(path.replace("output.jsonl", "args.json")))
             for row in map(json.loads, run.contents(path).splitlines()):
                 for reply in row["raw_output"]:
                     if before := _files_of_task(row["instance_id"], reply, clones):
-                        yield _case(settings["model"], "search-replace", before, reply)
+                        save(_case(settings["model"], "search-replace", before, reply))
 
 
-def llm_patch(source: Repository, clones: Clones) -> Iterator[Case]:
+def llm_patch(source: Repository, clones: Clones, save: Save) -> None:
     """The model was shown one file. Its headers are given that name, as its caller knew it."""
     originals = source.matching(r"benchmarks/generated/.*/before\.\w+")
     beside = {posixpath.dirname(path): path for path in originals}
@@ -46,7 +47,7 @@ def llm_patch(source: Repository, clones: Clones) -> Iterator[Case]:
         reply = source.contents(path).decode()
         reply = re.sub(r"(?m)^--- .*\n\+\+\+ .*", f"--- a/{name}\n+++ b/{name}", reply)
         if hunks_in(reply):
-            yield _case(model, "unified", {name: File(source.contents(beside[folder]))}, reply)
+            save(_case(model, "unified", {name: File(source.contents(beside[folder]))}, reply))
 
 
 def _closes(reply: str) -> bool:
@@ -57,14 +58,12 @@ def _closes(reply: str) -> bool:
 
 def _files_of_task(task: str, reply: str, clones: Clones) -> Tree:
     """The files that the reply names. Empty if it holds no edit, or names none that exists."""
-    if not hunks_in(reply) or not (repository := clones.of_task(task)):
+    if not hunks_in(reply) or not (repository := tasks.repository_of(task, clones)):
         return {}
     found = {path: repository.file(path) for path in paths_in(reply)}
     return {path: File(data) for path, data in found.items() if data is not None}
 
 
 def _case(model: str, format: Format, before: Tree, reply: str, *, cut_off: bool = False) -> Case:
-    patch = reply.encode()
-    name = hashlib.sha256(b"\0".join([patch, *(file.data for file in before.values())]))
     basis: Basis = "intent" if cut_off else "unjudged"
-    return Case(name.hexdigest()[:12], "", format, basis, before, None, patch, about=model)
+    return Case("", "", format, basis, before, None, reply.encode(), about=model)

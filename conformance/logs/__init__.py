@@ -8,10 +8,14 @@ _AGENTS = {
     "codex": "Codex",
     "trae": "TRAE",
     "openhands": "OpenHands",
+    "messages": "the logged tool",
     "plain": "the logged tool",
 }
 FAMILIES = {
     f"{agent}-{verdict}": f"Calls that {tool} {verdict}, judged by {judge}."
     for agent, tool in _AGENTS.items()
     for verdict, judge in (("accepted", "its result"), ("rejected", "the model's retry, if any"))
-} | {"plain-unknown": "Calls logged with no result: only a single literal match is judged."}
+} | {
+    f"{agent}-unknown": "Edits logged with no result: only a single literal match is judged."
+    for agent in ("plain", "messages", "predictions")
+}

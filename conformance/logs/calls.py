@@ -14,8 +14,8 @@ Texts = dict[str, str]  # whole files, by their paths in the log
 class Cause(Enum):
     NOT_LOGGED = "the log lacks the file; --repo and --base can supply it"
     NO_BASE = "the log lacks the file, and names no commit of --repo; give --base"
+    NO_TASK = "its task's base commit is not known; give --tasks, or --repo and --base"
     NOT_IN_BASE = "the file is in neither the log nor the base commit"
-    NULL_FILE = "the log gives null for the file"
     TOUCHED = "a command may have changed the file"
     DIFFERS = "the file as rebuilt does not agree with the log"
     UNFOLLOWED = "an earlier change to the file could not be followed"
@@ -31,6 +31,7 @@ class Cause(Enum):
     OTHER_REJECTION = "it was rejected for something other than its text"
     NO_SEARCH = "it writes a whole file, or at a line number, so has nothing to match"
     SEVERAL_EDITS = "a rejected list of edits, which a case cannot hold"
+    NO_EDIT = "it holds no edit"
     MALFORMED = "its arguments cannot be read"
 
 
@@ -45,6 +46,7 @@ class Call:
     format: Format = "str-replace"
     input: Edit | str = ""  # with relative paths
     names: Mapping[str, str] = field(default_factory=dict)  # each path in the log, made relative
+    model: str = ""
 
 
 def lines_of(text: str) -> list[str]:

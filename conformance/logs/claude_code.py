@@ -1,4 +1,4 @@
-"""Claude Code's transcripts. An accepted Edit carries its whole file."""
+"""Claude Code's transcripts. An accepted Edit carries its whole file, or from 2.1 a small one."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ class ClaudeCode(Reader):
         details = record.get("toolUseResult") or record.get("tool_use_result")
         for block in blocks:
             if block.get("type") == "tool_use" and block.get("name") in _FOLLOWED:
+                self.session.model = text(mapping(record.get("message")).get("model"))
                 self._uses[text(block.get("id"))] = block
                 self._run(block)
                 if len(self._uses) > MOST_UNANSWERED:
@@ -80,6 +81,8 @@ class ClaudeCode(Reader):
         if tool in _EDITS and failed:
             with session.attempt(key):
                 self._rejected(key, path, given, said or text(details))
+        elif mapping(details).get("staged"):  # proposed, and not written
+            session.leave_out(key, Cause.OTHER_REJECTION)
         elif tool in _EDITS:
             with session.attempt(key, [path]):
                 self._accepted(key, path, given, mapping(details))
@@ -124,15 +127,13 @@ class ClaudeCode(Reader):
 
     def _accepted(self, key: str, path: str, given: Record, details: Record) -> None:
         edits, session = _edits(given), self.session
-        before = details.get("originalFile", details.get("originalFileContents", ...))
+        before = details.get("originalFile", details.get("originalFileContents"))
         if isinstance(before, str):
             session.see(path, before)
         if details.get("userModified"):
             raise LeftOut(Cause.USER_MODIFIED)
         if not edits[0][0].old:
             raise LeftOut(Cause.NO_SEARCH)
-        if before is None:
-            raise LeftOut(Cause.NULL_FILE)
         states = _states(session.files.text(path), edits, details)
         for number, (gist, every) in enumerate(edits):
             call = session.replacement(key + "+" * number, path, gist.old, gist.new, every)

@@ -49,6 +49,13 @@ class Files:
             self.root = self._top = ""
         self.root = self.root or directory
 
+    def find_root(self, path: str) -> None:
+        """For a log that names no directory: an absolute path in the repository shows it."""
+        if not self.root and (name := self._in_repository(path)) and path != f"/{name}":
+            earlier = {seen[1:] for seen in (*self._known, *self._lost)}  # by relative paths
+            self._touched[Cause.UNFOLLOWED].add(Reach(earlier))
+            self.root = path.removesuffix(name)
+
     def relative(self, path: str, directory: str = "") -> str:
         """A name that tells nothing of the machine: outside the project, only the file's own."""
         for root in filter(None, (directory, self.root, self._top)):

@@ -29,6 +29,7 @@ class Harvest:
         self.imported: Counter[tuple[str, Kind]] = Counter()
         self.left_out: Counter[tuple[str, Cause]] = Counter()
         self.repeats = 0
+        self.logs: Counter[str] = Counter()  # read and unknown ones, and damaged lines
         self._save, self._spool = save, spool
         self._cases: set[bytes] = set()
         self._calls: dict[bytes, Cause | None] = {}
@@ -62,6 +63,7 @@ class Harvest:
                     call.input.encode() if isinstance(call.input, str) else b"",
                     edit,
                     may_refuse,
+                    about=call.model,
                 )
             )
         except ValueError as error:

@@ -12,10 +12,10 @@ from .harvest import Kind
 from .reader import Reader, key_of, string
 from .records import Record, mapping, text, unquoted
 
-_PATH = ("path", "file_path", "filePath")
-_OLD = ("old", "old_str", "old_string", "oldString", "old_text", "oldText")
-_NEW = tuple(name.replace("old", "new") for name in _OLD)
-_ALL = ("all", "replace_all", "replaceAll")
+PATH = ("path", "file_path", "filePath")
+OLD = ("old", "old_str", "old_string", "oldString", "old_text", "oldText")
+NEW = tuple(name.replace("old", "new") for name in OLD)
+ALL = ("all", "replace_all", "replaceAll")
 _SIGNS: dict[Format, str] = {
     "v4a": r"(?m)^\s*\*\*\* (Begin Patch|(Add|Update|Delete) File:)",
     "search-replace": r"(?m)^\s*[<-]{3,} ?SEARCH",
@@ -25,9 +25,13 @@ _NAMED = (
     r"(?m)^\*\*\* (?:\w+ File|Move to): *(.*\S)",
     r"(?m)^--- .*\n\+\+\+ (?:b/)?(?!/dev/null)([^\t\r\n]+)",
     r"(?m)^--- (?:a/)?(?!/dev/null)([^\t\r\n]+).*\n\+\+\+ ",
-    r"(?m)^([^\s`]+)\s*\n(?:```.*\n)?[<-]{3,} ?SEARCH",
+    r"(?m)^rename (?:from|to) (.*\S)",
+    r"(?m)^(?:#+ )?([^\s`]+)\s*\n(?:```.*\n)?[<-]{3,} ?SEARCH",
 )
-_CREATED = r"(?m)^(?:\*\*\* (?:Add File|Move to): *|--- /dev/null.*\n\+\+\+ (?:b/)?)([^\t\r\n]*\S)"
+_CREATED = (
+    r"(?m)^(?:\*\*\* (?:Add File|Move to): *|rename to |--- /dev/null.*\n\+\+\+ (?:b/)?)"
+    r"([^\t\r\n]*\S)"
+)
 _FILE_NAME = r"[\w./\\:-]*\w\.[A-Za-z]\w*"
 
 
@@ -36,22 +40,23 @@ class Plain(Reader):
 
     @staticmethod
     def claims(record: Record) -> bool:
-        has_file = any(name in record for name in ("file", "before", *_PATH))
+        has_file = any(name in record for name in ("file", "before", *PATH))
         return ("edit" in record or "patch" in record) and (has_file or "result" in record)
 
     def read(self, record: Record) -> None:
         key = key_of(record)
+        self.session.model = text(record.get("model"))
         with self.session.attempt(key):
-            self._add(key, record)
+            self.add(key, record)
         self.close()
 
-    def _add(self, key: str, record: Record) -> None:
+    def add(self, key: str, record: Record) -> None:
         given, files = record.get("edit", record.get("patch")), self.session.files
         is_call = record.get("format") in (None, "str-replace")
         arguments, patch = unquoted(given) if is_call else {}, text(given)
-        files.root = text(record.get("cwd"))
-        named = [name for pattern in _NAMED for name in re.findall(pattern, patch)]
-        stated = string(record, *_PATH, default="") or string(arguments, *_PATH, default="")
+        files.root = text(record.get("cwd")) or files.root
+        named = named_by(patch)
+        stated = string(record, *PATH, default="") or string(arguments, *PATH, default="")
         content = record.get("before", record.get("file"))
         if "before" in record:
             stated = stated or text(record.get("file"))
@@ -77,11 +82,11 @@ class Plain(Reader):
         else:
             kind = Kind.UNKNOWN if after is None else Kind.ACCEPTED
         if arguments:
-            every = any(arguments.get(name) is True for name in _ALL)
-            edit = Edit(names[path], string(arguments, *_OLD), string(arguments, *_NEW), every)
+            every = any(arguments.get(name) is True for name in ALL)
+            edit = Edit(names[path], string(arguments, *OLD), string(arguments, *NEW), every)
             if path not in before:
                 raise LeftOut(Cause.MALFORMED)
-            call = Call(key, "str-replace", edit, names)
+            call = Call(key, "str-replace", edit, names, self.session.model)
             matches = before[path].count(edit.old) if edit.old else 0
             if kind is Kind.UNKNOWN and (matches == 1 or (matches and every)):
                 kind = Kind.LITERAL
@@ -91,7 +96,7 @@ class Plain(Reader):
             if not patch or format == "str-replace" or format not in get_args(Format):
                 raise LeftOut(Cause.MALFORMED)
             patch = _headed(_renamed(patch, names), names[path])
-            call = Call(key, cast(Format, format), patch, names)
+            call = Call(key, cast(Format, format), patch, names, self.session.model)
         if after == before:
             raise LeftOut(Cause.NO_CHANGE)
         self.harvest.add(self.agent, call, kind, before, after)
@@ -101,6 +106,11 @@ class Plain(Reader):
         if re.match(r"/|[A-Za-z]:[\\/]|\.\./", name):
             return files.relative(absolute(name, files.root))
         return absolute(name, "/")[1:]
+
+
+def named_by(patch: str) -> list[str]:
+    """The paths in the headers of the edits that a text holds."""
+    return [name for pattern in _NAMED for name in re.findall(pattern, patch)]
 
 
 def _by_path(content: object) -> object:

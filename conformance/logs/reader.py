@@ -9,7 +9,7 @@ from pathlib import Path
 from .calls import Cause, LeftOut
 from .harvest import Harvest
 from .records import Record
-from .repository import Repository
+from .repository import Origin
 from .retries import Gist
 from .session import Session
 from .shell import named_in
@@ -22,9 +22,9 @@ class Reader:
 
     agent = ""
 
-    def __init__(self, log: Path, harvest: Harvest, repository: Repository | None) -> None:
-        self.log, self.harvest, self.repository = log, harvest, repository
-        self.session = Session(self.agent, harvest, repository)
+    def __init__(self, log: Path, harvest: Harvest, origin: Origin) -> None:
+        self.log, self.harvest, self.origin = log, harvest, origin
+        self.session = Session(self.agent, harvest, origin.repository)
         self.start()
 
     def start(self) -> None:
@@ -44,7 +44,7 @@ class Reader:
     def close(self) -> None:
         """End the session. More records begin another."""
         self.session.close()
-        self.session = Session(self.agent, self.harvest, self.repository)
+        self.session = Session(self.agent, self.harvest, self.origin.repository)
 
     def reject_replacement(
         self, key: str, path: str, gist: Gist, every: bool, *, ambiguous: bool

@@ -1,4 +1,4 @@
-"""A log file as a stream of JSON records, in bounded memory. Knows no agent's ways."""
+"""A log file as a stream of JSON records, in bounded memory."""
 
 from __future__ import annotations
 
@@ -35,6 +35,10 @@ class Damage:
 
 def records(path: Path, advance: Callable[[int], object]) -> Iterator[tuple[int, Record | Damage]]:
     """Each record with its line. `advance` hears how many more bytes of the file were read."""
+    if path.is_dir():
+        for event in event_files(path):
+            yield from records(event, advance)
+        return
     number, done = 0, 0
     try:
         with path.open("rb") as raw:
@@ -46,6 +50,11 @@ def records(path: Path, advance: Callable[[int], object]) -> Iterator[tuple[int,
                     done = raw.tell()
     except (OSError, EOFError, zlib.error) as error:
         yield number + 1, Damage(f"cannot be read from here on: {error}")
+
+
+def event_files(folder: Path) -> list[Path]:
+    """The OpenHands SDK writes one log as a folder, with a numbered file for each event."""
+    return sorted(folder.glob("event-[0-9]*.json"))
 
 
 def mapping(value: object) -> Record:

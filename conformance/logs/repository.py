@@ -5,10 +5,21 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from ..errors import HarnessError
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the files that a log lacks come from."""
+
+    repository: Repository | None = None
+    # The repository of a SWE-bench task, with the task's commit as its base.
+    of_task: Callable[[str], Repository | None] | None = None
 
 
 class Repository:

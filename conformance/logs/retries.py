@@ -26,13 +26,10 @@ class Gist:
         signed = {"-": old - new, "+": new - old}
         return Counter({sign + t: n for sign, tokens in signed.items() for t, n in tokens.items()})
 
-    def resembles(self, other: Gist) -> bool:
-        """It makes much the same change, or is about much the same text."""
-        return _likeness(self.change(), other.change()) > 0.5 or self.overlap(other) >= 0.6
-
-    def overlap(self, other: Gist) -> float:
-        pairs = ((self.old, other.old), (self.new, other.new))
-        return max(_likeness(*(Counter(_WORD.findall(side)) for side in pair)) for pair in pairs)
+    def shares_text_with(self, other: Gist) -> bool:
+        """Most of the words of the shorter are in the longer."""
+        a, b = (Counter(_WORD.findall(f"{gist.old} {gist.new}")) for gist in (self, other))
+        return 2 * (a & b).total() >= min(a.total(), b.total())
 
 
 @dataclass
@@ -46,7 +43,6 @@ class Rejection:
     # The files that nothing has changed since, each with whether any command has run.
     unchanged: dict[str, bool] = field(default_factory=dict)
     after: dict[str, str | None] = field(default_factory=dict)
-    _followed: set[str] = field(default_factory=set)
     _unmade: dict[str, Counter[str]] = field(default_factory=dict)
 
     def see(self, path: str, text: str) -> None:
@@ -61,24 +57,14 @@ class Rejection:
 
     def follow(self, path: str, gist: Gist, before: str | None, after: str | None) -> None:
         """Take in an accepted change, if it is the retry, or a further piece of it."""
-        is_next = path not in self._followed
-        self._followed.add(path)
         self.unchanged.pop(path, None)
         if path not in self.gists or path in self.lacking:
             return
-        change, unmade = gist.change(), self._unmade.get(path)
-        if unmade is None:
-            if not gist.resembles(self.gists[path]):
-                # The file's very next edit needs less likeness, but gives way to a better one.
-                if is_next and before == self.before.get(path):
-                    if gist.overlap(self.gists[path]) >= 0.4:
-                        self.after[path] = after
-                return
-            start, unmade = self.before.get(path), self.gists[path].change()
-        elif change and (change & unmade).total() >= 0.8 * change.total():
-            start = self.after[path]
-        else:
+        change, unmade = gist.change(), self._unmade.get(path, self.gists[path].change())
+        is_piece = not change - unmade if change else not unmade and path not in self.after
+        if not is_piece or not gist.shares_text_with(self.gists[path]):
             return
+        start = self.after.get(path, self.before.get(path))
         if start != before:
             if start is None or before is None or after is None:
                 return
@@ -88,15 +74,8 @@ class Rejection:
 
     @property
     def is_retried(self) -> bool:
-        return self.after.keys() == self.gists.keys()
-
-    @property
-    def is_settled(self) -> bool:
+        """Whether later calls added and removed the very words that this one asked for."""
         return self._unmade.keys() == self.gists.keys() and not any(self._unmade.values())
-
-
-def _likeness(a: Counter[str], b: Counter[str]) -> float:
-    return 2 * (a & b).total() / max(a.total() + b.total(), 1)
 
 
 def _carried_over(before: str, after: str, onto: str) -> str | None:

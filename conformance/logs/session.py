@@ -19,6 +19,7 @@ _PATIENCE = 20  # how many edit calls a rejected one waits for its retry
 class Session:
     def __init__(self, agent: str, harvest: Harvest, repository: Repository | None) -> None:
         self.files = Files(repository)
+        self.model = ""  # that writes the calls
         self._agent, self._harvest = agent, harvest
         self._shell = Shell()
         self._calls = 0
@@ -26,7 +27,7 @@ class Session:
 
     def replacement(self, key: str, path: str, old: str, new: str, every: bool = False) -> Call:
         name = self.files.relative(path)
-        return Call(key, "str-replace", Edit(name, old, new, every), {path: name})
+        return Call(key, "str-replace", Edit(name, old, new, every), {path: name}, self.model)
 
     @contextmanager
     def attempt(self, key: str, written: Sequence[str] = ()) -> Iterator[None]:
@@ -136,7 +137,7 @@ class Session:
         self._calls += 1
         waiting, self._waiting = self._waiting, []
         for since, rejection in waiting:
-            if rejection.is_settled or self._calls - since > _PATIENCE:
+            if rejection.is_retried or self._calls - since > _PATIENCE:
                 self._settle(rejection)
             else:
                 self._waiting.append((since, rejection))

@@ -121,6 +121,12 @@ class Shell:
                 reach.add(named_in(bare))
         return reach
 
+    def _script(self, program: str, names: list[str]) -> str:
+        """What the session wrote under the name of the program, or of its first argument."""
+        return "\n".join(
+            self._scripts.get(posixpath.basename(w), "") for w in (program, *names[:1])
+        )
+
     def _run(self, words: list[str], fed: str, depth: int) -> Reach:
         if words[:3] in (["conda", "run", "-n"], ["conda", "run", "-p"]):
             words = words[4:]
@@ -156,15 +162,14 @@ class Shell:
         ):
             return _files(names)
         if _SHELLS.fullmatch(program) or program.endswith(".sh"):
-            scripts = [self._scripts.get(posixpath.basename(w), "") for w in (program, *names[:1])]
-            inline = names[:1] if any(re.fullmatch(r"-\w*c", word) for word in given) else []
-            return self.reach("\n".join([*scripts, *inline, fed]), depth + 1)
+            is_inline = any(re.fullmatch(r"-\w*c", word) for word in given)
+            code = "".join(names[:1]) if is_inline else self._script(program, names)
+            return self.reach(f"{code}\n{fed}", depth + 1)
         if _INTERPRETERS.fullmatch(program) and "-m" in given:
             return self._run(given[given.index("-m") + 1 :], fed, depth)
         if _INTERPRETERS.fullmatch(program) or program in self._scripts:
-            scripts = [self._scripts.get(posixpath.basename(w), "") for w in (program, *names[:1])]
-            inline = names if {"-c", "-e"} & set(given) else []
-            code = "\n".join([*scripts, *inline, fed])
+            is_inline = "-c" in given or "-e" in given
+            code = "\n".join([*(names if is_inline else [self._script(program, names)]), fed])
             if not _SCRIPT_WRITES.search(code):
                 return Reach()
             if _SCRIPT_WALKS.search(code):

@@ -1,4 +1,4 @@
-"""TRAE and OpenHands, which both use a copy of Anthropic's text editor. Neither logs the file."""
+"""TRAE and OpenHands, which both use a copy of Anthropic's text editor."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from .files import absolute
 from .reader import MOST_UNANSWERED, Reader, key_of, string
 from .records import Record, mapping, mappings, records, text, unquoted
 from .retries import Gist
-from .shell import Reach
+from .shell import Reach, named_in
 
 _NUMBERED = re.compile(r"(?m)^ *(\d+)\t(.*)")
 _CUT = re.compile(r"<response clipped>|\[\.\.\. Observation truncated")
@@ -32,7 +32,7 @@ class _TextEditor(Reader):
         path = absolute(text(given.get("path")), session.files.root)
         if command == "view":
             if succeeded and _NUMBERED.search(said):
-                session.check(path, lambda known: self._shows(said, known))
+                self.viewed(path, given, said)
             return
         undoable = self._undoable
         if succeeded is not False:
@@ -59,6 +59,9 @@ class _TextEditor(Reader):
                 session.leave_out(key, Cause.NO_SEARCH)
             else:  # an older edit undone, or an edit that another model wrote out
                 raise LeftOut(Cause.NO_SEARCH)
+
+    def viewed(self, path: str, given: Record, said: str) -> None:
+        self.session.check(path, lambda known: self._shows(said, known))
 
     def _accepted(self, key: str, path: str, gist: Gist, said: str) -> None:
         before = self.session.files.text(path)
@@ -150,6 +153,7 @@ class Trae(_TextEditor):
         task, files = text(record.get("task")), self.session.files
         root = re.search(r"(?:in the directory|root path\]?:?)\s+`?(/[^\s`]*)", task)
         files.root = root[1].rstrip(".,;:") if root else ""
+        self.session.model = text(record.get("model"))
         for journal in self.log.parent.glob("journal.json*"):
             for _, entry in records(journal, lambda size: None):
                 files.name_base(mapping(mapping(entry).get("commits")).get("pre"), overrides=True)
@@ -169,6 +173,13 @@ class Trae(_TextEditor):
                     self.session.lose(absolute(text(given.get("file_path")), files.root))
         self.close()
 
+    def viewed(self, path: str, given: Record, said: str) -> None:
+        """A listing of a whole file is the very text that this editor matches against."""
+        super().viewed(path, given, said)
+        is_whole = given.get("view_range") in (None, [], [1, -1]) and not _CUT.search(said)
+        if is_whole and self.session.files.known(path) is None:
+            self.session.see(path, "\n".join(line for _, line in _NUMBERED.findall(said)))
+
 
 class OpenHands(_TextEditor):
     agent = "openhands"
@@ -178,10 +189,17 @@ class OpenHands(_TextEditor):
 
     def start(self) -> None:
         self._actions = {}
+        # The SDK saves a conversation as a folder of events, with its settings beside that.
+        for settings in self.log.parent.glob("base_state.json"):
+            for _, state in records(settings, lambda size: None):
+                workspace, agent = (mapping(mapping(state).get(k)) for k in ("workspace", "agent"))
+                self.session.files.root = text(workspace.get("working_dir"))
+                self.session.model = text(mapping(agent.get("llm")).get("model"))
 
     @staticmethod
     def claims(record: Record) -> bool:
-        marks = ("id action args", "id observation", "history instance_id", "history instance")
+        marks = ["id action args", "id observation", "kind source", "kind tool_call_id"]
+        marks += ["history instance_id", "history instance"]
         return any(record.keys() >= set(names.split()) for names in marks)
 
     def read(self, record: Record) -> None:
@@ -209,13 +227,10 @@ class OpenHands(_TextEditor):
 
     def _event(self, event: Record) -> None:
         action, given, session = event.get("action"), mapping(event.get("args")), self.session
-        if action in ("edit", "read", "write"):
-            if len(self._actions) > MOST_UNANSWERED:
-                self._give_up()
-            root = re.match(r"/workspace/[^/]+(?=/)|/testbed(?=/)", text(given.get("path")))
-            session.files.root = session.files.root or (root[0] if root else "")
-            name = key_of(event.get("id"))
-            self._actions[name] = given | ({"command": "view"} if action == "read" else {})
+        if "kind" in event:
+            self._sdk_event(event)
+        elif action in ("edit", "read", "write"):
+            self._await(event.get("id"), given | ({"command": "view"} if action == "read" else {}))
         elif action == "run":
             session.run(text(given.get("command")))
         elif action == "run_ipython":
@@ -229,6 +244,32 @@ class OpenHands(_TextEditor):
             if succeeded:
                 self._see_whole(given, mapping(event.get("extras")))
             self.call(key_of(self._task, name, given), given, succeeded, said)
+
+    def _sdk_event(self, event: Record) -> None:
+        given, name = mapping(event.get("action")), key_of(event.get("tool_call_id"))
+        if "path" in given and "command" in given:
+            self._await(event.get("tool_call_id"), given)
+        elif "command" in given:
+            self.session.run(text(given["command"]))
+        elif "patch" in given:
+            self.session.touch(named_in(text(given["patch"])), Cause.UNFOLLOWED)
+        elif name in self._actions:  # an observation, an error or the user's rejection
+            given, seen = self._actions.pop(name), mapping(event.get("observation"))
+            said = text(seen.get("content") or seen.get("error"))
+            succeeded = bool(seen) and not (seen.get("is_error") or seen.get("error"))
+            path = absolute(text(given["path"]), self.session.files.root)
+            if succeeded and isinstance(seen.get("old_content"), str):
+                self.session.see(path, seen["old_content"])
+            self.call(key_of(self._task, name, given), given, succeeded, said)
+            if succeeded and isinstance(seen.get("new_content"), str):
+                self.session.files.set(path, seen["new_content"])
+
+    def _await(self, name: object, given: Record) -> None:
+        if len(self._actions) > MOST_UNANSWERED:
+            self._give_up()
+        root = re.match(r"/workspace/[^/]+(?=/)|/testbed(?=/)", text(given.get("path")))
+        self.session.files.root = self.session.files.root or (root[0] if root else "")
+        self._actions[key_of(name)] = given
 
     def _see_whole(self, given: Record, extras: Record) -> None:
         """`old_content` is the whole file in some releases, and the call's own text in others."""

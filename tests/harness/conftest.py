@@ -1,5 +1,6 @@
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -64,3 +65,18 @@ def harness(tmp_path, monkeypatch, capsys):
 def no_plots(monkeypatch):
     """Drawing takes most of a small run's time, and has tests of its own."""
     monkeypatch.setattr(Report, "write", lambda self, directory: directory)
+
+
+@pytest.fixture
+def make_repository(tmp_path):
+    """Commits texts by path to a git repository, which it makes if need be: the commit's id."""
+
+    def commit(name, files):
+        for path, text in files.items():
+            (tmp_path / name / path).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name / path).write_bytes(text.encode())
+        line = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"
+        line += " --allow-empty && git rev-parse HEAD"
+        return subprocess.check_output(line, shell=True, cwd=tmp_path / name, text=True).strip()
+
+    return commit

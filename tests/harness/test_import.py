@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import subprocess
 import tracemalloc
 from itertools import count
 from pathlib import Path
@@ -21,7 +20,7 @@ ids = count()
 
 
 @pytest.fixture
-def take(harness, tmp_path):
+def take(harness, tmp_path, make_repository):
     """Imports records: (all that was printed, each case as basis, before and after)."""
 
     def texts(tree):
@@ -34,11 +33,11 @@ def take(harness, tmp_path):
             data = log if isinstance(log, bytes) else jsonl(log)
             (folder / f"{number}.jsonl").write_bytes(data)
         if files:
-            commit(tmp_path / "repo", files)
+            make_repository("repo", files)
             options = ["--repo", "repo", *["--base", base] * bool(base)]
         out = tmp_path / f"{folder.name}-corpus"
         status, said, _ = harness("import", folder, "--out", out, *options)
-        assert status == 0, said
+        assert status == (0 if "corpus:" in said else 2), said
         call.cases = corpus.load(out).cases if "corpus:" in said else []
         call.written = "".join(path.read_text() for path in out.glob("*.json*"))
         return said, [(case.basis, texts(case.before), texts(case.after)) for case in call.cases]
@@ -48,17 +47,6 @@ def take(harness, tmp_path):
 
 def jsonl(log):
     return "".join(json.dumps(record) + "\n" for record in log).encode()
-
-
-def commit(repo, files):
-    for name, text in files.items():
-        (repo / name).parent.mkdir(parents=True, exist_ok=True)
-        (repo / name).write_bytes(text.encode())
-    script = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a >&2"
-    done = subprocess.run(
-        f"{script}; git rev-parse HEAD", shell=True, cwd=repo, capture_output=True
-    )
-    return done.stdout.decode().strip()
 
 
 def use(name, given, details=None, error=None):
@@ -129,7 +117,7 @@ def test_claude_codes_result(take, before, old, new, patch, after):
 @pytest.mark.parametrize(
     ("log", "cause"),
     [
-        (read(FILE) + edit("LIMIT = 1", "LIMIT = 2", None), "gives null"),
+        (edit("LIMIT = 1", "LIMIT = 2", None), "lacks the file"),
         (edit("1", "2", FILE, userModified=True), "the user changed"),
         (edit("1", "2", FILE, [1, "-other", "+lines"]), "does not agree"),
         (edit("1", "1", error="No changes: they are exactly the same."), "changes nothing"),
@@ -171,9 +159,26 @@ def test_an_unrelated_edit_is_no_retry(take):
     assert take(log)[1][-1] == ("retry", a(FILE), a(RAISED))
 
 
-def test_the_next_edit_of_the_same_text_is_the_retry_though_it_differs(take):
-    log = edit("LIMIT = 5", "LIMIT = 6", error=NOT_FOUND) + retry()
-    assert take(log)[1][-1] == ("retry", a(FILE), a(RAISED))
+@pytest.mark.parametrize("new", ["LIMIT = 6", "LIMIT = 2  # and a remark"])
+def test_a_retry_that_makes_another_edit_is_no_oracle(take, new):
+    log = edit("LIMIT  = 1", new, error=NOT_FOUND) + retry()
+    assert take(log)[1][-1] == ("unjudged", a(FILE), None)
+
+
+def test_a_file_that_claude_code_gives_as_null_is_followed_from_the_base(take):
+    log = edit("LIMIT = 1", "LIMIT = 2", None, [4, "-LIMIT = 1", "+LIMIT = 2"])
+    log += edit("LIMIT = 2", "LIMIT = 1", None, [4, "-LIMIT = 2", "+LIMIT = 1"])
+    cases = take(log, files=a(FILE))[1]
+    assert cases == [("reference", a(FILE), a(RAISED)), ("reference", a(RAISED), a(FILE))]
+
+
+def test_an_edit_that_claude_code_only_staged_is_not_followed(take):
+    log = read(FILE) + edit("1", "3", FILE, staged=True) + edit("1", "2", None)
+    assert take(log)[1] == [("reference", a(FILE), a(RAISED))]
+
+
+def test_a_log_without_edits_says_so(take):
+    assert "The logs hold no edit call" in take(read(FILE))[0]
 
 
 def test_an_ambiguous_call_may_be_refused(take):
@@ -263,6 +268,14 @@ def test_codex_is_followed_with_its_side_effects(take):
     first = patch("*** Update File: a.py\n-x\n+z\n", "@@ -1,3 +1,2 @@\n-x\n+z\n y\n-\n")
     second = patch("*** Update File: a.py\n-y\n+w\n", "@@ -2 +2 @@\n-y\n+w\n")
     assert take(TURN + first + second, files=a("x\ny\n\n"))[1][1][1:] == (a("z\ny\n"), a("z\nw\n"))
+
+
+def test_a_file_that_is_only_read_is_not_taken_for_a_script(take):
+    change = {"/home/w/a.py": {"type": "add", "content": "black .\n"}}
+    log = TURN + patch("*** Add File: a.py\n+black .\n", changes=change)
+    log += shell("sed -n 1,5p /home/w/a.py")
+    log += patch("*** Update File: a.py\n-black .\n+x\n", "@@ -1 +1 @@\n-black .\n+x\n")
+    assert take(log)[1][-1] == ("reference", a("black .\n"), a("x\n"))
 
 
 def test_a_fork_repeats_no_call_and_paths_become_relative(take):
@@ -369,7 +382,7 @@ def test_trae_expands_tabs_but_no_case_expects_that(take, monkeypatch, indent, p
     monkeypatch.setattr(records, "_CHUNK", piece)
     error = "No replacement was performed, old_str `Multiple occurrences` did not appear verbatim"
     log = trajectory(
-        step("é = 9", "é = 2", error=error),
+        step("é  = 1", "é = 2", error=error),
         step("é = 1", "é = 2", "     1\t        x\n     2\té = 2\n     3\t\n"),
         step("x", "y"),
         step("y", "z", "     1\tsomething else"),
@@ -384,9 +397,19 @@ def test_trae_expands_tabs_but_no_case_expects_that(take, monkeypatch, indent, p
     assert "does not agree" in said and not take.cases[2].may_refuse
 
 
-def test_trae_finds_its_base_in_the_journal_and_survives_being_cut(harness, tmp_path):
-    base = commit(tmp_path / "repo", a(FILE))
-    commit(tmp_path / "repo", a("later\n"))
+@pytest.mark.parametrize(("end", "imported"), [("", 1), ("<response clipped>", 0)])
+def test_traes_listing_of_a_whole_file_stands_in_for_a_base_that_differs(take, end, imported):
+    view = step("", "", f"Here is a.py:\n     1\tx = 1\n     2\t{end}\n")
+    view["tool_calls"][0]["arguments"]["command"] = "view"
+    cases = take([trajectory(view, step("1", "2"))], files=a("x = 0\n"))[1]
+    assert cases == [("reference", a("x = 1\n"), a("x = 2\n"))] * imported
+
+
+def test_trae_finds_its_base_in_the_journal_and_survives_being_cut(
+    harness, tmp_path, make_repository
+):
+    base = make_repository("repo", a(FILE))
+    make_repository("repo", a("later\n"))
     (tmp_path / "run").mkdir()
     (tmp_path / "run/journal.json").write_text(json.dumps({"commits": {"pre": base}}, indent=1))
     log = json.dumps(trajectory(step("= 1", "= 2"), step("= 2", "= 3")), indent=1)
@@ -413,10 +436,10 @@ def test_an_undo_is_followed_if_it_shows_the_earlier_file(take, shown, imported)
 
 
 @pytest.mark.parametrize("piece", [64, 1 << 20])
-def test_openhands_starts_each_task_from_its_base(take, tmp_path, monkeypatch, piece):
+def test_openhands_starts_each_task_from_its_base(take, make_repository, monkeypatch, piece):
     monkeypatch.setattr(records, "_CHUNK", piece)
     instance = {
-        "base_commit": commit(tmp_path / "repo", {"src/a.py": "x = 1\n"}),
+        "base_commit": make_repository("repo", {"src/a.py": "x = 1\n"}),
         "n": float("nan"),
     }
     error = "ERROR:\nNo replacement was performed, old_str `x  = 1` did not appear verbatim in a."

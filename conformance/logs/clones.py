@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
+from .. import environments
 from ..errors import HarnessError
-from ..logs.repository import Repository
+from .repository import Repository
 
-# Where the repositories of SWE-bench's tasks are read, if not under their own names.
-_MIRRORS = {
-    "django/django": "swe-bench/django__django",
-    "scikit-learn/scikit-learn": "swe-bench/scikit-learn__scikit-learn",
-}
+
+def default_base() -> str:
+    """The address, or the folder, that holds each OWNER/NAME."""
+    return os.environ.get("PUREPATCH_FIELD_BASE", "https://github.com")
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("PUREPATCH_FIELD_CACHE") or environments.cache_directory() / "field")
 
 
 class Unavailable(HarnessError):
@@ -24,12 +29,15 @@ class Unavailable(HarnessError):
 
 
 class Clones:
-    def __init__(self, base: str, directory: Path) -> None:
-        self._base, self._directory = base.rstrip("/"), directory
-        self.at = cache(self._at)
+    def __init__(self, base: str, cache: Path) -> None:
+        self._base = os.path.abspath(base) if os.path.isdir(base) else base.rstrip("/")
+        self._directory = cache / "clones"
+        self.at = lru_cache(16)(self._at)
 
     def _at(self, name: str, commit: str) -> Repository:
         """The repository OWNER/NAME, with `commit` as its base."""
+        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]* [0-9a-f]{7,64}", f"{name} {commit}"):
+            raise Unavailable(f"expected OWNER/NAME and a commit's id, not {name!r} and {commit!r}")
         address, clone = f"{self._base}/{name}", self._directory / name.replace("/", "+")
         if not clone.exists():
             print(f"cloning {address}", file=sys.stderr)
@@ -41,23 +49,10 @@ class Clones:
             _git(f"{commit} of {address}", "-C", str(clone), "fetch", "--", address, commit)
         return Repository(clone, commit)
 
-    def of_task(self, task: str) -> Repository | None:
-        """The repository at the base commit of a SWE-bench task, if the recipe covers it."""
-        name = task.rpartition("-")[0].replace("__", "/")
-        if task not in _base_commits():
-            return None
-        return self.at(_MIRRORS.get(name, name), _base_commits()[task])
-
-
-@cache
-def _base_commits() -> dict[str, str]:
-    """Of the tasks in SWE-bench Lite and Verified (Jimenez et al.)."""
-    words = Path(__file__).with_name("tasks.txt").read_text().split()
-    return dict(zip(words[::2], words[1::2], strict=True))
-
 
 def _git(wanted: str, *words: str) -> None:
     env = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
     done = subprocess.run(["git", *words], capture_output=True, text=True, env=env)
     if done.returncode:
-        raise Unavailable(f"{wanted} cannot be had: {done.stderr.strip().splitlines()[-1]}")
+        cause = done.stderr.rpartition("fatal: ")[2].partition("\n")[0]
+        raise Unavailable(f"{wanted} cannot be had: {cause}")
