@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from ._charset import refuse_mixing
+from ._edit import Editor
 from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet, batches, check_options, entries_of
+from ._options import DEFAULTS, Options
 from ._read import read
-from ._splice import splice
 from ._text import decode, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
-    from typing import AnyStr, Literal
+    from collections.abc import Collection, Mapping
+    from typing import Any, AnyStr, Literal
 
-    from ._options import Check, Select
+    from ._options import Base, Check, Select
     from ._plan import Root
     from ._plan.disk.sweep import Recovered
     from ._report import ApplyReport
@@ -31,6 +32,8 @@ def apply(
     *,
     mode: str = "careful",
     format: str | None = None,
+    refuse: Collection[str] = (),
+    base: str | bytes | None = None,
 ) -> AnyStr:
     """`source` with the patch applied. Raises a `PatchError` that says why not."""
     files = files_of(patch, format, mode, max_fuzz)[0]
@@ -42,14 +45,22 @@ def apply(
     if len(files) > 1 or reverse:
         _refuse_several(files)
         files = [file for step in batches(files, reverse, mode) for file in step]
+    options = DEFAULTS
+    if max_fuzz != 2 or mode != "careful" or refuse or base is not None:
+        seen = decode(base) if isinstance(base, bytes) else base
+        given = None if base is None else lambda *_: seen
+        options = Options(max_fuzz=max_fuzz, mode=mode, refuse=refuse, base=given)
+    editor = Editor(options)
     for file in files:
-        text = _patched(text, file, mode, max_fuzz)
+        text = _patched(text, file, editor, files[0].path or "")
     if isinstance(source, str):
         return text
     try:
         return encode(text)
     except UnicodeEncodeError as error:
-        raise PatchError(f"the new text cannot be written as bytes: {error}") from None
+        raise PatchError(
+            f"the new text cannot be written as bytes: {error}", code="encoding"
+        ) from None
 
 
 def files_of(
@@ -76,29 +87,28 @@ def _refuse_several(files: list[FilePatch]) -> None:
     )
     if len(names) > 1:
         raise PatchError(
-            f"the patch is for {len(names)} files ({names[0]}, {names[1]}...); use apply_files"
+            f"the patch is for {len(names)} files ({names[0]}, {names[1]}...); use apply_files",
+            code="unsupported",
         )
 
 
-def _patched(text: str, file: FilePatch, mode: str, max_fuzz: int) -> str:
+def _patched(text: str, file: FilePatch, editor: Editor, path: str) -> str:
     if file.unsupported:
         raise PatchError(file.unsupported)
     if file.creates and text:
-        raise PatchError("the patch creates a file, and the text is not empty")
+        raise PatchError("the patch creates a file, and the text is not empty", code="file-exists")
     if file.binary:
         from ._binary import as_bytes, patched
 
         return decode(patched(as_bytes(text), file))
-    result = splice(text, file.hunks, mode, max_fuzz)
+    result = editor.edit(text, file, path)
     if result.failed:
         for number, outcome in enumerate(result.outcomes, 1):
             if isinstance(outcome, HunkApplyError):
                 outcome.path, outcome.hunk = file.path, number
                 raise outcome
-    if not (text.isascii() or file.is_from_git or mode == "gnu"):
-        refuse_mixing(text, result.text)
     if file.deletes and result.text and not file.deletes_unseen:
-        raise PatchError(NOT_EMPTIED)
+        raise PatchError(NOT_EMPTIED, code="no-match")
     return "" if file.deletes else result.text
 
 
@@ -119,12 +129,14 @@ def apply_files(
     encoding: str = "utf-8",
     check: Check | None = None,
     durable: bool = False,
+    refuse: Collection[str] = (),
+    base: str | os.PathLike[str] | Mapping[str, Any] | None = None,
 ) -> ApplyReport:
     """Applies a patch to a directory, or to a mapping of path to content: all of it, or none.
 
     Raises `ParseError` for input that cannot be read. Everything else is in the report.
     """
-    from ._plan import Options, Turn
+    from ._plan import Transaction
 
     files, format = files_of(patch, format, mode, max_fuzz, for_tree=True)
     options = Options(
@@ -140,10 +152,33 @@ def apply_files(
         encoding=encoding,
         check=check,
         durable=durable,
+        refuse=refuse,
+        base=None if base is None else base_in(base, encoding),
     )
-    with Turn(root, options) as turn:
+    with Transaction(root, options) as turn:
         turn.add(files)
         return turn.commit(format)
+
+
+def base_in(root: str | os.PathLike[str] | Mapping[str, Any], encoding: str) -> Base:
+    """Reads the base's files from a directory or a mapping. One that it lacks has no base."""
+    import os
+
+    from ._plan import Transaction
+
+    if isinstance(root, (str, os.PathLike)) and not os.path.isdir(root):
+        raise PatchError(f"the base {os.fspath(root)} is not a directory")
+
+    def text_at(path: str, *_: object) -> str | None:
+        with Transaction(root, Options(dry_run=True, encoding=encoding)) as tree:
+            try:
+                return tree.text(tree.resolve(path))
+            except PatchError as error:
+                if error.code == "no-such-file":
+                    return None
+                raise PatchError(f"in the base, {error.reason}", code=error.code) from None
+
+    return text_at
 
 
 def recover(root: str | os.PathLike[str] = ".") -> Recovered:

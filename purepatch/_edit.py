@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from ._errors import NoMatchError
+from ._charset import refuse_damage
+from ._errors import HunkApplyError, NoMatchError, PatchError
 from ._hunk import Outcome, Place, Spliced
+from ._look import look, overrule
 from ._model import FilePatch
 from ._options import Options
 from ._splice import splice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
 
 class Editor:
@@ -18,6 +20,7 @@ class Editor:
 
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._bases: dict[str, str] = {}  # as the patch's earlier entries have left them
 
     def edit(
         self,
@@ -27,21 +30,105 @@ class Editor:
         left_out: Collection[int] = (),
         replaces: str = "",
     ) -> Spliced:
-        """The text with those of the wanted hunks that fit. A refusal is a hunk's outcome.
+        """The text with the wanted hunks made. A hunk's refusal is its outcome.
 
         `path` is where the text is in the tree. For a new file, `text` is empty, and `replaces` is
         the content that it is written over, if any.
         """
-        options = self._options
-        made: dict[int, Outcome] = {}
-        if options.skip_applied and options.mode == "gnu":  # whose search never says so of a hunk
-            careful = splice(text, file.hunks, "careful", options.max_fuzz, left_out).outcomes
-            made = {index: each for index, each in enumerate(careful) if is_already_applied(each)}
-            left_out = {*left_out, *made}
-        result = splice(text, file.hunks, options.mode, options.max_fuzz, left_out)
-        if made:
-            result.outcomes = [made.get(index, each) for index, each in enumerate(result.outcomes)]
+        options, base, edited_base = self._options, None, None
+        if options.base is not None and text:
+            base = self._bases[path] if path in self._bases else options.base(path, file, text)
+        if base is None:
+            result = self._made(text, file, path, left_out, replaces)
+        else:
+            from ._base import carried_over
+
+            result, edited_base = carried_over(
+                base, text, path, lambda each: self._made(each, file, path, left_out, replaces)
+            )
+        if options.refuse:
+            self.refuse_repairs(file.repairs)
+            for index, place in enumerate(result.outcomes):
+                if isinstance(place, Place):
+                    if error := self._unwanted(repairs_of(file.hunks[index].repairs, place)):
+                        overrule(result, index, error)
+        if result.failed and options.partial == "hunks":
+            if overruled := _overruled(result):  # the text has them, so it is made again
+                result = self.edit(text, file, path, {*left_out, *overruled}, replaces)
+                for index, error in overruled.items():
+                    overrule(result, index, error)
+                return result
+        if edited_base is not None:
+            self._bases[path] = edited_base
+        if not (file.is_from_git or options.mode == "gnu"):
+            refuse_damage(text, result.text, file.hunks)
         return result
+
+    def refuse_repairs(self, repairs: Iterable[str]) -> None:
+        """Raises if the caller will not have one of these."""
+        if error := self._unwanted(repairs):
+            raise PatchError(error.reason, code=error.code)
+
+    def _unwanted(self, repairs: Iterable[str]) -> HunkApplyError | None:
+        words = [word for word in repairs if word in self._options.refuse]
+        if not words:
+            return None
+        from ._vocabulary import REPAIRS
+
+        faults = "".join(f"\n{REPAIRS[word]}." for word in words)
+        reason = f"it needs a repair that is not allowed here: {', '.join(words)}{faults}"
+        return HunkApplyError(reason, code="repair-refused")
+
+    def _made(
+        self, text: str, file: FilePatch, path: str, left_out: Collection[int], replaces: str
+    ) -> Spliced:
+        options = self._options
+        if options.mode == "gnu":
+            return _made_as_gnu(text, file, options, left_out)
+        if is_like_a_notebook(text):
+            from ._notebook import edited
+
+            return edited(
+                text, file, lambda each, name: _looked_at(each, file, options, name, left_out, "")
+            )
+        return _looked_at(text, file, options, path, left_out, replaces)
+
+
+def is_like_a_notebook(text: str) -> bool:
+    """Jupyter writes the version last, and other programs write it first."""
+    return text[:1] in "{\ufeff" and ('"nbformat"' in text[-200:] or '"nbformat"' in text[:200])
+
+
+def _looked_at(
+    text: str,
+    file: FilePatch,
+    options: Options,
+    path: str,
+    left_out: Collection[int],
+    replaces: str,
+) -> Spliced:
+    result = splice(text, file.hunks, "careful", options.max_fuzz, left_out)
+    return look(result, file, path, replaces)
+
+
+def _made_as_gnu(
+    text: str, file: FilePatch, options: Options, left_out: Collection[int]
+) -> Spliced:
+    made: dict[int, Outcome] = {}
+    if options.skip_applied:  # GNU's search never says so of a hunk
+        careful = splice(text, file.hunks, "careful", options.max_fuzz, left_out).outcomes
+        made = {index: each for index, each in enumerate(careful) if is_already_applied(each)}
+    result = splice(text, file.hunks, "gnu", options.max_fuzz, {*left_out, *made})
+    result.outcomes = [made.get(index, each) for index, each in enumerate(result.outcomes)]
+    return result
+
+
+def _overruled(result: Spliced) -> dict[int, HunkApplyError]:
+    return {
+        index: outcome
+        for index, outcome in enumerate(result.outcomes)
+        if isinstance(outcome, HunkApplyError) and outcome.is_in_the_text
+    }
 
 
 def is_already_applied(outcome: Outcome) -> bool:

@@ -50,6 +50,7 @@ class HunkApplyError(PatchError):
     code = "no-match"
     path: str | None = None
     hunk: int | None = None
+    is_in_the_text = False  # the hunk was made, and then refused for its result
 
     def _where(self) -> str:
         parts = [part for part in (self.path, self.hunk and f"hunk {self.hunk}") if part]
@@ -86,6 +87,10 @@ class AmbiguousMatchError(HunkApplyError):
         if self._candidates is None:
             self._candidates = self.list_candidates()
         return self._candidates
+
+    def __reduce__(self) -> tuple[object, ...]:
+        facts = vars(self) | {"_candidates": self.candidates, "list_candidates": list}
+        return type(self), (self.reason,), facts
 
 
 def unreadable(reason: str, text: str, position: int, code: str | None = None) -> ParseError:

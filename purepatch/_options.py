@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 
 from ._errors import PatchError
 from ._hunk import Hunk
-from ._model import check_options
+from ._model import FilePatch, check_options
 
 # Given a path and its old and new content, None where there is no file. A message is a veto.
 Check = Callable[[str, "str | None", "str | None"], "str | None"]
 # Given a path and a hunk, or None for a change without hunks. False leaves it out.
 Select = Callable[[str, "Hunk | None"], object]
+# Given a path, an entry for it and its present text: the text that its author saw, if known.
+Base = Callable[[str, FilePatch, str], "str | None"]
 
 
 class Options:
@@ -32,8 +34,8 @@ class Options:
     check: Check | None = None
     durable = False
     is_cancelled: Callable[[], bool] | None = None  # asked during a wait, and before any write
-    refuse: frozenset[str] = frozenset()
-    base: Callable[[str], str | None] | None = None  # gives the text that the author saw at a path
+    refuse: Collection[str] = frozenset()
+    base: Base | None = None
     seen_as: str | None = None  # the absolute path by which the patch's author knows the root
 
     def __init__(self, **settings: object) -> None:
@@ -41,6 +43,8 @@ class Options:
             raise TypeError(f"there is no option {min(settings.keys() - _NAMES)!r}")
         self.__dict__ = settings
         check_options(self.mode, self.max_fuzz)
+        if "refuse" in settings:
+            self.refuse = _repair_words(settings["refuse"])
         if self.strip is not None and self.strip < 0:
             raise PatchError(f"strip must be 0 or more, not {self.strip}")
         if isinstance(self.partial, str) and self.partial != "hunks":
@@ -58,4 +62,19 @@ class Options:
         return Options(**self.__dict__ | changes)
 
 
+def _repair_words(words: object) -> frozenset[str]:
+    if not words:
+        return frozenset()
+    from ._vocabulary import REPAIRS
+
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise PatchError(f"refuse takes a list of words, such as ['fuzz'], not {words!r}")
+    chosen = frozenset(words)
+    if unknown := chosen - REPAIRS.keys():
+        word = min(map(repr, unknown))
+        raise PatchError(f"{word} is not a repair; refuse takes any of {', '.join(REPAIRS)}")
+    return chosen
+
+
 _NAMES = frozenset(vars(Options))
+DEFAULTS = Options()

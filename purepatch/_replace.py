@@ -2,32 +2,64 @@
 
 from __future__ import annotations
 
+from ._charset import refuse_damage
+from ._edit import Editor
 from ._errors import HunkApplyError, PatchError
 from ._hunk import Hunk, Place, Spliced
-from ._locate.exact import only_match
+from ._model import FilePatch
+from ._options import DEFAULTS, Options
 from ._splice import splice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+_PLAIN = Editor(DEFAULTS)  # with no base, an editor remembers nothing
 
 
 def apply_edit(
-    content: str, search: str, replace: str, *, replace_all: bool = False, regex: bool = False
+    content: str,
+    search: str,
+    replace: str,
+    *,
+    replace_all: bool = False,
+    regex: bool = False,
+    refuse: Collection[str] = (),
 ) -> str:
     """`content` with `search` replaced. It must match once, unless `replace_all` is set.
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
-    if not (regex or replace_all or "\r" in content) and content[-1:] == "\n":
-        # The commonest edit: one match, in which line endings and indentation play no part.
-        at = only_match(content, search, replace)
-        if at == 0 or (at > 0 and _is_plain(content, search, replace, at)):
-            return f"{content[:at]}{replace}{content[at + len(search) :]}"
-    return replaced(content, search, replace, replace_all, regex).text
+    editor = Editor(Options(refuse=refuse)) if refuse else _PLAIN
+    return replaced(content, search, replace, replace_all, regex, editor).text
 
 
-def _is_plain(content: str, search: str, replace: str, at: int) -> bool:
-    before = content[at - 1]
-    if before == "\n" or search[-1] == "\n":
-        return before == "\n"
-    return before not in " \t" or not (replace[:1] in " \t" or "\n" in replace)
+def replaced(
+    content: str, search: str, replace: str, replace_all: bool, regex: bool, editor: Editor = _PLAIN
+) -> Spliced:
+    if regex:
+        return _pattern_replaced(content, search, replace, replace_all)
+    if search == replace:
+        raise PatchError(
+            "the old and the new text are the same, so there is no edit to make", code="no-edit"
+        )
+    hunks = [Hunk.literal(search, replace, replace_all)]
+    result = editor.edit(content, FilePatch(None, None, hunks))
+    if isinstance(outcome := result.outcomes[0], HunkApplyError):
+        raise outcome
+    return result
+
+
+def _pattern_replaced(content: str, pattern: str, new: str, replace_all: bool) -> Spliced:
+    from ._locate.pattern import replace_pattern
+    from ._look.placeholders import objection
+
+    result = replace_pattern(content, pattern, new, replace_all)
+    first = result.rounds[0][0]
+    if error := objection(content[first.start : first.end], new, False):
+        raise error
+    refuse_damage(content, result.text, [Hunk.literal(pattern, new)])
+    return result
 
 
 def find_block(content: str, search: str) -> tuple[int, int, str]:
@@ -36,22 +68,11 @@ def find_block(content: str, search: str) -> tuple[int, int, str]:
         raise PatchError("the text to find is empty")
     # The search with nothing of it kept, so that none of its lines is mere context.
     indent = search[: len(search) - len(search.lstrip())].rpartition("\n")[2]
-    other = f"{indent}\0" + "\n" * search.endswith("\n")
-    place = replaced(content, search, other + "\0" * (other == search), False, False).outcomes[0]
+    other = "\n" * search.startswith(("\n", "\r\n")) + f"{indent}\0" + "\n" * search.endswith("\n")
+    hunk = Hunk.literal(search, other + "\0" * (other == search))
+    place = splice(content, [hunk], "careful", 2).outcomes[0]
+    if isinstance(place, HunkApplyError):
+        raise place
     assert isinstance(place, Place)
     last = content.count("\n", 0, min(place.end, len(content)) - 1)
     return place.line, max(last, place.line) + 1, place.strategy
-
-
-def replaced(content: str, search: str, replace: str, replace_all: bool, regex: bool) -> Spliced:
-    """The result has one outcome, a `Place`."""
-    if regex:
-        from ._locate.pattern import replace_pattern
-
-        return replace_pattern(content, search, replace, replace_all)
-    if search == replace:
-        raise PatchError("the old and the new text are the same, so there is no edit to make")
-    result = splice(content, [Hunk.literal(search, replace, replace_all)], "careful", 2)
-    if isinstance(outcome := result.outcomes[0], HunkApplyError):
-        raise outcome
-    return result

@@ -24,6 +24,8 @@ _IN_FULL, _IN_A_LINE = 4, 30
 _NOTED_HUNKS = 5
 _RESEND_WIDTH = 2000
 _SHOWN_WARNINGS = 10
+_SHOWN_FILES = 50  # of each kind: those that failed, and the others
+_PARSED_SIZE = 1 << 20
 _IN_WORDS = {"partial": "partly patched", "left-out": "left out"}
 
 
@@ -40,6 +42,7 @@ class HunkResult:
         self.offset = place.offset if place else 0
         self.fuzz = place.fuzz if place else 0
         self.strategy = place.strategy if place else None
+        self.count = place.count if place else 0  # of the matches that it replaced
 
     @property
     def repairs(self) -> list[str]:
@@ -53,22 +56,30 @@ class HunkResult:
             return []
         return [line + 1 for line in self._place.rivals() if line != self._place.line]
 
+    def __getstate__(self) -> dict[str, Any]:
+        place = None
+        if self._place is not None:
+            place = Place(0, 0, "", self._place.line, self.offset)
+            place.strategy, place.repairs = self._place.strategy, self._place.repairs
+        return vars(self) | {"other_lines": self.other_lines, "_place": place}
+
     def _is_notable(self) -> bool:
-        place = self._place
-        return bool(place and (place.offset or place.strategy != "exact" or place.count > 1))
+        return self.count > 1 or bool(repairs_of((), self._place))
 
     def _note(self) -> str:
         notes = [f"offset {self.offset:+}"] if self.offset else []
         if self.strategy not in ("exact", None):
             notes.append(f"fuzz {self.fuzz}" if self.fuzz else f"matched by {self.strategy}")
-        if self._place and self._place.count > 1:
-            notes.append(f"replaced {occurrences(self._place.count)}")
+        if self.count > 1:
+            notes.append(f"replaced {occurrences(self.count)}")
+        if "merged" in self.repairs:
+            notes.append("merged with changes since the base")
         if self.other_lines:
             notes.append("also matches at line " + ", ".join(map(str, self.other_lines[:5])))
         return ", ".join(notes)
 
     def _to_dict(self) -> dict[str, Any]:
-        names = ("line", "offset", "fuzz", "strategy", "repairs", "other_lines")
+        names = ("line", "offset", "fuzz", "strategy", "repairs", "count", "other_lines")
         facts = {name: getattr(self, name) for name in names}
         return facts | {"error": error_facts(self.error)} | _why_left_out(self.left_out)
 
@@ -103,6 +114,8 @@ class FileResult:
 
     @property
     def changed(self) -> bool:
+        if "changed" in vars(self):  # it was pickled, without the file's content
+            return bool(vars(self)["changed"])
         old, new = (entry and (entry.content, entry.mode) for entry in self.entries)
         return self.is_written and (old != new or self.old_path is not None)
 
@@ -137,16 +150,29 @@ class FileResult:
             self.action = "left-out"
             self.left_out = self.left_out or next(filter(None, (h.left_out for h in self.hunks)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"changed": self.changed, "entries": (None, None)}
+
     def __repr__(self) -> str:
         return f"FileResult({self.path!r}, {self.action!r})"
 
     def _warnings(self) -> list[str]:
         name = _shown(self.path)
-        return [f"{name}: {warning}" for warning in self.warnings] + [
+        return [f"{name}: {warning}" for warning in self.warnings + self._breakage()] + [
             f"{name}, hunk {number}: {hunk._place.warning}"
             for number, hunk in enumerate(self.hunks, 1)
             if hunk._place and hunk._place.warning
         ]
+
+    def _breakage(self) -> list[str]:
+        """Parsing takes time, so this waits until somebody asks for the warnings."""
+        old, new = self.entries
+        if not (old and new) or len(new.content) > _PARSED_SIZE or new.is_link:
+            return []
+        from ._look.syntax import breakage
+
+        fault = breakage(self.path, old.text(), new.text())
+        return [fault] if fault else []
 
     def _errors(self) -> list[PatchError]:
         errors: list[PatchError] = [hunk.error for hunk in self.hunks if hunk.error]
@@ -222,6 +248,8 @@ class FileResult:
 class ApplyReport:
     """The result of `apply_files`. `str()` of it is fit to send back to a model."""
 
+    has_recovered = False  # files that an interrupted writer had left half changed
+
     def __init__(self, format: str, files: list[FileResult], diff: Callable[[], str]) -> None:
         self.format = format
         self.files = files
@@ -240,6 +268,11 @@ class ApplyReport:
             for hunk in file.hunks:
                 words |= dict.fromkeys(hunk.repairs)
         return list(words)
+
+    @property
+    def replacements(self) -> int:
+        """How many places were changed: one for each hunk, or each match of a `replace_all`."""
+        return sum(hunk.count for file in self.files if file.is_written for hunk in file.hunks)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -263,27 +296,38 @@ class ApplyReport:
             "applied": self._applied(),
             "failed": sum(file.action in ("failed", "partial") for file in self.files),
             "repairs": self.repairs,
+            "replacements": self.replacements,
             "warnings": self.warnings,
             "results": [file._to_dict() for file in self.files],
         }
 
     def __str__(self) -> str:
         lines, errors = [], 0
+        counts = {True: 0, False: 0}
         for file in self.files:
-            lines.append(file._describe(errors))
-            errors += len(file._errors())
+            counts[failed := file.error is not None] += 1
+            if counts[failed] <= _SHOWN_FILES:
+                lines.append(file._describe(errors))
+                errors += len(file._errors())
+        for failed, count in counts.items():
+            if count > _SHOWN_FILES:
+                lines.append(f"and {count - _SHOWN_FILES:,} more files{' failed' * failed}")
         lines += warning_lines(self.warnings)
         actions = [file.action for file in self.files]
         if "partial" in actions:
-            failed = "; ".join([file._to_resend() for file in self.files if not file.ok])
-            lines.append(f"Send again only {clipped(printable(failed), _RESEND_WIDTH)}.")
-        elif not self._applied():
+            wanted = "; ".join([file._to_resend() for file in self.files if not file.ok])
+            lines.append(f"Send again only {clipped(printable(wanted), _RESEND_WIDTH)}.")
+        elif not (self._applied() or self.has_recovered):
             if all(getattr(file.error, "is_restored", True) for file in self.files):
                 lines.append("No file was changed.")
-        count = f"applied {self._applied()}/{len(self.files)}"
+        total = f"applied {self._applied()}/{len(self.files)}"
         for action, words in _IN_WORDS.items():
-            count += f", {actions.count(action)} {words}" * (action in actions)
-        return "\n".join([*lines, count])
+            total += f", {actions.count(action)} {words}" * (action in actions)
+        return "\n".join([*lines, total])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What waits to be worked out is worked out now, as it cannot be pickled."""
+        return vars(self) | {"warnings": self.warnings, "diff": self.diff, "_diff": str}
 
     def _applied(self) -> int:
         return sum(file.ok and file.is_written for file in self.files)

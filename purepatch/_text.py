@@ -106,3 +106,8 @@ def _escape(code: int) -> str:
 def clipped(line: str, width: int = 160) -> str:
     line = without_ending(line)
     return line if len(line) <= width else f"{line[:width]}... ({len(line):,} characters)"
+
+
+def suffix_of(path: str) -> str:
+    _, dot, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if dot else ""

@@ -19,6 +19,8 @@ REPAIRS = {
     "elision": "`...` stood for unchanged lines",
     "inside-line": "A block quoted only part of a line",
     # Around both
+    "envelope": "A whole file came inside a code fence, or with a viewer's line numbers",
+    "merged": "The file had changed since the base, so the edit was merged into it",
 }
 
 # Why an edit was refused.
@@ -48,5 +50,14 @@ CODES = {
     "ambiguous": "The edit fits several places",
     "already-applied": "The file already has the edit",
     # The result
+    "envelope": "The new text still has a fence, markup or escapes around it",
+    "placeholder": "A remark such as `... rest unchanged ...` would replace real code",
+    "splits-word": "The old text matches only part of a word or a number",
+    "joins-lines": "The new text lacks a line break, so two lines would be joined",
+    "lost-indentation": "The first line of the new text, and no other, lost its indentation",
+    "duplicates": "The new text repeats lines beside it that the edit did not quote",
+    "breaks-syntax": "A repaired edit would leave a file that no longer parses",
+    "conflict": "The edit and the file have both changed the same lines of the base",
+    "repair-refused": "The edit needs a repair that the caller listed in `refuse`",
     "vetoed": "The caller's `check` objected",
 }

@@ -1,1 +1,112 @@
-"""Looks at what an edit writes, whatever its format and however it was placed."""
+"""Looks at what an edit writes, whatever its format and however it was placed.
+
+Nearly every edit is sound, so each look starts with a quick test, and loads the rest on demand.
+"""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import HunkApplyError
+from .._hunk import Hunk, Place, Spliced
+from .._model import FilePatch
+from .._text import indent_of, suffix_of
+from .neighbours import repeats_the_file
+from .own_lines import Lines, has_stray_line
+
+# Envelopes and remarks have one of these, or an ellipsis, a closing tag or a marker.
+_odd_line = re.compile(r"\n[ \t]*[^\sa-zA-Z_)}\]]").search
+_odd_character = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\u2026\\\\#|\uff5c]").search
+
+# With only these, the edit's own lines are written between the very lines that it quoted.
+_HARMLESS = frozenset(
+    ("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography", "line-numbers")
+) | {"elision", "inside-line"}
+_INDENTATION = {"indentation"}
+
+
+def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
+    """`result`, with a refusal for each hunk that must not stand.
+
+    `replaces` is the text that a new file is written over.
+    """
+    text, hunks = result.original, file.hunks
+    repaired = []
+    for index, place in enumerate(result.outcomes):
+        if not isinstance(place, Place):
+            continue
+        hunk = hunks[index]
+        if (place.strategy != "exact" or place.repairs) and _is_risky(hunk, place, path):
+            repaired.append(index)
+        # A diff whose numbers are true means each of its lines, as does one from git.
+        if hunk.address.header and not hunk.repairs:
+            if file.is_from_git:
+                continue
+            if not (place.offset or place.repairs) and (place.end or hunk.old or not text):
+                continue
+        verdict = look_at_new_text(hunk, text, path, replaces, file.format == "whole-file")
+        if isinstance(verdict, HunkApplyError):
+            overrule(result, index, verdict)
+        elif verdict is not None:
+            result, place = Spliced(text), Place(0, 0, verdict, 0, 0)
+            result.outcomes, place.repairs = [place], ("envelope",)
+            result.make([place])
+    if repaired and not result.failed:
+        _look_at_syntax(result, hunks, repaired, path)
+    return result
+
+
+def overrule(result: Spliced, index: int, error: HunkApplyError) -> None:
+    """Refuses a hunk that has been made."""
+    if not isinstance(result.outcomes, list):
+        result.outcomes = list(result.outcomes)
+    result.outcomes[index] = error
+    result.failed = error.is_in_the_text = True
+
+
+def look_at_new_text(
+    hunk: Hunk, text: str, path: str = "", replaces: str = "", is_whole_file: bool = False
+) -> HunkApplyError | str | None:
+    """Why the new text must not be written or, for a new file, the text to write instead."""
+    new = hunk.added
+    if 2 * len(new) > len(text) > 2 * len(hunk.removed) and (error := repeats_the_file(text, hunk)):
+        return error
+    if not (
+        _odd_line("\n" + new) or _odd_character(new) or "..." in new or "</" in new or ">>>" in new
+    ):
+        return None
+    from . import envelopes, placeholders
+
+    suffix, known = suffix_of(path), text or replaces
+    content = None if text or not is_whole_file else envelopes.unwrapped(new, known, suffix)
+    if content is not None:
+        hunk = Hunk.block("", content)
+    return (
+        envelopes.objection(hunk, known, suffix)
+        or placeholders.objection(hunk.old or replaces, hunk.new, is_whole_file)
+        or content
+    )
+
+
+def _look_at_syntax(result: Spliced, hunks: list[Hunk], repaired: list[int], path: str) -> None:
+    """An edit may break a file on the way to the next one, but a repair of ours may not."""
+    from .syntax import breakage
+
+    if fault := breakage(path, result.original, result.text):
+        lines = Lines(result.text)
+        for index in repaired:
+            if not lines.are_as_sent(hunks[index]):
+                reason = (
+                    f"it fits only loosely, and with it {fault}\n"
+                    "Send the edit again, quoting the file's lines exactly."
+                )
+                overrule(result, index, HunkApplyError(reason, code="breaks-syntax"))
+                return
+
+
+def _is_risky(hunk: Hunk, place: Place, path: str) -> bool:
+    """Whether a repair may have changed what the hunk means, or have left a slip in it."""
+    risks = {place.strategy, *place.repairs} - _HARMLESS
+    if risks == _INDENTATION and not path and indent_of(hunk.old) == indent_of(hunk.new):
+        risks.clear()  # both sides moved as one, and no name says that depth matters
+    return bool(risks) or has_stray_line(hunk)

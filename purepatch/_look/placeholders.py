@@ -1,65 +1,119 @@
-"""Spots a comment such as "rest unchanged" that would be written in place of real code."""
+"""Spots a remark such as "... rest unchanged ..." that would be written in place of real code."""
 
 from __future__ import annotations
 
 import re
 
 from .._errors import HunkApplyError
-from .._text import clipped, compiled, keys_of
+from .._text import clipped, keys_of
 
-# The lookahead and \1 take the indentation without backtracking into it.
-_COMMENT = (
-    r"\n(?=( *))\1(?=[-\t#/<{;.\u2026[(]|pass )[ \t]*(?:pass +)?"
-    r"((?:[#;\u2026[(]|//|/\*|<!--|--|\{/\*|\.\.\.).*)"
-)
-# Each placeholder has one of these, which spares most comments the pattern below.
-_HINT = (
-    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
-    r"|不变|省略"
-)
-_BRACKETED_WORDS = r"[\[(][\w .\u2026]*[a-z] [\w .\u2026]+[\])]"
 _DOTS = r"(?:\.\.\.|\u2026)"
-_PLAINLY = rf"{_DOTS}|\b(?:rest|remainder|unchanged|omitted|same|here|code)\b"
+_STRING = r"""(["`]).*?\1|(?<!\w)'.*?'"""
+# Words between two ellipses are a remark in any language, whatever stands around them.
+_BETWEEN_DOTS = rf"{_DOTS}(?: [^\W\d][\w ,/()'-]*?|[^\W\d]+(?: \w+)* ?) ?{_DOTS}(?!\w)"
+# Every language opens a comment with a few signs. Brackets and dots alone open code.
+_COMMENT = (
+    r"(?:pass +)?(?:[{(<]?(?:[#;%!]+|/[/*]+|--+|\*+(?= )|::|['\"](?= [^'\"]*$))|<!--|\{-|(?i:rem) )"
+    r" *(.*?)[\s*/)}>#-]*$"
+)
+_BRACKETED = r"[\[(]([\w .\u2026]*[a-z] [\w .\u2026]+)[\])]$"
+
+# With no ellipsis, only the words tell.
 _CODE = (
     r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
     r"|page|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
 )
-_STANDS_IN = (
-    rf"^\W*{_DOTS}\W*$"
-    rf"|^\W*(?:the )?(?:rest|remainder) of (?:the |this |your )?(?:\w+ )?{_CODE}"
+_SAYS_UNCHANGED = (
+    rf"(?i)^\W*(?:the )?(?:rest|remainder) of (?:the |this |your )?(?:\w+ )?{_CODE}"
     r"(?: here| goes here)?\W*$"
-    rf"|^\W*(?:keep |the )?(?:existing|previous|original|remaining|unchanged|other) (?:\w+ )?"
+    r"|^\W*(?:keep |the )?(?:existing|previous|original|remaining|unchanged|other) (?:\w+ )?"
     rf"{_CODE}(?: (?:goes|stays|remains))?(?: here)?\W*$"
-    rf"|^\W*(?:unchanged|same as before|as before|no changes?(?: here| below)?)\W*$"
+    r"|^\W*(?:unchanged|same as before|as before|no changes?(?: here| below)?)\W*$"
     rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
     r"\b(?:unchanged|the same|as before|as (?:it )?is|omitted)"
     r"(?: here| below| above| for brevity)?\W*$"
-    rf"|^\W*{_DOTS}.{{0,60}}\b(?:rest|existing|unchanged|remaining|same|previous|omitted|other)\b"
-    rf"|^\W*(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}\W*$"
+    rf"|^{_DOTS}.{{0,60}}\b(?:rest|existing|unchanged|remaining|same|previous|omitted|other)\b"
+    rf"|^(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}$"
     r"|^\W*(?:其[余他它]|现有|原有)\w{0,12}(?:不变|省略)\W*$"
 )
+# Each of those has one of these, which spares most comments the long pattern.
+_HINT = r"re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)|不变|省略"
+_PLAINLY = rf"(?i){_DOTS}|\b(?:rest|remainder|unchanged|omitted|same|here|code)\b"
+_LEAVES_OUT = (
+    r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
+)
+_LONGEST = 200
 
 
-def stand_in(old: str, new: str) -> str:
-    """The first line that only `new` has and that reads as a placeholder, if there is one."""
-    for _, comment in compiled(_COMMENT).findall("\n" + new):
-        if comment in old or len(comment) > 200 or not compiled(_HINT).search(comment.lower()):
-            continue
-        key: str = comment.rstrip()
-        if key not in old and key != "..." and re.search(_STANDS_IN, key, re.I):
-            if key[0] not in "[(" or re.fullmatch(_BRACKETED_WORDS, key):
-                return key
+def objection(old: str, new: str, is_whole_file: bool) -> HunkApplyError | None:
+    """`old` is the text that `new` replaces."""
+    line = _in_place_of_code(old, new)
+    if not line and is_whole_file:  # of a file that the model imagines, if there is none
+        line = next((each for each in _candidates(old, new) if _says_left_out(each)), "")
+    if not line:
+        return None
+    return HunkApplyError(
+        f"the new text has a placeholder where real code would be removed: {clipped(line)}\n"
+        "Write those lines out, or leave them out of both the old and the new text.",
+        code="placeholder",
+    )
+
+
+def _candidates(old: str, new: str) -> list[str]:
+    """The lines that only `new` has, and that may be remarks."""
+    marked = re.findall(r"\n[ \t]*((?:[^\w\s]|pass |(?i:rem) ).*)", "\n" + new)
+    if "..." in new or "\u2026" in new:
+        marked += [line for line in keys_of(new) if re.search(_DOTS, line)]
+    short = (line.rstrip() for line in dict.fromkeys(marked) if len(line) < _LONGEST)
+    return [
+        line
+        for line in short
+        if ("..." in line or "\u2026" in line or re.search(_HINT, line.lower())) and line not in old
+    ]
+
+
+def _remark(line: str) -> str | None:
+    """The words of a line that is only a comment."""
+    if found := re.match(_COMMENT, line) or re.match(_BRACKETED, line):
+        return found[1]
+    return line if re.match(rf"{_DOTS} \(?[^\W\d]+ [\w ().\u2026]+$", line) else None
+
+
+def _is_surely_a_placeholder(line: str) -> bool:
+    remark = _remark(line)
+    if remark is not None:
+        patterns = (rf"^{_DOTS}$", _BETWEEN_DOTS, _SAYS_UNCHANGED)
+        return any(re.search(pattern, remark) for pattern in patterns)
+    bare = re.sub(_STRING, "", line)
+    return bool(re.search(rf"(?:^|[#*/%;-] ?){_BETWEEN_DOTS}|/\* ?{_DOTS} ?\*/", bare))
+
+
+def _says_left_out(line: str) -> bool:
+    return _is_surely_a_placeholder(line) and bool(re.search(_LEAVES_OUT, line))
+
+
+def _in_place_of_code(old: str, new: str) -> str:
+    if not old or not (lines := _candidates(old, new)):
+        return ""
+    olds, news = ({key for key in keys_of(side) if _remark(key) is None} for side in (old, new))
+    gone, come = olds - news, news - olds
+    for line in lines if gone else ():
+        if _is_surely_a_placeholder(line):
+            # "Other options" above a line that is reworded is an ordinary comment.
+            if len(gone) > 1 or not come or re.search(_PLAINLY, line):
+                return line
+        elif len(gone) > 1 and re.search(rf"^{_DOTS}|{_DOTS}$", _remark(line) or ""):
+            # "Loading..." is an ordinary comment too, if new code follows for it to describe.
+            keys = keys_of(new)
+            following = keys[keys.index(line) + 1 :] if line in keys else []
+            if next((key for key in following if key in news), None) not in come:
+                return line
     return ""
 
 
+def stand_in(old: str, new: str) -> str:
+    return next(filter(_is_surely_a_placeholder, _candidates(old, new)), "")
+
+
 def refuse_placeholder(old: str, new: str) -> None:
-    if old and (key := stand_in(old, new)):
-        is_comment = compiled(_COMMENT).match
-        olds, news = ({k for k in keys_of(x) if not is_comment("\n" + k)} for x in (old, new))
-        # "Other options" above a line that is reworded is an ordinary comment.
-        is_reworded = len(olds - news) == 1 and news - olds and not re.search(_PLAINLY, key, re.I)
-        if olds - news and not is_reworded:
-            raise HunkApplyError(
-                f"the new text has a placeholder where real code would be removed: {clipped(key)}\n"
-                "Write those lines out, or leave them out of both the old and the new text."
-            )
+    pass

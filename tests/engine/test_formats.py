@@ -124,7 +124,7 @@ def test_a_block_can_make_a_second_match_out_of_its_neighbours():
 
 def test_fences_and_conflict_markers_in_a_block_are_content():
     conflict = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic\n"
-    assert apply(block(conflict, "```\nours\n```\n"), conflict) == "```\nours\n```\n"
+    assert apply(block(conflict, "a\n```\nours\n```\n"), conflict) == "a\n```\nours\n```\n"
 
 
 def test_an_empty_search_creates_but_does_not_replace():

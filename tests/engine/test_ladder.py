@@ -93,8 +93,8 @@ def test_a_block_may_be_part_of_a_line_but_not_of_a_word():
 
 def test_a_literal_search_counts_overlapping_matches():
     with pytest.raises(AmbiguousMatchError):
-        apply_edit("aaa", "aa", "b")
-    assert apply_edit("aaaa", "aa", "b", replace_all=True) == "bb"
+        apply_edit("---", "--", "b")
+    assert apply_edit("----", "--", "b", replace_all=True) == "bb"
 
 
 def test_replace_all_climbs_the_ladder():

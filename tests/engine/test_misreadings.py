@@ -258,7 +258,7 @@ def test_dev_null_with_a_prefix_deletes():
         ("f:\n    a = 1\n", "a = 1\n", "a = 1\n    z\n", "", "f:\n    a = 1\n    z\n"),
         ("f:\n    a\n", "a", "if x:\n  b\na", "", "f:\n    if x:\n      b\n    a\n"),
         ("f:\n  a:\n", "a:", "b:\n  - c", "", "f:\n  b:\n  - c\n"),
-        ("f(a,\n  b)\n", "a,\n", "a,", "", "f(a,  b)\n"),
+        ("f(a,\n  b)\n", "a,\n  b", "a, b", "", "f(a, b)\n"),
         ("a\n\n\nb\n", "\n\n\n", "\n\n", "", "a\n\nb\n"),
         ("a = 1\r\nb = 2\r\n", r"^b = .*$", "b = 5", "regex", "a = 1\r\nb = 5\r\n"),
         ("\ufeffa = 1\n", r".*= \d$", "a = 5", "regex", "\ufeffa = 5\n"),

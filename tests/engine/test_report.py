@@ -35,6 +35,7 @@ def test_the_dictionary():
         "format": "unified",
         "applied": 1,
         "failed": 0,
+        "replacements": 1,
         "repairs": ["offset"],
         "warnings": [],
         "results": [
@@ -53,6 +54,7 @@ def test_the_dictionary():
                         "fuzz": 0,
                         "strategy": "exact",
                         "repairs": ["offset"],
+                        "count": 1,
                         "other_lines": [],
                         "error": None,
                     }

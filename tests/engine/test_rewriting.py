@@ -21,7 +21,7 @@ def block(search, replace):
         (METHOD, "return 1", "x = 1\n        return x"),
         (METHOD, "def f(self):\n        return 1", "def g(self):\n        return 2"),
         ("if a:\n    b()\nc()\n", "c()", "    c()"),
-        ("self.old_name = 1\ny = 2\n", "name = 1\n", "name = 2\n"),
+        ("self.name = 1\ny = 2\n", "name = 1\n", "name = 2\n"),
         ("a, size = f()\nend = off + size\n", "size\n", "length\n"),
         (
             "  char a[4];\n  char b[4];\n  char c;\n",

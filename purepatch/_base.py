@@ -1,0 +1,94 @@
+"""Makes an edit on the text that its author saw, the base, and merges it into the present text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ._errors import HunkApplyError, NoMatchError
+from ._hunk import Place, Spliced
+from ._look import overrule
+from ._merge import Conflict, Merge, changes
+from ._text import BOM, clipped, split_lines, with_ending
+
+_SHOWN_LINES = 12
+
+
+def carried_over(
+    base: str, present: str, path: str, make: Callable[[str], Spliced]
+) -> tuple[Spliced, str]:
+    """The present text with the edit, and the base with it. `make` makes the edit on a text."""
+    base = _saved_as(base, present)
+    on_base = make(base)
+    if base == present:
+        return on_base, on_base.text
+    merge, result = Merge(base, on_base.text, present), Spliced(present)
+    result.outcomes, result.failed = on_base.outcomes, on_base.failed
+    result.make(merge.places)
+    if merge.conflicts and (direct := _placed_directly(merge, present, make)):
+        return direct, on_base.text
+    places = {}
+    for index, outcome in enumerate(on_base.outcomes):
+        if isinstance(outcome, Place):
+            places[index] = outcome
+        elif outcome is not None:
+            outcome.reason += "\nThe edit was tried on the base, and these are the base's lines."
+    for conflict in merge.conflicts:
+        above = [index for index, place in places.items() if place.line <= conflict.last_line]
+        index = max(above, key=lambda index: places[index].line, default=min(places))
+        overrule(result, index, _refusal(conflict, merge))
+    if on_base.text != base and not (merge.places or merge.conflicts):
+        for index, place in places.items():
+            reason = f"the edit is already applied, at line {merge.line_now(place.line) + 1}"
+            overrule(result, index, NoMatchError(reason, code="already-applied"))
+    elif not result.failed:
+        _refuse_broken_merge(result, on_base, path, list(places))
+    for place in places.values():
+        line = merge.line_now(place.line)
+        place.line, place.rivals, place.repairs = line, None, (*place.repairs, "merged")
+    return result, on_base.text
+
+
+def _saved_as(base: str, present: str) -> str:
+    """Git keeps a file with LF that is checked out with CRLF, and an editor may add a BOM."""
+    if "\n" in present and present.count("\r\n") in (0, present.count("\n")):
+        if base.count("\r\n") in (0, base.count("\n")):
+            base = with_ending(base, "\r\n" if "\r\n" in present else "\n")
+    return BOM * present.startswith(BOM) + base.removeprefix(BOM)
+
+
+def _placed_directly(merge: Merge, present: str, make: Callable[[str], Spliced]) -> Spliced | None:
+    """A change beside the edit, or a new layout, need not stop an edit that still fits there."""
+    if not all(each.only_touches or each.is_of_layout for each in merge.conflicts):
+        return None
+    result = make(present)
+    for place in result.outcomes:
+        if isinstance(place, Place) and {"context", "fuzz"} & {place.strategy, *place.repairs}:
+            return None
+    made = changes(split_lines(present), split_lines(result.text))
+    is_there = all(
+        any(top <= start and end <= bottom for top, bottom in merge.reach)
+        for start, end, _, _ in made
+    )
+    return result if is_there and not result.failed else None
+
+
+def _refuse_broken_merge(result: Spliced, on_base: Spliced, path: str, made: list[int]) -> None:
+    from ._look.syntax import breakage
+
+    fault = breakage(path, result.original, result.text)
+    if fault and not breakage(path, on_base.original, on_base.text):
+        reason = f"the file has changed since the edit was written, and with both changes {fault}"
+        overrule(result, made[0], HunkApplyError(reason, code="conflict"))
+
+
+def _refusal(conflict: Conflict, merge: Merge) -> HunkApplyError:
+    lines = [f"the file has changed at line {merge.line_now(conflict.line) + 1}, as the edit would"]
+    for title, text in (
+        ("the edit was written for", conflict.was),
+        ("the file now has", conflict.now),
+        ("the edit would make it", conflict.wanted),
+    ):
+        shown = [f"    {clipped(line)}" for line in split_lines(text)] or ["    (no lines)"]
+        lines += [f"{title}:", *shown[:_SHOWN_LINES], *["    ..."] * (len(shown) > _SHOWN_LINES)]
+    lines.append("Send the edit again, quoting what the file now has.")
+    return HunkApplyError("\n".join(lines), code="conflict")

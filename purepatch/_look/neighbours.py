@@ -1,0 +1,164 @@
+"""Looks at how a change meets the text on either side of it, which the edit did not quote."""
+
+from __future__ import annotations
+
+from .._errors import HunkApplyError
+from .._hunk import DIFF, LITERAL, Hunk, Place
+from .._text import clipped, indent_of, keys_of, line_end, line_start
+
+_UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, letters run together with no space between words
+_SIGHT = 2000  # characters beside a change in which an echo is sought
+# Shorter repeats are ordinary: two closing brackets, or a call that a test makes twice.
+_ECHO_LINES, _ECHO_CHARACTERS = 3, 16
+
+
+def objection(hunk: Hunk, text: str, place: Place) -> HunkApplyError | None:
+    """Why `place` should not be made in `text`, if there is a reason."""
+    start, end, new = place.start, place.end, place.text
+    if hunk.kind == LITERAL and end > start:
+        old = hunk.removed
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if not (before in "\n " and after in "\n"):
+            if error := _split_word(text, start, end):
+                return error
+        if (old[-1] == "\n" != hunk.added[-1:]) or (old[0] in "\r\n" and before != "\n"):
+            if error := _joined_lines(text, start, end, hunk):
+                return error
+        if old[0] in " \t" and new[:1] not in " \t" and before in "\n":
+            if text.startswith(old, start) and (error := _lost_indentation(old, new)):
+                return error
+    if len(new) > end - start + _ECHO_CHARACTERS and new.count("\n") >= _ECHO_LINES - 1:
+        return _echo(hunk, text, start, end, new)
+    return None
+
+
+def _is_in_word(text: str, at: int) -> bool:
+    """Whether the position lies between two characters of one word or number."""
+    left, right = text[at - 1 : at], text[at : at + 1]
+    if not (left and right) or max(left, right) >= _UNSPACED_SCRIPTS:
+        return False
+    if right == ".":
+        return left.isdigit() and text[at + 1 : at + 2].isdigit()
+    is_escape = text[at - 2 : at - 1] == "\\"  # as the "n" of "\nName"
+    return (left + right).replace("_", "a").isalnum() and not is_escape
+
+
+def _split_word(text: str, start: int, end: int) -> HunkApplyError | None:
+    for at in (start, end):
+        if _is_in_word(text, at):
+            line = text[max(line_start(text, at), at - 80) : min(line_end(text, at), at + 80)]
+            return HunkApplyError(
+                f"the old text matches only part of a word or number, in: {clipped(line.strip())}\n"
+                "If that is the place, quote the whole word.",
+                code="splits-word",
+            )
+    return None
+
+
+def _joined_lines(text: str, start: int, end: int, hunk: Hunk) -> HunkApplyError | None:
+    old, new = hunk.removed, hunk.added
+    if old.isspace():  # the line break is all that the edit is about
+        return None
+    left, right = text[line_start(text, start) : start], text[end : line_end(text, end)]
+    joined = ""
+    if old[-1] == "\n" and text[end - 1] == "\n" and right.strip():
+        if (last := (left + new).rpartition("\n")[2]).strip():
+            joined = last + right
+    if old[0] in "\r\n" and text[start] in "\r\n" and left.strip():
+        # A comma or a bracket there is meant for the end of the line above.
+        if (first := (new + right).partition("\n")[0]).lstrip()[:1].isalnum():
+            joined = left + first
+    if not joined:
+        return None
+    return HunkApplyError(
+        "the new text lacks a line break that the old text has at its edge, "
+        f"so two lines would be joined: {clipped(joined.strip())}\n"
+        "Add the line break to the new text. To join the lines, quote both of them.",
+        code="joins-lines",
+    )
+
+
+def _lost_indentation(old: str, new: str) -> HunkApplyError | None:
+    """Some clients trim an argument, which takes the indentation off its first line alone."""
+    olds, news = ([line for line in side.split("\n") if line.strip()] for side in (old, new))
+    if len(olds) < 2 or len(news) < 2 or olds[0].split()[0] != news[0].split()[0]:
+        return None
+    depth = len(indent_of(olds[0]))
+    if indent_of(olds[1]) != indent_of(news[1]) or len(indent_of(news[1])) < depth:
+        return None
+    return HunkApplyError(
+        f"the new text's first line has lost its indentation, and the others have not: "
+        f"{clipped(news[0])}\nIndent it. To move it alone, start both texts a line earlier.",
+        code="lost-indentation",
+    )
+
+
+def _echo(hunk: Hunk, text: str, start: int, end: int, new: str) -> HunkApplyError | None:
+    """The model wrote out more of the file than it quoted, so those lines would stand twice."""
+    # Whole lines, since the change may start or stop inside one.
+    top, bottom = (
+        line_start(text, start),
+        end if text[end - 1 : end] in "\n" else line_end(text, end),
+    )
+    if start - top > _SIGHT or bottom - end > _SIGHT:
+        return None
+    written = keys_of(text[top:start] + new + text[end:bottom])
+    replaced = keys_of(text[top:bottom])
+    sight = min(len(new) * 2, _SIGHT)
+    below, above = keys_of(text[bottom : bottom + sight]), keys_of(text[max(top - sight, 0) : top])
+    runs = [
+        _overlap(written[::-1], replaced[::-1], above[::-1])[::-1],
+        _overlap(written, replaced, below) or _restated(written, replaced, below),
+    ]
+    # A model that quoted those lines as context has seen them, and means the repeat.
+    quoted = "\n".join(keys_of(hunk.old)) if any(runs) else ""
+    lines = [line for run in runs if "\n".join(run) not in quoted for line in run]
+    if len(lines) < _ECHO_LINES or len("".join(set(lines))) < _ECHO_CHARACTERS:
+        return None
+    how = "context" if hunk.kind == DIFF else "part of both texts"
+    return HunkApplyError(
+        "the new text repeats lines that stand next to the old text, so the file would have them "
+        f"twice, from: {clipped(lines[0])}\n"
+        f"Quote all the lines that are replaced. To repeat them, quote them as {how}.",
+        code="duplicates",
+    )
+
+
+def _overlap(written: list[str], replaced: list[str], beyond: list[str]) -> list[str]:
+    """The longest run of lines that ends `written` and starts `beyond`."""
+    if not beyond or (replaced and written[-len(replaced) :] == replaced):
+        return []
+    for at in range(max(len(written) - len(beyond), 0), len(written)):
+        if written[at] == beyond[0] and written[at:] == beyond[: len(written) - at]:
+            return written[at:]
+    return []
+
+
+def _restated(written: list[str], replaced: list[str], below: list[str]) -> list[str]:
+    """The start of a body that follows its opening line, in the new text as well as below it."""
+    body = below[:_ECHO_LINES]
+    if not (replaced and written) or replaced[-1][-1] not in ":{" or written[-1][-1] in ":{":
+        return []
+    is_there = len(body) == _ECHO_LINES and "\n".join(body) in "\n".join(written)
+    return body if is_there else []
+
+
+def repeats_the_file(text: str, hunk: Hunk) -> HunkApplyError | None:
+    """A whole new file that is sent as an insertion would leave the old one beside it."""
+    quoted, written = set(keys_of(hunk.old)), set(keys_of(hunk.new))
+    lines = keys_of(text)
+    staying = [key for key in dict.fromkeys(lines) if key not in quoted]
+    repeated = [key for key in staying if key in written]
+    if len(repeated) < _ECHO_LINES or len("".join(repeated)) < _ECHO_CHARACTERS:
+        return None
+    if (
+        lines[0] not in written
+        or 3 * len(repeated) < 2 * len(staying)
+        or len(quoted) > len(staying)
+    ):
+        return None
+    return HunkApplyError(
+        "the new text repeats most of the file, which would then have those lines twice\n"
+        "Send only the lines that change. To add a copy, quote the file's lines as unchanged.",
+        code="duplicates",
+    )

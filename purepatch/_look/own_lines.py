@@ -1,0 +1,69 @@
+"""Tells whether a broken file is the edit's own doing, and not that of a repair."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from .._hunk import Hunk
+from .._text import compiled, indent_of, key_of
+
+_GUTTER = r"(?m)^ *\d+(?::\w+(?=\|))?(?: ?\| ?|\t|\u2192|: ?)"
+_STRAY = r"\n[ \t].*\n+(\w.*[^\s:{(\[,\\])\r?(?=\n+[ \t])"
+
+
+def has_stray_line(hunk: Hunk) -> bool:
+    """Whether a new line stands at the margin in the middle of a block, and opens none."""
+    return any(line not in hunk.old for line in compiled(_STRAY).findall("\n" + hunk.new))
+
+
+def imbalance(text: str) -> tuple[int, ...]:
+    return tuple(text.count(opener) - text.count(closer) for opener, closer in ("()", "[]", "{}"))
+
+
+class Lines:
+    """The lines of an edited text that are not blank."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = _not_blank(text)
+        self._keys = [key_of(line) for line in self._lines]
+        self._places: dict[str, list[int]] = {}
+        for at, key in enumerate(self._keys):
+            self._places.setdefault(key, []).append(at)
+
+    def are_as_sent(self, hunk: Hunk) -> bool:
+        """Whether the change stands between the lines that the hunk shows, nested as it shows."""
+        old, new = (_not_blank(re.sub(_GUTTER, "", side)) for side in (hunk.old, hunk.new))
+        for key in map(key_of, new):  # a line that was lost, and opens or closes a block
+            if key not in self._places and (key.endswith(":") or any(imbalance(key))):
+                return False
+        if imbalance(hunk.old) != imbalance(hunk.new):
+            return True
+        if has_stray_line(hunk):
+            return False
+        head = _shared(old, new)
+        tail = _shared(old[head:][::-1], new[head:][::-1])
+        if not (head or tail) and old and new and indent_of(old[0]) != indent_of(new[0]):
+            return False  # with no line in common, its sides may be at different depths by mistake
+        sent = new[max(head - 1, 0) : len(new) - max(tail - 1, 0)]
+        keys = [key_of(line) for line in sent]
+        return not sent or any(
+            self._keys[at : at + len(sent)] == keys
+            and _nesting(self._lines[at : at + len(sent)]) == _nesting(sent)
+            for at in self._places.get(keys[0], ())
+        )
+
+
+def _not_blank(text: str) -> list[str]:
+    return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def _nesting(lines: list[str]) -> list[int]:
+    """Whether each line is deeper than the one above, as deep, or less deep."""
+    depths = [len(indent_of(line).expandtabs()) for line in lines]
+    return [(below > above) - (below < above) for above, below in pairwise(depths)]

@@ -1,0 +1,145 @@
+"""Tells whether an edit broke a file's syntax: by parsing where Python can, else by brackets."""
+
+from __future__ import annotations
+
+import re
+import sys
+import warnings
+from _thread import allocate_lock
+
+from .._text import BOM, clipped, indent_of, line_end, line_start, suffix_of
+from .own_lines import imbalance
+
+_PYTHON, _JSON, _TOML = "Python", "JSON", "TOML"
+_LANGUAGES = {"py": _PYTHON, "pyi": _PYTHON, "json": _JSON, "ipynb": _JSON}
+if sys.version_info >= (3, 11):
+    _LANGUAGES["toml"] = _TOML
+_PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "diff", "patch", "csv", "tsv")
+
+# Strings and comments as most languages write them, in which a bracket does not count.
+_BRACKET = (
+    r'"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|' + r"'(?:\\.|[^'\\\n])'|(?<![\w&<])'(?:\\.|[^'\\\n])*'"
+    r"|`[^`]*`|/\*(?s:.*?)\*/|(?<!:)//.*|(?<!\S)#\s.*|\\.|([(){}\[\]])"
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_DEFINITION = r"(?:async def|def|class)\b|@"
+
+_warnings_guard = allocate_lock()  # the filters belong to the whole process
+
+
+def check_syntax(path: str, old: str | None, new: str | None) -> str | None:
+    """Objects if a Python, JSON or TOML file parsed before the edit, and would not after it."""
+    language = _LANGUAGES.get(suffix_of(path))
+    if old is None or new is None or language is None:
+        return None
+    fault = _new_fault(old, new, language)
+    return fault and f"it would no longer be valid {language}: {fault}"
+
+
+def _new_fault(old: str, new: str, language: str) -> str | None:
+    fault = _fault(new, language)
+    return None if fault is None or _fault(old, language) else fault
+
+
+def breakage(path: str, old: str, new: str) -> str | None:
+    """As `check_syntax`, and with brackets for other files. It looks at the change first."""
+    suffix = suffix_of(path)
+    if not old or not new or old == new or suffix in _PROSE:
+        return None
+    start, kept = _common_ends(old, new)
+    language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
+    if language and not (language == _PYTHON and _definition_parses(old, new, start, kept)):
+        if fault := _new_fault(old, new, language):
+            return f"the file is no longer valid {language}: {fault}"
+    if language and path:
+        return None
+    if imbalance(old[start : len(old) - kept]) == imbalance(new[start : len(new) - kept]):
+        return None
+    fault = _unmatched_bracket(new)
+    if fault is None or _unmatched_bracket(old):
+        return None
+    return f"the file's brackets no longer balance: {fault}"
+
+
+def _common_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters the texts share at the start, and then at the end, in whole lines."""
+    start = kept = 0
+    size = min(len(old), len(new))
+    step = 1 << size.bit_length()
+    while step := step >> 1:
+        if start + step <= size and new.startswith(old[start : start + step], start):
+            start += step
+    start = line_start(old, start)
+    step = 1 << size.bit_length()
+    while step := step >> 1:
+        part = old[len(old) - kept - step : len(old) - kept]
+        if start + kept + step <= size and new.endswith(part, 0, len(new) - kept):
+            kept += step
+    return start, len(old) - line_end(old, len(old) - kept)
+
+
+def _definition_parses(old: str, new: str, start: int, kept: int) -> bool:
+    """Whether the function or class around the change parses alone, which takes far less time."""
+    changed = old[start : len(old) - kept] + "\n" + new[start : len(new) - kept]
+    depth = min((len(indent_of(line)) for line in changed.split("\n") if line.strip()), default=0)
+    opener = re.compile(rf"[ \t]{{0,{max(depth - 1, 0)}}}(?:{_DEFINITION})")
+    while start:
+        start = line_start(new, start - 1)
+        if opener.match(new, start):
+            break
+    indent = indent_of(new[start : line_end(new, start)]) if start else ""
+    after = re.compile(rf"\n[ \t]{{0,{len(indent)}}}(?:{_DEFINITION})").search(new, len(new) - kept)
+    part = new[start : after.start() + 1 if after else len(new)]
+    return _fault("if 1:\n" * bool(indent) + part, _PYTHON) is None
+
+
+def _fault(text: str, language: str) -> str | None:
+    source = text.removeprefix(BOM).encode(errors="replace").decode()
+    try:
+        if language == _PYTHON:
+            # Compiling also finds what wrong indentation leaves: a `return` outside its function.
+            with _warnings_guard, warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                compile(source, "<edit>", "exec", dont_inherit=True)
+        elif language == _JSON:
+            import json
+
+            # int() has a limit on digits, which JSON has not.
+            json.loads(source, parse_int=str, parse_constant=_refuse_constant)
+        elif sys.version_info >= (3, 11):
+            import tomllib
+
+            tomllib.loads(source)
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None)
+        message: str = getattr(error, "msg", str(error))
+        return _at_line(message, text, line) if line else message
+    except (RecursionError, MemoryError):
+        return "it is nested too deeply"
+    return None
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def _unmatched_bracket(text: str) -> str | None:
+    open_ones: list[re.Match[str]] = []
+    for found in re.finditer(_BRACKET, text):
+        if found[1] in _CLOSERS:
+            open_ones.append(found)
+        elif found[1] and not (open_ones and _CLOSERS[open_ones.pop()[1]] == found[1]):
+            fault = f"'{found[1]}' closes nothing"
+            break
+    else:
+        if not open_ones:
+            return None
+        found = open_ones[-1]
+        fault = f"'{found[1]}' is never closed"
+    return _at_line(fault, text, text.count("\n", 0, found.start()) + 1)
+
+
+def _at_line(message: str, text: str, number: int) -> str:
+    lines = text.split("\n", number)[number - 1 : number]
+    shown = "".join(f"\n{number:>6} | {clipped(line)}" for line in lines if line.strip())
+    return f"{message}, at line {number} of the edited file{shown}"
