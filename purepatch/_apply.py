@@ -136,9 +136,6 @@ def apply_files(
 
     Raises `ParseError` for input that cannot be read. Everything else is in the report.
     """
-    from ._plan import Transaction
-
-    files, format = files_of(patch, format, mode, max_fuzz, for_tree=True)
     options = Options(
         strip=strip,
         reverse=reverse,
@@ -155,9 +152,16 @@ def apply_files(
         refuse=refuse,
         base=None if base is None else base_in(base, encoding),
     )
-    with Transaction(root, options) as turn:
-        turn.add(files)
-        return turn.commit(format)
+    return applied(patch, format, root, options)
+
+
+def applied(patch: Patch, format: str | None, root: Root, options: Options) -> ApplyReport:
+    from ._plan import Transaction
+
+    files, format = files_of(patch, format, options.mode, options.max_fuzz, for_tree=True)
+    with Transaction(root, options) as transaction:
+        transaction.add(files)
+        return transaction.commit(format)
 
 
 def base_in(root: str | os.PathLike[str] | Mapping[str, Any], encoding: str) -> Base:

@@ -9,18 +9,18 @@ from contextlib import nullcontext, suppress
 from functools import partial
 
 from . import __version__, _signals
-from ._apply import files_of, recover
+from ._apply import base_in, files_of, recover
 from ._errors import ParseError, PatchError
 from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from ._model import FilePatch
-from ._plan import Options, Turn
+from ._options import Base, Options
+from ._plan import Transaction
 from ._read import FORMATS
 from ._report import ApplyReport, error_facts
 from ._text import encode, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import NoReturn
 
 APPLIED, REFUSED, UNREADABLE = 0, 1, 2
@@ -42,6 +42,8 @@ def _outcome(options: argparse.Namespace) -> int:
     try:
         if options.recover:
             return _recover(options)
+        if options.batch:
+            return _batch(options)
         report = _run(options)
     except PatchError as error:
         if options.json:
@@ -94,12 +96,20 @@ def _parser() -> argparse.ArgumentParser:
         )
     add("--overwrite", action="store_true", help="let a new file replace one with content")
     add("--encoding", default="utf-8", help="of the files to patch; the patch itself is UTF-8")
+    add("--refuse", action="append", default=[], metavar="WORD", help="do without this repair")
+    add("--base", metavar="REV_OR_DIR", help="the version that the patch was written against")
+    add("--check-syntax", action="store_true", help="refuse to break Python, JSON or TOML")
     add("--durable", action="store_true", help="sync, so that success survives a loss of power")
     add("--recover", action="store_true", help="make the tree whole after a kill; apply nothing")
     add("--diff", action="store_true", help="print what changed, as a git diff")
     add("--json", action="store_true", help="print the report as JSON")
     add("-s", "--quiet", action="store_true", help="print no report unless something fails")
     add("--version", action="version", version=f"purepatch {__version__}")
+    add = parser.add_argument_group("repairing an evaluation run's predictions").add_argument
+    add("--batch", metavar="PREDICTIONS", help="print each row with a clean diff and a verdict")
+    add("--tasks", metavar="FILE", help="gives each instance_id its repo and base_commit")
+    add("--repos", metavar="DIR", help="holds the repositories (default: the one that -d names)")
+    add("--jobs", type=int, nargs="?", metavar="N", help="processes (default: one for each core)")
     return parser
 
 
@@ -107,15 +117,74 @@ def _rule(flag: str, glob: str) -> tuple[str, str]:
     return flag, glob
 
 
-def _exclusions(rules: list[tuple[str, str]]) -> Callable[[str], str]:
-    from ._globs import exclusions
+def _settings(options: argparse.Namespace) -> Options:
+    exclusions = check = None
+    if options.rules:
+        from . import _globs
 
-    return exclusions(rules)
+        exclusions = _globs.exclusions(options.rules)
+    if options.check_syntax:
+        from ._look.syntax import check_syntax as check
+    return Options(
+        strip=options.strip,
+        reverse=options.reverse,
+        dry_run=options.dry_run or bool(options.batch),
+        max_fuzz=options.fuzz,
+        mode=options.mode,
+        partial="hunks" if options.partial_hunks else options.partial,
+        exclusions=exclusions,
+        skip_applied=options.skip_applied,
+        overwrite=options.overwrite,
+        encoding=options.encoding,
+        check=check,
+        durable=options.durable,
+        refuse=[word for words in options.refuse for word in words.split(",")],
+        base=None if options.base is None else _base(options),
+    )
+
+
+def _base(options: argparse.Namespace) -> Base:
+    from .git import Revision
+
+    is_directory = os.path.isdir(options.base)
+    try:
+        revision = Revision(options.directory, options.base)
+    except PatchError as error:
+        if is_directory:
+            return base_in(options.base, options.encoding)
+        error.reason = f"--base {options.base} is no directory, and {error.reason}"
+        raise
+    if is_directory:
+        raise PatchError(
+            f"--base {options.base} is both a directory and a revision; "
+            f"write ./{options.base} or {options.base}^0"
+        )
+    return base_in(revision, options.encoding)
+
+
+def _batch(options: argparse.Namespace) -> int:
+    from ._batch import Repairer, repair_all
+
+    for name in ("patches", "input", "base", "partial", "partial_hunks", "diff"):
+        if getattr(options, name):
+            flag = "a patch" if name == "patches" else "--" + name.replace("_", "-")
+            raise PatchError(f"--batch does not go with {flag}")
+    if not os.path.isdir(folder := options.repos or options.directory):
+        raise PatchError(f"{folder} is not a directory")
+    if (options.jobs or 0) < 0:
+        raise PatchError(f"--jobs must be 1 or more, not {options.jobs}")
+    _settings(options)  # a bad one stops the run, and not each row
+    repairer = Repairer(partial(_settings, options), options.format, folder, bool(options.repos))
+    repair_all(options.batch, options.tasks, repairer, options.jobs, options.quiet)
+    return APPLIED
 
 
 def _run(options: argparse.Namespace) -> ApplyReport:
     if not os.path.isdir(options.directory):
         raise PatchError(f"{options.directory} is not a directory")
+    if options.tasks or options.repos or options.jobs:
+        raise PatchError("--tasks, --repos and --jobs go with --batch")
+    settings = _settings(options)
     names = options.input + options.patches or ["-"]
     files: list[FilePatch] = []
     room = MAX_PATCH_SIZE
@@ -130,21 +199,8 @@ def _run(options: argparse.Namespace) -> ApplyReport:
         more[0].opens_batch = True
         files += more
         if len(files) > MAX_FILES:
-            raise ParseError(TOO_MANY_FILES)
-    settings = Options(
-        strip=options.strip,
-        reverse=options.reverse,
-        dry_run=options.dry_run,
-        max_fuzz=options.fuzz,
-        mode=options.mode,
-        partial="hunks" if options.partial_hunks else options.partial,
-        exclusions=options.rules and _exclusions(options.rules),
-        skip_applied=options.skip_applied,
-        overwrite=options.overwrite,
-        encoding=options.encoding,
-        durable=options.durable,
-    )
-    with Turn(options.directory, settings) as turn:
+            raise ParseError(TOO_MANY_FILES, code="too-large")
+    with Transaction(options.directory, settings) as turn:
         turn.add(files)
         report = turn.commit(format)
     if options.quiet and report.ok:  # a recovery changed files that the patch does not name
@@ -174,8 +230,8 @@ def _read(name: str, room: int) -> bytes:
                 if len(data := file.read(room + 1)) <= room:
                     return data
     except OSError as error:
-        raise PatchError(f"cannot read {name}: {error.strerror}") from None
-    raise ParseError(PATCH_TOO_LARGE)
+        raise PatchError(f"cannot read {name}: {error.strerror}", code="io-error") from None
+    raise ParseError(PATCH_TOO_LARGE, code="too-large")
 
 
 def _output(report: ApplyReport, options: argparse.Namespace) -> str:

@@ -28,6 +28,9 @@ CODES = {
     # The call
     "bad-argument": "An argument of the call has a value that cannot be used",
     "too-large": "The input is past a stated limit",
+    "no-such-commit": "A repository or a commit could not be found",
+    "bad-row": "A row of `--batch` is not a JSON object, or does not say which commit it is for",
+    "internal-error": "A row of `--batch` met a fault of purepatch's own",
     # Reading
     "no-edit": "The input has no edit, or only edits that change nothing",
     "cut-off": "The input stops in the middle of an edit",
