@@ -10,6 +10,8 @@ from ..results import Row
 from .tables import NOT_RUN, Count, Table
 from .tally import Tally, by, in_common, median_ms, share, split, tallies, times
 
+_MAIN_FORMATS = 4  # they come first, and hold nearly all of the cases
+
 
 def is_built_in(row: Row) -> bool:
     # Before rows had `entered`, a command that took a built-in's name was told by its version.
@@ -57,9 +59,9 @@ def never_ran(taken: Sequence[Row]) -> Table:
 
 
 def headline(boards: Mapping[str, Sequence[Tally]], subject: str) -> Table:
-    """For each format that has a peer, the subject and the best peer, on the cases both took."""
+    """For each main format, the subject and the best peer, on the cases both took."""
     table: Table = []
-    for format, board in boards.items():
+    for format, board in [*boards.items()][:_MAIN_FORMATS]:
         own = [tally for tally in board if tally.patcher == subject]
         best = [tally for tally in board if is_peer(tally.patcher, subject)][:1]
         if own and best:

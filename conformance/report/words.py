@@ -79,7 +79,7 @@ LATENCY = (
     "100. A command is timed from its start to its exit, and a library once it is loaded."
 )
 HEADLINE = (
-    "Each format shows {subject} and the best other patcher, on the cases that both take. “Edits "
-    "made” counts the edits that should be made. A wrong result is a claim of success with the "
-    "wrong bytes."
+    "The main formats each show {subject} and the best other patcher, on the cases that both take. "
+    "“Edits made” counts the edits that should be made. A wrong result is a claim of success "
+    "with the wrong bytes."
 )

@@ -130,7 +130,7 @@ def test_what_goes_wrong_is_said_in_words(make_case, tmp_path):
         f"- Wrong indentation, spaces or blank lines: 2 of 3. For example: {example}\n"
     ) in text
     assert "- Other cases: 1 of 1. For example: The family imported." in text
-    assert "### other\n\nIt is right in all 4 cases that it took." in text
+    assert "### other\n\nIt is right in all 4 scored cases that it took." in text
 
 
 def test_every_family_has_a_heading():
