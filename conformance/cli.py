@@ -149,6 +149,7 @@ def _add_sources(parser: argparse.ArgumentParser) -> None:
     source("--from-git", type=Path, metavar="REPO", help="replay this repository's commits")
     option = parser.add_argument
     option("--drift", action="store_true", help="with --from-git: patch earlier versions of files")
+    option("--damage", action="store_true", help="with --from-git: damage its commits' edits")
     option("--seed", type=int, metavar="N", help="generate them with this seed")
     option("--family", action="append", metavar="NAME", help="only this family; * is a wildcard")
     option("--limit", type=_count, metavar="N", help="at most N cases a family")

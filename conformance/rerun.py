@@ -52,7 +52,9 @@ def _source(args: Namespace, is_gate: bool) -> list[str]:
     for name in ("corpus", "from_tree", "from_git"):
         if directory := getattr(args, name):
             options += [f"--{name.replace('_', '-')}", str(directory.resolve())]
-    if args.from_git:
+    if args.damage:
+        options += ["--damage", "--seed", str(args.seed or 0)]
+    elif args.from_git:
         options += ["--drift"] if args.drift else []
         options += ["--limit", str(args.limit)] if args.limit else []
     elif not args.corpus and (is_gate or args.from_tree or args.seed is not None):

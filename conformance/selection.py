@@ -27,10 +27,12 @@ class Selection:
 
 def select(args: Namespace, *, generate: bool = False) -> Selection:
     """With no source named: the shipped corpus, or fresh scenarios if `generate` is set."""
-    if args.seed is not None and (args.corpus or args.from_git):
+    if args.seed is not None and (args.corpus or (args.from_git and not args.damage)):
         raise HarnessError("--seed is for generated cases, not for --corpus or --from-git")
     if args.drift and not args.from_git:
         raise HarnessError("--drift needs --from-git REPO")
+    if args.damage and (args.drift or not args.from_git):
+        raise HarnessError("--damage needs --from-git REPO, without --drift")
     for directory in filter(None, (args.corpus, args.from_tree, args.from_git)):
         if not directory.is_dir():
             raise HarnessError(f"{directory} is not a directory")
@@ -39,6 +41,12 @@ def select(args: Namespace, *, generate: bool = False) -> Selection:
     if args.drift:
         cases = scenarios.drift_from_git(args.from_git, limit=args.limit)
         name = f"the drift in the history of {args.from_git.resolve().name}"
+    elif args.damage:
+        families, seed = _matching(args.family, scenarios.FAMILIES), args.seed or 0
+        cases = scenarios.generate(
+            seed=seed, commits=args.from_git, families=families, limit=args.limit
+        )
+        name = f"the scenarios of seed {seed}, on the commits of {args.from_git.resolve().name}"
     elif args.from_git:
         cases = scenarios.from_git(args.from_git, limit=args.limit)
         name = f"the commits of {args.from_git.resolve().name}"
