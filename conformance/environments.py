@@ -57,7 +57,7 @@ _REQUIREMENTS = {
 }
 # The oldest Node on which a package runs, where that is newer than Debian's.
 _NODES = {
-    "@google/gemini-cli-core": (20, 0),
+    "@google/gemini-cli-core": (20, 15),
     "@earendil-works/pi-coding-agent": (22, 19),
     "@cline/core": (22, 0),
 }

@@ -90,7 +90,10 @@ def _on_node(script: str, kind: type[Worker] = Worker) -> Callable[[str], Patche
             environments.node_modules(package) / package,
             environments.NPM_PINS[package],
         )
-        argv = environments.node(package), _HERE / script, folder, version, name
+        node: list[object] = [environments.node(package)]
+        if package != "diff":  # or they reserve gigabytes of addresses, and fail under `ulimit -v`
+            node.append("--disable-wasm-trap-handler")
+        argv = *node, _HERE / script, folder, version, name
         return kind.meet(name, [*map(str, argv)], PEER_ENVIRONMENT)
 
     return _optional(load)
@@ -162,7 +165,11 @@ BUILTIN = {
         "It leaves files to its caller. Ours carries out git's renames, copies and modes as its "
         "README shows, keeps inside the tree, and writes only if every hunk fits.",
     ),
-    "patch-fixer": Builtin("fix_patch, then git apply", _peer),
+    "patch-fixer": Builtin(
+        "fix_patch, then git apply",
+        _peer,
+        "Its output is given the final newline that git needs.",
+    ),
     "patch-ng": Builtin("fromstring(...).apply", _peer),
     "whatthepatch": Builtin(
         "parse_patch and apply_diff, on one file",
@@ -175,8 +182,8 @@ BUILTIN = {
         "its coder's get_edits, then apply_edits",
         _peer,
         "The tree's files are in the chat, and it reads and writes them itself, in text mode. It "
-        "keeps the blocks that fit when another fails. Whole files go to its coder for them, "
-        "which knows fences but no tags.",
+        "keeps the blocks that fit when another fails. It is given whole files in fences, "
+        "as it asks for them, and none in tags.",
     ),
     "openhands": Builtin("its file_editor and apply_patch tools", _peer),
     "gemini": Builtin(

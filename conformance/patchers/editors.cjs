@@ -11,7 +11,7 @@ const read = (request) => fs.readFileSync(request.input, "utf8");
 
 async function gemini() {
   const { Config, EditTool } = await load("dist/index.js");
-  return serve(version, ["str-replace"], (request) => {
+  return serve(version, ["str-replace"], async (request) => {
     const config = new Config({
       sessionId: "conformance",
       targetDir: request.root,
@@ -22,6 +22,7 @@ async function gemini() {
       usageStatisticsEnabled: false,
       telemetry: { enabled: false },
     });
+    await config.storage.initialize();
     const tool = new EditTool(config, config.getMessageBus());
     const edit = JSON.parse(read(request));
     const given = {

@@ -60,6 +60,7 @@ function write(planned) {
   for (const [file, entry] of planned) if (!entry) fs.rmSync(file, { force: true });
   for (const [file, entry] of planned) {
     if (!entry) continue;
+    if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) fs.rmdirSync(file); // emptied above
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, entry.content, "latin1");
     if (entry.mode) fs.chmodSync(file, entry.mode & 0o777);

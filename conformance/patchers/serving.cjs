@@ -11,16 +11,17 @@ const FAULTS = [TypeError, RangeError, ReferenceError, SyntaxError];
 
 // `prepare` turns a request into the call to time, or into null if the peer has no such call.
 async function answer(prepare, request) {
-  let started = performance.now();
-  const reply = (status, message) => ({ status, message, seconds: (performance.now() - started) / 1000 });
+  let call, started = performance.now();
+  const seconds = () => (performance.now() - started) / 1000;
   try {
-    const call = await prepare(request);
-    if (!call) return reply("unsupported");
+    call = await prepare(request);
+    if (!call) return { status: "unsupported", seconds: 0 };
     started = performance.now();
     await call();
-    return reply("applied");
+    return { status: "applied", seconds: seconds() };
   } catch (error) {
-    return reply(FAULTS.some((fault) => error instanceof fault) ? "crashed" : "refused", error.message);
+    const broke = !call || FAULTS.some((fault) => error instanceof fault);
+    return { status: broke ? "crashed" : "refused", message: error.message, seconds: seconds() };
   }
 }
 

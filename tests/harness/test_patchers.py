@@ -163,7 +163,7 @@ INPUTS = {
     "v4a": {"patch": b"*** Begin Patch\n*** Update File: f.txt\n@@\n a\n-b\n+B\n*** End Patch\n"},
     "str-replace": {"patch": b"", "edit": Edit("f.txt", "b\n", "B\n")},
     "json-edit": {"patch": b'{"file_path": "f.txt", "old_string": "b", "new_string": "B"}'},
-    "reply": {"patch": b"So:\n```diff\n--- a/f.txt\n+++ b/f.txt\n@@ @@\n a\n-b\n+B\n c\n```\n"},
+    "reply": {"patch": b"So:\n```diff\n--- a/f.txt\n+++ b/f.txt\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n```\n"},
 }
 
 
@@ -179,9 +179,8 @@ def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, 
         for format in patcher.takes.intersection(INPUTS):
             given = INPUTS[format] | {"format": format}
             assert attempt(make_case(**given), patcher, 20).outcome == "right"
-            assert (
-                attempt(make_case(before=b"x\ny\nz\n", **given), patcher, 20).outcome == "refused"
-            )
+            elsewhere = make_case(before=b"nothing of the kind\n", **given)
+            assert attempt(elsewhere, patcher, 20).outcome == "refused"
             if given["format"] != "str-replace":
                 prose = make_case(format=format, patch=b"I have made the change.\n", after=None)
                 # busybox exits 0 on finding no patch, and has no adapter that could say otherwise.

@@ -46,6 +46,8 @@ def aider() -> Adapter:
     model = import_module("aider.models").Model("gpt-4o")  # for its settings; it is never asked
 
     def apply(job: Job) -> Answer:
+        if job.format == "whole-file" and "<write_to_file>" in job.text:
+            return UNSUPPORTED
         coder = coders.Coder.create(
             model,
             "whole" if job.format == "whole-file" else "diff",
@@ -125,6 +127,7 @@ def gptme() -> Adapter:
     def apply(job: Job) -> Answer:
         if job.format == "search-replace":
             blocks = re.sub(r"(?m)^<<<<<<< SEARCH", "<<<<<<< ORIGINAL", job.text)
+            blocks = blocks[max(blocks.find("<<<<<<< ORIGINAL"), 0) :]  # it is told the file's name
             blocks = re.sub(r"(?m)^>>>>>>> REPLACE", ">>>>>>> UPDATED", blocks)
         elif (edit := job.edit)["all"]:
             return UNSUPPORTED

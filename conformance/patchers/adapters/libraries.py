@@ -165,7 +165,7 @@ def patch_fixer() -> Adapter:
 
     def apply(job: Job) -> Answer:
         lines = io.StringIO(job.data.decode(), newline=None).readlines()  # as from a text file
-        fixed = "".join(fix_patch(lines, job.root)).encode()
+        fixed = "".join(fix_patch(lines, job.root)).removesuffix("\n").encode() + b"\n"
         env = os.environ | {"GIT_CEILING_DIRECTORIES": os.path.dirname(job.root)}
         done = subprocess.run(["git", "apply"], input=fixed, env=env, capture_output=True)
         return answer(done.returncode == 0, done.stderr.decode(errors="replace"))
