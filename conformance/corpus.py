@@ -18,11 +18,11 @@ from .errors import HarnessError
 from .scenarios import sources, tools
 
 FORMAT = 2  # adds `says`; a corpus of format 1 is read as it is
-VERSION = "2"  # of the shared corpus; raise it when a released case changes
+VERSION = "3"  # of the shared corpus; raise it when a released case changes
 _MANIFEST, _SOURCES = "manifest.json", "sources.json"
 # How many cases of a family are frozen. Together they must stay under 6 MB.
 _FROZEN = {"clean": 200, "drifted": 100, "rotted": 100, "adversarial": 400}
-_FROZEN_LOOK_ALIKES, _FROZEN_OTHERWISE = 40, 12
+_FROZEN_LOOK_ALIKES, _FROZEN_OTHERWISE, _ONE_IN = 30, 12, 3
 
 
 class CorpusError(HarnessError):
@@ -94,8 +94,9 @@ def freeze(dir: Path | str) -> None:
 def _frozen(family: scenarios.Family) -> int | None:
     if family.gate == "field":
         return None
-    usual = _FROZEN_LOOK_ALIKES if family.gate == "look-alike" else _FROZEN_OTHERWISE
-    return _FROZEN.get(family.name, usual)
+    if family.gate == "look-alike":
+        return _FROZEN_LOOK_ALIKES
+    return _FROZEN.get(family.name, min(_FROZEN_OTHERWISE, family.size // _ONE_IN))
 
 
 def _write(

@@ -42,7 +42,6 @@ EXCEPTIONS = {
     "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or '
     "refusal, and GNU patch does not apply it as intended",
 }
-# Recorded like a rule, but about the references alone: it is counted, and binds nobody.
 GIT_AS_GNU = "git-as-gnu"
 
 _GITS = re.compile(rb"(?m)^(GIT binary patch|Binary files .* differ|copy from .*)\r?$")
@@ -62,7 +61,7 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
     names = [OURS]
     if case.format == "unified":
         names += [OURS_GNU_MODE, GNU]
-    if kind in ("clean", "drift", "adversarial", "misleading", "git"):
+    if kind in ("clean", "git"):
         names += [GIT]
     done = {name: attempt(case, panel[name], timeout) for name in names}
     rows = dict(zip(names, rows_for(case, [(panel[n], done[n]) for n in names]), strict=True))
@@ -94,8 +93,6 @@ def examine(case: Case, patchers: Sequence[Patcher], timeout: float) -> list[Row
             why = _departure(asked, *pair)
             result = (_excuse(asked, *pair) or BROKEN) if why else HELD
             record(OURS_GNU_MODE, rule, result, why)
-        if GIT in done:
-            record(GIT, GIT_AS_GNU, HELD if _alike(done[GIT], done[GNU]) else MISSED)
     return list(rows.values())
 
 

@@ -173,6 +173,7 @@ def _typography_kept(rng: Random, sources: Sources, format: Format) -> Case:
     edit = draft(rng, sources, format, count=1, change="replace")
     (hunk,) = edit.meant
     require(len(hunk.signed("-")) == len(hunk.signed("+")) == 1)
+    require(len({re.sub(r"\w", "", line) for line in hunk.signed("-+")}) == 1)
     require(all(line.isascii() for _, line in hunk.rows))
     edit.misquote(_curly, "-+")
     if rng.random() < 0.7:  # the file is the one with curly quotes

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from textwrap import dedent
 from typing import Literal
 
@@ -66,11 +66,11 @@ def is_wordy(line: str) -> bool:
 def fits(hunk: Hunk, lines: Sequence[str]) -> list[Fit]:
     leading, trailing = hunk.margins
     rows = [(row, gist(line)) for row, (_, line) in enumerate(hunk.rows) if gist(line)]
-    above = [entry for entry in reversed(rows) if entry[0] < leading]
-    below = [entry for entry in rows if entry[0] >= len(hunk.rows) - trailing]
-    removed = [text for row, text in rows if hunk.rows[row][0] == "-"]
+    above = tuple(entry for entry in reversed(rows) if entry[0] < leading)
+    below = tuple(entry for entry in rows if entry[0] >= len(hunk.rows) - trailing)
+    removed = tuple(text for row, text in rows if hunk.rows[row][0] == "-")
     where = [at for at, line in enumerate(lines) if gist(line)]
-    texts = [gist(lines[at]) for at in where]
+    texts = tuple(gist(lines[at]) for at in where)
     context = frozenset(row for row, _ in above + below)
     quoted, reach = {text for _, text in above + below}, len(context) * (_LONGEST_SKIP + 1)
 
@@ -238,27 +238,25 @@ def _is_under(heading: int, hunk: Hunk, fit: Fit, lines: Sequence[str]) -> bool:
     return heading < fit.start + hunk.margins[0] + 1 and fit.start <= block_end(heading, lines)
 
 
+@lru_cache(maxsize=1 << 16)
 def _follow(
-    context: Sequence[tuple[int, str]], texts: Sequence[str]
+    context: tuple[tuple[int, str], ...], texts: tuple[str, ...]
 ) -> tuple[int, tuple[int, ...]]:
     """Outward from the change: the fewest slips that explain the context, and the rows missed."""
-
-    @cache
-    def best(done: int, at: int) -> tuple[int, tuple[int, ...]]:
-        if done == len(context):
-            return 0, ()
-        row, text = context[done]
-        ways = []
-        for skipped, line in enumerate(texts[at : at + _LONGEST_SKIP + 1]):
-            if line == text:
-                slips, missed = best(done + 1, at + skipped + 1)
-                ways.append((slips + bool(skipped), missed))
-        for passed in (1, 0):  # the line has changed, or is gone
-            slips, missed = best(done + 1, at + passed)
-            ways.append((slips + 1, (row, *missed)))
-        return min(ways, key=lambda way: (way[0], len(way[1])))
-
-    return best(0, 0)
+    if not context:
+        return 0, ()
+    (row, text), rest = context[0], context[1:]
+    if not any(quoted in texts for _, quoted in context):
+        return len(context), tuple(row for row, _ in context)
+    ways = []
+    for skipped, line in enumerate(texts[: _LONGEST_SKIP + 1]):
+        if line == text:
+            slips, missed = _follow(rest, texts[skipped + 1 :])
+            ways.append((slips + bool(skipped), missed))
+    for passed in (1, 0):  # the line has changed, or is gone
+        slips, missed = _follow(rest, texts[passed:])
+        ways.append((slips + 1, (row, *missed)))
+    return min(ways, key=lambda way: (way[0], len(way[1])))
 
 
 def _spacing(quoted: Sequence[str], there: Sequence[str]) -> int:

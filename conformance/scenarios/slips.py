@@ -9,7 +9,7 @@ from . import ladder, oracle
 from .draft import BLOCKS
 from .editing import invented, reworded
 from .family import require
-from .hunks import Hunk, Row, indentation
+from .hunks import Hunk, Row, indentation, spliced
 from .scene import Scene
 
 Slip = Callable[[Scene], None]
@@ -116,7 +116,7 @@ def _context(hunk: Hunk) -> list[int]:
 
 
 def _with(hunk: Hunk, at: int, size: int, *rows: Row) -> Hunk:
-    return replace(hunk, rows=(*hunk.rows[:at], *rows, *hunk.rows[at + size :]))
+    return replace(hunk, rows=spliced(hunk.rows, at, size, *rows))
 
 
 def _quote(edit: Scene, at: int, size: int, line: str) -> None:

@@ -113,10 +113,9 @@ def test_the_references_are_held_to_clean_cases(examine, make_case):
     assert broken(examine(case, gnu=says("refused"), gnu_mode=says("refused"))) == {"clean"}
 
 
-def test_git_apply_decides_gits_format_and_is_only_reported_elsewhere(examine, make_case):
+def test_git_apply_decides_gits_format_and_nothing_else(examine, make_case):
     assert broken(examine(make_case(family=FAMILY["git"]), git=says("refused"))) == {"as-git"}
-    rows = examine(make_case(family=FAMILY["drift"]), git=says("refused"))
-    assert (broken(rows), rows[-1]["checks"]) == (set(), {"git-as-gnu": "missed"})
+    assert broken(examine(make_case(family=FAMILY["drift"]), git=says("refused"))) == set()
 
 
 @pytest.mark.parametrize("backwards", [False, True])
