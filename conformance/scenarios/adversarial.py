@@ -126,7 +126,7 @@ def _can_stand(placed: Sequence[Hunk], lines: Sequence[str]) -> bool:
 FAMILIES = (
     Family(
         "adversarial",
-        "Few distinct lines, ties, uneven context, drift and rot, at every fuzz.",
+        "The file has few distinct lines and has changed, so many places fit a hunk.",
         "adversarial",
         _answerable,
         2500,

@@ -64,7 +64,7 @@ def _backport(
         if all(fairness.exact_starts(old, lines) for old in quoted):
             continue
         changed = git("cat-file", "blob", f"{change.commit}:{change.path}")
-        after = _merged(before, base, changed)
+        after = merged(before, base, changed)
         # A merge passes over what both sides did alike, and a patch is to be made whole.
         if after is None or _difference(before, after) != _difference(base, changed):
             return None
@@ -74,7 +74,7 @@ def _backport(
     return None
 
 
-def _merged(before: bytes, base: bytes, changed: bytes) -> bytes | None:
+def merged(before: bytes, base: bytes, changed: bytes) -> bytes | None:
     """None if there is a conflict, or a side is binary."""
     if b"\0" in before + changed:
         return None
@@ -82,8 +82,8 @@ def _merged(before: bytes, base: bytes, changed: bytes) -> bytes | None:
         for name, data in (("before", before), ("base", base), ("changed", changed)):
             Path(home, name).write_bytes(data)
         command = ["git", "merge-file", "--stdout", "--quiet", "before", "base", "changed"]
-        merged = run(command, home, worst=127)  # the status counts the conflicts
-    return None if b"<<<<<<< before" in merged else merged
+        text = run(command, home, worst=127)  # the status counts the conflicts
+    return None if b"<<<<<<< before" in text else text
 
 
 def _difference(old: bytes, new: bytes) -> Counter[bytes]:

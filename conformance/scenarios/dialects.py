@@ -180,7 +180,7 @@ def _markers_as_content(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("file-operations", "v4a")
 def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
-    """One envelope deletes a file, moves another while editing it, and may add a third."""
+    """One patch deletes a file, moves another while editing it, and may add a third."""
     edit = draft(rng, sources, format)
     moved, adds = f"{word(rng)}/moved.txt", rng.random() < 0.5
     sections = [
@@ -199,7 +199,7 @@ def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("heredoc", "v4a")
 def _heredoc(rng: Random, sources: Sources, format: Format) -> Case:
-    """The envelope is inside a shell heredoc."""
+    """The patch is inside a shell heredoc."""
     edit = draft(rng, sources, format)
     opening = rng.choice(("apply_patch <<'EOF'", 'apply_patch <<"EOF"', "<<EOF", "<<'EOF'"))
     return edit.solved(f"{opening}\n{edit.text()}EOF\n")
@@ -207,7 +207,7 @@ def _heredoc(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("single-file", "v4a")
 def _single_file(rng: Random, sources: Sources, format: Format) -> Case:
-    """The section is headed `*** path`, with or without an envelope."""
+    """The section is headed `*** path`, with or without `*** Begin Patch`."""
     edit = draft(rng, sources, format)
     section = f"*** {edit.path}\n{writing.chunks(edit.sent)}"
     return edit.solved(rng.choice((section, writing.envelope(section))))
@@ -215,7 +215,7 @@ def _single_file(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("no-first-marker", "v4a")
 def _no_first_marker(rng: Random, sources: Sources, format: Format) -> Case:
-    """The first chunk has no `@@` line."""
+    """The first hunk has no `@@` line."""
     edit = draft(rng, sources, format)
     return edit.solved(edit.text().replace("\n@@\n", "\n", 1))
 
@@ -276,7 +276,7 @@ def _stacked_anchors(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("lost-anchor", "v4a")
 def _lost_anchor(rng: Random, sources: Sources, format: Format) -> Case:
-    """The anchor is not in the file, but the chunk has one place without it."""
+    """The anchor is not in the file, but the hunk has one place without it."""
     edit = draft(rng, sources, format, count=1)
     anchor = reworded(rng, edit.lines[_landmark(edit, edit.meant[0].start)])
     require(not fairness.places([anchor], edit.lines))
@@ -285,7 +285,7 @@ def _lost_anchor(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("cursor", "v4a")
 def _cursor(rng: Random, sources: Sources, format: Format) -> Case:
-    """The second chunk matches twice, and once after the first chunk."""
+    """The second hunk matches twice, and once after the first hunk."""
     edit = draft(rng, sources, format, count=2)
     edit.twin(rng.randint(0, edit.meant[0].start))
     require(fairness.places(edit.meant[0].old, edit.lines) == 1)
@@ -302,7 +302,7 @@ def _end_of_file(rng: Random, sources: Sources, format: Format) -> Case:
 
 @FAMILIES.family("only-additions", "v4a")
 def _only_additions(rng: Random, sources: Sources, format: Format) -> Case:
-    """A chunk of only `+` lines goes after its anchor or, with none, at the end."""
+    """A hunk of only `+` lines goes after its anchor or, with none, at the end."""
     edit = draft(rng, sources, format, count=1, change="insert")
     at = _landmark(edit, edit.meant[0].end)
     rows = (("+", reworded(rng, edit.lines[at])),)

@@ -48,7 +48,7 @@ def run(argv: Sequence[str], cwd: Path | str, stdin: bytes = b"", worst: int = 0
 
 
 def versions() -> list[str]:
-    return [_version(tool) for tool in ("diff", "git", _gnu_patch())]
+    return [_version(tool) for tool in ("diff", "git", gnu_patch())]
 
 
 def diffs(requests: Sequence[Request]) -> list[str]:
@@ -78,7 +78,7 @@ def gnu_results(cases: Sequence[Case]) -> list[bytes | None]:
             Path(home, str(number)).write_bytes(file.data)
             body = case.patch[case.patch.index(b"\n@@") :]
             groups[case.fuzz, case.reverse].append(b"--- %d\n+++ %d%s" % (number, number, body))
-        command = [_gnu_patch(), "--force", "--quiet", "--no-backup-if-mismatch"]
+        command = [gnu_patch(), "--force", "--quiet", "--no-backup-if-mismatch"]
         for (fuzz, reverse), patches in groups.items():
             run([*command, f"--fuzz={fuzz}", *["-R"] * reverse], home, b"".join(patches), worst=1)
         paths = [Path(home, str(number)) for number in range(len(cases))]
@@ -93,7 +93,7 @@ def _version(tool: str) -> str:
     return _text(run([tool, "--version"], ".", worst=2)).partition("\n")[0]
 
 
-def _gnu_patch() -> str:
+def gnu_patch() -> str:
     for name in ("patch", "gpatch"):
         if shutil.which(name) and _version(name).startswith("GNU patch"):
             return name

@@ -1,4 +1,9 @@
-"""Makes a failing case small. docs/evaluate.md says what may go, and why the result still holds.
+"""Makes a failing case small.
+
+The expected result holds by construction: a file, a hunk or a line goes from the tree before, the
+tree after and the input together, and line numbers move with it. No cut may give a hunk a new
+place, or take away what tells its places apart. A hunk that misquotes its file is kept or dropped
+whole. Prose, binary data and edits inside JSON are not cut, though their files are.
 
 layout (of the input) -> offers (of cuts) -> cutting (which checks the evidence) -> the search here
 """

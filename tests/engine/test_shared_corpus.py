@@ -47,7 +47,7 @@ def is_right(case):
 
 
 def test_all_field_cases_are_there():
-    assert sum(case.family == "field" for case in CASES) == 101
+    assert sum(case.family == "field" for case in CASES) == 259
 
 
 @pytest.mark.parametrize("family", sorted({case.family for case in CASES}))
