@@ -15,7 +15,9 @@ def describe(rows: Sequence[Row]) -> str:
     first, cases = rows[0], len({row["case"] for row in rows})
     source, total = first["corpus_name"], first.get("corpus_cases")
     if any("corpus_cases" not in row for row in rows):
-        return f"{cases:,} cases from {source}. These results do not say whether that is all of it."
+        return (
+            f"This may be a sample: {cases:,} of the cases in {source}, whose size is not recorded."
+        )
     wanted, profile = total, ""
     if all(row.get("profile") == "strict" for row in rows):
         wanted, profile = (
@@ -23,7 +25,7 @@ def describe(rows: Sequence[Row]) -> str:
             " The strict profile has only well-formed input.",
         )
     if not total or not wanted:
-        return f"This is a sample: {cases:,} cases from {source}. {_CAUTION}{profile}"
+        return f"This is a sample: {cases:,} of the cases in {source}. {_CAUTION}{profile}"
     part = f"{share(cases, total)} of the cases in {source}"
     if cases < wanted:
         text = f"This is a sample: {part}. {_CAUTION}{profile}"
