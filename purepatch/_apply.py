@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from ._options import Base, Check, Select
     from ._plan import Root
-    from ._plan.disk.sweep import Recovered
+    from ._disk.recover import Recovered
     from ._report import ApplyReport
 
 Patch = str | bytes | PatchSet | FilePatch | Hunk
@@ -191,6 +191,6 @@ def recover(root: str | os.PathLike[str] = ".") -> Recovered:
     The list's `warnings` say what was done, and which files were left because someone has changed
     them since. Raises `PatchError` if a journal cannot be used.
     """
-    from ._plan.disk import sweep
+    from ._disk.recover import recover
 
-    return sweep.recover(root)
+    return recover(root)

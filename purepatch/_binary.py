@@ -22,19 +22,26 @@ Reserve = Callable[[int], None]  # is told a size before the memory is spent, an
 
 def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -> bytes:
     if not file.binary or not file.binary[0]:
-        raise PatchError("the binary patch has no data for this direction")
+        raise PatchError("the binary patch has no data for this direction", code="unsupported")
     if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
-        raise PatchError("a binary patch needs full hashes; make it with `git diff --binary`")
+        reason = "a binary patch needs full hashes; make it with `git diff --binary`"
+        raise PatchError(reason, code="unsupported")
     if not _has_hash(old, file.hashes[0]):
-        done = "already applied: " if is_result(old, file) else ""
-        raise PatchError(f"{done}the file is not the one that the binary patch was made from")
+        reason = "the file is not the one that the binary patch was made from"
+        if is_result(old, file):
+            raise PatchError(f"already applied: {reason}", code="already-applied")
+        raise PatchError(reason, code="no-match")
     try:
         new = _decoded(old, file.binary[0], reserve)
     except (ValueError, LookupError, zlib.error) as error:
-        raise PatchError(f"the binary patch is corrupt: {error}") from None
+        raise _corrupt(str(error)) from None
     if not _has_hash(new, file.hashes[1]):
-        raise PatchError("the binary patch is corrupt: its result does not have the stated hash")
+        raise _corrupt("its result does not have the stated hash")
     return new
+
+
+def _corrupt(why: str) -> PatchError:
+    return PatchError(f"the binary patch is corrupt: {why}", code="malformed")
 
 
 def is_result(data: bytes, file: FilePatch) -> bool:
@@ -47,7 +54,8 @@ def as_bytes(content: str | bytes) -> bytes:
     try:
         return encode(content) if isinstance(content, str) else content
     except UnicodeError as error:
-        raise PatchError(f"a binary patch needs bytes, and the text has none: {error}") from None
+        reason = f"a binary patch needs bytes, and the text has none: {error}"
+        raise PatchError(reason, code="encoding") from None
 
 
 def blob_hash(data: bytes, algorithm: str = "sha1") -> str:
@@ -73,7 +81,7 @@ def _decoded(old: bytes, payload: str, reserve: Reserve) -> bytes:
 
 def _within_limit(size: int, reserve: Reserve) -> int:
     if size > MAX_FILE_SIZE:
-        raise PatchError(FILE_TOO_LARGE)
+        raise PatchError(FILE_TOO_LARGE, code="too-large")
     reserve(size)
     return size
 

@@ -9,6 +9,7 @@ from ._hunk import DIFF, Hunk
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, overload
 
 SYMLINK = 0o120000
@@ -56,6 +57,7 @@ class FilePatch:
     is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None
+    on_refusal: Callable[..., None] | None = None  # is given the entry, its result and the error
     unsupported = ""  # why this entry can never be applied
     # Entries of one batch describe one step: a rename or a copy reads the tree from before it.
     opens_batch = False

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ._hunk import Outcome
-    from ._plan.tree import Entry
+    from ._tree.node import Entry
 
 _FACTS = ("closest_line", "closest_similarity", "closest_text", "already_applied", "locations")
 # A message has to fit in a prompt: past these, a failure gets one line, and then only its number.

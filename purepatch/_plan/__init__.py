@@ -1,17 +1,16 @@
-"""Patches on whole trees: plan in memory, commit, report. Other packages import only from here."""
+"""Patches on whole trees: plan in memory, commit, report. Callers import only from here."""
 
+from .._disk.tree import absolute_root
 from .._options import Check, Options
-from .disk.shared import absolute_root
-from .rules import refuse_as_new_name, refuse_to_replace
-from .tree import FILE, Entry
-from .turn import DirectTurn, Root, Turn
+from .._tree.node import FILE, Entry
+from .plan import refuse_as_new_name, refuse_to_replace
+from .transaction import Root, Transaction
 
-Transaction = Turn
+Turn = Transaction
 
 __all__ = [
     "FILE",
     "Check",
-    "DirectTurn",
     "Entry",
     "Options",
     "Root",

@@ -15,38 +15,33 @@ from .._errors import PatchError
 from .._hunk import Place
 from .._rewrite.compare import compared
 from .._text import encode, line_end, line_start, split_lines
-from .rules import readable
-from .tree import Entry, State
+from .._tree.node import Entry, Node
+from .contents import readable
 
 _CONTEXT, _WINDOW = 3, 500
 Run = tuple[str, str]  # a diff prefix, and whole lines that all take it
 Kept = tuple[int, int, int]  # a stretch that no change touched: old offset, new offset, length
 
 
-def tree_diff(seen: State, changes: State, encoding: str) -> str:
-    sources: dict[str, str] = {}  # of the files that moved
-    for path, new in changes.items():
-        origin = new and new.origin
-        if origin and origin != path and origin in changes and origin not in sources:
-            successor = changes[origin]
-            if successor is None or successor.origin != origin:
-                sources[origin] = path
-    moved = {path: origin for origin, path in sources.items()}
+def tree_diff(changes: dict[str, Node], encoding: str) -> str:
+    moved: dict[str, str] = {}  # where each file that left its path has gone
+    for path, node in changes.items():
+        if (source := changes.get((node.new and node.new.origin) or "")) and source is not node:
+            if source.new is None or source.new.origin != source.path:
+                moved.setdefault(source.path, path)
+    sources = {path: source for source, path in moved.items()}
     parts = []
-    for path, new in changes.items():
-        old = None if path in sources else seen[path]
+    for path, node in changes.items():
+        old, new = None if path in moved else node.old, node.new
         if old is not None and old.is_directory:
             old = None
-        if old and (new is None or path in moved or old.is_link != new.is_link):
+        if old and (new is None or path in sources or old.is_link != new.is_link):
             parts.append(_file_diff(path, path, old, None, encoding))
             old = None
+        if path in sources:
+            old = changes[sources[path]].old
         if new is not None:
-            origin = moved.get(path, path)
-            parts.append(
-                _file_diff(
-                    origin, path, old or (seen[origin] if path in moved else None), new, encoding
-                )
-            )
+            parts.append(_file_diff(sources.get(path, path), path, old, new, encoding))
     return "".join(parts)
 
 
@@ -78,10 +73,14 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
 def _texts(old: Entry | None, new: Entry | None, encoding: str, is_edit: bool) -> list[str] | None:
     """None for binary content."""
     try:
-        texts = [readable(entry, encoding, True) if entry else "" for entry in (old, new)]
+        texts = [_text(entry, encoding) if entry else "" for entry in (old, new)]
     except PatchError:
         return None
     return texts if is_edit or not any("\0" in text for text in texts) else None
+
+
+def _text(entry: Entry, encoding: str) -> str:
+    return entry.text() if encoding == "utf-8" else readable(entry, encoding)
 
 
 def _mode(entry: Entry | None) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from .._model import FilePatch
 from .._options import Options
-from .tree import Entry
+from .._tree.node import Entry
 
 NOT_SELECTED = "not selected"
 ALREADY_APPLIED = "already applied"
@@ -30,11 +30,11 @@ def chosen(options: Options, file: FilePatch, name: str, path: str) -> tuple[str
     return NOT_SELECTED if is_whole else "", unwanted
 
 
-def is_same_file(present: Entry | None, made: Entry) -> bool:
-    """Whether what a patch would create is there. Only a file on disk has a kind and a mode."""
+def is_same_file(present: Entry | None, made: Entry, has_modes: bool) -> bool:
+    """Whether what a patch would create is there."""
     if present is None or present.is_directory:
         return False
-    if present.owner and (present.is_link != made.is_link or (present.mode ^ made.mode) & 0o100):
+    if has_modes and (present.is_link != made.is_link or (present.mode ^ made.mode) & 0o100):
         return False
     with suppress(UnicodeError):
         return present.data() == made.data()

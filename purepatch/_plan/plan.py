@@ -1,40 +1,40 @@
-"""Works a patch out on a draft of the tree. Nothing is written here."""
+"""Works out which file each entry of a patch is for, and what becomes of it. Writes nothing."""
 
 from __future__ import annotations
 
 import stat
-from collections.abc import Collection
 from contextlib import suppress
 
-from .._errors import NOT_EMPTIED, HunkApplyError, PatchError
+from .._errors import NOT_EMPTIED, PatchError
 from .._model import SYMLINK, FilePatch
-from .._options import Options
-from .._report import FileResult, HunkResult
+from .._report import FileResult
 from .._text import BOM
+from .._tree.node import FILE, Entry, Node, same
+from .._tree.tree import Tree, refuse_unless_file
 from . import part
-from .contents import Contents
-from .draft import MISSING, Draft
+from .contents import Contents, with_run_bit
 from .prefixes import Namer, starts_from_nothing
-from .rules import (
-    EXISTS,
-    refuse_as_new_name,
-    refuse_to_replace,
-    refuse_unless_file,
-    with_run_bit,
-)
-from .tree import FILE, Entry, same
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from .._options import Options
+
+_EXISTS = "it exists and has content; edit it instead, or delete it first"
+_MOVES = {"rename": "renamed", "copy": "copied"}
 
 
 class Plan:
-    def __init__(self, draft: Draft, options: Options) -> None:
-        self.draft = draft
-        self.options = options
-        self.encoding = options.encoding
-        self.results: list[FileResult] = []
-        self.touched: dict[FileResult, set[str]] = {}
-        self._touching: dict[str, list[FileResult]] = {}
-        self._result_at: dict[str, FileResult] = {}
+    has_failed = False  # known once the `feasible_changes` are
+
+    def __init__(self, tree: Tree, options: Options) -> None:
+        self._tree = tree
+        self._options = options
         self._contents = Contents(options)
+        self.results: list[FileResult] = []
+        self._result_at: dict[str, FileResult] = {}
+        self._touching: dict[str, list[FileResult]] = {}  # a move touches two paths
         self._deleted: dict[str, Entry] = {}
         # For one batch: the paths that entries will move or delete, what has been pushed aside
         # from those meanwhile, and what each path that has changed held at the start.
@@ -42,29 +42,28 @@ class Plan:
         self._aside: dict[str, Entry] = {}
         self._at_start: dict[str, Entry | None] = {}
 
-    def add(self, steps: list[list[FilePatch]], strip: int | None) -> None:
-        namer = Namer(
-            self.draft, [file for step in steps for file in step], strip, self.options.mode == "gnu"
-        )
-        for step in steps:
+    def add(self, batches: list[list[FilePatch]], namer: Namer) -> None:
+        for batch in batches:
             self._leaving, self._aside, self._at_start = set(), {}, {}
-            for file in step:
-                if _vacates(file):
+            if vacating := list(filter(_vacates, batch)):
+                for file in vacating:
                     with suppress(PatchError):
-                        self._leaving.add(self.draft.resolve(namer.names(file)[0], False))
-            # A copy is undone last, when its source is again what was copied.
-            for file in sorted(step, key=lambda file: file.move == "uncopy"):
+                        self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
+                # A copy is undone last, when its source is again what was copied.
+                batch = sorted(batch, key=lambda file: file.move == "uncopy")
+            for file in batch:
                 self._add_file(file, namer)
             for path in self._aside:
                 if all(result.ok for result in self._touching[path]):  # else that is the cause
-                    self.refuse(path, PatchError(EXISTS))
-        self._contents.point_to_other_files(self._result_at, self.draft.seen)
+                    self.refuse(path, PatchError(_EXISTS, code="file-exists"))
+        if self._contents.misses:
+            self._contents.point_to_other_files(list(map(self._tree.nodes.get, self._result_at)))
 
-    def lay(self, path: str, entry: Entry | None) -> None:
-        """Adds a change that the caller worked out itself, to a file that is in the draft."""
-        result = self._result_for(FilePatch(path, path, []), path, path)
-        result.record("patched" if entry else "deleted", self.draft.get(path), entry)
-        self._put(path, entry)
+    def put(self, node: Node, entry: Entry | None) -> None:
+        """Adds a change that the caller worked out itself."""
+        action = "deleted" if entry is None else "patched" if node.new else "created"
+        self._result_for(node.path).record(action, node.new, entry)
+        self._put(node, entry)
 
     def refuse(self, path: str, error: PatchError) -> None:
         result = self._result_at.get(path) or next(iter(self._touching.get(path, ())), None)
@@ -74,190 +73,227 @@ class Plan:
             error.reason = f"{path}: {error.reason}" if path else error.reason
         result.fail(error)
 
-    def drop_failures(self) -> None:
+    def feasible_changes(self) -> dict[str, Node]:
+        """Takes back what has failed, and what cannot stand without that, and returns the rest."""
+        while True:
+            for result in self.results:
+                if result.error:
+                    self._drop_failures()
+                    break
+            changes, blocked = self._tree.changes(), {}
+            for path, node in changes.items():
+                try:
+                    self._tree.refuse_if_blocked(node)
+                except PatchError as error:
+                    blocked[path] = error
+            if not blocked:
+                return changes
+            for path, reason in blocked.items():
+                self.refuse(path, reason)
+                self._tree.reset(path)
+
+    def _drop_failures(self) -> None:
         """Takes back each file that failed, and each that a move ties to one."""
-        doomed = [path for each, paths in self.touched.items() if each.error for path in paths]
+        self.has_failed = True
+        touched: dict[FileResult, list[str]] = {}
+        for path, results in self._touching.items():
+            for result in results:
+                touched.setdefault(result, []).append(path)
+        doomed = [path for result, paths in touched.items() if result.error for path in paths]
         while doomed:
-            self.draft.laid.pop(path := doomed.pop(), None)
+            self._tree.reset(path := doomed.pop())
             for result in self._touching.pop(path, ()):
                 if result.ok:
                     result.skip()
-                    doomed += self.touched[result]
+                    doomed += touched[result]
 
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
-        old = new = name = file.path or ""
-        bad_name = None
+        options, tree = self._options, self._tree
+        source = target = name = file.path or ""
+        left_out: Collection[int] = ()
         try:
-            old, new = namer.names(file)
-            name = old if file.move == "uncopy" else new
-            if self.options.exclusions:
-                name = "/".join(self.draft.components(name))
+            source, target, is_guessed = namer.names(file)
+            name = source if file.move == "uncopy" else target
+            if options.exclusions:
+                name = "/".join(tree.components(name))
             is_link = SYMLINK in (file.old_mode, file.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
-            source = self.draft.resolve(old, follow, self._leaving)
-            new = source if new == old else self.draft.resolve(new, follow, self._leaving)
-            old = source
+            old = tree.resolve(source, follow, self._leaving)
+            new = old if target == source else tree.resolve(target, follow, self._leaving)
         except PatchError as error:
-            bad_name = error
-        path = old if file.move == "uncopy" else new
-        why, left_out = part.chosen(self.options, file, name, path) if path else ("", ())
-        if not (why or bad_name) and self.options.skip_applied and self._is_vacated(file, old, new):
+            path = source if file.move == "uncopy" else target
+            if path and (why := part.chosen(options, file, name, path)[0]):
+                self._leave_out(file, source, path, why)
+            else:
+                self._result_for(path, file, source, target).fail(_unsupported(file) or error)
+            return
+        path, why = (old if file.move == "uncopy" else new).path, ""
+        if options.exclusions or options.select:
+            why, left_out = part.chosen(options, file, name, path)
+        if options.skip_applied and not why and self._is_vacated(file, old, new):
             if file.move == "rename":  # its hunks and its mode may still be wanted
-                self._leave_out(file.but(hunks=[]), old, new, part.ALREADY_APPLIED)
+                self._leave_out(file.but(hunks=[]), old.path, path, part.ALREADY_APPLIED)
                 file, old = file.but(move=""), new
             else:
                 why = part.ALREADY_APPLIED
         if why:
-            self._leave_out(file, old, path, why)
+            self._leave_out(file, old.path, path, why)
             return
-        result = self._result_for(file, old, new)
+        if is_guessed:
+            file = file.but(repairs=(*file.repairs, "path"))
+        result = self._result_for(path, file, old.path, new.path)
         result.repairs += file.repairs
-        if bad_name:
-            result.fail(bad_name)
-            return
         try:
             self._change(file, old, new, result, left_out)
         except PatchError as error:
             result.fail(error)
-            if self.options.mode == "gnu" and file.hunks:
-                _fail_as_gnu_does(file, result, error.reason)
+            if file.on_refusal:
+                file.on_refusal(file, result, error)
 
-    def _is_vacated(self, file: FilePatch, old: str, new: str) -> bool:
+    def _is_vacated(self, file: FilePatch, old: Node, new: Node) -> bool:
         """Whether the file is already deleted, or already at its new name."""
-        is_gone = _vacates(file) and old not in self._aside and self.draft.get(old) is None
-        return is_gone and (file.deletes or self.draft.get(new) is not None)
+        is_gone = _vacates(file) and old.path not in self._aside and old.new is None
+        return is_gone and (file.deletes or new.new is not None)
 
-    def _leave_out(self, file: FilePatch, old: str, path: str, why: str) -> None:
+    def _leave_out(self, file: FilePatch, source: str, path: str, why: str) -> None:
         if _vacates(file):
-            self._leaving.discard(old)
-        result = self._result_for(FilePatch(path, path, []), path, path)
-        result.leave_out(why, len(file.hunks), part.beyond_hunks(file))
+            self._leaving.discard(source)
+        self._result_for(path).leave_out(why, len(file.hunks), part.beyond_hunks(file))
 
-    def _result_for(self, file: FilePatch, old: str, new: str) -> FileResult:
+    def _result_for(self, path: str, file: FilePatch | None = None, *touched: str) -> FileResult:
         """Several entries for one file are reported as one."""
-        path = old if file.move == "uncopy" else new
-        result = None if file.move else self._result_at.get(path)
-        if result is None or (file.deletes and path in self._aside):
+        result = None if file and file.move else self._result_at.get(path)
+        if result is None or (file and file.deletes and path in self._aside):
             result = self._result_at[path] = FileResult(path)
             self.results.append(result)
-            self.touched[result] = set()
-        for each in {old, new} - self.touched[result]:
-            self.touched[result].add(each)
-            self._touching.setdefault(each, []).append(result)
+            for each in {path, *touched}:
+                self._touching.setdefault(each, []).append(result)
         return result
 
     def _change(
-        self, file: FilePatch, old: str, new: str, result: FileResult, left_out: Collection[int]
+        self, file: FilePatch, old: Node, new: Node, result: FileResult, left_out: Collection[int]
     ) -> None:
         if file.unsupported:
-            raise PatchError(file.unsupported)
-        is_new = file.creates or (self.draft.get(old) is None and starts_from_nothing(file))
-        if is_new:
-            refuse_as_new_name(file.new_path or "")
-        entry = self._blank(file, new) if is_new else self._source(file, old)
-        if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and entry.owner:
-            raise PatchError(
-                f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
-            )
+            raise _unsupported(file)  # type: ignore[misc]
+        if file.creates or (old.new is None and starts_from_nothing(file)):
+            self._create(file, new, result, left_out)
+            return
+        if _vacates(file) and old.path in self._aside:
+            entry = self._aside[old.path]
+        else:
+            entry = (file.move == "copy" and self._at_start.get(old.path)) or self._tree.file(old)
+        if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and self._tree.has_modes:
+            reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
+            raise PatchError(reason, code="no-match")
         count = len(result.hunks)
-        replaced = self.draft.get(new) or self._deleted.get(new) if is_new else None
-        edited = self._contents.edited(
-            file,
-            entry,
-            result,
-            left_out,
-            is_new or _vacates(file) or old != new,
-            None if new in self._leaving else replaced,
-        )
+        edited = self._contents.edited(file, entry, result, left_out)
         if edited is None:
             return
-        if self.options.skip_applied and (is_new or file.move == "copy"):
-            is_whole = new not in self._leaving and not result.has_misses
-            if is_whole and part.is_same_file(self.draft.get(new), edited):
-                del result.hunks[count:]
-                result.leave_out(part.ALREADY_APPLIED, len(file.hunks), part.beyond_hunks(file))
-                return
-        if not (is_new or file.deletes or file.move) and same(entry, edited):
-            if any(hunk.left_out or hunk.error for hunk in result.hunks[count:]):
-                return
-            if self.options.skip_applied and not file.hunks:
-                if not result.has_omissions:
-                    result.leave_out(part.ALREADY_APPLIED, 0, part.beyond_hunks(file))
-                return
-        if file.move == "uncopy":
-            if edited.content != self.draft.file(new).content:
-                raise PatchError(
-                    f"it is no longer a copy of {new}, so removing it would lose lines"
-                )
-        elif file.deletes and not (file.deletes_unseen or self._is_emptied(edited, file)):
-            raise PatchError(NOT_EMPTIED)
         if file.deletes or file.move == "uncopy":
+            self._refuse_to_lose_lines(file, edited, new)
             self._vacate(old)
-            self._deleted[old] = entry
+            self._deleted[old.path] = entry
             result.record("deleted", entry, None)
             return
-        if edited.is_link and (not edited.content or "\0" in edited.text()):
-            raise PatchError("a symlink's target cannot be empty, or have a NUL character in it")
-        if is_new or old != new:
+        if file.move == "copy" and self._is_there_already(file, new, edited, result, count):
+            return
+        if not file.move and same(entry, edited) and self._is_left_out(file, result, count):
+            return
+        if old is not new:
             self._make_room(new)
         if file.move == "rename":
             self._vacate(old)
-        previous = self.draft.get(new) or self._deleted.get(new)
-        if is_new and previous is not None and stat.S_ISREG(previous.mode) and not edited.is_link:
-            if new not in self._aside:  # written over or made again, but still the same file
-                entry = previous
-                mode = with_run_bit(previous.mode, file.new_mode)
-                edited = edited.but(mode=mode, owner=previous.owner)
         self._put(new, edited)
-        action = {"rename": "renamed", "copy": "copied"}.get(file.move, "patched")
-        result.record("created" if is_new else action, entry if entry.origin else None, edited)
+        result.record(_MOVES.get(file.move, "patched"), entry if entry.origin else None, edited)
         if file.move:
-            result.old_path = old
+            result.old_path = old.path
 
-    def _is_emptied(self, entry: Entry, file: FilePatch) -> bool:
-        """Removing every line of a file leaves its byte-order mark."""
-        return not entry.content or bool(file.hunks and entry.text(self.encoding) in ("", BOM))
-
-    def _blank(self, file: FilePatch, path: str) -> Entry:
-        """A file that is written over keeps its type, so a mapping need not be listed for it."""
-        old = self.draft.original(path)
-        is_text = not file.binary and (
-            isinstance(old.content, str) if old else self.draft.tree.holds_text()
-        )
-        return Entry("" if is_text else b"", SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE)
-
-    def _source(self, file: FilePatch, path: str) -> Entry:
-        if path in self._aside and _vacates(file):
-            return self._aside[path]
-        earlier = self._at_start.get(path) if file.move == "copy" else None
-        return earlier or self.draft.file(path)
-
-    def _vacate(self, path: str) -> None:
-        self._leaving.discard(path)
-        if self._aside.pop(path, None) is None:
-            self._put(path, None)
-
-    def _make_room(self, path: str) -> None:
-        entry = self.draft.get(path)
-        if entry is None or entry.is_directory:  # a directory is judged when the plan is whole
+    def _create(
+        self, file: FilePatch, node: Node, result: FileResult, left_out: Collection[int]
+    ) -> None:
+        refuse_as_new_name(file.new_path or "")
+        # A file that is written over keeps its type, so a mapping need not be listed for it.
+        is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
+        mode = SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE
+        blank = Entry("" if is_text and not file.binary else b"", mode)
+        # One that is written over or made again is still the same file, unless it is moving away.
+        previous = node.new or self._deleted.get(node.path)
+        is_moving = node.new is not None and node.path in self._leaving
+        if not (previous and stat.S_ISREG(previous.mode)) or blank.is_link or is_moving:
+            previous = None
+        count = len(result.hunks)
+        made = self._contents.edited(file, blank, result, left_out, True, previous)
+        if made is None or self._is_there_already(file, node, made, result, count):
             return
-        refuse_unless_file(entry)
-        if path in self._leaving and path not in self._aside:
-            self._aside[path] = entry
+        self._make_room(node)
+        if previous:
+            made = made.but(mode=with_run_bit(previous.mode, file.new_mode), owner=previous.owner)
+        self._put(node, made)
+        result.record("created", previous if previous and previous.origin else None, made)
+
+    def _is_there_already(
+        self, file: FilePatch, node: Node, made: Entry, result: FileResult, count: int
+    ) -> bool:
+        """If so, the hunks after the first `count` of the result are shown as left out."""
+        if not self._options.skip_applied or node.path in self._leaving or result.has_misses:
+            return False
+        if is_there := part.is_same_file(node.new, made, self._tree.has_modes):
+            del result.hunks[count:]
+            result.leave_out(part.ALREADY_APPLIED, len(file.hunks), part.beyond_hunks(file))
+        return is_there
+
+    def _is_left_out(self, file: FilePatch, result: FileResult, count: int) -> bool:
+        """Whether an entry changed nothing because its changes were not to be made."""
+        if self._options.skip_applied and not file.hunks:
+            if not result.has_omissions:
+                result.leave_out(part.ALREADY_APPLIED, 0, part.beyond_hunks(file))
+            return True
+        return any(hunk.left_out or hunk.error for hunk in result.hunks[count:])
+
+    def _refuse_to_lose_lines(self, file: FilePatch, rest: Entry, original: Node) -> None:
+        """`rest` is what the entry's hunks leave of a file that it removes."""
+        if file.move == "uncopy":
+            if rest.content != self._tree.file(original).content:
+                reason = f"it is no longer a copy of {original.path}, so removing it would"
+                raise PatchError(f"{reason} lose lines", code="no-match")
+        elif rest.content and not file.deletes_unseen:
+            # Removing every line of a file leaves its byte-order mark.
+            if not (file.hunks and rest.text(self._options.encoding) in ("", BOM)):
+                raise PatchError(NOT_EMPTIED, code="no-match")
+
+    def _vacate(self, node: Node) -> None:
+        self._leaving.discard(node.path)
+        if self._aside.pop(node.path, None) is None:
+            self._put(node, None)
+
+    def _make_room(self, node: Node) -> None:
+        if node.new is None or node.new.is_directory:  # a directory is judged in the whole plan
+            return
+        refuse_unless_file(node.new)
+        if node.path in self._leaving and node.path not in self._aside:
+            self._aside[node.path] = node.new
         else:
-            refuse_to_replace(entry, self.options.overwrite)
+            refuse_to_replace(node.new, self._options.overwrite)
 
-    def _put(self, path: str, entry: Entry | None) -> None:
-        self._at_start.setdefault(path, self.draft.get(path))
-        self.draft.put(path, entry)
+    def _put(self, node: Node, entry: Entry | None) -> None:
+        self._at_start.setdefault(node.path, node.new)
+        self._tree.put(node, entry)
 
 
-def _fail_as_gnu_does(file: FilePatch, result: FileResult, reason: str) -> None:
-    """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
-    if file.creates and reason == EXISTS:
-        result.hunks[-1] = HunkResult(HunkApplyError(reason))
-    elif reason.startswith(MISSING) and (file.deletes or starts_from_nothing(file.reversed())):
-        result.hunks += (HunkResult(HunkApplyError(reason)) for _ in file.hunks)
+def refuse_as_new_name(name: str) -> None:
+    if name.endswith("/"):
+        reason = "the path ends in a slash, so it names a directory, not a file"
+        raise PatchError(reason, code="not-a-file")
+
+
+def refuse_to_replace(entry: Entry | None, overwrite: bool, reason: str = _EXISTS) -> None:
+    """A new file takes the place of one with content only if the caller allows that."""
+    if entry is not None and entry.content and not overwrite:
+        raise PatchError(reason, code="file-exists")
+
+
+def _unsupported(file: FilePatch) -> PatchError | None:
+    return PatchError(file.unsupported, code="unsupported") if file.unsupported else None
 
 
 def _vacates(file: FilePatch) -> bool:

@@ -6,7 +6,11 @@ import re
 
 from .._errors import PatchError
 from .._model import FilePatch
-from .draft import Draft, ReadError
+from .._tree.tree import ReadError, Tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 
 def _is_odd(name: str) -> bool:
@@ -29,48 +33,48 @@ def stripped(name: str, level: int) -> str | None:
 class Namer:
     """Names the files of one patch. `strip` is the level to use, or None to work it out."""
 
-    def __init__(
-        self, draft: Draft, files: list[FilePatch], strip: int | None, is_literal: bool = False
-    ) -> None:
-        self.draft = draft
-        self.files = files
-        self.strip = strip
-        self.is_literal = is_literal  # no name is mended
-        self._shown: dict[str, int] | None = None
-        self._has_plain_names = False
+    _shown: dict[str, int] | None = None
+    _has_plain_names = False
 
-    def names(self, file: FilePatch) -> tuple[str, str]:
-        """The name to read and the name to write. They differ only if the file moves."""
-        given = [name for name in (file.old_path, file.new_path) if name]
+    def __init__(self, tree: Tree, files: Sequence[FilePatch], strip: int | None) -> None:
+        self._tree = tree
+        self.files = files
+        self._strip = strip
+
+    def names(self, file: FilePatch) -> tuple[str, str, bool]:
+        """The name to read, the name to write, and whether they took a guess.
+
+        The names differ only if the file moves.
+        """
+        given = list(filter(None, (file.old_path, file.new_path)))
         if not given:
-            raise PatchError("the edit names no file; put the file's path before it")
-        level = self._level(file, given) if self.strip is None else self.strip
-        names = [name for each in given if (name := stripped(each, level))]
-        if len(names) < (2 if file.move else 1) and file.spare_paths:
-            spare = file.spare_paths[:: -1 if file.is_reversed else 1]
-            names = [name for each in spare if (name := stripped(each, level))]
-        if not names or (file.move and len(names) < 2):
-            raise PatchError(f"the name has too few components to strip {level}")
-        if file.folder or _is_odd(names[0]) or _is_odd(names[-1]):
-            names = [self._meant(file, name, name is names[-1]) for name in names]
+            reason = "the edit names no file; put the file's path before it"
+            raise PatchError(reason, code="bad-path")
+        level, is_guessed = self._level(file, given)
+        names = _all_stripped(given, level)
+        if len(names) < (2 if file.move else 1):
+            names = _all_stripped(file.spare_paths[:: -1 if file.is_reversed else 1], level)
+        if len(names) < (2 if file.move else 1):
+            raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
+        if not file.has_exact_names and (_is_odd(names[0]) or _is_odd(names[-1])):
+            typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
+            is_guessed |= names != typed
+        if file.folder:
+            names = [_placed(file, name) for name in names]
         if file.move or names[0] == names[-1]:
-            return names[0], names[-1]
+            return names[0], names[-1], is_guessed
         # GNU patch's choice among those that exist.
-        existing = sorted(filter(self._exists, names), key=_shortness)
-        name = existing[0] if existing else names[-1]
-        return name, name
+        name = min(filter(self._exists, names), key=_shortness, default=names[-1])
+        return name, name, is_guessed
 
     def _meant(self, file: FilePatch, name: str, is_last: bool) -> str:
         from . import typed
 
-        def placed(name: str) -> str:
-            return f"{file.folder}/{name}" if file.folder and name[:1] != "/" else name
-
-        if self.is_literal or file.has_exact_names or not _is_odd(name):
-            return placed(name)
+        if not _is_odd(name):
+            return name
         if file.creates or (file.move and is_last) or starts_from_nothing(file):
-            return placed(typed.of_new(name, lambda each: self._exists(placed(each), True)))
-        return placed(typed.of_existing(name, lambda each: self._exists(placed(each))))
+            return typed.of_new(name, lambda each: self._exists(_placed(file, each), True))
+        return typed.of_existing(name, lambda each: self._exists(_placed(file, each)))
 
     def _depot_level(self, name: str) -> int:
         """The depot's own name goes, and then as many folders as the tree lacks."""
@@ -79,14 +83,22 @@ class Namer:
                 return level
             if rest and self._exists(rest.partition("/")[0], may_be_directory=True):
                 break
-        raise PatchError("no file has this Perforce depot path, or an end of it; give strip")
+        reason = "no file has this Perforce depot path, or an end of it; give strip"
+        raise PatchError(reason, code="no-such-file")
 
-    def _level(self, file: FilePatch, given: list[str]) -> int:
+    def _level(self, file: FilePatch, given: list[str]) -> tuple[int, bool]:
+        """How many components are a prefix, and whether the patch itself does not show that."""
+        if self._strip is not None:
+            return self._strip, False
         if file.is_in_depot:
-            return self._depot_level(given[0])
+            return self._depot_level(given[0]), True
         if file.prefix_depth is not None:
-            return file.prefix_depth
+            return file.prefix_depth, False
         levels = _likely_levels(file)
+        level = levels[0] if len(levels) == 1 else self._level_by_tree(file, given, levels)
+        return level, level > levels[0]
+
+    def _level_by_tree(self, file: FilePatch, given: list[str], levels: list[int]) -> int:
         if (level := self._existing_level(file, given, levels)) is not None:
             return level
         # The tree says nothing about a new file's prefix, but the patch's other files may.
@@ -127,9 +139,11 @@ class Namer:
 
     def _exists(self, name: str | None, may_be_directory: bool = False, folder: str = "") -> bool:
         name = f"{folder}/{name}" if folder and name else name
-        look = self.draft.find if may_be_directory else self.draft.get
+        if not name:
+            return False
         try:
-            return bool(name and look(self.draft.resolve(name, False)))
+            node = self._tree.resolve(name, False)
+            return bool(self._tree.entry(node) if may_be_directory else node.new)
         except PatchError as error:  # no other file may stand in for one that cannot be read
             return isinstance(error, ReadError)
 
@@ -141,11 +155,19 @@ def starts_from_nothing(file: FilePatch) -> bool:
     return not file.hunks[0].old and file.hunks[0].address.line == 0
 
 
+def _all_stripped(names: Sequence[str], level: int) -> list[str]:
+    return [name for each in names if (name := stripped(each, level))]
+
+
+def _placed(file: FilePatch, name: str) -> str:
+    return f"{file.folder}/{name}" if file.folder and name[:1] != "/" else name
+
+
 def _likely_levels(file: FilePatch) -> list[int]:
-    given = [name for name in (file.old_path, file.new_path, file.absent_path) if name]
-    olds, news = (re.split("/+", name) for name in (given[0], given[-1]))
-    if len(given) == 2 and {olds[0], news[0]} == {"a", "b"} and len(news) > 1:
+    given = list(filter(None, (file.old_path, file.new_path, file.absent_path)))
+    if len(given) == 2 and given[0][:2] + given[1][:2] in ("a/b/", "b/a/"):
         return [1]
+    olds, news = (re.split("/+", name) for name in (given[0], given[-1]))
     if olds != news and olds[-1] == news[-1] and len(olds) == len(news):
         # Two copies of one tree were compared: what differs is the prefix.
         depth = max(i for i, pair in enumerate(zip(olds, news, strict=True)) if len(set(pair)) > 1)

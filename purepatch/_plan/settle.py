@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from .._errors import PatchError
 from .._hunk import Hunk
@@ -15,9 +16,6 @@ from .._read.mentions import is_file_like, weighed
 from .._read.search_replace import as_creation
 from .._read.whole_file import IN_BACKTICKS, finished, is_quotation, is_shortened
 from .._splice import splice
-from .draft import Draft
-from .prefixes import Namer
-from .rules import readable
 
 _NOT_PLAIN = "put the file's name alone on the line above it"
 _MOST_COMPARED, _MOST_SEARCHED = 100, 20_000
@@ -33,9 +31,9 @@ _NO_QUOTATION = (
 class Preview:
     """The files' texts, before and after the entries so far. It reads only what it is asked for."""
 
-    def __init__(self, draft: Draft, files: Sequence[FilePatch], options: Options) -> None:
+    def __init__(self, draft: Any, files: Sequence[FilePatch], options: Options) -> None:
         self.draft, self.options = draft, options
-        self.namer = Namer(draft, [file for file in files if not file.may_quote], options.strip)
+        self.among = [file for file in files if not file.may_quote]
         self.waiting: list[FilePatch] = []
         self.entries: dict[str, list[FilePatch]] = {}
         self._texts: dict[str, tuple[int, str | None]] = {}  # after so many of its entries
@@ -46,9 +44,8 @@ class Preview:
         self.waiting.append(file)
 
     def path(self, file: FilePatch) -> str | None:
-        with suppress(PatchError):
-            return self.draft.resolve(self.namer.names(file)[1], True)
-        return None
+        path: str | None = self.draft.path_of(file, self.among)
+        return path
 
     def edited(self) -> dict[str, list[FilePatch]]:
         for file in self.waiting:
@@ -59,25 +56,18 @@ class Preview:
 
     def before(self, path: str | None) -> str | None:
         with suppress(PatchError):
-            entry = self.draft.get(path) if path else None
-            if entry is not None and not entry.is_directory:
-                return readable(entry, self.options.encoding)
+            if path and self.draft.is_file(path):
+                return str(self.draft.text(path))
         return None
 
     def exists(self, path: str | None) -> bool:
-        if path is None:
-            return False
-        try:
-            entry = self.draft.get(path)
-        except PatchError:  # no other file may stand in for one that cannot be read
-            return True
-        return (entry is not None and not entry.is_directory) or path in self.edited()
+        return path is not None and (self.draft.is_file(path) or path in self.edited())
 
     def ending_in(self, name: str) -> list[str]:
         """The files that prose may mean by a name without its folder, or without its first word."""
         if self._by_last_word is None:
-            tree, self._by_last_word = self.draft.tree, {}
-            paths = list(islice(tree.paths(), _MOST_SEARCHED)) if tree.may_be_searched() else None
+            every, self._by_last_word = self.draft.paths(), {}
+            paths = None if every is None else list(islice(every, _MOST_SEARCHED))
             self.is_searched_whole = paths is not None and len(paths) < _MOST_SEARCHED
             for path in paths or ():
                 self._by_last_word.setdefault(_last_word(path), []).append(path)
@@ -105,7 +95,7 @@ def _last_word(path: str) -> str:
     return path.rpartition("/")[2].rpartition(" ")[2]
 
 
-def settled(files: Sequence[FilePatch], draft: Draft, options: Options) -> list[FilePatch]:
+def settled(files: Sequence[FilePatch], draft: Any, options: Options) -> list[FilePatch]:
     preview = Preview(draft, files, options)
     named: list[FilePatch] = []
     previous = None

@@ -8,10 +8,11 @@ from contextlib import nullcontext
 
 from .. import PatchError, __version__, _signals
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
-from .._plan import DirectTurn, Options
+from .._options import Options
 from .._text import decode, encode
 from ._arguments import usage
 from ._console import Console, Fatal, UsageError
+from ._files import Files
 from ._flags import Flags
 from ._read import Garbled
 from ._run import Run
@@ -59,8 +60,8 @@ def _outcome(flags: Flags, console: Console, program: str) -> int:
         outlet = Outlet(flags.output, 0o600, console)
         outlet.check()
     text = _read(flags.input, console)
-    with DirectTurn(".", Options(dry_run=flags.dry_run)) as turn:
-        run, is_whole = Run(text, flags, console, Workspace(turn, flags, console)), False
+    with Files(".", Options(dry_run=flags.dry_run)) as files:
+        run, is_whole = Run(text, flags, console, Workspace(files, flags, console)), False
         try:
             run.apply()
             is_whole = True
@@ -72,7 +73,7 @@ def _outcome(flags: Flags, console: Console, program: str) -> int:
                 sys.stdout.buffer.write(encode("".join(run.output)))
                 sys.stdout.flush()
             console.stream = sys.stderr
-            for warning in turn.warnings:
+            for warning in files.warnings:
                 console.say(f"{program}: {warning}")
     return _REJECTED if run.has_failed else _APPLIED
 

@@ -6,8 +6,8 @@ import os
 import re
 import stat
 
-from .._plan import FILE, Entry
 from .._text import encode, split_lines
+from .._tree.node import FILE, Entry
 from ._console import Console, Fatal, plural
 from ._flags import Flags
 from ._hunks import Attempt

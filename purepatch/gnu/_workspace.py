@@ -8,8 +8,9 @@ import stat
 from contextlib import suppress
 
 from .. import PatchError
-from .._plan import FILE, DirectTurn, Entry
+from .._tree.node import FILE, Entry
 from ._console import Console, Fatal
+from ._files import Files
 from ._flags import Flags
 
 
@@ -25,10 +26,10 @@ class Change:
 
 
 class Workspace:
-    def __init__(self, turn: DirectTurn, flags: Flags, console: Console) -> None:
+    def __init__(self, files: Files, flags: Flags, console: Console) -> None:
         self._flags = flags
         self._console = console
-        self._turn = turn
+        self._files = files
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
         self._claimed: set[str] = set()  # files that a git entry is for, until they are replaced
@@ -41,7 +42,7 @@ class Workspace:
         """Whether a name from the patch leads to a place inside the directory."""
         if name == self._flags.operand:
             return True
-        if not self._turn.may_be_patched(_real(name)):
+        if not self._files.may_be_patched(_real(name)):
             return False
         folder = os.path.dirname(name)
         while folder and not os.path.lexists(folder):
@@ -52,7 +53,7 @@ class Workspace:
         if _real(name) in self._doomed or not self.is_reachable(name):
             return None
         try:
-            self._turn.hold(_real(name))
+            self._files.hold(_real(name))
             return os.lstat(self._followed(name))
         except PatchError as error:
             raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
@@ -63,20 +64,20 @@ class Workspace:
         """With `--follow-symlinks`, where a link leads, if a patch could name that place."""
         if self._flags.follow_symlinks:
             path = os.path.realpath(name)
-            if name == self._flags.operand or self._turn.may_be_patched(path):
+            if name == self._flags.operand or self._files.may_be_patched(path):
                 return path
         return name
 
     def read(self, name: str, follows: bool = False) -> Entry | None:
         try:
-            return self._turn.read(_real(self._followed(name) if follows else name))
+            return self._files.read(_real(self._followed(name) if follows else name))
         except PatchError as error:
             raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
 
     def write(self, name: str, entry: Entry) -> None:
         """Replaces the file whole. A symlink at the name is replaced, never followed."""
         try:
-            self._turn.write(_real(name), entry)
+            self._files.write(_real(name), entry)
         except PatchError as error:
             raise Fatal(f"Can't create file {self._console.quoted(name)} : {error}") from None
 
@@ -161,7 +162,7 @@ class Workspace:
         entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
         if not leaves_directory(backup) and name != self._flags.operand:
-            if not self._turn.is_inside(_real(backup)):
+            if not self._files.is_inside(_real(backup)):
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.make_directories(backup)
         self.write(backup, entry or Entry(b"", FILE))

@@ -236,7 +236,7 @@ def test_a_clean_patch_loads_nothing_heavy():
         check=True,
     )
     loaded = set(done.stdout.decode().split())
-    assert "purepatch._plan.disk" in loaded
+    assert "purepatch._disk" in loaded
     assert not loaded & {"typing", "difflib", "json", "hashlib", "pathlib", "shutil", "tempfile"}
 
 

@@ -166,7 +166,21 @@ def test_the_next_writer_recovers_from_a_kill_at_any_write(tmp_path):
 
 
 @forks
-def test_recovery_can_be_killed_at_any_write_too(tmp_path, monkeypatch):
+def test_recovery_in_place_can_be_killed_and_the_next_writer_ends_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    for renames in (6, 12):
+        for nth in count():
+            root = lay_out(tmp_path / f"{renames}-{nth}", BEFORE)
+            assert is_killed(partial(purepatch.apply_files, PATCH, root), renames, {"replace"})
+            if not is_killed(partial(purepatch.recover, root), nth, after=True):
+                assert nth > 15
+                break
+            assert purepatch.apply_files(create("next"), root).ok
+            assert snapshot(root) == BEFORE | {"next": b"new\n"}, (renames, nth)
+
+
+@forks
+def test_recovery_of_a_copied_tree_can_be_killed_at_any_write(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)  # it is slow, and a kill cannot tell
     kills = 0
     for root in killed_trees(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import purepatch
-from purepatch._plan import names
+from purepatch._tree import names
 from tests.engine.trees import (
     Link,
     block,

@@ -48,7 +48,10 @@ def writes_in_order(root, patch, monkeypatch, **options):
 
 def test_one_durable_file_is_synced_before_its_name_and_its_directory_after(disk, monkeypatch):
     log = writes_in_order(disk(OLD).root, edit("d/b"), monkeypatch, durable=True)
-    assert log == ["write b.tmp", "sync b.tmp", "rename to d/b", "sync d"]
+    assert log == [
+        *("write b.tmp", "sync b.tmp", "link b.old.tmp"),
+        *("rename to d/b", "unlink b.old.tmp", "sync d"),
+    ]
 
 
 def test_each_phase_of_a_durable_commit_is_synced_before_the_next(disk, monkeypatch):
@@ -58,7 +61,7 @@ def test_each_phase_of_a_durable_commit_is_synced_before_the_next(disk, monkeypa
     assert log == [
         *(*mark, "sync ."),
         *("write b.new", "sync b.new", "link b.old", "write f.new", "sync f.new"),
-        *("sync d", "sync .", *mark),
+        *(*mark, "sync d", "sync .", *mark),
         *("rename to d/b", "mkdir e", "rename to e/f", "rename to a.old"),
         *("sync e", "sync d", "sync .", *mark),
         *("unlink b.old", "unlink a.old", "sync e", "sync d", "sync ."),

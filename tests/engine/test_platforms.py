@@ -12,7 +12,7 @@ from itertools import count
 import pytest
 
 import purepatch
-from purepatch._plan import names
+from purepatch._tree import names
 from tests.engine.faults import disk_full, forks, is_killed, run_with
 from tests.engine.trees import (
     Link,

@@ -43,6 +43,10 @@ def torn(tmp_path):
     return root
 
 
+def without_copies(root):
+    return {path: value for path, value in snapshot(root).items() if ".undone-" not in path}
+
+
 def test_recover_returns_the_paths_that_it_mended(torn):
     assert purepatch.recover(torn) == ["a", "d/b", "d/made", "gone"]
     assert snapshot(torn) == OLD
@@ -84,9 +88,11 @@ def test_a_writer_on_an_outer_root_recovers_on_its_way_in(torn):
     assert snapshot(torn) == OLD | {"last": b"new\n"}
 
 
-def test_a_writer_on_an_inner_root_recovers_a_change_that_reached_it(torn):
-    assert "../d/b" in purepatch.apply_files(edit("b", new="mine\n"), torn / "d").warnings[0]
-    assert snapshot(torn) == OLD | {"d/b": b"mine\n"}
+def test_a_writer_on_an_inner_root_only_warns_of_a_change_that_reached_it(torn):
+    before = snapshot(torn)
+    report = purepatch.apply_files(create("mine"), torn / "d")
+    assert "(see ../.purepatch-journal)" in report.warnings[0]
+    assert snapshot(torn) == before | {"d/mine": b"new\n"}
 
 
 def test_nothing_above_a_root_is_touched_otherwise(torn):
@@ -105,8 +111,10 @@ def test_recover_finds_a_journal_at_any_depth(torn):
 def test_a_file_changed_since_stays_and_its_old_version_is_named(torn, path, capsys):
     (torn / path).write_text("odd\n")
     assert _cli.main(["--recover", "-d", str(torn)]) == 1
-    kept = capsys.readouterr().out.partition(f"{path} was changed since")[2].split()[-1]
-    assert snapshot(torn) == OLD | {path: b"odd\n", kept: b"old\n"}
+    kept = (
+        capsys.readouterr().out.partition(f"{path} was changed since")[2].split("\n")[0].split()[-1]
+    )
+    assert without_copies(torn) == OLD | {path: b"odd\n", kept: b"old\n"}
     assert purepatch.recover(torn) == []
     assert (torn / kept).exists()
 
@@ -115,19 +123,20 @@ def test_a_new_file_changed_since_stays(torn):
     (torn / "d/made").write_text("odd\n")
     mended = purepatch.recover(torn)
     assert "d/made was changed since" in mended.warnings[1]
-    assert snapshot(torn) == OLD | {"d/made": b"odd\n"}
+    assert without_copies(torn) == OLD | {"d/made": b"odd\n"}
 
 
 def test_a_file_that_the_commit_never_reached_keeps_its_change(torn):
     (torn / "last").write_text("odd\n")
     assert purepatch.recover(torn).is_whole
-    assert snapshot(torn) == OLD | {"last": b"odd\n"}
+    assert without_copies(torn) == OLD | {"last": b"odd\n"}
 
 
 def test_files_that_the_user_has_restored_need_no_copy(torn):
     lay_out(torn, OLD)
     assert purepatch.recover(torn).is_whole
-    assert snapshot(torn) == OLD
+    assert without_copies(torn) == OLD
+    assert [path.partition(".")[0] for path in snapshot(torn) if path not in OLD] == ["d/made"]
 
 
 def test_a_killed_recovery_still_names_the_old_version(torn):
@@ -157,23 +166,27 @@ def test_another_users_journal_is_not_trusted_in_a_shared_place_or_above_the_roo
     assert "recovered" in purepatch.apply_files(edit("no"), torn).warnings[0]
 
 
-def test_a_recovery_that_fails_stops_the_next_edit(torn):
+def test_a_recovery_that_fails_says_so_and_can_be_run_again(torn):
     def around(_, name, call):
         return disk_full() if name == "replace" else call()
 
     report = run_with(partial(purepatch.apply_files, create("next"), torn), around)
-    assert "an interrupted change could not be undone: No space left" in str(report)
+    assert "could not be used: No space left" in str(report)
     assert purepatch.recover(torn)
     assert snapshot(torn) == OLD
 
 
-def test_a_root_that_cannot_hold_a_journal_is_patched_with_a_warning(disk, monkeypatch):
-    root, access = disk({"d/f": "old\n", "d/g": "old\n"}), os.access
-    monkeypatch.setattr(
-        os, "access", lambda name, how: name != f"{root.root}/" and access(name, how)
-    )
-    assert "no journal" in purepatch.apply_files(edit("d/f") + edit("d/g"), root.root).warnings[0]
-    assert root.files() == {"d/f": b"new\n", "d/g": b"new\n"}
+def test_a_root_that_cannot_be_written_has_the_journal_further_down(disk, monkeypatch):
+    before = plain({"d/f": "old\n", "e/g": "old\n"})
+    root, access = disk(before).root, os.access
+    monkeypatch.setattr(os, "access", lambda name, how: name != str(root) and access(name, how))
+    patch = edit("d/f") + edit("e/g")
+    assert is_killed(partial(purepatch.apply_files, patch, root), 1, {"replace"})
+    assert (root / "d" / JOURNAL).exists()
+    with pytest.raises(purepatch.PatchError, match="above this root"):
+        purepatch.recover(root / "d")
+    assert purepatch.recover(root) == ["d/f"]
+    assert snapshot(root) == before
 
 
 def test_the_command_recovers(torn, capsys):
@@ -185,22 +198,28 @@ def test_the_command_recovers(torn, capsys):
     assert _cli.main(["--recover", "-d", str(torn / "missing")]) == 2
 
 
-@pytest.mark.parametrize("mend", [purepatch.recover, partial(purepatch.apply_files, edit("d/no"))])
-def test_one_file_has_no_journal_and_its_stray_is_removed(tmp_path, mend):
+@pytest.mark.parametrize("by", ["recover", "the next writer"])
+def test_one_file_has_no_journal_and_its_strays_are_removed(tmp_path, by):
     for nth in count():
-        root = lay_out(tmp_path / str(nth), {"d/f": "old\n"})
+        root = lay_out(tmp_path / str(nth), {"d/f": "old\n", "d/g": "old\n"})
         if not is_killed(partial(purepatch.apply_files, edit("d/f"), root), nth):
             break
         assert os.listdir(root) == ["d"]
-        mend(root)
-        assert snapshot(root) == {"d/f": b"old\n"}
-    assert nth == 3, "to create a file, fill it and rename it are the only writes"
+        if by == "recover":
+            purepatch.recover(root)
+        else:
+            assert purepatch.apply_files(edit("d/g"), root).ok
+        assert sorted(snapshot(root)) == ["d/f", "d/g"]
+        assert snapshot(root)["d/f"] == (b"new\n" if nth == 4 else b"old\n")
+    assert nth == 5, "it creates, fills, links, renames and unlinks"
 
 
 def test_a_temporary_file_without_its_journal_is_named_and_kept(torn):
     (torn / JOURNAL).unlink()
     before = snapshot(torn)
-    assert "-0-a.old" in purepatch.recover(torn).warnings[0]
+    found = purepatch.recover(torn)
+    assert "-0-a.old" in found.warnings[0]
+    assert not found.is_whole
     assert snapshot(torn) == before
 
 
@@ -212,16 +231,30 @@ def digest(data):
     return f"file {len(data)} {zlib.crc32(data):08x}"
 
 
-def test_a_journal_of_version_1_opens(tmp_path):
+def as_left_by_version_1(root, has_removed):
     stored = (
         "purepatch journal 1 swapping\n"
         '{"token": "0123456789ab", "steps": [["replace", "d/a", "d/", "file 4 340a50c8"], '
         '["mkdir", "e", "", ""], ["add", "e/b", "", "file 4 340a50c8"], ["remove", "c", "", ""]]}\n'
     )
     files = {JOURNAL: stored, "d/a": "new\n", "e/b": "new\n"}
-    files |= {f"d/.purepatch-{TOKEN}-0-a.old": "1\n", f".purepatch-{TOKEN}-3-c.old": "2\n"}
-    assert purepatch.recover(lay_out(tmp_path, files)) == ["c", "d/a", "e/b"]
-    assert snapshot(tmp_path) == {"d/a": b"1\n", "c": b"2\n"}
+    files[f"d/.purepatch-{TOKEN}-0-a.old"] = "1\n"
+    return lay_out(root, files | {f".purepatch-{TOKEN}-3-c.old" if has_removed else "c": "2\n"})
+
+
+def test_a_journal_of_version_1_is_undone_by_recover_alone(tmp_path):
+    before = snapshot(as_left_by_version_1(tmp_path, has_removed=False))
+    assert "earlier release" in purepatch.apply_files(edit("no"), tmp_path).warnings[0]
+    assert snapshot(tmp_path) == before
+    assert purepatch.recover(tmp_path) == ["d/a", "e/b"]
+    copies = {f"d/a.undone-{TOKEN}-0": b"new\n", f"b.undone-{TOKEN}-2": b"new\n"}
+    assert snapshot(tmp_path) == {"d/a": b"1\n", "c": b"2\n", **copies}
+
+
+def test_a_journal_of_version_1_whose_renames_are_done_is_finished(tmp_path):
+    assert purepatch.recover(as_left_by_version_1(tmp_path, has_removed=True)).is_whole
+    copies = {f"d/a.before-{TOKEN}-0": b"1\n", f"c.before-{TOKEN}-3": b"2\n"}
+    assert snapshot(tmp_path) == {"d/a": b"new\n", "e/b": b"new\n", **copies}
 
 
 def test_a_journal_cut_short_anywhere_is_removed(tmp_path):
@@ -234,7 +267,7 @@ def test_a_journal_cut_short_anywhere_is_removed(tmp_path):
 @pytest.mark.parametrize(
     ("text", "why"),
     [
-        (journal(version=2), "version 2"),
+        (journal(version=3), "version 3"),
         (journal(["add", "../outside/f", "", digest(b"old\n")]), "outside"),
         (journal(["add", "/f", "", digest(b"old\n")]), "outside"),
         (journal(["add", ".git/config", "", digest(b"old\n")]), ".git"),

@@ -17,7 +17,7 @@ import pytest
 
 import purepatch
 from purepatch import _cli, gnu
-from purepatch._plan import lock
+from purepatch._tree import locks as lock
 from purepatch.tools import PatchEditor, TextEditor
 from tests.engine.faults import forks
 from tests.engine.trees import block, create, edit, lay_out, posix_only, snapshot

@@ -13,6 +13,7 @@ from ..._limits import MAX_FILES, TOO_MANY_FILES
 from ..._model import FilePatch
 from ..._read.diff import git
 from ..._text import encode
+from .._refusals import fail_hunks
 from . import context, ed, normal, unified
 from .cursor import Cursor, unindented
 from .header import ABSENT, Header, Style
@@ -184,6 +185,7 @@ def _entry(section: Section, text: str) -> FilePatch:
         raise section.without_hunks()
     file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
     file.creates, file.deletes = (state == ABSENT for state in header.states)
+    file.has_exact_names, file.on_refusal = True, fail_hunks
     file.spare_paths = header.git_names or ([header.index] if header.index else [])
     if not file.move:
         old, new = header.old.name, header.new.name

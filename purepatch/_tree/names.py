@@ -41,7 +41,7 @@ def as_typed(absolute: str) -> str:
 def split(name: str) -> list[str]:
     """The components of a relative name, `..` among them. Raises if one may not be used."""
     if len(name) > _MAX_NAME or "\0" in name:
-        raise PatchError("the path is too long, or has a NUL character in it")
+        raise _bad_path("the path is too long, or has a NUL character in it")
     if not WINDOWS and _is_ordinary(name):
         return name.split("/")
     name = name.replace("\\", "/") if WINDOWS else name
@@ -50,11 +50,11 @@ def split(name: str) -> list[str]:
         visible = (part if part.isascii() else part.translate(_IGNORED)).lower()
         # Windows reads ".git." and "git~1" as ".git".
         if visible.rstrip(". ") in (".git", "git~1"):
-            raise PatchError("the path is inside .git, which is never patched")
+            raise _bad_path("the path is inside .git, which is never patched")
         if "purepa" in visible and _is_reserved(visible):
-            raise PatchError("the name is kept for purepatch's journal and temporary files")
+            raise _bad_path("the name is kept for purepatch's journal and temporary files")
         if not _can_be_a_name(part):
-            raise PatchError("the path has a name in it that no file can have")
+            raise _bad_path("the path has a name in it that no file can have")
     return parts
 
 
@@ -72,6 +72,10 @@ def _is_ordinary(name: str) -> bool:
     bounded = f"/{name}/"
     is_plain = "/." not in bounded and "//" not in bounded and "~" not in name
     return is_plain and len(name) <= _MAX_COMPONENT and name.isascii()
+
+
+def _bad_path(reason: str) -> PatchError:
+    return PatchError(reason, code="bad-path")
 
 
 def _is_reserved(name: str) -> bool:

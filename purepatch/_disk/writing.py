@@ -6,13 +6,19 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable
+import time
 from contextlib import suppress
 
-from ..._errors import PatchError
-from ..tree import CommitError, Entry
-from .directory import ABSENT, BINARY, cause, is_directory, status_of
+from .._errors import PatchError
+from .._tree.node import CommitError, Entry
+from .reading import ABSENT, BINARY, WARY, cause, is_directory, status_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+BLOCKED_SECONDS = 2.0
+_BLOCKED = (5, 32, 33)  # Windows's errors for a file that another program has open
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 # These vouch for the old content, and the kernel drops or renews them on any write.
 _VOUCHERS = ("security.capability", "security.ima", "security.evm")
@@ -35,11 +41,12 @@ def stage(name: str, entry: Entry, target: str, durable: bool) -> bool:
     if entry.is_link:
         os.symlink(os.fsdecode(entry.data()), name)
         return entry.owner is None or _give(name, os.lstat(name), entry.owner)
-    attributes = _attributes(entry.source or target) if entry.owner else {}
+    source = entry.source or target
+    attributes = _attributes(source, keys) if entry.owner and (keys := _keys(source)) else {}
     descriptor = os.open(name, CREATE, mode & 0o777 | stat.S_IWUSR * bool(attributes))
     try:
         # A default ACL of the directory would let in users whom the old file kept out.
-        if entry.owner and _ACL not in attributes and _ACL in _attribute_names(descriptor):
+        if entry.owner and _ACL not in attributes and _ACL in _keys(descriptor):
             _if_allowed(os.removexattr, descriptor, _ACL)
         write_all(descriptor, entry.data())
         is_kept = True
@@ -57,6 +64,34 @@ def stage(name: str, entry: Entry, target: str, durable: bool) -> bool:
     finally:
         os.close(descriptor)
     return is_kept
+
+
+def link(name: str, second: str, entry: Entry) -> bool:
+    """Gives a file a second name, if it can have one. Raises EXDEV if it is a mount point."""
+    # Windows removes no name of a read-only file without making the others writable.
+    if entry.is_link or not entry.mode & stat.S_IWUSR:
+        return False
+    try:
+        os.link(name, second)
+    except (AttributeError, OSError) as error:  # no hard links here, or none to another's file
+        if getattr(error, "errno", 0) == errno.EXDEV:
+            raise
+        return False
+    return True
+
+
+def overwrite(name: str, entry: Entry, durable: bool) -> None:
+    """For a file that is a mount point, which nothing can be renamed over."""
+    descriptor = os.open(name, os.O_WRONLY | WARY)
+    try:
+        write_all(descriptor, entry.data())
+        os.ftruncate(descriptor, len(entry.data()))
+        if os.fstat(descriptor).st_mode != entry.mode:
+            os.chmod(name, stat.S_IMODE(entry.mode))
+        if durable:
+            sync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def write_all(descriptor: int, data: bytes) -> None:
@@ -79,17 +114,17 @@ def _give(name: str, now: os.stat_result, owner: tuple[int, int]) -> bool:
     return True
 
 
-def _attributes(name: str) -> dict[str, bytes]:
+def _attributes(name: str, keys: list[str]) -> dict[str, bytes]:
     """Extended attributes, with Linux's ACLs among them."""
     found = {}
-    for key in _attribute_names(name):
+    for key in keys:
         if key not in _VOUCHERS:
             with suppress(OSError):
                 found[key] = os.getxattr(name, key, follow_symlinks=False)
     return found
 
 
-def _attribute_names(file: str | int) -> list[str]:
+def _keys(file: str | int) -> list[str]:
     try:
         return os.listxattr(file, follow_symlinks=isinstance(file, int))
     except (AttributeError, OSError):  # the platform or the file system has none
@@ -104,21 +139,21 @@ def _if_allowed(call: Callable[..., None], *arguments: object) -> None:
             raise
 
 
-def make_directories(name: str) -> None:
-    """`os.makedirs` recurses, and a path can be deeper than Python's stack."""
-    missing = []
-    while not os.path.isdir(name) and name != os.path.dirname(name):
-        missing.append(name)
-        name = os.path.dirname(name)
-    for name in reversed(missing):
-        os.makedirs(name, exist_ok=True)
-
-
-def replace(source: str, target: str) -> None:
-    try:
-        os.replace(source, target)
-    except PermissionError as error:
-        _unprotected(target, error, lambda: os.replace(source, target))
+def replace(source: str, target: str, before_retry: Callable[[], object] = bool) -> None:
+    """On Windows, a virus scanner or an indexer that has a file open blocks this for a moment."""
+    deadline = 0.0
+    while True:
+        try:
+            try:
+                return os.replace(source, target)
+            except PermissionError as error:
+                return _unprotected(target, error, lambda: os.replace(source, target))
+        except PermissionError as error:
+            deadline = deadline or time.monotonic() + BLOCKED_SECONDS
+            if getattr(error, "winerror", 0) not in _BLOCKED or time.monotonic() > deadline:
+                raise
+        time.sleep(BLOCKED_SECONDS / 100)
+        before_retry()
 
 
 def discard(name: str) -> None:
@@ -211,8 +246,9 @@ def failure(path: str, error: BaseException, aftermath: str = "") -> BaseExcepti
     if not isinstance(error, (OSError, ValueError, PatchError)) and not aftermath:
         return error
     if not isinstance(error, CommitError):
-        reason = f"it could not be written: {cause(error)}"
-        refusal = CommitError(path, reason)
+        refusal = CommitError(path, f"it could not be written: {cause(error)}")
+        if isinstance(error, PatchError):
+            refusal = CommitError(path, error.reason, code=error.code)
         refusal.__cause__, error = error, refusal
     if aftermath:
         error.reason += f"; {aftermath}"

@@ -1,0 +1,254 @@
+"""A directory that other writers share. Each part is locked and cleared up before it is read."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+
+from .._errors import PatchError
+from .._tree.names import JOURNAL, OURS, WINDOWS, as_typed, folded
+from .._tree.node import Entry, Node, ancestors, changed_meanwhile
+from .._tree.tree import Tree
+from .reading import (
+    as_in_a_patch,
+    as_on_disk,
+    cause,
+    is_as_read,
+    is_directory,
+    leftovers,
+    read,
+    unreadable,
+    user,
+)
+from .writing import (
+    discard,
+    failure,
+    link,
+    new_token,
+    replace,
+    settles,
+    short_name,
+    stage,
+    sync_directories,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .._options import Options
+    from .recovery import Recovery
+
+_LISTED_SIZE = 32 << 10  # about a thousand names; only `recover` lists a larger directory
+
+
+def absolute_root(root: str | os.PathLike[str]) -> str:
+    """The directory that the system means: outside Windows, `link/..` is not where `link` is."""
+    try:
+        if root == ".":
+            return os.getcwd()
+        if b"\0" in os.fsencode(root):
+            raise ValueError("it has a NUL character in it")
+        name = os.fsdecode(root)
+        if ".." in name and ".." in name.split("/") and not WINDOWS:
+            os.stat(name)  # or `missing/..` would be folded away
+            return os.path.realpath(name)
+        return os.path.abspath(name)
+    except (OSError, ValueError) as error:
+        raise PatchError(f"the root cannot be used: {cause(error)}") from None
+
+
+class DiskTree(Tree):
+    """Until `begin` is called it takes no lock and clears nothing up, for a caller who has."""
+
+    recovery: Recovery | None = None
+    _has_begun = False
+
+    def __init__(self, root: str | os.PathLike[str], options: Options) -> None:
+        super().__init__(options)
+        self.top.full = root = absolute_root(root)
+        self._prefix = root if root[-1] == os.sep else root + os.sep
+        self._entered: dict[Node, bool] = {}  # directories, and whether they are locked
+        self._swept: set[Node] = set()
+        self._is_writable: dict[Node, bool] = {}
+        self._by_identity: dict[tuple[str, int, int], Node] = {}
+
+    def lock_root(self) -> None:
+        self._has_begun = True
+        self._enter(self.top)
+        # A writer on a root above this one may have died with changes made in here.
+        above = self._prefix
+        for _ in range(above.count(os.sep) - 1):
+            above += "../"
+            if os.access(above + JOURNAL, os.F_OK):
+                self._recovery().warn_of_journal_above(above)
+
+    def _enter(self, folder: Node) -> None:
+        is_locked = False
+        try:
+            if self._has_begun:
+                if writes := not self.options.dry_run:
+                    folder.status = status = folder.status or os.stat(folder.full)
+                    is_locked = self.locks.lock(folder.full, status)
+                # A journal that is written without a lock has another name.
+                if (writes and not is_locked) or os.access(f"{folder.full}/{JOURNAL}", os.F_OK):
+                    self._recovery().clear_up(folder, leftovers(folder.full), is_locked)
+        except (FileNotFoundError, NotADirectoryError):
+            pass  # so nothing is found in it, and nothing can be put in it
+        except OSError as error:
+            raise unreadable(error) from error
+        except PatchError as error:
+            self.lock_error = error
+            raise
+        self._entered[folder] = is_locked
+
+    def hold(self, path: str) -> Node | None:
+        """Locks a directory, and those on the way to it. None if it is not there yet."""
+        node = self.top
+        for each in (*ancestors(path), path) if path else ():
+            node = self.node(each)
+            if not (node.old and node.old.is_directory):
+                del self.nodes[each]
+                return None
+        if self.lock_error:
+            raise self.lock_error
+        if node not in self._entered:
+            self._enter(node)
+        return node
+
+    def sweep(self, folder: Node) -> None:
+        """A commit of one file has no journal, so only a listing finds what a kill left."""
+        is_small = folder.status is not None and folder.status.st_size <= _LISTED_SIZE
+        if is_small and self._entered.get(folder) and folder not in self._swept:
+            self._swept.add(folder)
+            try:
+                names = leftovers(folder.full)
+            except OSError:
+                return
+            if names:
+                self._recovery().remove_strays(folder, names, True)
+
+    def _recovery(self) -> Recovery:
+        from .recovery import Recovery
+
+        self.recovery = self.recovery or Recovery(self, is_asked=False)
+        return self.recovery
+
+    def read(self, node: Node) -> Entry | None:
+        assert node.parent
+        if node.parent not in self._entered:
+            self._enter(node.parent)
+        node.full = self._prefix + as_on_disk(node.path)
+        entry, node.status = read(node.full)
+        if entry and node.status and not entry.is_directory:
+            identity = (folded(node.path), node.status.st_dev, node.status.st_ino)
+            if (first := self._by_identity.setdefault(identity, node)).path != node.path:
+                node.first_spelling = first
+                return None
+        return entry
+
+    def read_again(self, node: Node) -> Entry | None:
+        entry, node.status = read(node.full or self._prefix + as_on_disk(node.path))
+        return entry
+
+    def paths(self, directory: str = "") -> Iterator[str]:
+        folders = [directory]
+        while folders:
+            folder = folders.pop()
+            try:
+                # Hidden names come last: there is seldom anything to patch in them.
+                for name in sorted(self._listed(folder), key=lambda name: (name[0] != ".", name)):
+                    path = f"{folder}/{name}" if folder else name
+                    if name[-1] == "/" and name != ".git/":
+                        folders.append(path[:-1])
+                    else:
+                        yield path.removesuffix("/")
+            except OSError as error:
+                if directory:  # a search of the whole tree goes on with what it can list
+                    raise unreadable(error, folder) from error
+
+    def children(self, directory: str) -> set[str]:
+        try:
+            return self._listed(directory)
+        except OSError as error:
+            raise unreadable(error) from error
+
+    def _listed(self, directory: str) -> set[str]:
+        with os.scandir(self._prefix + as_on_disk(directory)) as found:
+            return {as_in_a_patch(each.name) + "/" * _is_folder(each) for each in found}
+
+    def inside(self, absolute: str) -> str | None:
+        absolute = absolute.replace(os.sep, "/")
+        for root in (self.top.full, os.path.realpath(self.top.full)):
+            prefix = as_typed(as_in_a_patch(root)).replace(os.sep, "/").rstrip("/") + "/"
+            if os.path.normcase(absolute + "/").startswith(os.path.normcase(prefix)):
+                return absolute[len(prefix) :]
+        return None
+
+    def can_replace(self, directory: Node, old: Entry | None) -> bool:
+        if directory not in self._is_writable:
+            self._is_writable[directory] = os.access(directory.full, os.W_OK | os.X_OK)
+        if old and old.owner and self._is_writable[directory]:
+            try:
+                status = directory.status = directory.status or os.stat(directory.full)
+            except OSError:
+                return False
+            return not status.st_mode & stat.S_ISVTX or user() in (0, old.owner[0], status.st_uid)
+        return self._is_writable[directory]
+
+    def commit(self, changes: dict[str, Node]) -> None:
+        nodes = list(changes.values())
+        for folder in {node.parent for node in nodes}:
+            self.sweep(folder or self.top)
+        node = nodes[0]
+        is_one_rename = len(nodes) == 1 and node.parent in self._entered
+        is_one_rename = is_one_rename and not (node.old and node.old.is_directory)
+        if not (is_one_rename and node.new and self._replaces(node, node.new)):
+            from .commit import Commit
+
+            mounted = nodes if is_one_rename and node.new else []
+            Commit(self, changes, self._entered[self.top], mounted).run()
+
+    def _replaces(self, node: Node, new: Entry) -> bool:
+        """A rename is all or nothing by itself, so needs no journal. False for a mount point."""
+        target, durable = node.full, self.options.durable
+        folder = target[: len(target) - len(as_on_disk(node.path.rpartition("/")[2]))]
+        stem = f"{folder}{OURS}{new_token()}-{as_on_disk(short_name(node.path))}"
+        staged, backup = stem + ".tmp", stem + ".old.tmp"
+        litter, aftermath = [staged, backup], ""
+        try:
+            stage(staged, new, target, durable)
+            is_linked = node.old is not None and link(target, backup, node.old)
+            self.refuse_if_changed()
+            replace(staged, target, self.refuse_if_changed)
+            # A save that came after that last look went into the old file, which is then put back.
+            if is_linked and not _is_surely_as_read(backup, node):
+                litter, aftermath = [], f"another program's change to it is in {backup}"
+                replace(backup, target)
+                aftermath = ""
+                raise changed_meanwhile(node.path)
+            if is_linked:
+                settles(lambda: discard(backup))
+            if durable:
+                aftermath = "it has its new content, which may not survive a loss of power"
+                sync_directories([folder])
+        except BaseException as error:
+            settles(lambda: list(map(discard, litter)))
+            if node.old and getattr(error, "errno", 0) in (errno.EXDEV, errno.EBUSY):
+                return False
+            raise failure(node.path, error, aftermath * isinstance(error, OSError))  # noqa: B904
+        return True
+
+
+def _is_surely_as_read(full: str, node: Node) -> bool:
+    try:
+        return is_as_read(full, node)
+    except (OSError, PatchError):
+        return False
+
+
+def _is_folder(found: os.DirEntry[str]) -> bool:
+    """On Windows, only its status tells a directory from a junction."""
+    is_folder = found.is_dir(follow_symlinks=False)
+    return is_folder and (not WINDOWS or is_directory(found.stat(follow_symlinks=False)))

@@ -1,0 +1,91 @@
+"""The record of one path, which the plan fills in and the commit carries out."""
+
+from __future__ import annotations
+
+import stat
+
+from .._errors import PatchError
+from .._text import decode, encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+
+    from .._hunk import Place
+
+FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
+_KIND = 0o170000
+
+
+class Entry:
+    """What stands at a path. A symlink's content is its target. Entries are never changed."""
+
+    owner: tuple[int, int] | None = None  # None for a new file: the umask limits its mode
+    source: str | None = None  # the file on disk whose extended attributes it has
+    # The path that this content was read from, and the rounds of changes made on it since.
+    origin: str | None = None
+    rounds: tuple[list[Place], ...] | None = ()
+
+    def __init__(self, content: str | bytes, mode: int) -> None:
+        self.content = content
+        self.mode = mode
+        self.is_link = mode & _KIND == stat.S_IFLNK
+        self.is_directory = mode & _KIND == DIRECTORY
+
+    def but(self, **changes: object) -> Entry:
+        """A copy with changes, which leave it the same kind of thing."""
+        entry = object.__new__(Entry)
+        entry.__dict__ = self.__dict__ | changes
+        return entry
+
+    def text(self, encoding: str = "utf-8") -> str:
+        if isinstance(self.content, str):
+            return self.content
+        return decode(self.content, "utf-8" if self.is_link else encoding)
+
+    def data(self) -> bytes:
+        return encode(self.content) if isinstance(self.content, str) else self.content
+
+
+class Node:
+    """A path that has been looked at. It is relative and plain, with no symlink but the last."""
+
+    old: Entry | None = None  # what the tree held
+    new: Entry | None = None  # what it will hold, after the changes so far
+    # The rest is known only on disk.
+    full = ""  # the absolute path
+    status: os.stat_result | None = None
+    # On a file system that ignores case, a second spelling reads as nothing and has the first here.
+    first_spelling: Node | None = None
+
+    def __init__(self, path: str, parent: Node | None) -> None:
+        self.path = path
+        self.parent = parent  # None for the root, and throughout a flat tree
+
+
+class CommitError(PatchError):
+    is_restored = True  # whether the tree is as it was
+
+    def __init__(self, path: str, reason: str = "", *, code: str = "io-error") -> None:
+        super().__init__(reason, code=code)
+        self.path = path
+
+
+def changed_meanwhile(path: str) -> CommitError:
+    reason = "it changed while the patch was being applied; read it again"
+    return CommitError(path, reason, code="changed")
+
+
+def same(one: Entry | None, other: Entry | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.mode == other.mode and one.content == other.content
+
+
+def ancestors(path: str) -> list[str]:
+    """From the outermost in."""
+    found, at = [], path.find("/")
+    while at >= 0:
+        found.append(path[:at])
+        at = path.find("/", at + 1)
+    return found
