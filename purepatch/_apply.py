@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ._edit import Editor
-from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
+from ._errors import NOT_EMPTIED, HunkApplyError, ParseError, PatchError
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet, batches, check_options, entries_of
 from ._options import DEFAULTS, Options
-from ._read import read
+from ._read import as_text, for_text, read
 from ._text import decode, encode
 
 TYPE_CHECKING = False
@@ -36,12 +36,8 @@ def apply(
     base: str | bytes | None = None,
 ) -> AnyStr:
     """`source` with the patch applied. Raises a `PatchError` that says why not."""
-    files = files_of(patch, format, mode, max_fuzz)[0]
     text = source if isinstance(source, str) else decode(source)
-    if files and (len(files) > 1 or files[0].is_unsettled):
-        from ._read.one_text import settled
-
-        files = settled(files, text)
+    files = for_text(files_of(patch, format, mode, max_fuzz)[0], text)
     if len(files) > 1 or reverse:
         _refuse_several(files)
         files = [file for step in batches(files, reverse, mode) for file in step]
@@ -65,11 +61,18 @@ def apply(
 
 def files_of(
     patch: Patch, format: str | None, mode: str, max_fuzz: int, for_tree: bool = False
-) -> tuple[list[FilePatch], str]:
+) -> tuple[list[Any], str]:
     """The entries of anything that is accepted as a patch, and its format."""
     check_options(mode, max_fuzz)
     if isinstance(patch, (str, bytes)):
-        return read(patch, format, mode, for_tree)
+        if mode != "gnu":
+            return read(patch, format)
+        from .gnu import _read as gnu
+
+        text = as_text(patch, format)
+        if format not in (None, "unified") or not (files := gnu.read(text, for_tree)):
+            raise ParseError("no diff found, and mode 'gnu' reads only diffs", code="no-edit")
+        return files, "unified"
     if isinstance(patch, PatchSet):
         return entries_of(patch), patch.format
     if isinstance(patch, Hunk):
@@ -94,7 +97,7 @@ def _refuse_several(files: list[FilePatch]) -> None:
 
 def _patched(text: str, file: FilePatch, editor: Editor, path: str) -> str:
     if file.unsupported:
-        raise PatchError(file.unsupported)
+        raise PatchError(file.unsupported, code=file.code)
     if file.creates and text:
         raise PatchError("the patch creates a file, and the text is not empty", code="file-exists")
     if file.binary:

@@ -14,21 +14,6 @@ if TYPE_CHECKING:
 
 SYMLINK = 0o120000
 
-# How strongly prose ties a name to the edit after it.
-PASSING = 0  # it only has the name in it
-EITHER = 1  # the name stands out, but may be that of a quotation or of another edit
-LIKELY = 2  # "Add this to b.py:"
-NAMED = 3  # it is alone on its line, or is what a sentence says to edit
-
-
-class Mention:
-    """What may be a file's name, in prose."""
-
-    def __init__(self, name: str, weight: int, looks_like_file: bool) -> None:
-        self.name = name
-        self.weight = weight
-        self.looks_like_file = looks_like_file
-
 
 class FilePatch:
     """What a patch does to one file. The paths are as written, prefixes included.
@@ -53,27 +38,29 @@ class FilePatch:
     is_in_depot = False  # the path is Perforce's, and only some end of it is the tree's
     has_exact_names = False  # a tool wrote them, so that an odd one is no slip
     is_from_git = False
-    is_open_ended = False  # no marker shows that its last line is its last
     is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None
     on_refusal: Callable[..., None] | None = None  # is given the entry, its result and the error
     unsupported = ""  # why this entry can never be applied
+    code = "unsupported"  # of that refusal
+    warnings: tuple[str, ...] = ()  # of what the patch lists beside it and does not carry
     # Entries of one batch describe one step: a rename or a copy reads the tree from before it.
     opens_batch = False
-    # What a reply leaves for the tree to settle. `is_unsettled` says that there is something.
-    is_unsettled = False
-    mentions: dict[Hunk, list[Mention]] | None = None  # in the prose above a hunk, nearest first
-    may_quote = False  # it gives the whole file, unless it only quotes it
-    is_named_by_tree = False  # it is an edit only if the tree has such a file
-    nearby_path: str | None = None  # a name close to its fence, but not where a file's stands
-    may_replace = False  # the prose says that it replaces the file of that name
-    may_create = False  # its first block seeks a blank line, which a new file is taken to have
 
     def __init__(self, old_path: str | None, new_path: str | None, hunks: list[Hunk]) -> None:
         self.old_path = old_path
         self.new_path = new_path
         self.hunks = hunks
+
+    @classmethod
+    def step(
+        cls, old_path: str | None, new_path: str | None, hunks: list[Hunk], format: str
+    ) -> FilePatch:
+        """An entry of any format but a diff: its names have no prefix, and it is a batch alone."""
+        file = cls(old_path, new_path, hunks)
+        file.format, file.opens_batch, file.prefix_depth = format, True, 0
+        return file
 
     @property
     def path(self) -> str | None:
@@ -86,6 +73,10 @@ class FilePatch:
         file = object.__new__(FilePatch)
         file.__dict__.update(self.__dict__, **changes)
         return file
+
+    def refuse(self, reason: str, code: str = "unsupported") -> FilePatch:
+        self.unsupported, self.code = reason, code
+        return self
 
     def reversed(self) -> FilePatch:
         hunks = [hunk.reversed() for hunk in self.hunks]
@@ -117,16 +108,9 @@ class FilePatch:
 class PatchSet(Sequence[FilePatch]):
     """A whole patch: a sequence of `FilePatch`, and the `format` it was read as."""
 
-    def __init__(self, files: list[FilePatch], format: str) -> None:
-        # With those fences that are quotations unless the tree shows otherwise.
-        self._entries = self._files = files
-        if any(file.may_quote for file in files):
-            edited = {(file.path or "").removeprefix("b/") for file in files if not file.may_quote}
-            self._files = [
-                file
-                for file in files
-                if not (file.may_quote and (file.is_named_by_tree or file.path in edited))
-            ]
+    def __init__(self, files: list[FilePatch], format: str, entries: list[Any]) -> None:
+        self._files = files
+        self._entries = entries  # as they were read, with the doubts that only a tree can settle
         self.format = format
 
     if TYPE_CHECKING:
@@ -149,7 +133,7 @@ class PatchSet(Sequence[FilePatch]):
         return f"PatchSet({self._files!r}, {self.format!r})"
 
 
-def entries_of(patch: PatchSet) -> list[FilePatch]:
+def entries_of(patch: PatchSet) -> list[Any]:
     return list(patch._entries)
 
 

@@ -4,6 +4,12 @@
 REPAIRS = {
     # Reading
     "counts": "The counts in a hunk's `@@` line were wrong",
+    "no-numbers": "A diff's `@@` line had no line numbers",
+    "prefix": "A line of a hunk had lost its space or its plus",
+    "glued-lines": "Two lines of a hunk were run together, as difflib prints a last line",
+    "empty-hunk": "An `@@` line had no lines after it",
+    "markers": "A block's or a patch's markers were repeated, shortened or left out",
+    "file-from-prose": "A sentence, and no line of its own, named the edit's file",
     # Naming
     "path": "The path was not the file's as written: a prefix was guessed, or a slip mended",
     # Placing
@@ -36,6 +42,10 @@ CODES = {
     "cut-off": "The input stops in the middle of an edit",
     "malformed": "An edit is not written as its format requires",
     "unsupported": "The edit asks for something that purepatch does not do",
+    "unknown-argument": "A call has an argument that is not honoured and is no mere remark",
+    "unknown-call": "A call names a file, and is neither a known edit nor known only to read",
+    "unknown-markup": "An edit stands in a quotation, or in markup that may be a draft",
+    "unclear-file": "The reply leaves in doubt which file or directory an edit is for",
     # Files
     "no-such-file": "The file to edit does not exist",
     "file-exists": "A new or moved file would replace one that has content",

@@ -293,7 +293,7 @@ def refuse_to_replace(entry: Entry | None, overwrite: bool, reason: str = _EXIST
 
 
 def _unsupported(file: FilePatch) -> PatchError | None:
-    return PatchError(file.unsupported, code="unsupported") if file.unsupported else None
+    return PatchError(file.unsupported, code=file.code) if file.unsupported else None
 
 
 def _vacates(file: FilePatch) -> bool:

@@ -6,18 +6,12 @@ import re
 
 from .._errors import PatchError
 from .._model import FilePatch
+from .._read.typed import is_odd, of_existing, of_new
 from .._tree.tree import ReadError, Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-
-def _is_odd(name: str) -> bool:
-    """Whether a name may have been typed for a chat, a shell or Windows."""
-    return (
-        name[0] in "~@'\"`\u201c\u2018" or name[-1] in "'\"`" or "\\" in name or name[1:3] == ":/"
-    )
 
 
 def stripped(name: str, level: int) -> str | None:
@@ -56,7 +50,7 @@ class Namer:
             names = _all_stripped(file.spare_paths[:: -1 if file.is_reversed else 1], level)
         if len(names) < (2 if file.move else 1):
             raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
-        if not file.has_exact_names and (_is_odd(names[0]) or _is_odd(names[-1])):
+        if not file.has_exact_names and (is_odd(names[0]) or is_odd(names[-1])):
             typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
             is_guessed |= names != typed
         if file.folder:
@@ -68,13 +62,11 @@ class Namer:
         return name, name, is_guessed
 
     def _meant(self, file: FilePatch, name: str, is_last: bool) -> str:
-        from . import typed
-
-        if not _is_odd(name):
+        if not is_odd(name):
             return name
         if file.creates or (file.move and is_last) or starts_from_nothing(file):
-            return typed.of_new(name, lambda each: self._exists(_placed(file, each), True))
-        return typed.of_existing(name, lambda each: self._exists(_placed(file, each)))
+            return of_new(name, lambda each: self._exists(_placed(file, each), True))
+        return of_existing(name, lambda each: self._exists(_placed(file, each)))
 
     def _depot_level(self, name: str) -> int:
         """The depot's own name goes, and then as many folders as the tree lacks."""

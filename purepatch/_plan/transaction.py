@@ -9,6 +9,7 @@ from itertools import chain
 from .._disk.tree import DiskTree
 from .._errors import PatchError
 from .._model import FilePatch, batches
+from .._read import for_tree
 from .._report import ApplyReport, FileResult
 from .._text import printable
 from .._tree.mapping import GitTree, MappingTree
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
     from .._hunk import Spliced
     from .._options import Check, Options
+    from .._read.doubts import Doubt
     from .._tree.tree import Tree
 
     Root: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
@@ -99,15 +101,11 @@ class Transaction:
         """Every file, or None where a listing may be too costly."""
         return self._tree.paths() if self._tree.may_be_searched else None
 
-    def add(self, files: Sequence[FilePatch]) -> None:
+    def add(self, entries: Sequence[FilePatch | Doubt]) -> None:
         """Works out the entries of a patch. What fails is in the report of `commit`."""
         options = self.options
-        for file in files:
-            if file.is_unsettled:
-                from .settle import settled
-
-                files = settled(files, self, options)
-                break
+        files = for_tree(list(entries), self)
+        self.warnings += (warning for file in files for warning in file.warnings)
         steps = batches(files, options.reverse, options.mode)
         self._plan.add(steps, Namer(self._tree, list(chain(*steps)), options.strip))
 

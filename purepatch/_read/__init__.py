@@ -1,4 +1,8 @@
-"""Reads a reply, whatever its formats, into the one model. Sees text, and never a file."""
+"""Reads a reply, whatever its formats, into the one model.
+
+`read` sees only text. What that leaves in doubt is settled by `for_text` or `for_tree`, which give
+the `FilePatch` objects that the rest of the engine works on.
+"""
 
 from __future__ import annotations
 
@@ -6,78 +10,106 @@ from .._errors import ParseError, PatchError
 from .._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from .._model import FilePatch, PatchSet
 from .._text import BOM, decode, ends_lines_in_cr
-from . import clean
-from .table import READERS
+from . import diff
+from .doubts import Entry, guess_of
+from .marks import loaded
 
-FORMATS = tuple(READERS)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
-_NO_EDIT = (
-    "no edit found: send a unified diff, SEARCH/REPLACE blocks, "
-    "or a patch between '*** Begin Patch' and '*** End Patch'"
-)
+    from .settle import Tree
+
+FORMATS = ("search-replace", "v4a", "unified", "str-replace", "whole-file")
 
 
 def detect_format(text: str | bytes) -> str:
     """The format of the first edit in the text, or "unknown"."""
-    from .reply import first_format
+    from .walk import first_format
 
     return first_format((text if isinstance(text, str) else decode(text)).removeprefix(BOM))
 
 
 def parse(text: str | bytes, *, format: str | None = None) -> PatchSet:
     """Reads a patch, bare or inside a chat reply, a tool call or a mail. Raises `ParseError`."""
-    return PatchSet(*read(text, format, "careful"))
+    entries, format = read(text, format)
+    return PatchSet(for_text(entries, None), format, entries)
 
 
-def read(
-    patch: str | bytes, format: str | None, mode: str, for_tree: bool = False
-) -> tuple[list[FilePatch], str]:
-    """The entries, and the format of the first.
-
-    GNU patch reads differently when it has to find the files.
-    """
+def as_text(patch: str | bytes, format: str | None = None) -> str:
+    """The patch as any reader takes it."""
     if len(patch) > MAX_PATCH_SIZE:
-        raise ParseError(PATCH_TOO_LARGE)
+        raise ParseError(PATCH_TOO_LARGE, code="too-large")
     text = (patch if isinstance(patch, str) else decode(patch)).removeprefix(BOM)
     if "\r" in text and ends_lines_in_cr(text):
         raise ParseError("the patch's lines end in CR alone; save it with LF or CRLF")
     if format is not None and format not in FORMATS:
         raise PatchError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
-    if mode == "gnu":
-        from ..gnu import _read as gnu
-
-        files = gnu.read(text, for_tree) if format in (None, "unified") else []
-        if not files:
-            raise _no_edit(text, "no diff found, and mode 'gnu' reads only diffs")
-        return files, "unified"
-    files = clean.read(text)
-    if files and format in (None, files[0].format):
-        format = files[0].format
-    else:
-        from .reply import read_reply
-
-        files, format = read_reply(text, format)
-        if not files:
-            raise _no_edit(text, _NO_EDIT)
-    hunks = files[0].hunks  # the first nearly always shows it
-    if not (hunks and hunks[0].removed != hunks[0].added) and not any(map(_is_a_change, files)):
-        raise ParseError("the edit changes nothing: its old and new lines are the same")
-    if len(files) > MAX_FILES:
-        raise ParseError(TOO_MANY_FILES)
-    return files, format
+    return text
 
 
-def _no_edit(text: str, reason: str) -> ParseError:
-    if "\0" in text[:100]:
-        return ParseError("no edit found: the patch looks like UTF-16; save it as UTF-8")
-    return ParseError(reason)
+def read(patch: str | bytes, format: str | None = None) -> tuple[list[Entry], str]:
+    """The entries, and the format of the first. `format` is the only one to accept."""
+    text = as_text(patch, format)
+    # A reply that is one edit and nothing else needs only its format's reader.
+    files: list[FilePatch] = []
+    end = 0
+    if text.startswith(("--- ", "diff --git ")):
+        files, end = diff.read_run(text, 0)
+    elif text.startswith("*** Begin Patch\n"):
+        files, end = loaded("v4a").read_run(text, 0)
+    elif text.endswith((">>>>>>> REPLACE\n", ">>>>>>> REPLACE\n```\n")):
+        files, end = loaded("search_replace").read_run(text, 0)
+    if files and end == len(text) and format in (None, files[0].format) and files[0].path:
+        if files[-1].repairs or (files[-1].hunks and files[-1].hunks[-1].repairs):
+            diff.refuse_if_cut_off(files[-1], text)
+        return _checked(files), files[0].format  # type: ignore[arg-type]
+    entries, format = loaded("walk").read_reply(text, format)
+    return _checked(entries), format
 
 
-def _is_a_change(file: FilePatch) -> bool:
-    for hunk in file.hunks:
-        if hunk.removed != hunk.added or hunk.readings:
-            return True
-    return (
-        bool(file.creates or file.deletes or file.move or file.binary or file.unsupported)
-        or file.old_mode != file.new_mode
-    )
+def read_call(
+    arguments: Mapping[str, object], tool: str = "", honoured: tuple[str, ...] = ()
+) -> tuple[list[Entry], str]:
+    """As `read`, for the arguments of one call. `honoured` are roles that the caller sees to."""
+    call = loaded("arguments").Call(arguments, tool)
+    entries: list[Entry] = loaded("calls").entries_of(call, honoured)
+    if entries:
+        return _checked(entries), guess_of(entries[0]).format
+    call.refuse_others("path", "folder", "command", "patch", *honoured)
+    if (patch := call.text("patch")) is None:
+        raise PatchError("the call has no edit; give the old and the new text", code="no-edit")
+    entries, format = loaded("walk").read_argument(as_text(patch), call.path, call.text("folder"))
+    return _checked(entries), format
+
+
+def for_text(entries: list[Entry], text: str | None) -> list[FilePatch]:
+    """The entries, settled for the one text that they are to edit, if that is known."""
+    for entry in entries:
+        if type(entry) is not FilePatch:
+            return loaded("settle").without_tree(entries, text)  # type: ignore[no-any-return]
+    return entries  # type: ignore[return-value]
+
+
+def for_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
+    """The entries, settled for the files of a tree. It is read only as far as there is doubt."""
+    for entry in entries:
+        if type(entry) is not FilePatch:
+            return loaded("settle").with_tree(entries, tree)  # type: ignore[no-any-return]
+    return entries  # type: ignore[return-value]
+
+
+def _checked(entries: list[Entry]) -> list[Entry]:
+    if len(entries) > MAX_FILES:
+        raise ParseError(TOO_MANY_FILES, code="too-large")
+    for entry in entries:
+        file = guess_of(entry)
+        for hunk in file.hunks:
+            if hunk.removed != hunk.added or hunk.readings:
+                return entries
+        if file.creates or file.deletes or file.move or file.binary or file.unsupported:
+            return entries
+        if file.old_mode != file.new_mode:
+            return entries
+    why = "the edit changes nothing: its old and new lines are the same"
+    raise ParseError(why, code="no-edit")

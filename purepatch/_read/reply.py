@@ -1,76 +1,72 @@
-"""The one reader. Each line of a reply is an edit, a wrapper, a file's name, or prose.
-
-It walks from one opening to the next, hands edits to their format's reader and wrappers to theirs,
-and keeps what lies between as prose, in which no part of an edit may lie.
-"""
+"""What has been read of a reply so far: its entries, its prose, and what stands around them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Callable
 
 from .._errors import ParseError, PatchError, unreadable
+from .._limits import MAX_FILES, TOO_MANY_FILES
 from .._model import FilePatch
-from .._text import line_end
-from . import table
-from .call import Call
-from .edits import Edits
-from .prose import stray_in
-from .wrappers import WRAPPERS, drafts, fences, tags
+from .doubts import Doubt, Entry, Prose, guess_of, joins, may_quote, name_as, name_like
+from .marks import loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _DEEPEST = 20
-_NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
-_ONLY_A_FENCE = (
-    "no edit found: a fence under a file's name is read as the whole file only beside other "
-    'edits, or with format="whole-file"'
+# Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
+_SUSPECT = re.compile(
+    r"[<>={\\+]|\*\*\*|\n *-\S|-\t|-    |\(['\"]|['\"] *\||_|path|cd |pushd|\.\.\. /|`diff"
 )
+_PLAIN_NAME = r"(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
+# The languages in which a tool call may be written. In the others it is a part of some code.
+SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
+_OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
 
 
-def read_reply(text: str, format: str | None) -> tuple[list[FilePatch], str]:
-    """The entries, and the format of the first. `format` is the only one to accept."""
-    reply = Reply(format)
-    reply.read(text)
-    if reply.stray:
-        raise reply.stray
-    files = reply.edits.files
-    if reply.edits.last is None and format != "whole-file":
-        if reply.draft_line:
-            raise ParseError(drafts.ONLY_A_DRAFT, reply.draft_line)
-        if any(not file.is_named_by_tree for file in files):
-            raise ParseError(_ONLY_A_FENCE)
-        files = []
-    return files, format or reply.first_format or ""
+class Fence:
+    """A line of backticks or tildes."""
 
+    count = 0  # of the reply's edits when it opened
+    is_stray = False  # it may open nothing, so it need not close
 
-def first_format(text: str) -> str:
-    reply = Reply(None)
-    with suppress(ParseError):
-        reply.read(text)
-    return reply.first_format or "unknown"
+    def __init__(self, line: str, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        body = line.lstrip()
+        self.indent = line[: len(line) - len(body)]
+        info = body.lstrip(body[0])
+        self.marks = body[: len(body) - len(info)]
+        info = info.strip()
+        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
 
+    @property
+    def language(self) -> str:
+        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
 
-@cache
-def _events() -> re.Pattern[str]:
-    wrappers = "|".join(f"(?P<{name}>{each.OPENING})" for name, each in WRAPPERS.items())
-    return re.compile(f"{table.openings().pattern}|{wrappers}")
+    @property
+    def is_code(self) -> bool:
+        return self.language not in _OF_DATA
+
+    def closes(self, opening: Fence) -> bool:
+        return not self.info and self.marks.startswith(opening.marks)
 
 
 class Page:
     """One text that is being read: the reply itself, or what a wrapper holds."""
 
-    def __init__(self, text: str, outer: Page | None, at: int, keeps_lines: bool) -> None:
+    outer: Page | None = None
+    at = depth = 0  # where the outer page has it, and how many there are
+    keeps_lines = True  # its lines are the outer page's own
+    is_closed = False  # something shows that its end is its end
+    tool = ""  # whose argument it is
+    accounted = 0  # the text before this has been taken as prose or as an edit
+    fence: Fence | None = None  # that is open
+
+    def __init__(self, text: str) -> None:
         self.text = text
-        self.outer, self.at, self.keeps_lines = outer, at, keeps_lines
-        self.depth: int = outer.depth + 1 if outer else 0
-        self.accounted = 0  # the text before this has been taken as prose or as an edit
         self.quotes: list[tuple[int, int, bool]] = []  # fences since then, and if they hold code
-        self.elements: list[tags.Element] = [tags.Element("")]
         self.notes: dict[str, Any] = {}  # what wrappers have worked out about the whole text
 
     def line_in_reply(self, line: int) -> int:
@@ -81,169 +77,158 @@ class Page:
 
 
 class Reply:
-    def __init__(self, format: str | None) -> None:
+    """`walk` reads the present page from a position to its end."""
+
+    first_format: str | None = None
+    count = 0  # of the edits met so far
+    last: FilePatch | None = None  # that is sure to be an edit
+    is_new_step = False  # a commit or a call has begun since then
+    warnings: tuple[str, ...] = ()
+    # These wait, since the end of a draft may follow: the first part of an edit that lies in prose,
+    # and what will refuse the next edit, such as a `cd`.
+    stray: ParseError | None = None
+    obstacle: ParseError | None = None
+    # What the wrappers around the present position say.
+    path: str | None = None
+    folder = ""
+    quoted_folder = ""  # that a `cd` went to, in a fence that has closed
+    draft = ""  # the tag of the draft that this reader is only finding the end of
+    draft_line = 0  # of the first draft with an edit in it
+    count_at_draft: int | None = None  # when the last draft ended
+
+    def __init__(self, text: str, format: str | None, walk: Callable[[Reply, int], None]) -> None:
+        self.page = Page(text)
         self.format = format
-        self.edits = Edits()
-        self.page = Page("", None, 0, True)
-        self.first_format: str | None = None
-        self.count = 0  # of the edits met so far
-        # The first part of an edit that lies in prose. It waits, since a draft's end may follow.
-        self.stray: ParseError | None = None
-        # What the wrappers around the present position say.
-        self.path: str | None = None
-        self.folder = ""
-        self.fence: fences.Fence | None = None
-        self.draft = ""  # the tag of the draft that this reader is only finding the end of
-        self.draft_line = 0  # of the first draft with an edit in it
-        self.count_at_draft: int | None = None  # when the last draft ended
+        self.walk = walk
+        self.entries: list[Entry] = []
+        self.prose: Prose = []  # since the last edit
 
-    def read(self, text: str) -> None:
-        if "\r\n" in text and text.count("\n") == text.count("\r\n"):
-            text = text.replace("\r\n", "\n")
-        self.page = Page(text, None, 0, True)
-        self.walk(self._bare_edit())
-        fences.finish(self)
-
-    def read_inside(self, text: str, at: int, keeps_lines: bool = True, tool: str = "") -> None:
-        """Reads what a wrapper holds. `at` is where that begins on the present page."""
-        outer = self.page
+    def read_inside(self, text: str, at: int, **facts: object) -> None:
+        """Reads what a wrapper holds, which begins at `at`. The `facts` are those of a `Page`."""
+        outer, self.page = self.page, Page(text)
+        self.page.__dict__.update(facts, outer=outer, at=at, depth=outer.depth + 1)
         if outer.depth >= _DEEPEST:
-            raise self.error(f"the edit is inside more than {_DEEPEST} wrappers", at)
-        self.page = Page(text, outer, at, keeps_lines)
-        self.page.elements[0].tool = tool
+            raise self.error(f"the edit is inside more than {_DEEPEST} wrappers", 0, "too-large")
         try:
-            self.walk(0)
+            self.walk(self, 0)
         finally:
             self.page = outer
 
-    def walk(self, position: int) -> None:
-        page, text = self.page, self.page.text
-        while found := _events().search(text, position):
-            wrapper = WRAPPERS.get(found.lastgroup or "")
-            position = wrapper.read(self, found) if wrapper else self._edit(found, found.start())
-            if wrapper and position == page.accounted and text[position - 1] == ">":
-                if glued := table.openings().match(text[position : position + 1000]):
-                    position = self._edit(glued, position)
-        tags.finish(self)
-        self.take(len(text), len(text))
+    def read_call(self, text: str, at: int, path: str | None, folder: str, **facts: object) -> None:
+        """As `read_inside`, for a call's text, which is a step with its own path and folder."""
+        before = self.path, self.folder
+        self.path, self.folder, self.is_new_step = path or self.path, folder, True
+        if path:
+            self.prose = []
+        self.read_inside(text, at, **facts)
+        self.path, self.folder = before
 
     def take(self, start: int, end: int) -> None:
         """Accounts for the text up to `start` as prose, and from there to `end` as not."""
         page = self.page
-        for opened, closed, is_code in page.quotes:
-            self._prose(opened, False)
-            self._prose(min(closed, start), True, is_code)
-        self._prose(start, False)
-        page.quotes, page.accounted = [], end
+        while page.quotes:
+            quotes, page.quotes = page.quotes, []
+            for opened, closed, is_code in quotes:
+                self._prose(opened)
+                self._prose(min(closed, start), True, is_code)
+        self._prose(start)
+        page.accounted = end
 
-    def add(self, files: list[FilePatch], format: str, at: int, path: str | None = None) -> None:
-        for file in files:
-            file.format = format
-            if not file.may_quote:
-                self._meet(format, at)
-            with self.blaming(at):
-                self.edits.add(file, path, self.folder)
+    def error(self, reason: str, at: int, code: str | None = None) -> ParseError:
+        return self.placed(unreadable(reason, self.page.text, at, code))
 
-    def add_call(self, call: Call, at: int) -> bool:
-        """Whether the call is an edit, which is then added."""
-        for format, read_call in table.parts("read_call").items():
-            try:
-                files: list[FilePatch] = read_call(call)
-                if files and call.flag("dry_run"):
-                    raise PatchError("the call asks for a dry run; pass dry_run=True instead")
-            except PatchError as error:
-                self._meet(format, at)
-                raise self.error(error.reason, at) from None
-            if files:
-                self.add(files, format, at)
-                return True
-        return False
+    def blamed(self, error: PatchError, at: int) -> ParseError:
+        return self.error(error.reason, at, None if error.code == "bad-argument" else error.code)
 
-    @contextmanager
-    def within(self, path: str | None = None, folder: str | None = None) -> Iterator[None]:
-        """For what a wrapper holds."""
-        before = self.path, self.folder
-        self.edits.enter_call()
-        self.path, self.folder = path or self.path, self.folder if folder is None else folder
-        try:
-            yield
-        finally:
-            self.path, self.folder = before
-
-    def error(self, reason: str, at: int) -> ParseError:
-        return self._placed(unreadable(reason, self.page.text, at))
-
-    @contextmanager
-    def blaming(self, at: int) -> Iterator[None]:
-        try:
-            yield
-        except PatchError as error:
-            raise self.error(error.reason, at) from None
-
-    def _placed(self, error: ParseError) -> ParseError:
+    def placed(self, error: ParseError) -> ParseError:
         error.line = self.page.line_in_reply(error.line)
         return error
 
-    def _meet(self, format: str, at: int) -> None:
-        self.first_format = self.first_format or format
-        self.count += 1
-        if self.format not in (None, format):
-            why = f"this edit is in another format, {format}, than the {self.format} asked for"
-            raise self.error(why, at)
-
-    def _edit(self, opening: re.Match[str], start: int) -> int:
-        text, format = self.page.text, table.format_of(opening)
-        indent = opening["indent"] if table.parts("IS_FLUSH").get(format) else ""
-        is_crlf = text.endswith("\r\n", start, line_end(text, start))
-        self.take(start, start)
-        if indent or is_crlf:
-            return self._unwrap(start, indent, is_crlf)
-        try:
-            files, end = table.parts("read")[format](text, start)
-        except ParseError as error:
-            self.first_format = self.first_format or format
-            raise self._placed(error) from None
-        self.page.accounted = end
-        self.add(files, format, start, tags.path_around(self) or self.path)
-        return int(end)
-
-    def _bare_edit(self) -> int:
-        """Reads the edit that only its format's name shows to be one, if the reply is such."""
-        text = self.page.text
-        read_bare = table.parts("read_bare").get(self.format or "")
-        if not (bare := read_bare and read_bare(text)):
-            return 0
-        files, start, end = bare
-        self.page.text = text[:start]
-        self.walk(0)
-        self.page.text, self.page.accounted = text, end
-        self.add(files, self.format or "", start)
-        return int(end)
-
-    def _unwrap(self, start: int, indent: str, is_crlf: bool) -> int:
-        """Reads a part that was indented, or saved with CRLF, as if it were not."""
-        text = self.page.text
-        over = rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF
-        found = re.compile(over).search(text, start)
-        end = found.end() if found else len(text)
-        part = text[start:end].replace("\r\n", "\n") if is_crlf else text[start:end]
-        if indent:
-            part = re.sub(rf"(?m)^(?:{indent}|[ \t]+$)", "", part)
-            if not table.openings().match(part):
-                raise self.error("this diff's lines are not all indented alike", start)
-        before, self.path = self.path, tags.path_around(self) or self.path
-        self.read_inside(part, start)
-        self.path, self.page.accounted = before, end
-        return end
-
-    def _prose(self, end: int, is_quoted: bool, is_code: bool = False) -> None:
-        page = self.page
-        if end <= page.accounted:
+    def add(self, entry: Entry, at: int) -> None:
+        file = guess_of(entry)
+        if self.folder:
+            _move(file, self.folder)
+        if may_quote(entry):
+            self.entries.append(entry)
             return
-        prose = page.text[page.accounted : end]
-        follows = self.edits.last and not self.edits.opens_batch and self.edits.last.format
-        if not self.stray and (stray := stray_in(prose, is_code, follows or "")):
-            stray.line += page.text.count("\n", 0, page.accounted)
-            self.stray = self._placed(stray)
-        self.edits.prose += ((line, is_quoted) for line in prose.removesuffix("\n").split("\n"))
-        page.accounted = end
+        self.first_format = self.first_format or file.format
+        self.count += 1
+        self.stray = self.stray or self.obstacle
+        if self.format is not None and self.format != file.format:
+            why = f"this edit is in another format, {file.format}, than the {self.format} asked for"
+            raise self.error(why, at)
+        if len(self.entries) > MAX_FILES:
+            raise self.error(TOO_MANY_FILES, at, "too-large")
+        last, is_nameless = self.last, not (file.new_path or file.old_path)
+        continues = last is not None and last.format == file.format and not self.is_new_step
+        if last is not None and not continues:
+            file.opens_batch = True
+        continues = continues and (is_nameless or file.format != "unified")
+        if self.path:
+            self._name_from_wrapper(file, self.path, at)
+        elif is_nameless and not self._name_plainly(file):
+            entry = entry if isinstance(entry, Doubt) else Doubt(file)
+            entry.prose, entry.continues = self.prose, continues
+        if self.quoted_folder:
+            entry = entry if isinstance(entry, Doubt) else Doubt(file)
+            entry.folder = self.quoted_folder
+        is_plain = entry is file and continues and last is self.entries[-1]
+        if not (last and is_plain and joins(last, file, True)):
+            self.entries.append(entry)
+            self.last = file
+        self.prose, self.is_new_step = [], False
+
+    def _name_plainly(self, file: FilePatch) -> bool:
+        """Whether a bare path stands directly over the edit, or nothing since the last one."""
+        above = self.prose[-1][0] if self.prose else ""
+        if name := above and re.search(_PLAIN_NAME, above[-400:]):
+            if not self.prose[-1][1] and (name.start() or len(above) <= 400):
+                name_as(file, name[1])
+                return True
+        last = self.last
+        if last is None:
+            return not self.prose
+        if last is not self.entries[-1] or last.format != file.format or file.creates:
+            return False
+        if any(text.strip() for text, _ in self.prose):
+            return False
+        name_like(file, last)
+        return True
+
+    def _name_from_wrapper(self, file: FilePatch, path: str, at: int) -> None:
+        own = [name for name in (file.old_path, file.new_path) if name]
+        if not own and self.prose:
+            names = loaded("names")
+            line = next(names.lines_above(self.prose), None)
+            own = [line.text] if line and names.files_in(line.text) == [line.text] else []
+        if own and not any(_is_same_file(name, path) for name in own):
+            why = f"the call is for {path}, but this edit is for {own[-1]}; correct one"
+            raise self.error(why, at, "unclear-file")
+        if not file.move:
+            name_as(file, path)
+
+    def _prose(self, end: int, is_quoted: bool = False, is_code: bool = False) -> None:
+        page, start = self.page, self.page.accounted
+        if end > start:
+            prose = page.text[start:end]
+            # A diff's own fence is no part of the prose above it.
+            if _SUSPECT.search(prose.removesuffix("```diff\n")):
+                loaded("strays").look_at(self, prose, start, is_quoted, is_code)
+            self.prose.append((prose, is_quoted))
+            page.accounted = end
+
+
+def _move(file: FilePatch, folder: str) -> None:
+    from posixpath import join
+
+    if file.format == "v4a" and not file.folder:
+        old, new = (name and join(folder, name) for name in (file.old_path, file.new_path))
+        file.old_path, file.new_path = old, new
+    else:  # it goes before what is left of the name without its prefix
+        file.folder = join(folder, file.folder).rstrip("/")
+
+
+def _is_same_file(name: str, path: str) -> bool:
+    name, path = (each.removeprefix("./") for each in (name, path))
+    plain = name[2:] if name.startswith(("a/", "b/")) else name
+    return f"/{path}".endswith((f"/{name}", f"/{plain}")) or name.endswith(f"/{path}")

@@ -7,53 +7,62 @@ import re
 from .._errors import unreadable
 from .._hunk import NOWHERE, ONWARD, Address, Hunk
 from .._model import FilePatch
-from .._text import line_end, line_start
+from .._text import compiled, line_end, line_start
+from .doubts import Doubt, Entry, creation
+from .marks import BLOCK
 
-OPENING = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
 _CLOSING = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
-_MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
-STRAYS = {
-    rf"^[ \t]*{_CLOSING}": (
-        f"this end marker closes no block; send all edits whole, with {_MARKERS} "
-        "once each, at the start of a line"
-    ),
-    r"^[ \t]*(?i:(?:> *)?<{5,} *(?:search\b|original\b|old\b|before\b|\r?$|\w*\Z)"
-    r"|>{5,} *(?:replace|updated)\r?$)|(?:&lt;){5} ?SEARCH": (
-        f"this marker is misspelled, escaped or cut off; send all edits whole, with {_MARKERS}"
-    ),
-    r"<{5} SEARCH\\n(?:(?!SEARCH).)*>{5} REPLACE": (
-        "this block is on one line, with \\n for its line breaks"
-    ),
-}
-
+# A block with Aider's markers and no line like a marker between, and any name and fence over it.
+_PLAIN_LINE = r"[ \t]*(?:(?!===|<<<|>>>|---|\+\+\+|[:\\])\S.*)?\n"
+_PLAIN_BLOCK = (
+    r"\n*(?:(\w[\w./-]*\.[a-z]\w*)\n)?(```\w*\n)?<<<<<<< SEARCH\n"
+    rf"((?:{_PLAIN_LINE}){{1,200}})=======\n((?:{_PLAIN_LINE}){{0,200}})>>>>>>> REPLACE\n"
+    r"(?(2)```\n)"
+)
 # The lookahead and \1 take the indentation without backtracking into it.
-_MARKER = rf"(?m)\n(?=([ \t]*))\1(?=[-<=>+])(?:({OPENING})|({_CLOSING})|(={{3,}})[ \t]*$).*"
+_MARKER = rf"(?m)\n(?=([ \t]*))\1(?=[-<=>+])(?:({BLOCK})|({_CLOSING})|(={{3,}})[ \t]*$).*"
 _HINTS = r"(?::start_line: *(\d{1,18}) *\n|(?=:end_line))(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?"
 _SEPARATOR = "-------\n"
 _ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
 
 
-def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+def read_run(text: str, position: int) -> tuple[list[FilePatch], int]:
+    """The plain blocks that follow one another from `position`, in one match for each."""
+    files: list[FilePatch] = []
+    hunks: list[Hunk] = []
+    match, path = compiled(_PLAIN_BLOCK).match, None
+    while (found := match(text, position)) and not found[3].isspace():
+        name, _, search, replace = found.groups()
+        if not files or (name and name != path):
+            path, hunks = name, []
+            files.append(FilePatch.step(path, path, hunks, "search-replace"))
+        hunks.append(Hunk.block(search, replace))
+        position = found.end()
+    return files, position
+
+
+def read(text: str, start: int) -> tuple[list[Entry], int]:
+    """The block whose first marker's line begins at `start`, and where it ends."""
     dividers = []
-    for found in re.compile(_MARKER).finditer(text, line_end(text, start) - 1):
+    for found in compiled(_MARKER).finditer(text, line_end(text, start) - 1):
         if found[2]:
             break
         if found[4]:
             dividers.append(found)
             continue
         hunk = _block(text, start, dividers, found)
-        file = FilePatch(None, None, [hunk])
-        file.creates = not hunk.removed
-        file.may_create = file.is_unsettled = hunk.removed.isspace() and hunk.old.count("\n") == 1
-        repeated = re.compile(rf"\s*{_CLOSING}").match(text, found.end())
-        return [file], line_end(text, (repeated or found).end())
-    raise unreadable("this block is cut off: no '>>>>>>> REPLACE' line closes it", text, start)
-
-
-def as_creation(file: FilePatch) -> FilePatch:
-    """An entry that `may_create`, for a file that is missing or empty."""
-    return file.but(old_path=None, creates=True, hunks=[Hunk.block("", file.hunks[0].new)])
+        repeated = compiled(rf"\s*{_CLOSING}").match(text, found.end())
+        if repeated or len(dividers[0][4]) != 7 or text[start : start + 8].count(text[start]) < 7:
+            hunk.repairs = ("markers",)
+        file = FilePatch.step(None, None, [hunk], "search-replace")
+        file = file if hunk.removed else creation(None, hunk.added, file.format)
+        # A new file is taken to have one blank line.
+        may_create = not hunk.removed.strip() and hunk.old.count("\n") < 2
+        entry = Doubt(file, keeps_content=True) if may_create else file
+        return [entry], line_end(text, (repeated or found).end())
+    why = "this block is cut off: no '>>>>>>> REPLACE' line closes it; send all edits whole"
+    raise unreadable(why, text, start, "cut-off")
 
 
 def _block(text: str, start: int, dividers: list[re.Match[str]], closing: re.Match[str]) -> Hunk:
@@ -73,6 +82,8 @@ def _block(text: str, start: int, dividers: list[re.Match[str]], closing: re.Mat
     if indent and indent == divider[1] == closing[1]:
         if not re.search(rf"(?m)^(?!{indent}|[ \t]*$)", search + replace):
             search, replace = (re.sub(rf"(?m)^{indent}", "", side) for side in (search, replace))
+    if search[:1] == ":" and replace.startswith(_SEPARATOR) and _SEPARATOR in search:
+        raise unreadable("Roo's dashes belong only above the old text", text, divider.end() + 1)
     if replace[:1] == ":" and re.match(_HINTS, replace):
         why = "':start_line:' belongs after the SEARCH line, not in the new text"
         raise unreadable(why, text, divider.end() + 1)

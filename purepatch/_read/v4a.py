@@ -4,24 +4,19 @@ from __future__ import annotations
 
 import re
 
-from .._errors import ParseError, PatchError, unreadable
-from .._hunk import ONWARD, Hunk
+from .._errors import ParseError, unreadable
+from .._hunk import ONWARD, Hunk, Onward
 from .._model import FilePatch
-from .._text import line_end
-from .call import Call
+from .._text import compiled, line_end
 from .diff.body import hunk_of
-from .prose import SENTENCE, end_of_edit
+from .diff.unified import CHANGE, LEAD, take_later_changes
+from .marks import SENTENCE, V4A, end_of_edit
 
-OPENING = r"\*\*\* (?:Begin Patch(?!\\n)|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
-STRAYS = {
-    r"^[ \t]*\*\*\* End Patch": (
-        "this end marker closes no patch; send all edits whole, between one "
-        "'*** Begin Patch' and one '*** End Patch', each at the start of a line"
-    ),
-    r"^[ \t]*\*\*\* Move to:": "this move belongs directly under '*** Update File: ', in the patch",
-    r"\*\*\* Begin Patch\\+n\*\*\* ": "this patch is on one line, with \\n for its line breaks",
-}
-
+_BEGIN = "*** Begin Patch\n"
+# A chunk in which every line has its prefix, with the header of an update if it has one.
+_PLAIN_CHUNK = (
+    r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<![@\r])|)\n" + LEAD + CHANGE
+)
 _END = r"\n\*\*\* End Patch|\n[ \t]+\*\*\* End Patch\s*\Z"
 _ENVIRONMENT = r"\s*\*\*\* Environment ID:.*\n"
 _SECTION = r"\n([ \t]*)\*\*\* (?!End of File|Move to:)(?:(Add|Update|Delete) File:)?(.*)"
@@ -36,10 +31,39 @@ _MOVE = r"[ \t]*\*\*\* Move to:(.*)\n?"
 _CHUNK = r"\n(?:@@(.*)|\*\*\* End of File.*)"
 _NOT_CONTEXT = r"\n([^-+ \\\n].*)|\n ([ \t]*\*\*\* (?:\w+ File|Move to):.*)"
 _PREFIXED_END = r"\n\+\*\*\* End (?:Patch|of File)\s*\Z"
-_OPERATIONS = ("create_file", "update_file", "delete_file")
+
+
+def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
+    """An envelope of plain chunks, in one match for each. Nothing if it has anything else."""
+    files: list[FilePatch] = []
+    position, match = start + len(_BEGIN), compiled(_PLAIN_CHUNK).match
+    while (found := match(text, position)) and (files or found[1]):
+        path, anchor, lead, removed, added, trail = found.groups("")
+        if path:
+            files.append(FilePatch.step(path, path, [], "v4a"))
+        hunk = Hunk(
+            lead.replace("\n ", "\n"),
+            removed.replace("\n-", "\n"),
+            added.replace("\n+", "\n"),
+            trail.replace("\n ", "\n"),
+            Onward((anchor,)) if anchor else ONWARD,
+        )
+        position = found.end()
+        if removed != added and text.startswith(("-", "+"), position):
+            position = take_later_changes(hunk, found)
+        if hunk.removed == hunk.added:
+            return [], start
+        files[-1].hunks.append(hunk)
+    is_whole = text[position : position + 14] in ("*** End Patch\n", "*** End Patch")
+    # Any other marker is an indented header, an end marker with a prefix, or a second one.
+    if is_whole and text.count("*** ", start, position + 40) == len(files) + 2:
+        return files, min(position + 14, len(text))
+    return [], start
 
 
 def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+    if text.startswith(_BEGIN, start) and (plain := read_run(text, start))[0]:
+        return plain
     body = line_end(text, start)
     indent, is_envelope, _ = text[start:body].partition("*** Begin Patch")
     if not is_envelope or indent.strip():
@@ -49,7 +73,8 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
     ending = rf"\n{indent}\*\*\* End Patch|{_END}" if indent else _END
     end = re.compile(ending).search(text, body - 1)
     if end is None or text.find(f"\n{indent}*** Begin Patch", body - 1, end.start()) >= 0:
-        raise unreadable("the patch is cut off: no '*** End Patch' line closes it", text, start)
+        why = "the patch is cut off: no '*** End Patch' line closes it; send it whole"
+        raise unreadable(why, text, start, "cut-off")
     if environment := re.compile(_ENVIRONMENT).match(text, body):
         body = environment.end()
     part = text[body : end.start() + 1]
@@ -60,38 +85,20 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
         raise
     repeated = re.compile(r"(?:.*\s+\*\*\* End Patch){0,9}").match(text, end.start() + 2)
     assert repeated
+    if files and (repeated[0] or _without_prefixed_end(part) != part):
+        files[-1].repairs += ("markers",)
     return files, line_end(text, repeated.end())
 
 
-def read_bare(text: str) -> tuple[list[FilePatch], int, int] | None:
+def read_bare(text: str) -> tuple[FilePatch, int, int] | None:
     """Chunks under no header, as the Responses API sends them; their start and their end."""
     first = re.search(r"(?m)^(?:\*\*\* |@@|[-+])", text)
-    if first is None or re.match(OPENING, text[first.start() :]):
+    if first is None or re.match(V4A, text[first.start() :]):
         return None
     fence = re.compile(r"(?m)^```.*\n").search(text, 0, first.start())
     start = fence.end() if fence else 0
     files, end = _without_envelope(text, start, has_header=False)
-    return files, start, end
-
-
-def read_call(call: Call) -> list[FilePatch]:
-    """An operation of the Responses API."""
-    kinds = [kind for kind in (call.arguments.get("type"), call.tool) if kind in _OPERATIONS]
-    if not kinds or not call.path:
-        return []
-    if kinds[0] == "delete_file":
-        return [_section("Delete", call.path, "", 0, 0)]
-    diff, move_to = call.text(["diff"]), call.text(["move_to"])
-    if diff is None or (
-        not move_to and re.match(r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )", diff)
-    ):
-        return []
-    if re.search(r"(?m)^\*\*\* (?!End of File)", diff):
-        raise PatchError("an operation's diff holds only the changed lines of its own file")
-    file = _section("Add" if kinds[0] == "create_file" else "Update", call.path, diff, 0, len(diff))
-    if move_to:
-        file.new_path, file.move = move_to, "rename"
-    return [file]
+    return files[0], start, end
 
 
 def _without_envelope(
@@ -108,8 +115,8 @@ def _without_envelope(
     def entries(part: str) -> list[FilePatch]:
         try:
             if has_header:
-                return _sections(part)
-            return [FilePatch(None, None, _chunks(part, 0, len(part)))]
+                return [file.but(repairs=("markers",)) for file in _sections(part)]
+            return [FilePatch.step(None, None, _chunks(part, 0, len(part)), "v4a")]
         except ParseError as error:
             error.line += text.count("\n", 0, start)
             raise
@@ -122,9 +129,7 @@ def _without_envelope(
     prose = re.compile(rf"\n\n(?={SENTENCE})").search(part, last_change)
     is_closed = text[end : end + 4] in ("```", "```\n")
     if is_closed or not prose or re.compile(r"\n(?:\*\*\*|@@)").search(part, prose.start()):
-        files = entries(part)
-        files[-1].is_open_ended = end == len(text)
-        return files, end
+        return entries(part), end
     files = entries(part[: prose.start() + 1])
     if files and files[-1].hunks and not files[-1].creates:  # the file says whether it is context
         files[-1].hunks[-1].readings = (entries(part)[-1].hunks[-1],)
@@ -142,7 +147,7 @@ def _sections(text: str) -> list[FilePatch]:
         name = _undecorated(header[3])
         if not name or (not header[2] and re.match(r"[A-Z]\w*(?: \w+)?:|\w+ Patch$", name)):
             raise unreadable("this is not a header that the format has", text, header.start())
-        file = _section(header[2], name, text, header.end(), stop)
+        file = section(header[2], name, text, header.end(), stop)
         if not (file.hunks or file.creates or file.deletes or file.move):
             raise unreadable("this section has no chunk", text, header.start())
         files.append(file)
@@ -171,20 +176,20 @@ def _undecorated(name: str) -> str:
     return name.strip().removesuffix(" ***").strip("`")
 
 
-def _section(verb: str | None, path: str, text: str, start: int, end: int) -> FilePatch:
+def section(verb: str | None, path: str, text: str, start: int, end: int) -> FilePatch:
     if verb == "Delete":
         if text[start:end].strip():
             raise unreadable("'*** Delete File' takes no lines after it", text, start)
-        file = FilePatch(path, None, [])
+        file = FilePatch.step(path, None, [], "v4a")
         file.deletes = file.deletes_unseen = True
     elif verb == "Add":
-        file = FilePatch(None, path, [new_file(text, start, end)])
+        file = FilePatch.step(None, path, [new_file(text, start, end)], "v4a")
         file.creates = True
     elif move := re.compile(_MOVE).match(text, start, end):
-        file = FilePatch(path, _undecorated(move[1]), _chunks(text, move.end(), end))
+        file = FilePatch.step(path, _undecorated(move[1]), _chunks(text, move.end(), end), "v4a")
         file.move = "rename"
     else:
-        file = FilePatch(path, path, _chunks(text, start, end))
+        file = FilePatch.step(path, path, _chunks(text, start, end), "v4a")
     return file
 
 
@@ -260,4 +265,5 @@ def _chunk(body: str) -> Hunk:
     # These may not have been meant as context, so the chunk is refused unless the file has them.
     if doubtful := re.findall(_NOT_CONTEXT, body):
         hunk.unprefixed = tuple(bare or header for bare, header in doubtful)
+        hunk.repairs = ("prefix",) * any(bare for bare, _ in doubtful)
     return hunk

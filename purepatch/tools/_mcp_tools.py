@@ -7,7 +7,7 @@ from typing import Any
 
 from .._errors import PatchError
 from .._hunk import Place
-from .._read import read
+from .._read import for_text, read
 from .._replace import replaced
 from .._report import occurrences
 from .._splice import Spliced
@@ -90,7 +90,7 @@ def answer(workspace: Workspace, name: str, arguments: object) -> ToolResult:
 
 def _apply_patch(call: Call, given: Arguments) -> str:
     given.refuse_others("patch", "path", "dryRun")  # or "dry_run" would write
-    files = read(given.required("patch", str), None, "careful")[0]
+    files = for_text(read(given.required("patch", str), None)[0], None)
     path = given.optional("path", str)
     # A patch's paths may have a prefix, so only the last part can be compared.
     names = {basename(name) for file in files for name in (file.old_path, file.new_path) if name}

@@ -63,7 +63,7 @@ WRAPPINGS = {
 @pytest.mark.parametrize(("format", "name"), [(f, n) for f in SPELLINGS for n in SPELLINGS[f]])
 def test_every_spelling_gives_the_same_edit(format, name, wrapping):
     patch = WRAPPINGS[wrapping](SPELLINGS[format][name])
-    if (name, wrapping) == ("counts too high", "no final newline"):
+    if name == "counts too high" and wrapping != "chat":
         with pytest.raises(ParseError, match="cut off"):
             apply(patch, SOURCE)
         return
@@ -132,8 +132,8 @@ def test_an_empty_search_creates_but_does_not_replace():
     assert apply_files("new.txt\n" + block("", "x\n"), tree).ok
     assert not apply_files("old.txt\n" + block("", "x\n"), tree).ok
     assert tree == {"old.txt": "kept\n", "new.txt": "x\n"}
-    assert apply_files("old.txt\n" + block("", "x\n"), tree, overwrite=True).ok
-    assert tree["old.txt"] == "x\n"
+    assert not apply_files("old.txt\n" + block("", "x\n"), tree, overwrite=True).ok
+    assert tree["old.txt"] == "kept\n"
 
 
 def test_v4a_anchors_narrow_in_order():

@@ -174,13 +174,10 @@ def test_a_bom_is_reported_as_a_rung_and_stays_out_of_the_diff():
 @pytest.mark.parametrize(
     ("above", "edited"),
     [
-        ("Then edit `b.py` as follows:", "b.py"),
-        ("Next, update b.py:", "b.py"),
-        ("In **b.py**:", "b.py"),
+        ("**b.py**:", "b.py"),
         ("File: b.py (modified)", "b.py"),
-        ("## Changes to b.py", "b.py"),
         ("[b.py](b.py)", "b.py"),
-        ('<file path="b.py">', "b.py"),
+        ("<file>b.py</file>", "b.py"),
         ("b.py\nThis renames it.", "b.py"),
         ("Now use `os.path` here, e.g. as Node.js does:", "a.py"),
         ("And again in a.py:", "a.py"),
@@ -192,6 +189,16 @@ def test_the_line_above_a_block_may_name_another_file(above, edited):
     tree = {"a.py": "x\n", "b.py": "x\n"}
     assert apply_files(block("x\n", "x\ny\n", "a.py") + block("x\n", "z\n", above), tree).ok
     assert [path for path in tree if "z" in tree[path]] == [edited]
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Then edit `b.py` as follows:", "In **b.py**:", "## Changes to b.py", "\u6539b.py\uff1a"],
+)
+def test_a_block_goes_to_the_file_that_a_sentence_introduces_if_it_fits_only_that(above):
+    tree = {"a.py": "w\n", "b.py": "x\n"}
+    report = apply_files(block("w\n", "y\n", "a.py") + block("x\n", "z\n", above), tree)
+    assert tree == {"a.py": "y\n", "b.py": "z\n"} and report.repairs == ["file-from-prose"]
 
 
 @pytest.mark.parametrize(
@@ -223,8 +230,8 @@ def test_a_hunk_under_another_files_name_goes_to_that_file():
         (block("", "b\n", "Create `n.py`, which wraps `os.path`:"), {"n.py": "b\n"}),
         (block("", "b\n", "### n.py\n\nA loader for settings.yaml:"), {"n.py": "b\n"}),
         (block("", "b\n", "Create `app/[id]/+page.tsx`:"), {"app/[id]/+page.tsx": "b\n"}),
-        (block("", "b\n", "Create a Dockerfile that runs app.py:"), {"Dockerfile": "b\n"}),
-        (block("", "b\n", "n.py\n```python3.11"), {"n.py": "b\n"}),
+        (block("", "b\n", "Create a Dockerfile that runs it:"), {"Dockerfile": "b\n"}),
+        (block("", "b\n", "n.py\n```python3.11") + "```\n", {"n.py": "b\n"}),
         ("--- /dev/null\n+++ b/n.py\n@@\n+a\n\n+b\n", {"n.py": "a\n\nb\n"}),
         ("--- /dev/null\n+++ b/n.py (new file)\n@@ -0,0 +1 @@\n+b\n", {"n.py": "b\n"}),
         (v4a("+b\n", "Add File: `n.py`"), {"n.py": "b\n"}),

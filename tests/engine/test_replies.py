@@ -195,7 +195,7 @@ HEAD = "--- a/a.py\n+++ b/a.py\n"
         (v4a("a.py") + "<insert_content><path>b.py</path></insert_content>", "no edit in a known"),
         (f"cd d && apply_patch '{v4a('a.py')}'\n", "which directory"),
         (f"- a.py\n- b.py\n\n{BLOCK}", "fits"),
-        (block("a.py", "top\n", "") + f"<source src='b.py'>\n{BLOCK}", "fits"),
+        (block("a.py", "top\n", "") + f"<source src='b.py'>\n{BLOCK}", "<source>"),
         (block("a.py", "top\n", "") + f"<read_file><path>b.py</path></read_file>\n{BLOCK}", "fits"),
         (v4a("a.py") + "b.py\n" + fenced("new\n"), "overwrite"),
         ("n.py\n" + fenced("new\n"), 'format="whole-file"'),

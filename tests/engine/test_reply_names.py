@@ -18,15 +18,15 @@ NAMES = ["Release notes.md", "build.zig", "run", "[id].tsx", "__init__.py", "d/n
     [
         "{}\n",
         "### {}\n\nIt needs the same.\nAnd more than that.\n\n",
-        "**{}**:\n```\n",
-        "<file>\n<path>{}</path>\n<note>Why.</note>\n<diff>\n",
-        "Then edit `{}`:\n\nIt is stale.\n\n",
-        "File: {}\n<code>\n",
+        "**{}**:\n```\n|```\n",
+        "<file>\n<path>{}</path>\n<note>Why.</note>\n<diff>\n|</diff>\n</file>\n",
+        "File: {}\n<code>\n|</code>\n",
         "{}\nIt now has:\n```python\nx = 1\n```\nChange that.\n",
     ],
 )
 def test_the_tree_settles_a_name(name, above):
-    reply = block("a.py", "top\n", "TOP\n") + "\n" + above.format(name) + BLOCK
+    above, _, below = above.format(name).partition("|")
+    reply = block("a.py", "top\n", "TOP\n") + "\n" + above + BLOCK + below
     assert changes(reply, both("a.py", name)) == {"a.py": "TOP" + BEFORE[3:], name: AFTER}
 
 
@@ -44,7 +44,6 @@ def test_a_name_is_not_carried_past_what_may_be_another(between):
         "And further down:\n",
         "### Config.load\n\nIt calls `os.path.join`.\n",
         fenced("pytest\n", "sh"),
-        "c.py\n" + fenced("other\n") + "So:\n",
     ],
 )
 def test_a_name_is_carried_past_prose(between):
@@ -74,8 +73,8 @@ def test_a_block_does_not_go_to_the_last_file_past_a_short_name(sentence, meant,
 
 def test_a_short_name_is_a_doubt_only_where_the_tree_cannot_be_searched():
     reply = block("a.py", "top\n", "TOP\n") + "This is what util.py expects.\n" + BLOCK
-    for others in ({}, {"src/util.py": "other\n"}):
-        assert changes(reply, both("a.py") | others) == {"a.py": "TOP" + AFTER[3:]}
+    assert changes(reply, both("a.py")) == {"a.py": "TOP" + AFTER[3:]}
+    assert "src/util.py" in refusal(reply, both("a.py") | {"src/util.py": "other\n"})
     report = apply_files(reply, UserDict(both("a.py")))
     assert not report.ok and "may be for util.py" in str(report)
 

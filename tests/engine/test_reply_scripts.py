@@ -39,9 +39,12 @@ def test_a_quoted_patch_is_not_applied_as_if_the_shell_had_not_moved(script, edi
     assert "directory" in refusal(script % edit("a.py"), both("a.py", "d/a.py"))
 
 
-def test_a_finished_command_above_an_edit_does_not_move_it():
-    reply = "cd d\necho 'hi'\n\n" + diff("a.py")
-    assert changes(reply, both("a.py", "d/a.py")) == {"a.py": AFTER}
+def test_a_change_of_directory_that_is_not_followed_is_refused():
+    script, tree = "cd d\necho 'hi'\n", both("a.py", "d/a.py")
+    for above in (script, fenced(script, "sh")):
+        assert "directory" in refusal(f"{above}\n{diff('a.py')}", tree)
+    assert changes(fenced(script, "sh") + diff("a.py"), both("a.py", "d/b.py")) == {"a.py": AFTER}
+    assert changes(diff("a.py") + fenced(script, "sh"), tree) == {"a.py": AFTER}
 
 
 @pytest.mark.parametrize(

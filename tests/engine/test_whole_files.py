@@ -7,10 +7,8 @@ from tests.engine.outcomes import both, changes, refusal
 from tests.engine.replies import AFTER, BEFORE, BLOCK, CREATIONS, FENCES, diff, fenced, v4a
 
 
-@pytest.mark.parametrize(
-    "above", ["Here is the new file `n.py`:", "Save this as `n.py`:", "Done. I'll create n.py:"]
-)
-def test_a_sentence_may_announce_a_new_file(above):
+@pytest.mark.parametrize("above", ["Create `n.py`:", "New file: n.py", "**n.py** (new)"])
+def test_a_label_may_announce_a_new_file(above):
     reply = f"a.py\n{BLOCK}\n{above}\n" + fenced("new\n", "python")
     assert changes(reply, both("a.py")) == {"a.py": AFTER, "n.py": "new\n"}
 
@@ -29,13 +27,12 @@ def test_a_fence_near_a_name_is_passed_over_only_if_there_is_such_a_file(fence):
 @pytest.mark.parametrize(
     "example",
     [
-        "Test it with:\n" + fenced("# check.py\nimport a\n", "python"),
-        "If you want, create a test.py:\n" + fenced("import a\n", "python"),
+        "Test it with:\n" + fenced("import a\n", "python"),
+        "Now `a.py` starts like this:\n" + fenced("top\nx = two\n", "python"),
         "Create a `Config.load`:\n" + fenced("pass\n", "python"),
         "### `Client.get`\n" + fenced("Client().get(1)\n", "python"),
         "#### GET /api/v1.json\n" + fenced("{}\n", "json"),
-        "Add this to your `settings.py`:\n" + fenced("DEBUG = 1\n", "python"),
-        "The error comes from `lib.py`:\n" + fenced("raise X\n", "python"),
+        "Run `check.py`:\n" + fenced("python check.py\n", "sh"),
     ],
 )
 def test_an_example_is_no_new_file(example):
@@ -47,6 +44,10 @@ def test_an_example_is_no_new_file(example):
     [
         "Add tests in `n.py`:",
         "Here is `n.py`:",
+        "Save this as `n.py`:",
+        "Add this to your `settings.py`:",
+        "Speichere dies als n.py:",
+        "\u65b0\u5efan.py\u6587\u4ef6\uff1a",
         "Create a file called `n.py` and paste this in:",
         "The helper goes in a new file, n.py.",
         "**`n.py`** - new helper",
@@ -109,11 +110,10 @@ def test_among_whole_files_one_that_looks_shortened_is_not_passed_over():
 @pytest.mark.parametrize(
     ("above", "made"),
     [
-        *[(name, {name: "new\n"}) for name in ("Release Notes.md", "d/n n.x")],
+        ("d/n n.x", {"d/n n.x": "new\n"}),
         ("`Release notes.md`", {"Release notes.md": "new\n"}),
-        *[(words, {}) for words in ("Example config.yml", "Output of n.py", "Testing a.py")],
-        *[(words, None) for words in ("Release notes.md", "ruff n.py")],
-        *[(words, {}) for words in ("python n.py", "Node.js", "v1.2.x", "a.py:2")],
+        *[(words, None) for words in ("Release notes.md", "Example config.yml", "ruff n.py")],
+        *[(words, {}) for words in ("Testing a.py", "Node.js", "v1.2.x", "a.py:2")],
     ],
 )
 def test_a_fence_under_several_words(above, made):

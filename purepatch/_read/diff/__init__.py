@@ -1,1 +1,66 @@
-"""The diff family: unified, git, context and normal diffs."""
+"""Reads diffs: unified, git, context and normal, as tools and as models write them."""
+
+from __future__ import annotations
+
+from ..._errors import unreadable
+from ..._limits import MAX_FILES
+from ..._model import FilePatch
+from ..._text import compiled
+from ..marks import format_at, loaded
+from .unified import regular_hunks
+
+# The header of an entry that only changes lines, as git or `diff -u` writes it.
+_PLAIN_HEADER = (
+    r"diff --git a/([^\s\\\"]+) b/\1\nindex (\w+)\.\.(\w+) (100644|100755)\n"
+    r"--- (a/\1)\n\+\+\+ (b/\1)\n"
+    r"|--- ([^\s\"]+)(?<!/dev/null)(?<!SEARCH)\n\+\+\+ ([^\s\"]+)(?<!/dev/null)\n"
+)
+
+
+def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+    """The entry whose first line begins at `start`, and where it ends."""
+    if header := compiled(_PLAIN_HEADER).match(text, start):
+        hunks, end = regular_hunks(text, header.end())
+        if hunks and not text.startswith("@@", end):
+            name, old_hash, new_hash, mode, old, new, bare_old, bare_new = header.groups()
+            file = FilePatch(old or bare_old, new or bare_new, hunks)
+            if name:
+                file.prefix_depth, file.hashes = 1, (old_hash, new_hash)
+                file.is_from_git = file.has_exact_names = True
+                file.old_mode = file.new_mode = int(mode, 8)
+            return [file], end
+    return loaded("diff.entries").read(text, start)  # type: ignore[no-any-return]
+
+
+def read_run(text: str, position: int) -> tuple[list[FilePatch], int]:
+    """As `read`, for as long as one file's header follows another's hunks."""
+    files: list[FilePatch] = []
+    while text.startswith(("--- ", "diff --git "), position) and len(files) <= MAX_FILES:
+        is_crlf = text[text.find("\n", position) - 1] == "\r"
+        if is_crlf or format_at(text, position) != "unified":
+            break
+        more, position = read(text, position)
+        files += more
+    return files, position
+
+
+def refuse_if_cut_off(file: FilePatch, text: str) -> None:
+    """For the entry that ends a text which nothing closes, so that only its counts can tell."""
+    if not file.hunks:
+        return
+    hunk, why = file.hunks[-1], ""
+    if "empty-hunk" in file.repairs and text.rstrip().rpartition("\n")[2].startswith("@@"):
+        # After hunks with numbers, a cut would have left numbers or half a line.
+        if not (hunk.address.header and text.rstrip("\n").endswith("\n@@") and text[-1] == "\n"):
+            why = "its last hunk has no lines"
+    elif "counts" in hunk.repairs and hunk.address.header:
+        _, old, _, new = hunk.ranges()
+        is_short = hunk.old.count("\n") < old or hunk.new.count("\n") < new
+        if is_short and not text.rstrip().endswith("newline at end of file"):
+            if text[-1] != "\n":
+                why = "its last hunk is short of its counts and ends mid-line"
+            elif not hunk.trail.strip():
+                why = "its last hunk is short of its counts and stops on a changed line"
+    if why:
+        advice = "send it whole, with right counts or inside a code fence"
+        raise unreadable(f"the patch is cut off: {why}; {advice}", text, len(text) - 1, "cut-off")

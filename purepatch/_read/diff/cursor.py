@@ -32,7 +32,7 @@ class Cursor:
 
     def take_in_hunk(self) -> str:
         if not (line := self.take()):
-            raise self.error(CUT_OFF)
+            raise unreadable(CUT_OFF, self.text, len(self.text), "cut-off")
         return line
 
     def take_marker(self) -> str:

@@ -6,7 +6,7 @@ import re
 
 from ..._errors import unreadable
 from ..._text import line_end, line_start
-from ..prose import SENTENCE
+from ..marks import SENTENCE
 from .body import Counts, counts_of
 
 _WRAPPED = (

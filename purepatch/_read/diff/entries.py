@@ -8,43 +8,9 @@ from ..._errors import unreadable
 from ..._hunk import Hunk
 from ..._model import FilePatch
 from ..._text import line_end
-from . import git, unified
-from .extent import ONE_NAME, PERFORCE, SUBMODULE
+from ..marks import CONTEXT_DIFF, NORMAL_DIFF, ONE_NAME
+from . import git, irregular
 from .names import header_name
-
-_CONTEXT = r"\*\*\* .*\n[ \t]*--- .*\n[ \t]*\*{8}|\*{8}.*\n[ \t]*\*\*\* \d"
-_NORMAL = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?[ \t]*\r?\n[ \t]*[<>]"
-# A sentence may start with these words too.
-_GIT = (
-    r"diff --(?:git|cc|combined) (?=a/|\"|\S+(?: \S+)?\r?$"
-    r"|.*\n[ \t]*(?:index |\w+(?: file)? mode |\w*similarity |rename |copy |--- |@@))"
-)
-OPENING = (
-    rf"{_GIT}|--- .*\n[ \t]*\+\+\+ |{ONE_NAME}|@@(?![A-Za-z_])|{_CONTEXT}|{_NORMAL}|{PERFORCE}"
-    rf"|Binary files? .* (?:differ|has changed)\r?$|Cannot display: |Property changes on: "
-    rf"|{SUBMODULE}"
-)
-IS_FLUSH = True
-STRAYS = {
-    r"^(?:[ \t]*(?:```diff\r?\n(?:(?!```).*\n){0,50}?[-+ ]|\*\*\* [\d,]+ \*\*\*\*|--- [\d,]+ ----)"
-    r"|-(?!-| \S).*\n\+(?![-+]))": (
-        "this belongs to a diff whose start is missing; send all edits whole, "
-        "with an @@ line before each hunk and inside any end marker"
-    ),
-    r"^--- .{1,300}?\+\+\+ .{1,300}?@@ -\d": (
-        "this diff's header lines are glued together; end each in a newline"
-    ),
-    r"^\.\.\. //\S.*#\d+ (?:add|delete|move/|branch)": (
-        "Perforce shows no diff of a file that is added, deleted or moved; make a unified diff"
-    ),
-    r"\+\+\+ \S{1,300}\\n@@ ": "this diff is on one line, with \\n for its line breaks",
-}
-# Prose starts with a dash or a plus too, but as a bullet, a flag or a number.
-STRAYS_AFTER = {
-    r"^(?:\+(?![-=]{2})(?:[^\s\d+]|\s\s+\S|\t\S)|-(?:\t|    +)\S)": (
-        "this line is in no hunk; give it an @@ header, and each line a prefix"
-    ),
-}
 
 _NAMES = r"--- (.*)\n\+\+\+ (.*)\n"
 
@@ -62,10 +28,10 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
     elif not text.startswith(("--- ", "+++ ", "@@"), start):
         return _unsupported(text, start)
     names, position = _names(text, position)
-    hunks, end = unified.read_hunks(text, position)
+    hunks, end = irregular.read_hunks(text, position)
     if names and not hunks and text.startswith(("-", "+", " "), end):
         if not re.compile(_NAMES).match(text, end):
-            hunk, end = unified.read_hunk(text, "@@", end)
+            hunk, end = irregular.read_hunk(text, "@@", end)
             hunks = [hunk]
     if file is None:
         file = _named(*names, hunks) if names else FilePatch(None, None, hunks)
@@ -73,12 +39,14 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
         _rename(file, _named(*names, hunks))
     if file.creates and len(hunks) == 1 and set(hunks[0].old) == {"\n"}:
         hunks = [Hunk.block("", hunks[0].new)]  # its blank lines lost their plus
-    file.hunks = hunks
+    file.hunks = [hunk for hunk in hunks if hunk.old or hunk.new] or hunks
+    if len(file.hunks) < len(hunks):
+        file.repairs = ("empty-hunk",)
     if not hunks and re.compile(r"\s*Property changes on: ").match(text, end):
         return [], end  # those are refused under their own line
     if not hunks and not _means_something(file, text, end):
-        raise unreadable("this file header has no hunk after it", text, start)
-    file.is_open_ended = not text[end : end + 9].strip()
+        code = None if text[end:].strip() else "cut-off"
+        raise unreadable("this file header has no hunk after it", text, start, code)
     return [file], max(end, line_end(text, start))
 
 
@@ -101,8 +69,6 @@ def _named(old_field: str, new_field: str, hunks: list[Hunk]) -> FilePatch:
         old, new = _unless_dated(old_field, new_field, hunks)
     if old != "a/dev/null" or new != "b/dev/null":  # models give it a prefix too
         old, new = (None if old == "a/dev/null" else old), (None if new == "b/dev/null" else new)
-    if old is None and new:
-        new = new.removesuffix(" (new file)")
     file = FilePatch(old, new, hunks)
     file.has_exact_names = new_field[:1] == '"' and re.search(r"\\[\\\"0-3]", new_field) is not None
     if old is None or new is None:
@@ -154,7 +120,7 @@ def _perforce(text: str, start: int) -> tuple[list[FilePatch], int]:
     local = re.fullmatch(r"\w+ - ([^/\\:]*?|[^/\\][^:\\]*?)(?: \(\S+\))? ====.*\n?", rest)
     file = FilePatch(local[1] if local else depot, local[1] if local else depot, [])
     file.prefix_depth, file.is_in_depot = 0, not local
-    body = re.compile(rf"\n*(?=@@|{_NORMAL}|{_CONTEXT})").match(text, end)
+    body = re.compile(rf"\n*(?=@@|{NORMAL_DIFF}|{CONTEXT_DIFF})").match(text, end)
     if body is None:
         file.unsupported = "this Perforce header has no diff after it; make one with `p4 diff -du`"
         return [file], end
@@ -174,6 +140,7 @@ def _unsupported(text: str, start: int) -> tuple[list[FilePatch], int]:
         why = git.NO_SUBMODULES
     elif line.startswith("Property"):
         name, why = line.partition(": ")[2], "svn property changes are not supported"
+        why += "; make the diff with `svn diff --ignore-properties`"
         end = text.find("\nIndex: ", start) + 1 or len(text)
     elif line.startswith("Cannot"):
         index = text.rfind("Index: ", max(start - 5000, 0), start)

@@ -7,21 +7,20 @@ from itertools import islice
 
 from ..._errors import unreadable
 from ..._text import line_end, line_start, split_lines
-from .. import table
-from ..prose import SENTENCE, end_of_edit, starts_something_else
+from ..marks import (
+    COMMIT,
+    FOR_REVIEWERS,
+    MAIL,
+    ONE_NAME,
+    PERFORCE,
+    SENTENCE,
+    SUBMODULE,
+    end_of_edit,
+    opens_another,
+    starts_something_else,
+)
 from . import damage
 from .body import Counts, counts_of
-
-MAIL = r"From [0-9a-f]{7,64} |From \S+ +[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d \d\d:"
-# What opens a commit in `git log`, `git log --oneline` and `hg export`.
-COMMIT = (
-    r"commit (?:[0-9a-f]{40}|[0-9a-f]{7,39}\b.*\n(?=Author|Merge))"
-    r"|[0-9a-f]{7,64} .*\n(?=diff --git )|# HG changeset patch"
-)
-FOR_REVIEWERS = r"(?:Interdiff|Range-diff)(?: against .*)?:\r?\n"
-SUBMODULE = r"Submodule \S.* [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}"
-PERFORCE = r"==== //[^#\n]+#\w+.* ===="
-ONE_NAME = r"(?:---|\+\+\+) (?:[^-+\s]\S*|\S.*\.\w+)(?:\t.*)?\r?\n(?=[ \t]*@@)"
 
 _END_OF_RUN = r"\n(?![-+ \\]|\r?\n)"
 _END_OF_PLAIN_RUN = r"\n(?:(?![-+ \\])|(?=(--- a/.*\n\+\+\+ b/.*\n@@ )|--- .*\n\+\+\+ ))"
@@ -72,8 +71,6 @@ def body_at(text: str, start: int, counts: Counts) -> tuple[str, list[str], int,
         if re.compile(r"(?m)^[-+]").search(text, end, stop):
             end = stop
     body = text[start:end]
-    if end == len(text) and damage.unglued(text, start, body + "\n", counts) == body + "\n":
-        _refuse_if_cut_off(text, body, counts)
     _refuse_lost_signs(text, body, end, stop, counts)
     damage.refuse_damage(text, start, end, stop, counts)
     whole = _prefixed(body if body[-1:] in "\n" else body + "\n")
@@ -84,7 +81,7 @@ def body_at(text: str, start: int, counts: Counts) -> tuple[str, list[str], int,
             "cannot tell whether the '+' lines after this hunk are part of it", text, end
         )
     if end == len(text) and re.fullmatch(r"\s*--- a/\S*\n", doubtful):
-        raise unreadable("the patch is cut off in a file's header", text, end)
+        raise unreadable("the patch is cut off in a file's header", text, end, "cut-off")
     body = damage.unglued(text, start, body, counts)
     if doubtful == "-- \n" and counts_of(body) == counts and text[end : end + 1].strip():
         return body, [], end, _unprefixed(text[first_end:end])  # a signature, whatever the file has
@@ -145,7 +142,7 @@ def _end_of_run(text: str, start: int, counts: Counts, at: int = 0) -> int:
 
 def _is_not_content(text: str, start: int, at: int, end: int, counts: Counts) -> bool:
     """Whether a line with a sign opens a block of Cline's, or is a file's only header line."""
-    if table.opens_another(text, at, "unified"):
+    if opens_another(text, at, "unified"):
         divider = re.compile(r"\n(?:(={3,}\n)|@@|diff |-{3,} ?SEARCH)").search(text, at)
         return bool(divider and divider[1]) and counts_of(text[start:end]) != counts
     header = re.compile(ONE_NAME).match(text, at)
@@ -176,21 +173,12 @@ def _past_strays(text: str, start: int, end: int) -> int:
     resumes = follows[:1] in ("-", "+", " ") and not re.match(_LIST_ITEM, follows)
     is_prose = re.match(SENTENCE, text[end:after].rstrip("\n") + "\n")
     if text.endswith("\n\n", 0, end):
+        # A hunk that has no change yet cannot be over.
         is_part = not is_prose and (resumes or text.startswith("```\n", further))
+        is_part = is_part or not re.compile(r"\n[-+]").search(text, start - 1, end)
     else:
         is_part = resumes or not is_prose
     return further if is_part else end
-
-
-def _refuse_if_cut_off(text: str, body: str, counts: Counts) -> None:
-    old, new = counts_of(body)
-    is_short = counts is not None and (old < counts[0] or new < counts[1])
-    if is_short and text[-1] != "\n" and not body.endswith("newline at end of file"):
-        raise unreadable(
-            "the patch is cut off: its last hunk is short of its counts and ends mid-line",
-            text,
-            len(text),
-        )
 
 
 def _without_prose(body: str, counts: Counts, is_closed: bool) -> tuple[str, str]:

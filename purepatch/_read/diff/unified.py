@@ -1,71 +1,72 @@
-"""Reads unified hunks as models write them: the body outranks the counts."""
+"""Reads the unified hunks whose counts and lines agree, in one match for each run of changes."""
 
 from __future__ import annotations
 
 import re
 
-from ..._errors import unreadable
-from ..._hunk import NOWHERE, Address, Hunk
-from ..._text import line_end
-from ..clean import regular_hunks
-from . import extent
-from .body import Counts, counts_of, hunk_of, with_blank_context
+from ..._hunk import Address, Hunk
+from ..._text import compiled
 
-_HEADER = r"@@+ *-(\d+)(?:,(\d+))? +\+(\d+)(?:,(\d+))?"
-_HEADING = r"@@(?:[ .]*@@)? +([^-+.@\s].*?)(?: *@@)?\s*"
-_MAX_DIGITS = 18
+# Each group is a run of lines without its first prefix. A repeat costs the regex engine memory
+# for each line, so it stops at a hundred.
+LEAD, _REMOVED, _ADDED, _TRAIL = (
+    rf"(?:{prefix}(.*\n(?:{prefix}.*\n){{0,99}})|)" for prefix in (" ", "-", r"\+", " ")
+)
+CHANGE = _REMOVED + _ADDED + _TRAIL
+_HUNK = r"(@@ -([1-9][0-9]{0,17}),([0-9]{1,18}) \+[0-9]{1,18},([0-9]{1,18}) @@.*)\n" + LEAD + CHANGE
+_CLOSED = ("@@", "diff ", "```\n")
 
 
-def read_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
-    """The hunks that follow one another from `position`, and where they end."""
+def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
+    """The hunks from `position` whose extent is in no doubt, and where they end."""
     hunks = []
-    while True:
-        regular, position = regular_hunks(text, position)
-        hunks += regular
-        if not text.startswith("@@", position):
-            return hunks, position
-        body = line_end(text, position)
-        hunk, position = read_hunk(text, text[position:body].rstrip("\r\n"), body)
+    match, size = compiled(_HUNK).match, len(text)
+    while found := match(text, position):
+        header, line, old, new, lead, removed, added, trail = found.groups("")
+        if removed == added or old == "0":  # or its number is that of the line before
+            break
+        hunk = Hunk(
+            lead.replace("\n ", "\n"),
+            removed.replace("\n-", "\n"),
+            added.replace("\n+", "\n"),
+            trail.replace("\n ", "\n"),
+            Address(int(line) - 1, header),
+        )
+        end = found.end()
+        if end < size and not text.startswith(_CLOSED, end):
+            end = take_later_changes(hunk, found)
+            if hunk.removed == hunk.added or not (end == size or text.startswith(_CLOSED, end)):
+                break
+            removed, added = hunk.removed, hunk.added
+        context = lead.count("\n") + hunk.trail.count("\n")
+        if context + removed.count("\n") != int(old) or context + added.count("\n") != int(new):
+            break
+        if not hunk.trail and text.find("\n+++ ", position, end) >= 0:  # the next file's header
+            break
         hunks.append(hunk)
+        position = end
+    return hunks, position
 
 
-def read_hunk(text: str, header: str, start: int) -> tuple[Hunk, int]:
-    """The hunk whose body begins at `start`, and where it ends."""
-    line, counts = _numbers(text, header, start)
-    if counts and (end := extent.end_by_counts(text, start, counts)):
-        return _hunk(text[start:end], line, counts, header), end
-    body, doubtful, end, unprefixed = extent.body_at(text, start, counts)
-    hunk = _hunk(body, line, counts, header)
-    if not hunk.old and not hunk.new and end == len(text):
-        raise unreadable("the patch is cut off: its last hunk has no lines", text, start)
-    if not hunk.old and not hunk.new and counts and any(counts):
-        raise unreadable("this hunk has no lines; start each with a space, '-' or '+'", text, start)
-    hunk.unprefixed = unprefixed
-    hunk.readings = tuple(_hunk(more, line, counts, header) for more in reversed(doubtful))
-    return hunk, end
+def take_later_changes(hunk: Hunk, first: re.Match[str]) -> int:
+    """Adds the changes that follow the hunk's `first`, and returns where they end.
 
-
-def _numbers(text: str, header: str, start: int) -> tuple[int | None, Counts]:
-    if re.match(r"@@@+ -", header):
-        raise unreadable("combined diffs (of a merge) are not supported", text, start - 1)
-    found = re.match(_HEADER, header)
-    if not found:
-        return None, None
-    if re.search(rf"\d{{{_MAX_DIGITS + 1}}}", found[0]):
-        raise unreadable(f"a line number has more than {_MAX_DIGITS} digits", text, start - 1)
-    line, old_count, _, new_count = map(int, found.groups("1"))
-    return line, (old_count, new_count)
-
-
-def _hunk(body: str, line: int | None, counts: Counts, header: str) -> Hunk:
-    if counts and not counts[0] and not re.search(r"(?m)^[- ]", body):
-        if line == 0 or body.count("\n") == counts[1]:  # blank lines that lost their plus
-            body = re.sub(r"(?m)^(?=\r?\n)", "+", body)
-    body = with_blank_context(body)
-    if line is not None and counts is not None:
-        if counts_of(body)[0]:
-            return hunk_of(body, Address(max(line - 1, 0), header))
-        if not counts[0]:  # with no old lines, the number is that of the line before
-            return hunk_of(body, Address(line, header))
-    heading = re.fullmatch(_HEADING, header) if len(header) < 1000 else None
-    return hunk_of(body, NOWHERE.but(anchors=(heading[1],)) if heading else NOWHERE)
+    The last three groups of `first` are those of `CHANGE`.
+    """
+    text, end, groups = first.string, first.end(), first.re.groups
+    start = first.start(groups - 2 if hunk.removed else groups - 1) - 1
+    olds, news, last = [hunk.removed], [hunk.added], 0
+    match = compiled(CHANGE).match
+    while hunk.trail and text.startswith(("-", "+"), end):
+        found = match(text, end)
+        assert found, "every part of the pattern is optional"
+        if found.end() == end:
+            break
+        removed, added, trail = found.groups("")
+        olds += (hunk.trail, removed.replace("\n-", "\n"))
+        news += (hunk.trail, added.replace("\n+", "\n"))
+        hunk.trail, end = trail.replace("\n ", "\n"), found.end()
+        last = found.end(2 if added else 1)
+    if last:
+        hunk.removed, hunk.added, hunk.marked = "".join(olds), "".join(news), text[start:last]
+    return end

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..reply import Reply
+from ..reply import Reply
 
 _CODE = r"\x1b\[[0-9;]*m"
 _RESET = r"\x1b\[0?m"
-OPENING = rf"^(?:{_CODE}){{1,3}}(?:diff |--- |\*\*\* |@@|commit |[0-9,]+[acd][0-9])"
+_OPENING = rf"(?:{_CODE}){{1,3}}(?:diff |--- |\*\*\* |@@|commit |[0-9,]+[acd][0-9])"
 
 _HEADER = rf"(?:{_CODE})+(?:commit |@@ )"
 # Where git and diff put their codes. Any other may be the file's own, or mark changed words.
@@ -21,15 +19,18 @@ _COLOURING = (
 )
 
 
-def read(reply: Reply, found: re.Match[str]) -> int:
-    text, start = found.string, found.start()
+def read(reply: Reply, start: int) -> int:
+    text = reply.page.text
+    if not re.compile(_OPENING).match(text, start):
+        return 0
     plain = "\n".join(map(_plain, text[start:].split("\n")))
     if (left := plain.find("\x1b")) >= 0:
         error = reply.error("this diff has ANSI colour codes; make it with --no-color", start)
         error.line += plain.count("\n", 0, left) * reply.page.keeps_lines
         raise error
     reply.take(start, len(text))
-    reply.read_inside(plain, start)
+    reply.page.fence = None
+    reply.read_inside(plain, start, is_closed=reply.page.is_closed)
     return len(text)
 
 

@@ -1,21 +1,22 @@
-"""A model's reasoning. The edits in it were only considered, and are never applied."""
+"""A model's reasoning, and other markup whose edits may only have been considered.
+
+An edit in a known draft is left out. One in markup that is not understood refuses the reply.
+"""
 
 from __future__ import annotations
 
 import re
 
 from ..._errors import ParseError
-from ..prose import DRAFT_TAG
+from ..._text import clipped, compiled, line_start
+from ..marks import DRAFT_TAG, find_edit
+from ..reply import Reply
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..reply import Reply
-
-OPENING = DRAFT_TAG
-ONLY_A_DRAFT = (
-    "no edit found but a draft inside <think>, <thinking> or <reasoning> tags, "
-    "which is never applied; send the edit after the closing tag"
-)
+# A chat template's special token, with the role or the channel that follows it.
+_TOKEN = r"(?:<[|\uff5c][^<>\n]{1,80}>|<\w+\|>|\u25c1/?\w+\u25b7)\w*"
+_ANSWERING = r"assistant|final|solution|answer|response|tool|call|function"
+_CLOSING = r"end|eo[stm]|return|^<\w|/"
+_THINKING = r"think|thought|reason|analysis|channel"
 
 
 class _Ended(Exception):
@@ -23,7 +24,50 @@ class _Ended(Exception):
         self.end = end
 
 
-def read(reply: Reply, found: re.Match[str]) -> int:
+def read(reply: Reply, start: int) -> int:
+    text, fence = reply.page.text, reply.page.fence
+    if found := compiled(DRAFT_TAG).match(text, start):
+        return _draft_tag(reply, found)
+    if (fence and fence.is_code) or text[start - 1 : start] == "`":
+        return 0
+    if found := compiled(_TOKEN).match(text, start):
+        _token(reply, found)
+        return found.end()
+    if text.startswith("<!--", start) and text[start - 1 : start] in "\n":
+        end = text.find("-->", start, start + 100_000)
+        if end >= 0 and find_edit(text, start, end):
+            raise _not_understood(reply, "<!--", start)
+    return 0
+
+
+def _not_understood(reply: Reply, mark: str, at: int) -> ParseError:
+    why = (
+        f"an edit stands inside {clipped(mark, 60)}, which may mark a draft or an example; "
+        "send only the edits to make, outside it"
+    )
+    return reply.error(why, at, "unknown-markup")
+
+
+def refuse_markup(reply: Reply, mark: str, at: int) -> None:
+    reply.stray = reply.stray or _not_understood(reply, mark, at)
+
+
+def _token(reply: Reply, found: re.Match[str]) -> None:
+    """After a token, an edit counts only if the token opens an answer or ends something."""
+    token = found[0].lower()
+    is_open = reply.obstacle is not None and reply.obstacle.code == "unknown-markup"
+    if token.startswith(("<|message|>", '<|"|>', "<|end_header_id|>")):  # these only separate
+        return
+    if re.search(f"{_ANSWERING}|{_CLOSING}", token):
+        if is_open:
+            reply.obstacle = None
+        elif reply.count and re.search(_THINKING, token) and re.search(_CLOSING, token):
+            refuse_markup(reply, found[0], found.start())
+    elif not reply.obstacle:
+        reply.obstacle = _not_understood(reply, found[0], found.start())
+
+
+def _draft_tag(reply: Reply, found: re.Match[str]) -> int:
     if _is_mentioned(found):
         return found.end()
     tag, closes = _name(found), found[0][1] == "/"
@@ -31,7 +75,7 @@ def read(reply: Reply, found: re.Match[str]) -> int:
         if tag == reply.draft and not reply.page.depth:
             raise _Ended(found.end() if closes else None)
         return found.end()
-    if reply.fence and re.compile(r"\n```\n").match(found.string, found.end()) and not closes:
+    if reply.page.fence and found.string.startswith("\n```\n", found.end()) and not closes:
         return found.end()  # it is quoted
     return _lone_end(reply, found) if closes else _skip(reply, found, tag)
 
@@ -41,11 +85,18 @@ def _name(found: re.Match[str]) -> str:
 
 
 def _is_mentioned(found: re.Match[str]) -> bool:
-    """Whether the tag is quoted, or is a word of a sentence."""
+    """Whether the tag is quoted, or has a sentence's words on both sides."""
     before = found.string[max(found.start() - 2, 0) : found.start()]
     after = found.string[found.end() : found.end() + 1]
     is_quoted = before[-1:] in ("`", "'", '"') and after in ("`", "'", '"', ".", "<")
     return is_quoted or (re.fullmatch(r"[\w,] ", before) is not None and after not in "\r\n")
+
+
+def _ends_a_sentence(found: re.Match[str]) -> bool:
+    """Whether the tag may be the last word of its line's sentence, and so no markup."""
+    text, start = found.string, found.start()
+    before = text[max(line_start(text, start), start - 20) : start].rstrip()
+    return before[-1:].isalnum() or before[-1:] in (",", ":")
 
 
 def _skip(reply: Reply, opening: re.Match[str], tag: str) -> int:
@@ -53,24 +104,27 @@ def _skip(reply: Reply, opening: re.Match[str], tag: str) -> int:
     text = reply.page.text
     if reply.page.notes.get(tag) == "never closed":
         return opening.end()
-    inner = type(reply)(None)
-    inner.draft, inner.page.text, inner.page.accounted = tag, text, opening.end()
+    inner = Reply(text, None, reply.walk)
+    inner.draft, inner.page.accounted = tag, opening.end()
     end, is_broken = None, False
     try:
-        inner.walk(opening.end())
+        reply.walk(inner, opening.end())
     except _Ended as ended:
         end = ended.end
     except ParseError:
         is_broken = True
     if end is None:  # an edit of the draft is unfinished, and has run over the tag
-        tags = re.compile(OPENING).finditer(text, opening.end())
+        tags = compiled(DRAFT_TAG).finditer(text, opening.end())
         closings = (each for each in tags if each[0][1] == "/" and _name(each) == tag)
         end = next((each.end() for each in closings if not _is_mentioned(each)), None)
     has_edit = is_broken or inner.count > 0
+    if has_edit and end is not None and _ends_a_sentence(opening):
+        raise _not_understood(reply, opening[0], opening.start())
     if end is None:
-        if has_edit and not reply.fence:
-            why = f"this <{tag}> is never closed, so the edit after it is a draft, and not applied"
-            raise reply.error(why, opening.start())
+        is_cut_off = has_edit or (reply.count and not _ends_a_sentence(opening))
+        if is_cut_off and not reply.page.fence:
+            why = f"this <{tag}> is never closed, so all after it is a draft that was cut off"
+            raise reply.error(why, opening.start(), "cut-off")
         reply.page.notes[tag] = "never closed"
         return opening.end()
     if has_edit and not reply.draft_line:
@@ -82,15 +136,17 @@ def _skip(reply: Reply, opening: re.Match[str], tag: str) -> int:
 
 def _lone_end(reply: Reply, found: re.Match[str]) -> int:
     """Some chat templates put the opening tag in the prompt, so the reply starts in a draft."""
-    if reply.fence and reply.fence.count == reply.count:  # it is quoted
+    page = reply.page
+    if page.fence and page.fence.count == reply.count:  # it is quoted
         return found.end()
-    if reply.count_at_draft is None and not reply.page.depth:
+    if reply.count_at_draft is None and not page.depth and not _ends_a_sentence(found):
         reply.take(found.start(), found.end())
         reply.draft_line = 1 if reply.count else 0
-        reply.edits.drop()
-        reply.first_format = reply.stray = reply.fence = None
-        reply.count_at_draft = reply.count
+        reply.entries, reply.prose, reply.quoted_folder = [], [], ""
+        reply.last = reply.first_format = reply.stray = reply.obstacle = page.fence = None
+        reply.count = reply.count_at_draft = 0
+        page.notes.pop("elements", None)
     elif reply.count > (reply.count_at_draft or 0):
         why = f"this {found[0]} closes nothing, so the edit before it may be a draft; remove one"
-        raise reply.error(why, found.start())
+        raise reply.error(why, found.start(), "unknown-markup")
     return found.end()

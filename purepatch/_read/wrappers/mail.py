@@ -6,19 +6,15 @@ import re
 
 from ..._errors import PatchError
 from ..._text import decode, encode, line_end
-from .. import table
-from ..diff.extent import FOR_REVIEWERS, MAIL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..reply import Reply
+from ..marks import FOR_REVIEWERS, MAIL, OPENING
+from ..reply import Reply
 
 _FIELD = r"[A-Za-z][\w-]*:.*\n(?:[ \t].*\n){0,50}"
 _TELLING = (
     r"(?i:Content-Transfer-Encoding:|Content-Type: *(?:multipart/.*\s*boundary=|text/plain)"
     r"|Subject:.{0,80}\[.{0,40}PATCH)"
 )
-OPENING = rf"^(?:{MAIL}|(?<![^\n]\n)(?=(?:{_FIELD}){{0,200}}?{_TELLING})[A-Za-z])"
+_HEADERS = rf"(?:{_FIELD}){{0,200}}?{_TELLING}"
 
 _NEEDS_DECODING = (
     r"(?im)^Content-(?:Transfer-Encoding:(?!\s*(?:[78]bit|binary)\b)|Type:\s*multipart/)"
@@ -28,22 +24,29 @@ _DIFFSTAT = r"(?m)^ \S.* \| +(?:\d|Bin).*\n \d+ files? changed.*\n"
 _SIGNATURE = r"(?m)^--(?: |=20)\r?\n.*\n?"
 
 
-def read(reply: Reply, found: re.Match[str]) -> int:
-    text, start = found.string, found.start()
+def read(reply: Reply, start: int) -> int:
+    text = reply.page.text
+    if not re.compile(MAIL).match(text, start):  # its headers are then a paragraph
+        gap = text.rfind("\n\n", max(start - 50_000, 0), start)
+        start = max(gap + 2 if gap >= 0 else 0, reply.page.accounted)
+        if not re.compile(_HEADERS).match(text, start):
+            return 0
     headers = re.compile(rf"(?:From .*\n)?(?:{_FIELD}){{0,1000}}").match(text, start)
     body = max(headers.end() if headers else 0, line_end(text, start))
     following = re.compile(rf"(?m)^(?:{MAIL})").search(text, body)
     end = following.start() if following else len(text)
     is_gits = re.compile(r"From [0-9a-f]{7,} ").match(text, start) is not None
     reply.take(start, body)
-    reply.edits.opens_batch = True
+    reply.is_new_step = True
     if not re.compile(_NEEDS_DECODING).search(text, start, body):
         body += _start_of_patch(text[body:end], is_gits)
         reply.page.accounted = body
         return body
     end = _end_of_encoded(text, start, body, end)
-    with reply.blaming(start):
+    try:
         parts = _decoded(text[start:end])
+    except PatchError as error:
+        raise reply.blamed(error, start) from None
     for part in parts:
         reply.read_inside(part[_start_of_patch(part, is_gits) :], start, keeps_lines=False)
     reply.page.accounted = end
@@ -78,8 +81,8 @@ def _is_a_diff(body: str, start: int, end: int) -> bool:
 
 
 def _first_edit(body: str, start: int) -> int:
-    for found in table.openings().finditer(body, start):
-        if not found["indent"]:
+    for found in re.compile(OPENING).finditer(body, start):
+        if not found[1]:
             # A normal diff's name stands above it, and so does a block's.
             above = re.compile(r"(?m)^(?:diff -.*|Index: .*\n=+|\S+)\n(?:```.*\n)?\Z")
             name = above.search(body, max(start, found.start() - 500), found.start())

@@ -7,14 +7,11 @@ import re
 
 from ..._errors import PatchError
 from ..._text import line_end, line_start
-from .. import table, whole_file
-from ..prose import SENTENCE
+from ..doubts import NAMED, whole_file
+from ..marks import SENTENCE, find_edit
+from ..reply import Reply
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..reply import Reply
-
-OPENING = r"(?<!<)<<-?[ \t]*(?:[\\'\"]{1,5}[\w-]+[\\'\"]{0,5}|[A-Za-z_]\w*)(?![\w(])"
+_OPENING = r"(?<!<)<<-?[ \t]*(?:[\\'\"]{1,5}[\w-]+[\\'\"]{0,5}|[A-Za-z_]\w*)(?![\w(])"
 
 _DELIMITER = r"(?m)^[ \t]*([\w-]+)(?:[\"')]{0,2}|(?:</\w+>)+)[ \t]*\r?$"
 _NO_SCRIPT = rf"[ \t]*(?:```|~~~)|{SENTENCE}"
@@ -24,8 +21,10 @@ _KEYWORDS = ("{", "if", "then", "do", "sudo")
 _SEPARATORS = ("&&", ";", "||", "|", "&", "(", ")")
 
 
-def read(reply: Reply, found: re.Match[str]) -> int:
-    text = found.string
+def read(reply: Reply, at: int) -> int:
+    text = reply.page.text
+    if not (found := re.compile(_OPENING).match(text, at)):
+        return 0
     start = max(line_start(text, found.start()), reply.page.accounted)
     body = line_end(text, found.start())
     closing = _closing(reply, found[0].strip("<- \t\\'\""), body)
@@ -35,7 +34,7 @@ def read(reply: Reply, found: re.Match[str]) -> int:
         content = re.sub(r"(?m)^\t+", "", content)
     elif closing and (indent := text[end : closing.start(1)]):
         content = re.sub(rf"(?m)^{indent}", "", content)
-    opening = table.openings().search(content if closing else content[:300])
+    opening = find_edit(content if closing else content[:300])
     if not closing and (opening is None or opening.start()):
         return found.end()
     line = text[start:body]
@@ -46,21 +45,31 @@ def read(reply: Reply, found: re.Match[str]) -> int:
     is_file = path and not re.match(r"[/~$]|.*\.(?:diff|patch)$", path)
     if not (opening or is_file):
         return found.end()
-    with reply.blaming(start):
-        folder, onward = _folders(reply, start, line)
+    if not (closing or reply.page.is_closed or content.rstrip().endswith("*** End Patch")):
+        raise reply.error("this heredoc is cut off: no line closes it", start, "cut-off")
+    script = _script_start(reply, start)
+    try:
+        folder, onward = _folders(reply, script, text[script:body])
         if path and not is_file and (later := _up_to_use(text, after, path)):
             folder = _walk(later, onward, is_fed=True)[0]
+    except PatchError as error:
+        raise reply.error(error.reason, start, "unclear-file") from None
+    reply.take(script, script)
+    obstacle = reply.obstacle  # a `cd` in the script itself has been followed
     reply.take(start, after)
-    with reply.within(folder=folder):
-        if target and is_file and not (opening and opening.start() == 0):
-            file = whole_file.entry(path, content, is_sure=False)
-            if target[1] or target[2]:
-                file.unsupported = "appending is not supported; send an edit of its last lines"
-            elif found[0][-1].isalnum() and "\\" not in found[0] and re.search(r"[$`\\]", content):
-                file.unsupported = "the shell would expand this heredoc; quote its delimiter"
-            reply.add([file], "whole-file", start)
-        else:
-            reply.read_inside(content, body)
+    reply.obstacle = obstacle
+    if target and is_file and not (opening and opening.start() == 0):
+        entry = whole_file(path, content, NAMED)
+        entry.guess.folder = (
+            folder.removeprefix(reply.folder).lstrip("/") if reply.folder else folder
+        )
+        if target[1] or target[2]:
+            entry.guess.refuse("appending is not supported; send an edit of its last lines")
+        elif found[0][-1].isalnum() and "\\" not in found[0] and re.search(r"[$`\\]", content):
+            entry.guess.refuse("the shell would expand this heredoc; quote its delimiter")
+        reply.add(entry, start)
+    else:
+        reply.read_call(content, body, None, folder, is_closed=True)
     reply.page.notes["script"] = (after, onward)
     return after
 
@@ -86,16 +95,21 @@ def _closing(reply: Reply, word: str, start: int) -> re.Match[str] | None:
     return None
 
 
-def _folders(reply: Reply, start: int, line: str) -> tuple[str, str]:
-    """The folder that the heredoc's command works in, and the one that the script goes on in."""
+def _script_start(reply: Reply, start: int) -> int:
+    """Where the commands begin that lead up to the line at `start`."""
     page = reply.page
-    lines = page.text[max(page.accounted, start - 4000) : start].splitlines(keepends=True)
-    breaks = [index for index, each in enumerate(lines) if re.match(_NO_SCRIPT, each)]
-    ended_at, folder = page.notes.get("script", (-1, ""))
-    if breaks or ended_at != page.accounted:
-        folder = reply.folder
-    script = "".join(lines[breaks[-1] + 1 if breaks else 0 :]) + line
-    return _walk(script, folder, is_fed="|" in line)
+    for line in reversed(page.text[max(page.accounted, start - 4000) : start].splitlines(True)):
+        if re.match(_NO_SCRIPT, line):
+            break
+        start -= len(line)
+    return start
+
+
+def _folders(reply: Reply, start: int, script: str) -> tuple[str, str]:
+    """The folder that the heredoc's command works in, and the one that the script goes on in."""
+    ended_at, folder = reply.page.notes.get("script", (-1, ""))
+    is_fed = "|" in script.rstrip("\n").rpartition("\n")[2]
+    return _walk(script, folder if ended_at == start else reply.folder, is_fed)
 
 
 def _up_to_use(text: str, start: int, path: str) -> str:
@@ -147,7 +161,7 @@ def _commands(script: str) -> list[list[str]]:
         if not re.search(rf"<<|\b(?:cd|pushd) |\bpopd\b|^\)|{_APPLYING}", line):
             continue
         line = re.sub(r"\"?\$\(cat *(?=<<)", "", line)  # the heredoc is the command's argument
-        lexer = shlex.shlex(re.sub(OPENING, " << ", line), posix=True, punctuation_chars=True)
+        lexer = shlex.shlex(re.sub(_OPENING, " << ", line), posix=True, punctuation_chars=True)
         lexer.whitespace_split = True
         try:
             words = list(lexer)

@@ -6,271 +6,348 @@ This is not XML: models escape nothing, and prose has tags that never close.
 from __future__ import annotations
 
 import re
-from functools import cache
 
-from .. import table, whole_file
-from ..call import PATHS, Call, plain
-from ..edits import name_as
+from ..._errors import PatchError
+from ..._text import compiled, line_start
+from .. import names
+from ..arguments import Call, changes, only_reads, plain, role_of, writes
+from ..doubts import Doubt, guess_of, name_as
+from ..marks import DRAFT_TAG, find_edit, format_at
+from ..reply import Reply
+from . import drafts
+from .json_calls import add_call, refuse_call
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..reply import Reply
-
-OPENING = r"(?<![`'\"])(?:</?[A-Za-z][\w:.-]*(?:=[\w.-]+)?(?:\s[^<>]{0,400})?>|<!\[CDATA\[)"
-
-_TAG = r"</?([\w:.-]+)(?:=([\w.-]+))?"
+_TAG = r"(?<![`'\"])<(/?)([A-Za-z][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
-_SHORT_ARGUMENTS = (*PATHS, "command", "replace_all", "insert_line", "dry_run")
-_EDITING = r"(?=.*_)\w*(?:write|edit|replace|insert|apply|delete|create)\w*"
+_SPLIT_CDATA = "]]]]><![CDATA[>"
+# Besides a tool's own tag, these are known to hold an edit that is meant.
+_WRAPPERS = (
+    "answer args arguments change changes code command content diff diffs edit edits file files "
+    "final finalanswer fix function functioncall functioncalls input invoke output parameter "
+    "parameters patch patches pre response result s solution toolcall toolcalls tooluse"
+)
+_TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _DEEPEST = 50
 
 
 class Element:
-    def __init__(self, tag: str, tool: str = "", start: int = 0) -> None:
-        self.tag, self.tool, self.start = tag, tool, start
+    tool = ""  # its own, or that of the call around it
+    path: str | None = None
+    outer_path: str | None = None
+    is_call = False
+    is_markup = False  # it begins or ends its line, as a tag that prose speaks of does not
+    may_close = False  # its closing tag is somewhere after it
+    in_fence = False
+    entries = count = 0  # how many entries and edits the reply had when it opened
+    count_at_path = 0  # and how many edits when the path was given
+
+    def __init__(self, tag: str, start: int, end: int) -> None:
+        self.tag, self.start, self.end = tag, start, end
+        self.name = tag  # `<parameter name="x">` is called x
         self.arguments: dict[str, object] = {}
-        self.path: str | None = None
-        self.is_closed = False  # whether its closing tag is anywhere after it
-        self.files = 0  # how many entries the reply had when it opened
-        self.count = 0  # how many edits
-        self.count_at_path = 0  # and how many when the path was given
 
 
-def path_around(reply: Reply, tag: str | None = None) -> str | None:
-    """The path that the innermost element with one gives. One that never closes wraps nothing."""
-    for element in reversed(reply.page.elements):
-        if element.path and element.is_closed and tag in (None, element.tag):
-            return element.path
-    return None
-
-
-def read(reply: Reply, found: re.Match[str]) -> int:
-    if found[0] == "<![CDATA[":
-        return _cdata(reply, found)
-    parts = re.match(_TAG, found[0])
-    assert parts
-    tag, elements = parts[1], reply.page.elements
-    if found[0][1] == "/":
-        if any(element.tag == tag for element in elements):
-            while _close(reply).tag != tag:
-                pass
-        return found.end()
-    attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[0])}
-    name = parts[2] or attributes.get("name") or tag
-    if found[0].endswith("/>") or len(elements) > _DEEPEST:
-        return found.end()
-    if end := _argument(reply, found, tag, plain(name)):
-        return end
-    is_tool = (name != tag and "param" not in tag) or whole_file.is_writing(tag)
-    element = Element(tag, name if is_tool else elements[-1].tool, found.start())
-    element.is_closed = _last_closing(reply, tag) > found.start()
-    element.files, element.count = len(reply.edits.files), reply.count
-    elements.append(element)
-    if element.is_closed and (is_tool or tag in ("edit", "file") or re.fullmatch(_EDITING, tag)):
-        reply.edits.enter_call()  # its path may come after its edits
-    if path := Call(attributes).path or (attributes.get("name") if tag == "file" else None):
-        _set_path(reply, element, path, found.start(), found.end())
-    return _bounded(reply, found, element) or found.end()
+def read(reply: Reply, start: int) -> int:
+    page, text = reply.page, reply.page.text
+    if compiled(DRAFT_TAG).match(text, start):
+        return drafts.read(reply, start)
+    if not (found := compiled(_TAG).match(text, start)):
+        return 0
+    if "elements" not in page.notes:
+        page.notes["elements"] = [root := Element("", 0, 0)]
+        root.tool, root.outer_path = page.tool, reply.path
+        closings = re.finditer(r"</([\w:.-]+)>", text)
+        page.notes["last closings"] = {each[1]: each.start() for each in closings}
+    elements: list[Element] = page.notes["elements"]
+    if not found[1]:
+        return _open(reply, found, elements)
+    if any(element.tag == found[2] for element in elements):
+        while elements[-1].tag != found[2]:
+            _close(reply, None)
+        _close(reply, start)
+    elif reply.count and not page.fence and _is_markup(found):
+        if _local(found[2]) == "parameter" or role_of(found[2]) in _TEXTS:
+            raise reply.error(f"this {found[0]} closes nothing, so a text ends in doubt", start)
+        if not _is_understood(found[2]):  # the prompt may have opened it
+            drafts.refuse_markup(reply, found[0], start)
+    return found.end()
 
 
 def finish(reply: Reply) -> None:
-    while reply.page.elements:
-        _close(reply)
-    reply.page.elements.append(Element(""))
+    while reply.page.notes["elements"]:
+        _close(reply, None)
+    del reply.page.notes["elements"]
 
 
-def _last_closing(reply: Reply, tag: str) -> int:
-    notes = reply.page.notes
-    if "closing tags" not in notes:
-        closings = re.finditer(r"</([\w:.-]+)>", reply.page.text)
-        notes["closing tags"] = {found[1]: found.start() for found in closings}
-    return int(notes["closing tags"].get(tag, -1))
+def _local(tag: str) -> str:
+    return plain(tag.rpartition(":")[2])
+
+
+def _is_understood(tag: str) -> bool:
+    return _local(tag) in _WRAPPERS.split() or ("_" in tag and changes(tag) and _is_a_verb(tag))
+
+
+def _is_a_verb(tag: str) -> bool:
+    """A tool is called `apply_diff` or `str_replace`; `rejected_patch` is none."""
+    first, _, rest = tag.partition("_")
+    return changes(first) or rest.startswith(("replace", "and_replace", "edit"))
+
+
+def _is_markup(found: re.Match[str]) -> bool:
+    text, start, end = found.string, found.start(), found.end()
+    before = text[max(start - 40, 0) : start].rstrip(" \t")[-1:]
+    return before in "\n>" or (text[end : end + 1] in "\r\n" and not before.isalnum())
+
+
+def _open(reply: Reply, found: re.Match[str], elements: list[Element]) -> int:
+    page, tag, parent = reply.page, found[2], elements[-1]
+    element = Element(tag, found.start(), found.end())
+    attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[4] or "")}
+    is_parameter = "param" in tag
+    if is_parameter or _local(tag) in ("invoke", "function", "tool", "toolcall", "tooluse"):
+        element.name = found[3] or attributes.pop("name", tag)
+    elif tag == "file" and "name" in attributes:
+        attributes["path"] = attributes.pop("name")
+    is_verb = "_" in tag and _is_a_verb(tag) and not (role_of(tag) or parent.is_call)
+    is_tool = not is_parameter and (element.name != tag or is_verb)
+    if page.fence and page.fence.is_code and not (is_tool or parent.tool):
+        return found.end()
+    element.tool = (
+        element.name if is_tool or only_reads(tag) or tag in ("write", "create") else parent.tool
+    )
+    element.is_call = is_tool or tag in ("edit", "file")
+    element.is_markup, element.in_fence = _is_markup(found), page.fence is not None
+    element.may_close = page.notes["last closings"].get(tag, -1) > found.start()
+    element.entries, element.count = len(reply.entries), reply.count
+    element.outer_path = reply.path
+    if len(elements) > _DEEPEST:
+        return found.end()
+    if not (is_tool or found[0].endswith("/>")) and (end := _argument(reply, element, parent)):
+        return end
+    elements.append(element)
+    if element.is_call and element.may_close:
+        reply.is_new_step = True
+    if path := Call(attributes).path:
+        _set_path(reply, element, path, found.start(), found.end())
+    if element.is_call:
+        element.arguments = {k: v for k, v in attributes.items() if k not in ("lang", "type")}
+    if found[0].endswith("/>"):
+        _close(reply, found.end())
+        return found.end()
+    return _bounded(reply, element) or found.end()
 
 
 def _set_path(reply: Reply, element: Element, path: str, start: int, end: int) -> None:
     reply.take(start, end)
     element.path, element.count_at_path = path, reply.count
-    if element.is_closed:
-        reply.edits.enter_call()
+    if element.may_close:
+        reply.path, reply.is_new_step, reply.prose = path, True, []
     else:
-        reply.edits.prose.append((f"`{path}`", False))
+        reply.prose.append((f"`{path}`\n", False))
 
 
-def _close(reply: Reply) -> Element:
-    element = reply.page.elements[-1]
-    _end_call(reply, element)
-    _refuse_if_empty(reply, element)
-    reply.page.elements.pop()
-    if element.path and element.is_closed and element.count_at_path == reply.count:
-        late = reply.edits.files[element.files :]
-        if reply.count > element.count and not late:
+def _close(reply: Reply, end: int | None) -> None:
+    """`end` is where its closing tag begins, if it has one."""
+    elements: list[Element] = reply.page.notes["elements"]
+    element = elements.pop()
+    is_made = _end_call(reply, element)
+    holds_edit, reply.path = reply.count > element.count, element.outer_path
+    if not element.tag or (end is None and element.in_fence):  # a fence may quote a part
+        return
+    is_known = element.path or element.is_call or _is_understood(element.tag)
+    if holds_edit and element.is_markup and not is_known:
+        if end is not None or _is_alone(reply, element):
+            drafts.refuse_markup(reply, f"<{element.tag}>", element.start)
+    elif end is None and _is_cut_off(reply, element, elements[-1]):
+        why = f"the reply is cut off: this <{element.tag}> is never closed; send all edits whole"
+        raise reply.error(why, element.start, "cut-off")
+    elif holds_edit and (element.is_call or element.path) and not is_made:
+        _name_late(reply, element)
+        try:
+            Call(element.arguments).refuse_others("path")
+        except PatchError as error:
+            raise reply.blamed(error, element.start) from None
+    elif not (holds_edit or is_made) and end is not None:
+        _without_edit(reply, element, elements[-1], end)
+
+
+def _is_alone(reply: Reply, element: Element) -> bool:
+    """Whether the tag has its line to itself, and is not one that HTML never closes."""
+    text = reply.page.text
+    line = text[max(line_start(text, element.start), element.start - 99) : element.end + 1]
+    return line.strip() == text[element.start : element.end] and element.tag not in ("br", "hr")
+
+
+def _is_cut_off(reply: Reply, element: Element, parent: Element) -> bool:
+    text = reply.page.text
+    if reply.page.is_closed or not element.is_markup:
+        return False
+    if element.is_call and element.tag not in ("edit", "file"):
+        return True
+    if not (reply.count and (_is_understood(element.tag) or _is_alone(reply, element))):
+        return False
+    # Under a file's name, a lone tag may be only a label for the block after it.
+    above = text[max(element.start - 400, 0) : element.start].rstrip().rpartition("\n")[2]
+    is_label = not parent.tag and names.Line(re.sub("</?file>", "", above) or ".", 0).name()[1]
+    return element.tag != "s" and not (is_label and reply.last and reply.last.format != "unified")
+
+
+def _name_late(reply: Reply, element: Element) -> None:
+    """Gives the element's edits a path that came after them."""
+    if element.path and element.may_close and element.count_at_path == reply.count:
+        if not (late := reply.entries[element.entries :]):
             raise reply.error("this path comes after its edit; put it first", element.start)
-        for file in late:  # the path came after the edits
-            if file.format == "search-replace" or file.path is None:
-                file.mentions = None
-                name_as(file, element.path)
-        if not late:  # it names the file of what follows, unless it is a call that reads it
-            is_name = "_" not in element.tag and not element.tool and not reply.fence
-            line = f"`{element.path}`" if is_name else f"It mentions `{element.path}`."
-            reply.edits.prose.append((line, False))
-    return element
+        for entry in late:
+            if guess_of(entry).format == "search-replace" or guess_of(entry).path is None:
+                name_as(guess_of(entry), element.path)
+                if isinstance(entry, Doubt):
+                    entry.prose = None
 
 
-def _end_call(reply: Reply, element: Element) -> None:
-    arguments, element.arguments = element.arguments, {}
-    path = element.path or path_around(reply) or reply.path
-    if arguments and reply.add_call(Call(arguments, element.tool, path), element.start):
-        element.count_at_path = -1
+def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> None:
+    """Such an element is a call that is not read, a name for what follows, or an argument."""
+    if len(reply.entries) > element.entries:
+        return
+    text = reply.page.text[element.end : end]
+    is_call = bool(element.tool) or "_" in element.tag or changes(element.tag)
+    reads = only_reads(f"{element.arguments.get('command', '')} {element.tool or element.tag}")
+    if element.path or (element.is_call and element.tool and names.files_in(text[:2000])):
+        if (is_call or element.arguments.keys() - {"path"}) and not reads:
+            refuse_call(reply, element.tool or element.tag, element.start)
+        elif element.path:
+            is_name = not (is_call or element.in_fence)
+            reply.prose.append((f"`{element.path}`\n" if is_name else f"({element.path})\n", False))
+    elif element.is_markup and parent.tag and not element.is_call:
+        parent.arguments.setdefault(element.name, text.strip() or "true")
 
 
-def _refuse_if_empty(reply: Reply, element: Element) -> None:
-    """A call to an editing tool must have given an edit."""
-    starts_line = reply.page.text[element.start - 1 : element.start] in "\n"
-    is_call = element.path or (starts_line and not element.is_closed and not reply.fence)
-    if is_call and reply.count == element.count and re.fullmatch(_EDITING, element.tag):
-        why = f"this <{element.tag}> is cut off, or holds no edit in a known format"
-        raise reply.error(why, element.start)
+def _end_call(reply: Reply, element: Element) -> bool:
+    """Adds the edit that the element's arguments spell out, if they do."""
+    arguments = element.arguments
+    if not any(role_of(key) in (*_TEXTS, "edits") for key in arguments):
+        return False
+    element.arguments = {}
+    return add_call(reply, Call(arguments, element.tool, element.path or reply.path), element.start)
 
 
-@cache
-def _texts() -> set[str]:
-    return {plain(name) for names in table.parts("ARGUMENTS").values() for name in names}
-
-
-def _argument(reply: Reply, found: re.Match[str], tag: str, name: str) -> int | None:
-    """If the tag opens an argument of the call around it, takes that, and returns its end."""
-    text, element = found.string, reply.page.elements[-1]
-    if name in map(plain, _SHORT_ARGUMENTS):
-        short = re.compile(rf"\s*(?:<!\[CDATA\[)?([^<\n]+?)(?:\]\]>)?\s*</{re.escape(tag)}>")
-        value = short.match(text, found.end(), found.end() + 5000)
-        if not value or (name == "command" and not value[1].isidentifier()):
-            return None
-        if name in map(plain, PATHS):
-            if element.path and element.arguments:
-                _end_call(reply, element)
-            _set_path(reply, element, value[1], found.start(), value.end())
-        else:
-            element.arguments[name] = value[1]
-        return value.end()
-    if name not in _texts():
-        return None
-    is_writing = whole_file.is_writing(str(element.arguments.get("command") or element.tool))
-    if reply.fence and reply.fence.language not in reply.fence.OF_DATA and not is_writing:
-        return None
-    has_path = element.path or path_around(reply)
-    is_plain_word = name in ("content", "contents", "old", "new", "search", "replace")
-    if is_plain_word and not (is_writing or has_path):
-        return None
-    closing = _closing(reply, found, tag, element)
-    end = closing.start() if closing else len(text)
-    if name.startswith("content") and not is_writing:
-        if not closing or table.openings().search(_value(text[found.end() : end])):
-            return None
-    if not closing:
-        raise reply.error(f"this call is cut off: no </{tag}> closes it", found.start())
-    if name in element.arguments:
-        _end_call(reply, element)
-    reply.take(found.start(), closing.end())
-    element.arguments[name] = _value(text[found.end() : end])
-    if not element.is_closed and not re.compile(r"\s*<[A-Za-z]").match(text, closing.end()):
-        _end_call(reply, element)
+def _argument(reply: Reply, element: Element, parent: Element) -> int:
+    """If the element is an argument of the call around it, takes it, and returns its end."""
+    text, role = reply.page.text, role_of(element.name)
+    is_named = element.name != element.tag
+    if role in _TEXTS or (is_named and role == "edits"):
+        is_writing = writes(str(parent.arguments.get("command") or parent.tool))
+        is_word = element.name in ("content", "contents", "old", "new", "search", "replace")
+        if is_word and not (is_writing or is_named or parent.path or reply.path):
+            return 0
+        closing = _closing(reply, element, parent)
+        value: str = _value(text[element.end : closing.start()]) if closing else ""
+        if role == "content" and not is_writing and (not closing or find_edit(value)):
+            return 0
+        if not closing:
+            why = f"this call is cut off, or has a wrong tag: no </{element.tag}> ends this text"
+            raise reply.error(why, element.start, "cut-off")
+        if parent.tool == "write_to_file" and not (parent.path or "").endswith(".md"):
+            fenced = re.fullmatch(r"(?s)```[\w+#-]*\r?\n(.*\n)```\s*", value)  # Cline takes it off
+            value = fenced[1] if fenced else value
+    else:
+        short = rf"\s*(?:<!\[CDATA\[)?([^<\n]*?)(?:\]\]>)?\s*</{re.escape(element.tag)}>"
+        closing = re.compile(short).match(text, element.end, element.end + 5000)
+        is_in_call = parent.arguments or parent.path or parent.is_call
+        if not closing or not (role == "path" or is_in_call or role in ("command", "dry_run")):
+            return 0
+        value = closing[1]
+    if element.name in parent.arguments or (role == "path" and parent.path):
+        _end_call(reply, parent)
+    if role == "path" and value:
+        _set_path(reply, parent, value, element.start, closing.end())
+    else:
+        reply.take(element.start, closing.end())
+        parent.arguments[element.name] = value
+    if not parent.may_close and not compiled(r"\s*<[A-Za-z]").match(text, closing.end()):
+        _end_call(reply, parent)
     return closing.end()
 
 
-def _closing(
-    reply: Reply, opening: re.Match[str], tag: str, parent: Element
-) -> re.Match[str] | None:
-    """A file may hold its own tags, so the closing one is that which another tag follows."""
-    text, start = opening.string, opening.end()
-    if _last_closing(reply, tag) < start:
+def _closing(reply: Reply, element: Element, parent: Element) -> re.Match[str] | None:
+    """A text may hold its own tag. The one that ends it balances, and the call goes on after it."""
+    text, tag, outer = reply.page.text, re.escape(element.tag), re.escape(parent.tag)
+    if not element.may_close:
         return None
-    is_cdata = re.compile(r"\s*<!\[CDATA\[").match(text, start)
-    ends_call = rf"(?:\s*<([\w=]+)[^<>]*>[^<]*</\w+>){{0,5}}\s*</{re.escape(parent.tag)}>"
-    fallback, depth = None, 1
-    for found in re.compile(rf"<(/?){re.escape(tag)}>|<{re.escape(parent.tag)}[ >]").finditer(
-        text, start
-    ):
-        if found[1] is None:  # another call, unless this one's content shows one
-            if fallback:
-                break
+    is_named = element.name != element.tag
+    is_cdata = compiled(r"\s*<!\[CDATA\[").match(text, element.end)
+    sibling = rf"<{tag}[ =]" if is_named else "<[A-Za-z]"
+    goes_on = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent.may_close else r"\s*(<)?")
+    depth, is_nested = 1, False
+    for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, element.end):
+        if found[1] or found[2]:
+            depth, is_nested = depth + bool(found[1]), is_nested or bool(found[2])
             continue
-        depth += -1 if found[1] else 1
-        if not found[1] or (is_cdata and not text[: found.start()][-20:].rstrip().endswith("]]>")):
+        depth -= 1
+        if is_cdata and not text[max(found.start() - 20, 0) : found.start()].rstrip().endswith(
+            "]]>"
+        ):
             continue
-        if tag not in ("content", "contents", "file_text"):
-            return found
-        if re.compile(ends_call).match(text, found.end()):
-            is_nested = text.count(f"<{parent.tag}>", start, found.start()) > text.count(
-                f"</{parent.tag}>", start, found.start()
-            )
-            if not is_nested:
-                return found
-        elif depth <= 0:
-            fallback = fallback or found
-    return fallback
+        if follows := goes_on.match(text, found.end()):
+            ends_call = parent.may_close and follows[1] and not (is_named or is_nested)
+            if depth <= 0 or is_cdata or ends_call:
+                return found if depth >= 0 or not is_nested else None
+    return None
 
 
 def _value(text: str) -> str:
     """An argument's text. If its tags stand on their own lines, it is the lines between."""
     if cdata := re.fullmatch(_CDATA, text):
-        text = cdata[1].replace("]]]]><![CDATA[>", "]]>")
+        text = cdata[1].replace(_SPLIT_CDATA, "]]>")
     if lines := re.match(r"[ \t]*\r?\n", text):
         text = text[lines.end() :]
         return text.rstrip(" \t") if text.rstrip(" \t")[-1:] in "\n" else text
     return text
 
 
-def _bounded(reply: Reply, opening: re.Match[str], element: Element) -> int | None:
+def _bounded(reply: Reply, element: Element) -> int:
     """Reads what an element holds, if its first or last line is shared with a tag."""
-    text, start, tag = opening.string, opening.end(), re.escape(element.tag)
+    text, start, tag = reply.page.text, element.end, re.escape(element.tag)
     head = text[start : start + 400]
-    is_glued = table.openings().match(head) is not None
+    if cdata := re.match(r"\s*<!\[CDATA\[", head):
+        end = re.compile(r"\]\]>(?=\s*</|\s*\Z)").search(text, start) if element.may_close else None
+        if end:
+            content = text[start + cdata.end() : end.start()].replace(_SPLIT_CDATA, "]]>")
+            _read_inside(reply, content, start, end.end())
+        return end.end() if end else 0
+    is_glued = format_at(head, 0) is not None
+    edit = find_edit(head, 0, 300)
+    is_near = edit and f"</{element.tag}>" not in head[: edit.start()]
     is_file = element.tag == "file" and element.path and not re.match(r"\s*(?:<|```|~~~)", head)
-    is_near = table.openings().search(head, 0, 300) and not re.match(r"\s*(?:<[A-Za-z!][^<])", head)
-    if not (element.is_closed and (is_glued or is_near or is_file)):
-        return None
+    if not element.may_close or not (is_glued or is_file or is_near):
+        return 0
+    if not is_glued and re.match(r"\s*<[A-Za-z!][^<]", head):
+        return 0
     closing = None
-    for found in re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ >]").finditer(
-        text, start
-    ):
+    tags = re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ >]")
+    for found in tags.finditer(text, start):
         if "</" not in found[0]:
             if closing:
                 break
-        elif found[1] is not None and not (found[1] == " " and text[found.end() :][:2] == "\n "):
+        elif found[1] is not None and not (found[1] == " " and text.startswith("\n ", found.end())):
             closing = found
             break
-        elif re.compile(r"(?m)(?:[ \t]*</?[\w-]+>)*[ \t]*$|\s*<").match(text, found.end()):
+        elif compiled(r"(?m)(?:[ \t]*</?[\w-]+>)*[ \t]*$|\s*<").match(text, found.end()):
             closing = found
     if closing is None:
-        return None
+        return 0
     content = text[start : closing.start()]
-    if is_file and not table.openings().search(content):
+    if is_file and not find_edit(content):
         if content.strip():
             element.arguments["content"] = _value(content)
         reply.take(start, closing.start())
     elif is_glued or closing[1] is None:
         _read_inside(reply, content, start, closing.start())
     else:
-        return None
+        return 0
     return closing.start()
-
-
-def _cdata(reply: Reply, found: re.Match[str]) -> int:
-    text, start = found.string, found.end()
-    closing = None
-    if not reply.page.notes.get("no CDATA closes"):
-        closing = re.compile(r"\]\]>(?=\s*</|[ \t]*\r?\n(?![-+ =>])|\s*\Z)").search(text, start)
-    if closing is None:
-        reply.page.notes["no CDATA closes"] = True
-        return start
-    content = text[start : closing.start()].replace("]]]]><![CDATA[>", "]]>")
-    _read_inside(reply, content, start, closing.end())
-    return closing.end()
 
 
 def _read_inside(reply: Reply, content: str, start: int, end: int) -> None:
     reply.take(start, end)
-    before, reply.path = reply.path, path_around(reply) or reply.path
-    reply.read_inside(content if content[-1:] == "\n" else content + "\n", start)
-    reply.path = before
+    reply.read_inside(content.removesuffix("\n") + "\n", start, is_closed=True)

@@ -1,0 +1,164 @@
+"""Reads the calls whose arguments spell out an edit: str_replace, insert, write, and V4A's."""
+
+from __future__ import annotations
+
+import re
+
+from .._errors import PatchError
+from .._hunk import ONWARD, Hunk
+from .._model import FilePatch
+from .arguments import Call, words_of, writes
+from .doubts import NAMED, SURE, Doubt, Entry, creation, guess_of, joins, whole_file
+
+_ANY = ("path", "folder", "command")
+_REPLACING = ("old", "new", "replace_all", "count")
+# With a `command`, the text editor passes over its other commands' arguments. GPT fills them in.
+_TEXT_EDITOR = ("old", "new", "replace_all", "content", "insert_line", "insert_text", "view_range")
+_OPERATIONS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
+# A tool with one of these in its name does something else with an old and a new text.
+_NOT_REPLACING = ("regex", "insert", "append", "prepend", "preview", "rename", "move")
+
+
+def entries_of(call: Call, honoured: tuple[str, ...] = ()) -> list[Entry]:
+    """Nothing if the call is none of these. `honoured` are the roles that the caller sees to."""
+    entries, roles = _read(call)
+    if entries:
+        if call.command in ("str_replace", "create", "insert") and call.key("command") == "command":
+            roles += _TEXT_EDITOR
+        call.refuse_others(*_ANY, *roles, *honoured)
+    if folder := entries and call.text("folder"):
+        for entry in entries:
+            guess_of(entry).folder = folder
+    return entries
+
+
+def _read(call: Call) -> tuple[list[Entry], tuple[str, ...]]:
+    """The entries, and the roles of the arguments that went into them."""
+    command = call.command
+    verb = _OPERATIONS.get(command or call.tool)
+    if verb and call.path and (verb == "Delete" or call.key("patch")):
+        return _operation(call, verb, call.path), ("patch", "move_to") * (verb != "Delete")
+    if command == "insert":
+        return [_insertion(call)], ("insert_line", "insert_text", "new")
+    if command in ("", "str_replace") and (entries := _replacements(call)):
+        if others := words_of(call.tool).intersection(_NOT_REPLACING):
+            why = f"{call.tool} does more than replace text ({min(others)}); send a str_replace"
+            raise PatchError(why, code="unknown-call")
+        return entries, (*_REPLACING, "edits")
+    if writes(command or call.tool) or not (command or call.tool):
+        return _whole_file(call), ("content", "overwrite")
+    if command != "view" and call.path and (call.key("content") or call.key("old")):
+        if command not in ("", "str_replace"):
+            why = f"{call.key('command')} {command!r} is not supported; send a str_replace"
+            raise PatchError(why, code="unknown-argument")
+    return [], ()
+
+
+def _replacements(call: Call) -> list[Entry]:
+    edits, own = _edits(call), _replacement(call)
+    if edits is None:
+        return [own] if own else []
+    entries = [own] if own and guess_of(own).hunks[0].old else []
+    for number, edit in enumerate(edits, 1):
+        try:
+            entry = _replacement(edit, call)
+            if entry is None or edit.command not in ("", "str_replace"):
+                raise PatchError("it is not a str_replace, which needs old_str and new_str")
+            edit.refuse_others("path", "command", *_REPLACING)
+        except PatchError as error:
+            raise PatchError(f"edit {number}: {error.reason}", code=error.code) from None
+        last = entries[-1] if entries else None
+        if not (type(last) is type(entry) is FilePatch and joins(last, entry, True)):
+            entries.append(entry)
+    return entries
+
+
+def _edits(call: Call) -> list[Call] | None:
+    edits = call.get("edits")
+    if isinstance(edits, str) and edits.strip():
+        import json
+
+        try:
+            edits = json.loads(edits, strict=False)
+        except (ValueError, RecursionError):
+            raise PatchError("edits is a string that is not valid JSON; send an array") from None
+    if not isinstance(edits, (list, dict)):
+        return None
+    calls = [
+        Call(edit if isinstance(edit, dict) else {}, call.tool, call.path)
+        for edit in (edits if isinstance(edits, list) else [edits])
+    ]
+    return calls if call.path or any(each.key("old") for each in calls) else None
+
+
+def _replacement(call: Call, around: Call | None = None) -> Entry | None:
+    keys = {call.key("old"), call.key("new")}
+    if keys <= {"", "old", "new", "search", "replace"}:  # data has these too
+        if not (call.path and all(isinstance(call.get(role), str) for role in ("old", "new"))):
+            return None
+    old, new = call.text("old"), call.text("new")
+    if not (old or new):
+        return None
+    if old is None:
+        raise PatchError("the call has the new text but not the old; give old_str too")
+    if new is None:  # only the text editor's new text is optional
+        if call.get("command") != "str_replace" or call.get("content") or call.get("insert_text"):
+            raise PatchError('the call has no new text; give new_str, which is "" to delete')
+        new = ""
+    if not old:
+        return Doubt(creation(call.path, new, "str-replace"), keeps_content=True)
+    hunk = Hunk.literal(old, new)
+    for each in (around, call) if around else (call,):
+        _set_count(hunk, each)
+    return FilePatch.step(call.path, call.path, [hunk], "str-replace")
+
+
+def _set_count(hunk: Hunk, call: Call) -> None:
+    """A refusal advises the argument that this tool has."""
+    if call.key("replace_all"):
+        hunk.replace_all, hunk.all_argument = call.flag("replace_all"), call.key("replace_all")
+    elif call.tool == "replace":  # Gemini's
+        hunk.all_argument = "allow_multiple"
+    if count := call.key("count") and call.number("count"):
+        hunk.replace_all, hunk.all_argument = count > 1, call.key("count")
+        hunk.expected = count if count > 1 else None
+
+
+def _insertion(call: Call) -> FilePatch:
+    line, text, by_old_name = call.number("insert_line"), call.text("insert_text"), call.text("new")
+    if text and by_old_name and text != by_old_name:
+        raise PatchError(f"insert_text and {call.key('new')} differ; give only one of them")
+    if line is None or not (text := text or by_old_name):
+        raise PatchError("insert needs insert_text, and an insert_line of 0 or more")
+    hunk = Hunk("", "", text if text[-1] == "\n" else text + "\n", "", ONWARD.but(line=line))
+    return FilePatch.step(call.path, call.path, [hunk], "str-replace")
+
+
+def _whole_file(call: Call) -> list[Entry]:
+    if not isinstance(content := call.get("content"), str):
+        return []
+    is_sure = bool(call.command or call.tool) or call.key("content") == "file_text"
+    if not call.path:
+        if call.key("content") == "file_text" or "file" in words_of(call.tool):
+            raise PatchError("the call gives a file's content but not its path")
+        return []
+    entry = whole_file(call.path, content, SURE if is_sure else NAMED)
+    entry.keeps_content = bool(call.key("overwrite")) and not call.flag("overwrite")
+    return [entry]
+
+
+def _operation(call: Call, verb: str, path: str) -> list[Entry]:
+    """Of the Responses API. Nothing if its diff is a whole patch, which is read as a reply."""
+    from . import v4a
+
+    diff, move_to = (call.text("patch") or "") * (verb != "Delete"), call.text("move_to")
+    if not move_to and re.match(r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )", diff):
+        return []
+    if re.search(r"(?m)^\*\*\* (?!End of File)", diff):
+        raise PatchError("an operation's diff holds only the changed lines of its own file")
+    file = v4a.section(verb, path, diff, 0, len(diff))
+    if move_to and verb != "Update":
+        raise PatchError("move_to goes with update_file only")
+    if move_to:
+        file.new_path, file.move = move_to, "rename"
+    return [file]

@@ -1,0 +1,66 @@
+"""Mends a name that was typed for a chat or for another system, so that no file is made of it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from .._errors import PatchError
+
+_QUOTES = ("''", '""', "``", "\u201c\u201d", "\u2018\u2019")
+_REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* +(?:[-#(\[<\u2013\u2014]|//)(?!.*\.\w+$)|\.\w+[:,;]$"
+_AS_TYPED = "give the path from the root, or start it with './' if that is really its name"
+
+
+def is_odd(name: str) -> bool:
+    """Whether a name may have been typed for a chat, a shell or Windows."""
+    if name[0] in "~@'\"`*[\u201c\u2018" or not name[-1].isalnum():
+        return True
+    return "\\" in name or " " in name or name[1:3] == ":/"
+
+
+def of_existing(name: str, is_file: Callable[[str], bool]) -> str:
+    """The name as typed, unless only its plain form is a file's."""
+    plain = re.sub(r"\\+", "/", _undecorated(name).removeprefix("@"))
+    return plain if not is_file(name) and is_file(plain) else name
+
+
+def of_new(name: str, exists: Callable[[str], bool]) -> str:
+    """The name that was plainly meant. Raises if there is none."""
+    if name.startswith("./") or exists(name):
+        return name
+    name = _undecorated(name)
+    if re.search(_REMARK, name):
+        raise PatchError(f"the name has a remark or markup in it; {_AS_TYPED}", code="bad-path")
+    top = re.split(r"[/\\]", name)[0]
+    if name[0] in "'\"`" or (name[-1] in "'\"`" and name.count(name[-1]) == 1):
+        raise PatchError(f"the name has a stray quote; {_AS_TYPED}", code="bad-path")
+    if os.name != "nt" and re.match(r"[A-Za-z]:[/\\]|\\", name):
+        raise PatchError(
+            f"the name starts with a Windows drive or a backslash; {_AS_TYPED}", code="bad-path"
+        )
+    if name[0] == "~" and (top == "~" or (top != name and not exists(top))):
+        raise PatchError(
+            f"the name starts with '~', a home directory; {_AS_TYPED}", code="bad-path"
+        )
+    if name[0] == "@" and not exists(top):
+        if top == "@" or not (top == name or exists(top[1:])):
+            raise PatchError(
+                f"the '@' may be a chat's mark or a part of the name; {_AS_TYPED}", code="bad-path"
+            )
+        name = name[1:]
+    is_escape = re.search(r"\\(?:[_*\[\]() ]|x[0-9a-f]{2})", name)  # of Markdown, or of systemd
+    if is_escape and not exists(name[: is_escape.start()].replace("\\", "/")):
+        raise PatchError(
+            f"the backslash may be an escape or a separator; {_AS_TYPED}", code="bad-path"
+        )
+    return re.sub(r"\\+", "/", name)
+
+
+def _undecorated(name: str) -> str:
+    """Without quotes, bold, a link's target, or a remark that it is new."""
+    name = re.sub(r"(?i) +\((?:new|new file|created)\)$", "", name) or name
+    if marked := re.fullmatch(r"\[([^\]]+)\]\(\S+\)|\*\*(.+)\*\*", name):
+        name = marked[1] or marked[2]
+    return name[1:-1] if len(name) > 2 and name[0] + name[-1] in _QUOTES else name

@@ -1,0 +1,176 @@
+"""Gives a file to an edit that has no header, from the prose since the last edit.
+
+A name alone on a line is the edit's own. Without one, the edit takes the last edit's file, but only
+if the prose mentions no other. Where a sentence does, the edit must fit just one of the files.
+"""
+
+from __future__ import annotations
+
+from .._model import FilePatch
+from . import names
+from .doubts import Prose, name_as, name_like
+from .names import Line
+from .preview import Preview
+
+_MOST_COMPARED = 100
+_NOT_PLAIN = "put the file's name alone on the line above it"
+# How a line mentions a file, from the weakest to the strongest.
+_BY_STEM, _IN_PART, _IN_FULL, _INTRODUCED = range(4)
+
+
+def guessed(file: FilePatch, prose: Prose, last: FilePatch | None) -> None:
+    """Names the entry with no tree to ask."""
+    for line in names.lines_above(prose):
+        name, looks_like_file = line.name()
+        if not (looks_like_file and not line.is_doubtful) or names.may_be_a_phrase(name, line.text):
+            found = names.files_in(line.text) if line.introduces() and not line.distance else []
+            name = found[0] if len(found) == 1 else ""
+            if last and not line.text.rstrip("`*:\uff1a").endswith(name):
+                continue
+        if name and not (last and f"/{last.path}".endswith(f"/{name}")):
+            return name_as(file, name)
+        if name:
+            break
+    if last:
+        name_like(file, last)
+
+
+def named(
+    file: FilePatch, prose: Prose, last: FilePatch | None, preview: Preview, may_create: bool
+) -> None:
+    """Names the entry, or refuses it."""
+    own, lines = _own_name(file, prose, preview, may_create)
+    if own:
+        name_as(file, own)
+        lines = [line for line in lines if line.introduces() or line.is_doubtful]
+    elif last and not file.path:
+        name_like(file, last)
+    usual = preview.path(file)
+    if file.creates or (may_create and own and not preview.after(usual)):
+        return _name_new(file, own, lines, preview)
+    mentions, missing = _mentions(file, lines, usual, preview, by_stem=not own)
+    if own:
+        mentions = {path: how for path, how in mentions.items() if how == _INTRODUCED}
+    elif last and last.format != file.format:  # it may go on with a file from before that edit
+        mentions = dict.fromkeys(preview.edited(), _IN_PART) | mentions
+    others = [path for path in mentions if path != usual]
+    if missing and not (own or any(how == _INTRODUCED for how in mentions.values())):
+        if may_create or (preview.is_listed() and not others):
+            return name_as(file, missing[0])  # for the plan to report, or to create
+        others.insert(0, missing[0])
+    if others:
+        _choose(file, usual, bool(own), others, mentions, preview)
+
+
+def _path(file: FilePatch, name: str, preview: Preview) -> str | None:
+    plain = FilePatch.step(name, name, file.hunks, file.format)
+    plain.folder = file.folder
+    return preview.path(plain)
+
+
+def _own_name(
+    file: FilePatch, prose: Prose, preview: Preview, may_create: bool
+) -> tuple[str, list[Line]]:
+    """The nearest name that has a line to itself, and the lines that lie between."""
+    between: list[Line] = []
+    for line in names.lines_above(prose):
+        name, looks_like_file = line.name()
+        if name and not line.is_doubtful:
+            is_plain = not any(mark in line.text for mark in "`*:") and line.text[:2] != "# "
+            for each in dict.fromkeys([line.text, name] if is_plain else [name]):
+                if preview.exists(_path(file, each, preview)):
+                    return each, between
+            if looks_like_file and not names.may_be_a_phrase(name, line.text):
+                return name, between
+        between.append(line)
+    return "", between
+
+
+def _name_new(file: FilePatch, own: str, lines: list[Line], preview: Preview) -> None:
+    """A new file's name is its own line, or the only one in the nearest sentence with any."""
+    if own and not preview.after(preview.path(file)):
+        return
+    for line in lines:
+        name, looks_like_file = line.name()
+        found = [name] if looks_like_file and " " not in name else names.files_in(line.text)
+        new = [each for each in found if not preview.after(_path(file, each, preview))]
+        if found and not line.is_quoted:
+            name_as(file, (new or found)[0])
+            if len(new) > 1 or not line.introduces() or (looks_like_file and " " in name):
+                why = f"cannot tell whether this is the new file's name; {_NOT_PLAIN}, in backticks"
+                file.refuse(why, "unclear-file")
+            return
+
+
+def _mentions(
+    file: FilePatch, lines: list[Line], usual: str | None, preview: Preview, by_stem: bool
+) -> tuple[dict[str, int], list[str]]:
+    """The files that the lines mention, with how; and the likely names that no file has."""
+    mentions: dict[str, int] = {}
+    missing: list[str] = []
+    usual_name = (usual or "").rpartition("/")[2]
+    suffix = "." + usual_name.rpartition(".")[2]
+
+    def note(paths: list[str], how: int) -> None:
+        if usual not in paths or how >= _IN_FULL:  # or the word is short for that file
+            mentions.update({path: max(how, mentions.get(path, how)) for path in paths})
+
+    for line in lines:
+        name, looks_like_file = line.name()
+        introduces = line.introduces() or (line.is_doubtful and not line.is_quoted and bool(name))
+        for word in [name] * looks_like_file + names.words_in(line.text):
+            is_likely = names.is_file_like(word) or word.endswith(suffix) or word == name
+            if not (is_likely or "/" in word or f"`{word}`" in line.text):
+                continue
+            path = usual if f"/{usual}".endswith(f"/{word}") else _path(file, word, preview)
+            if path and preview.exists(path):
+                note([path], _INTRODUCED if introduces else _IN_FULL)
+            elif is_likely and by_stem:
+                note(paths := preview.ending_in(word), _IN_PART)
+                is_sought = introduces or looks_like_file or not preview.is_listed()
+                if not paths and is_sought and not line.is_quoted:
+                    missing += [word] * (names.is_file_like(word) or looks_like_file)
+        if by_stem and usual and not line.is_quoted:
+            paths = preview.with_stem_in(line.text)
+            stem = usual_name.partition(".")[0]
+            note([each for each in paths if not f"/{each}".count(f"/{stem}.")], _BY_STEM)
+    return mentions, missing
+
+
+def _choose(
+    file: FilePatch,
+    usual: str | None,
+    is_own: bool,
+    others: list[str],
+    mentions: dict[str, int],
+    preview: Preview,
+) -> None:
+    """The entry has the `usual` file so far, and the prose mentions `others`."""
+    compared = ([usual] if usual else []) + others[:_MOST_COMPARED]
+    fitting = [path for path in compared if preview.fits(file, path)]
+    # Any word may be the stem of some file, so one of another kind counts only if the edit fits it.
+    suffix = (usual or "").rpartition(".")[2]
+    others = [
+        path
+        for path in others
+        if mentions.get(path) != _BY_STEM or path in fitting or path.endswith(f".{suffix}")
+    ]
+    is_stated = is_own or mentions.get(usual or "") == _INTRODUCED
+    if not others or (is_stated and fitting in ([], [usual])):
+        return
+    enough = _INTRODUCED if usual else _IN_FULL
+    meant = [
+        path for path in fitting or others if path != usual and mentions.get(path, 0) >= enough
+    ]
+    if len(fitting) < 2 and len(meant) == 1:  # if it fits nowhere, the refusal then says why
+        file.repairs += ("file-from-prose",)
+        name_as(file, meant[0])
+        file.folder = ""  # the path has it
+        return
+    if len(fitting) > 1:
+        why = f"the edit fits {' and '.join(fitting[:3])}"
+    else:
+        why = f"the edit may be for {others[0]}, which the prose mentions"
+    if not usual:
+        name_as(file, others[0])
+    file.refuse(f"{why}; {_NOT_PLAIN}", "unclear-file")
