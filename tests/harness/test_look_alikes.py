@@ -102,7 +102,9 @@ def test_an_exact_match_that_must_be_taken_at_its_word_gives_the_expected_result
             checked += 1
         elif case.format == "unified" and len(sent := hunks.read(case.patch.decode())) == 1:
             (hunk,), lines = hunks.inverted(sent) if case.reverse else sent, hunks.split(text)
-            if lines[hunk.start : hunk.end] == hunk.old and "already" not in case.says:
+            heading = case.patch.decode().split("@@")[2].partition("\n")[0].strip()
+            is_plain = heading in "".join(lines[: hunk.start]) and "already" not in case.says
+            if lines[hunk.start : hunk.end] == hunk.old and is_plain:
                 assert "".join(hunks.applied(lines, [hunk])) == only(case.after), case.id
                 checked += 1
     assert checked > 100

@@ -74,7 +74,7 @@ def test_spoiled_text_has_a_place_but_is_not_to_be_written_as_sent(name):
         assert before.replace(case.edit.old, case.edit.new) != only(case.after), case.id
 
 
-def test_the_edits_of_real_commits_are_damaged(make_repository, tmp_path):
+def test_the_edits_of_real_commits_are_damaged(make_repository, tmp_path, harness):
     old = "".join(f"    step_{number}(state);\n" for number in range(10, 40))
     make_repository("repo", {"run.c": old})
     with pytest.raises(HarnessError, match="no commit of"):
@@ -84,3 +84,5 @@ def test_the_edits_of_real_commits_are_damaged(make_repository, tmp_path):
     assert case.edit.old not in old
     lines = ndiff(only(case.before).splitlines(), only(case.after).splitlines())
     assert [x for x in lines if x[0] in "-+"] == ["-     step_25(state);", "+     leap(state, 2);"]
+    status, shown, _ = harness("show", "sr-plain-0001", "--from-git", tmp_path / "repo", "--damage")
+    assert status == 0 and "=======\n" in shown and "+    leap(state, 2);" in shown
