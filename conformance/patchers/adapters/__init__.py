@@ -7,12 +7,13 @@ adapter makes the calls that its peer's documentation shows, with the defaults.
 from __future__ import annotations
 
 import os
+import socket
 import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from . import agents, libraries
 from .job import Adapter, Answer, answer
@@ -49,7 +50,13 @@ def attempt(adapter: Adapter, request: dict[str, Any]) -> Answer:
     return {"seconds": time.perf_counter() - job.started} | reply
 
 
+def _offline(*_: object, **__: object) -> NoReturn:
+    """Some peers fetch a list of models as they start, and have no setting to stop it."""
+    raise OSError("a peer runs offline")
+
+
 def start(name: str, version: str, *import_from: str) -> tuple[Answer, Callable[[Answer], Answer]]:
     sys.path[:0] = import_from
+    socket.getaddrinfo = _offline
     adapter = ADAPTERS[name]()
     return {"version": version, "takes": adapter.takes.split()}, partial(attempt, adapter)
