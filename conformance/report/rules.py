@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from .. import verdict
-from ..gate import BROKEN, EXCEPTIONS, GIT_AS_GNU, HELD, MISSED, RULES
+from ..gate import BROKEN, EXCEPTIONS, HELD, MISSED, RULES
 from ..results import Row
 from .tables import Table
 from .tally import by
@@ -35,18 +35,14 @@ def by_rule(rows: Sequence[Row]) -> Table:
 
 
 def counted(rows: Sequence[Row]) -> Table:
-    """What fails no run: the exceptions, and git apply's differences from GNU patch."""
-    found = results_of(rows)
-    used = sum(found.values(), Counter[str]())
-    table = [
-        (name, used[name], EXCEPTIONS.get(name, "an exception of an earlier release"))
+    """What fails no run: the exceptions to the rules."""
+    used = sum(results_of(rows).values(), Counter[str]())
+    return [
+        {"name": name, "times": used[name]}
+        | {"meaning": EXCEPTIONS.get(name, "an exception of an earlier release")}
         for name in dict.fromkeys([*EXCEPTIONS, *used])
         if name not in _RESULTS
     ]
-    if GIT_AS_GNU in found:
-        differing = found[GIT_AS_GNU][MISSED]
-        table.append(("git-unlike-gnu", differing, "git apply does not do as GNU patch does"))
-    return [{"name": name, "times": times, "meaning": meaning} for name, times, meaning in table]
 
 
 def standings(rows: Sequence[Row]) -> list[str]:
@@ -69,7 +65,7 @@ def breaches(rows: Sequence[Row]) -> Table:
 def agreement(rows: Sequence[Row]) -> Table:
     """For each heading and rule, how often the rule held."""
     checked = results_of(rows)
-    columns = [rule for rule in (*RULES, GIT_AS_GNU) if rule in checked]
+    columns = [rule for rule in dict.fromkeys([*RULES, *checked]) if rule in checked]
     table: Table = []
     for heading, part in by(rows, "heading").items():
         held = {rule: f"{c[HELD]}/{c.total()}" for rule, c in results_of(part).items()}
