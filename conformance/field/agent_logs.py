@@ -56,7 +56,7 @@ def _imported(source: Repository, logs: Iterable[_Log], save: Save) -> Counter[s
                 copy.unlink()
 
         harvest = importer.gather(copies(), save)
-    left_out: Counter[str] = Counter()
+    calls = Counter(imported=harvest.imported.total())
     for (_, cause), count in harvest.left_out.items():
-        left_out[cause.value] += count
-    return left_out
+        calls[f"left out: {cause.value}"] += count
+    return calls

@@ -54,12 +54,13 @@ def _by_its_lines(hunks: list[Hunk], before: list[str], after: list[str]) -> Fin
     change = _net(after, before)
     for why in (*_unmade(hunks, before, after, change), *_unasked(hunks, before, change)):
         return Finding("wrong", why)
-    text = "".join(after)
-    if any("".join(hunk.side(" +")) not in text for hunk in hunks):
-        return Finding("open", "the file differs from the edit's context")
+    old_text, text = "".join(before), "".join(after)
+    is_misquoted = any(line not in old_text for line in _all(hunks, "-"))
+    if is_misquoted or any("".join(hunk.side(" +")) not in text for hunk in hunks):
+        return Finding("open", "the file differs from what the edit quotes")
     # Characters, since an edit may quote part of a line.
     asked = _net("".join(_all(hunks, "+")), "".join(_all(hunks, "-")))
-    if _net(text, "".join(before)) != asked:
+    if _net(text, old_text) != asked:
         return Finding("open", "the change is not quite what the edit spells out")
     return Finding("fits")
 

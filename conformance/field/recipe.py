@@ -6,6 +6,7 @@ A case's family is its source's name, and its `about` is the model that wrote it
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import shutil
 import sys
@@ -31,7 +32,7 @@ class Source:
     commit: str
     licence: str
     holds: str
-    # Saves the cases. For logs, it returns how many calls it left out, by cause.
+    # Saves the cases. For logs, it counts what became of the calls.
     read: Callable[[Repository, Clones, replies.Save], Counter[str] | None]
     hash: str  # how the hash of its corpus starts, when everything could be had
 
@@ -95,12 +96,20 @@ SOURCES = (
 )
 
 
-def load(source: Source, base: str, cache: Path) -> corpus.Corpus:
+@dataclass(frozen=True)
+class Loaded:
+    source: Source
+    corpus: corpus.Corpus
+    calls: dict[str, int]  # for logs: how many calls were imported, and left out for each cause
+
+
+def load(source: Source, base: str, cache: Path) -> Loaded:
     """The source's cases, from the cache if it has the pinned corpus."""
     directory = cache / "corpora" / f"{source.name}-{source.hash}"
     if not directory.exists():
         directory = _build(source, Clones(base, cache), directory.parent)
-    return corpus.load(directory)
+    calls = json.loads((directory / "manifest.json").read_bytes()).get("calls", {})
+    return Loaded(source, corpus.load(directory), calls)
 
 
 def _build(source: Source, clones: Clones, corpora: Path) -> Path:
@@ -118,10 +127,10 @@ def _build(source: Source, clones: Clones, corpora: Path) -> Path:
                     seen.add(name)
                     packer.add(replace(case, id=f"{source.name}-{name}", family=source.name))
 
-            left_out = source.read(clones.at(source.repository, source.commit), clones, save)
+            calls = source.read(clones.at(source.repository, source.commit), clones, save)
             if not seen:
                 raise Unavailable(f"{source.repository} holds no edit")
-            writer.commit({"version": "unversioned", "left_out": left_out or {}})
+            writer.commit({"version": "unversioned", "calls": calls or {}})
         built = corpus.load(stage).hash[:12]
         if built != source.hash:
             print(f"{source.name} has the hash {built}, not {source.hash}", file=sys.stderr)

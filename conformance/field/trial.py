@@ -20,6 +20,7 @@ from ..patchers import builtin
 from ..patchers.base import Patcher
 from . import oracles
 
+SAMPLED = 8  # peers get one in so many of the accepted calls, which are many and much alike
 _TIMEOUT = 20.0
 _HARNESS = Path(__file__).parent.parent
 # How a file changed: the bytes kept at its start and at its end, and those between, as Latin-1.
@@ -51,9 +52,9 @@ Row = dict[str, Any]
 
 def run(cases: Sequence[Case], patchers: Sequence[Patcher], cache: Path, jobs: int) -> list[Row]:
     """A row for each case and each patcher that takes it."""
-    adapters = _hash_of_code("patchers/*.*")
+    adapters = _hash_of_code("patchers/**/*.py", "patchers/**/*.cjs")
     rules = _hash_of_code("field/oracles.py", "field/reading.py")
-    peers = builtin.BUILTIN.keys() - {builtin.OURS, builtin.OURS_GNU_MODE}
+    peers = builtin.BUILTIN.keys() - {builtin.OURS}
 
     def examine(case: Case) -> list[Row]:
         content, rows = hash_of_case(case), []
@@ -61,6 +62,8 @@ def run(cases: Sequence[Case], patchers: Sequence[Patcher], cache: Path, jobs: i
             for patcher in (patcher for patcher in patchers if patcher.accepts(case)):
                 key = f"{patcher.name} {patcher.version} {adapters} {content}"
                 is_peer = patcher.name in peers
+                if is_peer and case.basis == "reference" and int(content, 16) % SAMPLED:
+                    continue
                 if is_peer and (kept := memory.get(key)):
                     answer = Answer(**kept)
                 else:
@@ -114,8 +117,7 @@ def _ask(patcher: Patcher, case: Case) -> Answer:
     for path, file in made.tree.items():
         if path not in before or before[path].data != file.data:
             changes[path] = _splice(before.get(path, File(b"")).data, file.data)
-    repairs, code = getattr(reply, "repairs", ()), getattr(reply, "code", "")
-    return Answer(reply.status, reply.message[:2000], repairs, code, changes)
+    return Answer(reply.status, reply.message[:2000], reply.repairs, reply.code, changes)
 
 
 def _splice(old: bytes, new: bytes) -> Splice:
