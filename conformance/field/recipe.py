@@ -73,7 +73,7 @@ SOURCES = (
         "no licence file",
         "Logs of Claude Code 2.0: `cases/*Past Experience/*.jsonl`",
         agent_logs.context_bench,
-        "",
+        "474bfd781f96",
     ),
     Source(
         "fastxyz",
@@ -82,7 +82,7 @@ SOURCES = (
         "MIT",
         "Logs of Codex and of Claude Code 2.1: `results/*/*/transcripts/*.jsonl.gz`",
         agent_logs.fastxyz,
-        "",
+        "cdf2df7e6e81",
     ),
     Source(
         "iso-bench",

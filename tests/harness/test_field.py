@@ -170,7 +170,7 @@ def test_the_report_and_the_readme_come_from_the_repositories(field):
     ]
     report, readme = Path("field.md").read_text(), Path("README.md").read_text()
     assert "5 distinct edits" in report and "### llm-patch, tiny: Diffs, whole" in report
-    assert "| `cut-off`" in report and "not the pinned" in report
+    assert f"| `{ours[2]['code']}`" in report and "not the pinned" in report
     assert "3 (100.0%)" in readme and "old" not in readme and readme.endswith("-->\nEnd\n")
 
 
