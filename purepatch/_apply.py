@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from typing import Any, AnyStr, Literal
 
+    from ._disk.recover import Recovered
     from ._options import Base, Check, Select
     from ._plan import Root
-    from ._disk.recover import Recovered
     from ._report import ApplyReport
 
 Patch = str | bytes | PatchSet | FilePatch | Hunk

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ._compare import changes
 from ._errors import HunkApplyError, NoMatchError
 from ._hunk import Place, Spliced
 from ._look import overrule
-from ._merge import Conflict, Merge, changes
+from ._merge import Conflict, Merge
 from ._text import BOM, clipped, split_lines, with_ending
 
 _SHOWN_LINES = 12

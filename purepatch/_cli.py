@@ -13,7 +13,7 @@ from ._apply import base_in, files_of, recover
 from ._errors import ParseError, PatchError
 from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from ._model import FilePatch
-from ._options import Base, Options
+from ._options import Base, Check, Options
 from ._plan import Transaction
 from ._read import FORMATS
 from ._report import ApplyReport, error_facts
@@ -118,13 +118,16 @@ def _rule(flag: str, glob: str) -> tuple[str, str]:
 
 
 def _settings(options: argparse.Namespace) -> Options:
-    exclusions = check = None
+    exclusions = None
+    check: Check | None = None
     if options.rules:
         from . import _globs
 
         exclusions = _globs.exclusions(options.rules)
     if options.check_syntax:
-        from ._look.syntax import check_syntax as check
+        from ._look.syntax import check_syntax
+
+        check = check_syntax
     return Options(
         strip=options.strip,
         reverse=options.reverse,

@@ -147,6 +147,8 @@ def repeats_the_file(text: str, hunk: Hunk) -> HunkApplyError | None:
     """A whole new file that is sent as an insertion would leave the old one beside it."""
     quoted, written = set(keys_of(hunk.old)), set(keys_of(hunk.new))
     lines = keys_of(text)
+    if not lines or (lines[0] in quoted and hunk.new.endswith(hunk.old)):
+        return None  # something like the file is put above it
     staying = [key for key in dict.fromkeys(lines) if key not in quoted]
     repeated = [key for key in staying if key in written]
     if len(repeated) < _ECHO_LINES or len("".join(repeated)) < _ECHO_CHARACTERS:

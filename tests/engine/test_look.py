@@ -1,0 +1,191 @@
+"""What is refused, stripped or warned of for its result, whatever placed it."""
+
+import json
+
+import pytest
+
+from purepatch import PatchError, apply, apply_edit, apply_files
+
+CODE = "def pour(cup):\n    warm(cup)\n    fill(cup)\n    stir(cup)\n    return cup\n"
+
+
+def block(name, old, new):
+    return f"{name}\n<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n"
+
+
+def write(name, content):
+    return json.dumps({"name": "write_file", "arguments": {"path": name, "content": content}})
+
+
+def code_of(patch, tree, **options):
+    before = dict(tree)
+    report = apply_files(patch, tree, **options)
+    assert not report.ok and tree == before
+    return report.files[0].error.code
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "code"),
+    [
+        ("max_size = 100\n", "size = 10", "size = 20", "splits-word"),
+        ("rate = 1.5\n", "rate = 1", "rate = 2", "splits-word"),
+        ("größe = 1\n", "grö", "län", "splits-word"),
+        ("a = 1 # one\nb = 2\n", "a = 1 # one\n", "a = 3 # three", "joins-lines"),
+        ("a = 1\nb = 2\nc = 3\n", "\nb = 2\n", "", "joins-lines"),
+        ("a = 1\r\nb = 2\r\n", "a = 1\n", "a = 3", "joins-lines"),
+        (CODE, "    warm(cup)\n    fill(cup)", "warm(cup) \n    fill(mug)", "lost-indentation"),
+        (CODE, "def pour(cup):\n", CODE.replace("(cup):", "(cup, n):"), "duplicates"),
+        (CODE, "def pour(cup):\n", CODE.replace("return cup", "return None"), "duplicates"),
+        (CODE, "    return cup\n", CODE.replace("return cup", "return None"), "duplicates"),
+        (CODE, "    stir(cup)\n", "```python\n    shake(cup)\n```\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n</parameter>\n", "envelope"),
+        (CODE, "    stir(cup)\n", "-    stir(cup)\n+    shake(cup)\n", "envelope"),
+        (CODE, "    stir(cup)\n", "4 |     shake(cup)\n5 |     wait(cup)\n", "envelope"),
+        (CODE, "    stir(cup)", "    shake(cup)\\n    wait(cup)", "envelope"),
+        (CODE, "stir(cup)", "stir('\0')", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n<response clipped>\n", "envelope"),
+    ],
+)
+def test_refused(text, old, new, code):
+    with pytest.raises(PatchError) as refusal:
+        apply_edit(text, old, new)
+    assert refusal.value.code == code
+
+
+def test_no_match_of_a_replace_all_may_split_a_word():
+    with pytest.raises(PatchError, match="width"):
+        apply_edit("id = 1\nwidth = id\n", "id", "key", replace_all=True)
+    assert apply_edit("colours\n", "colour", "color", regex=True) == "colors\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ('print("a\\nName")\n', "Name", "Title"),
+        ("题目很长\n", "很长", "很短"),
+        ("a = 1\n\nb = 2\n", "a = 1\n", "a = 3"),
+        ("f(a,\n  b)\n", "a,\n  b", "a, b"),
+        ("[\n  1\n]\n", "\n]", ",\n  2\n]"),
+        ("x = a - b\n", "- b", "+ b"),
+        ("x = 'a'\n", "'a'", "'a\\nb\\nc'"),
+        ("x = 'one'\n", "one", "one\\n  two\\n  three"),
+        ("f(\n  a,\n  b)\n", "f(\n  a,\n  b)", "f('\\n'.join(a))"),
+        ("items:\n", "items:\n", "items:\n- a\n- b\n"),
+        ("<a>\n<b/>\n</a>\n", "<b/>\n", "<content>\nx\n</content>\n"),
+        ("Title\n", "Title\n", "Title 2\n=======\n"),
+        ("Run it.\n", "Run it.\n", "Run it.\n```sh\nmake\n```\n"),
+        (CODE, "    fill(cup)\n    stir(cup)\n", "    # Filling...\n    top_up(cup)\n"),
+        (CODE, "    fill(cup)\n    stir(cup)\n", "    print('... pouring ...')\n"),
+        (CODE, "    fill(cup)\n    stir(cup)\n", "    ...\n"),
+        ("f(\n  a,\n  b,\n)\n", "  a,\n  b,\n", "  ...a,\n  [...b, ...c],\n"),
+        (CODE, "def pour(cup):\n", CODE.replace("pour", "refill") + "\n\ndef pour(cup):\n"),
+        (CODE, CODE, CODE + CODE.replace("pour", "refill")),
+    ],
+)
+def test_text_that_only_resembles_a_slip_is_written(text, old, new):
+    assert apply_edit(text, old, new) == text.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "# ...",
+        "# rest of the function unchanged",
+        "% ... existing code ...",
+        "(* ... le reste du code ... *)",
+        "' ... Rest wie bisher ...",
+        "REM ... same ...",
+        "-- \u2026 resto del código \u2026",
+        "{/* ... */}",
+        "<!-- ... other items ... -->",
+        "// остальное без изменений...",
+        "// ...以下同じ",
+        "... existing code ...",
+        "go() { /* ... */ }",
+    ],
+)
+def test_a_remark_does_not_take_the_place_of_code(remark):
+    new = f"def pour(mug):\n    {remark}\n    return cup\n"
+    assert code_of(block("f", CODE, new), {"f": CODE}) == "placeholder"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.rs", "```rust\nfn a() {}\nfn b() {}\n```\n"),
+        ("a.rs", "  1\tfn a() {}\n  2\tfn b() {}\n"),
+    ],
+)
+def test_a_plain_envelope_is_taken_off_a_new_file(name, content):
+    tree = {}
+    report = apply_files(write(name, content), tree)
+    assert (tree, report.repairs) == ({name: "fn a() {}\nfn b() {}\n"}, ["envelope"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "```sh\nmake\n```\n"),
+        ("a.tsv", "1\ta\n2\tb\n3\tc\n"),
+        ("a.diff", "@@ -1 +1 @@\n+a\n"),
+    ],
+)
+def test_some_kinds_of_file_look_like_an_envelope(name, content):
+    tree = {}
+    assert apply_files(write(name, content), tree).ok and tree == {name: content}
+
+
+def test_a_fence_that_may_be_the_content_is_neither_written_nor_stripped():
+    assert code_of(write("a.prompt", '```json\n{"a": 1}\n```\n'), {}) == "envelope"
+
+
+def test_a_diff_with_true_numbers_is_the_way_to_write_such_text():
+    diff = (
+        "@@ -4,2 +4,4 @@\n-    stir(cup)\n+```\n+# ... rest unchanged ...\n+```\n     return cup\n"
+    )
+    assert apply(diff, CODE) == CODE.replace("    stir(cup)", "```\n# ... rest unchanged ...\n```")
+
+
+BREAKING = {
+    "f.py": (CODE, "    stir(cup)\n", "    stir(cup\n", "valid Python"),
+    "f.json": ('{\n "a": 1,\n "b": 2\n}\n', ' "a": 1,\n', ' "a": 3\n', "valid JSON"),
+    "f.c": ("int f() {\n  g('}');\n}\n", "  g('}');\n", "  if (x) {\n  g('}');\n", "brackets"),
+}
+
+
+@pytest.mark.parametrize("name", BREAKING)
+@pytest.mark.parametrize("slip", ["", " "], ids=["exact", "repaired"])
+def test_an_edit_whose_own_lines_break_the_file_is_made_with_a_warning(name, slip):
+    text, old, new, words = BREAKING[name]
+    tree = {name: text}
+    report = apply_files(block(name, old.replace("\n", slip + "\n"), new), tree)
+    assert tree == {name: text.replace(old, new)}
+    assert any(words in warning for warning in report.warnings)
+
+
+def test_a_file_that_was_broken_or_is_mended_by_the_next_block_gets_no_warning():
+    there, back = ("    stir(cup)\n", "    stir(cup\n"), ("    stir(cup\n", "    stir(mug)\n")
+    assert not apply_files(block("f.py", *there) + block("f.py", *back), {"f.py": CODE}).warnings
+    assert not apply_files(block("f.py", *there), {"f.py": CODE + "def (\n"}).warnings
+
+
+def test_a_repair_may_not_break_the_file():
+    # The search has lost its indentation and the new text has not, so a shift would double it.
+    patch = block("f.py", "fill(cup)\nstir(cup)\n", "    shake(cup)\n    wait(cup)\n")
+    tree = {"f.py": CODE}
+    apply_files(patch, tree)
+    compile(tree["f.py"], "f.py", "exec")
+    stray = block(
+        "f.py", "    fill(cup) \n    stir(cup)\n", "    fill(cup) \nn = 1\n    stir(cup)\n"
+    )
+    assert code_of(stray, {"f.py": CODE}) == "breaks-syntax"
+
+
+def test_a_hunk_that_is_refused_for_its_result_is_not_written_with_the_others():
+    tree = {"f": CODE}
+    bad = block("f", "    warm(cup)\n", "```\n    heat(cup)\n```\n")
+    report = apply_files(
+        bad + block("f", "    stir(cup)\n", "    mix(cup)\n"), tree, partial="hunks"
+    )
+    assert [hunk.error and hunk.error.code for hunk in report.files[0].hunks] == ["envelope", None]
+    assert tree == {"f": CODE.replace("stir", "mix")}

@@ -1,0 +1,92 @@
+"""An edit that quotes a cell is made in that cell. `nbformat` writes and reads the notebooks."""
+
+import difflib
+import json
+
+import pytest
+
+from purepatch import PatchError, apply, apply_edit, apply_files
+
+nbformat = pytest.importorskip("nbformat")
+
+SOURCES = ['import os\nname = "tea"\nprint(name)', "", "total = 1", 'print("caf\u00e9\\n")\n']
+
+
+def notebook(sources):
+    cells = [nbformat.v4.new_code_cell(source, id=f"c{at}") for at, source in enumerate(sources)]
+    cells[0].outputs = [nbformat.v4.new_output("stream", text="total = 1\n")]
+    cells.append(nbformat.v4.new_markdown_cell("# Notes", id="notes"))
+    return nbformat.writes(nbformat.v4.new_notebook(cells=cells)) + "\n"
+
+
+SAVED_AS = {
+    "by Jupyter": lambda text: text,
+    "on Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "compact": lambda text: json.dumps(json.loads(text), separators=(",", ":")),
+    "wide": lambda text: json.dumps(json.loads(text), indent=4),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED_AS.values(), ids=SAVED_AS)
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('name = "tea"', 'name = "jam"\nsize = "\\tbig"'),
+        ("os\nname", "os, re\n\nname"),
+        ("total = 1", "total = 2\nprint(total)"),
+        ("\nprint(name)", ""),
+        ('"caf\u00e9\\n"', '"th\u00e9\\n"'),
+    ],
+)
+def test_the_notebook_is_as_if_its_own_program_had_saved_the_edit(saved, old, new):
+    wanted = saved(notebook([source.replace(old, new) for source in SOURCES]))
+    assert apply_edit(saved(notebook(SOURCES)), old, new) == wanted
+    nbformat.validate(nbformat.reads(wanted.removeprefix("\ufeff"), 4))
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        'n.ipynb\n<<<<<<< SEARCH\nname = "tea"\n=======\nname = "jam"\n>>>>>>> REPLACE\n',
+        '--- n.ipynb\n+++ n.ipynb\n@@ -1,2 +1,2 @@\n import os\n-name = "tea"\n+name = "jam"\n',
+        '*** Begin Patch\n*** Update File: n.ipynb\n@@\n-name = "tea"\n+name = "jam"\n*** End Patch',
+        json.dumps({"path": "n.ipynb", "old_str": '\\"tea\\"', "new_str": '\\"jam\\"'}),
+    ],
+    ids=["block", "diff", "v4a", "quoting the JSON"],
+)
+def test_in_every_format(patch):
+    tree = {"n.ipynb": notebook(SOURCES)}
+    report = apply_files(patch, tree)
+    assert tree == {"n.ipynb": notebook([source.replace("tea", "jam") for source in SOURCES])}
+    assert apply(report.diff, tree["n.ipynb"], reverse=True) == notebook(SOURCES)
+
+
+def test_an_empty_cell_is_found_by_its_title():
+    edited = apply_edit(notebook(SOURCES), "cell 2 [code]\n\n", "cell 2 [code]\nx = 1\n")
+    assert edited == notebook([SOURCES[0], "x = 1", *SOURCES[2:]])
+
+
+def test_a_diff_of_the_file_itself_is_taken_at_its_word():
+    old, new = notebook(SOURCES), notebook(SOURCES[:2])[:-5] + "\n"
+    diff = "".join(difflib.unified_diff(old.splitlines(True), new.splitlines(True), "a", "a"))
+    assert apply(diff, old) == new
+
+
+def test_what_no_cell_has_is_edited_in_the_json():
+    text = notebook(SOURCES)
+    assert apply_edit(text, '"stdout"', '"stderr"') == text.replace("stdout", "stderr")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ('"stdout"', '"std"err"', "breaks-syntax"),
+        ("print", "show", "ambiguous"),
+        ("# %% cell 3 [code]\ntotal = 1\n", "", "unsupported"),
+        ("total = 7\nprint(7)", "total = 8", "no-match"),
+    ],
+)
+def test_refused(old, new, code):
+    with pytest.raises(PatchError) as refusal:
+        apply_edit(notebook(SOURCES), old, new)
+    assert refusal.value.code == code
