@@ -59,7 +59,8 @@ corpus: $(READY)
 .PHONY: bench
 
 bench: $(READY)
-	$(BIN)/python -m pytest bench -q --tb=short --benchmark-columns=median,iqr,rounds $(BENCH_FLAGS)
+	$(BIN)/python -m pytest bench -q --tb=short --benchmark-columns=median,iqr,rounds \
+		$(if $(BASE),'--base=$(BASE)') $(BENCH_FLAGS)
 
 .PHONY: test-pyodide test-pythons fuzz
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
+import venv
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,12 @@ from conformance.patchers.builtin import package_of
 from conformance.patchers.commands import git_apply, gnu_patch
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-OURS, BASELINE, FLOOR, RELEASED = "purepatch", "baseline", "floor", "first release"
-AS_A_DIFF = ", as a diff"  # after a name: it is given the same edits as a unified diff
+OURS, BASELINE, FLOOR = "purepatch", "baseline", "floor"
+BASE = "base"  # purepatch at the revision that --base names
+AS_A_DIFF = ", as a diff"  # after a name: it is given the same edits as a bare unified diff
 DURABLE, BARE = "with durable", "bare calls"  # ours too, and timed as peers to show what it costs
-_RELEASE = "ed53e41"
 _ON_DISK = ("apply_files", "TextEditor")
+_IN_A_NEW_PROCESS = ("import", "first call", "purepatch", "purepatch --batch")
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,21 @@ class Contender:
 
 def contender(name: str, call: str, format: str = "unified") -> Contender:
     """How `name` does the job for which purepatch makes `call`."""
-    starts_up, on_disk = call in ("import", "command"), call in _ON_DISK
-    if name == FLOOR and starts_up:
-        return Contender("empty interpreter", _installed())
+    on_disk = call in _ON_DISK
+    if name == FLOOR and call in _IN_A_NEW_PROCESS:
+        return Contender("empty interpreter", _bare_python())
     if name == FLOOR:
         return Contender("copy and rename" if on_disk else "count")
     if name in (DURABLE, BARE):
-        return Contender(name, import_from=(CHECKOUT,))
-    if name == RELEASED:
-        return Contender(call, import_from=(_released(),))
-    if name == OURS and not starts_up:
-        return Contender(call, import_from=(CHECKOUT,))
+        return _engine(name, CHECKOUT)
+    if name == OURS:
+        return _engine(call, CHECKOUT)
     if name == BASELINE and on_disk and format == "str-replace":
         return Contender("adapter", environments.peer_python("purepatch"), ("pypi-purepatch",))
-    if name in (OURS, BASELINE):
-        python = _installed() if name == OURS else environments.peer_python("purepatch")
-        command = str(python.with_name("purepatch"))
-        return Contender("apply_files" if on_disk else call, python, (command,))
+    if name == BASELINE:
+        home = environments.peer_python("purepatch").parent.parent
+        packages = sysconfig.get_path("purelib", "posix_prefix", {"base": str(home)})
+        return _engine("apply_files" if on_disk else call, Path(packages), "purepatch.cli")
     if name == "codex":
         return Contender("command", argv=(str(environments.codex()),))
     if name == "git apply":
@@ -62,28 +62,33 @@ def contender(name: str, call: str, format: str = "unified") -> Contender:
     return Contender("adapter", python, (name,)) if on_disk else Contender(name, python)
 
 
-@cache
-def _installed() -> Path:
-    """The interpreter of a fresh environment with our package, installed as the baseline is."""
-    home = Path(_kept().name)
-    source, python = home / "source", home / "env" / "bin" / "python"
-    # A copy, because a build in the checkout would pick up what earlier builds left there.
-    skipped = shutil.ignore_patterns(".*", "build", "out", "*.egg-info", "__pycache__")
-    shutil.copytree(CHECKOUT, source, ignore=skipped)
-    subprocess.run([sys.executable, "-I", "-m", "venv", python.parent.parent], check=True)
-    subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", source], check=True)
-    return python
+def at_revision(revision: str, call: str) -> Contender:
+    return _engine(call, unpacked(revision))
 
 
 @cache
-def _released() -> Path:
-    """A directory with the engine of the first release, from the repository's history."""
-    archive, home = Path(_kept().name, "release.tar"), Path(_kept().name, "release")
-    argv = ["git", "archive", "--output", str(archive), _RELEASE, "purepatch"]
-    if subprocess.run(argv, cwd=CHECKOUT, capture_output=True).returncode:
-        raise environments.PeerAbsent(f"this clone lacks commit {_RELEASE}")
-    shutil.unpack_archive(archive, home)
+def unpacked(revision: str) -> Path:
+    """A directory with the engine of a git revision. A ValueError says why there is none."""
+    home = Path(tempfile.mkdtemp(dir=_kept().name))
+    archive = home / "engine.tar"
+    argv = ["git", "archive", f"--output={archive}", "--end-of-options", revision, "purepatch"]
+    if (done := subprocess.run(argv, cwd=CHECKOUT, capture_output=True, text=True)).returncode:
+        raise ValueError(f"git has no engine at {revision!r}: {done.stderr.strip()}")
+    subprocess.run(["tar", "-xf", archive], cwd=home, check=True)
     return home
+
+
+def _engine(call: str, folder: Path, command: str = "purepatch._cli") -> Contender:
+    """The package named purepatch in `folder`. `command` is the module of its command line."""
+    return Contender(call, _bare_python(), (command,), (folder,))
+
+
+@cache
+def _bare_python() -> Path:
+    """An interpreter with nothing installed, so that every engine starts from the same state."""
+    home = Path(_kept().name, "environment")
+    venv.create(home, symlinks=True)
+    return home / "bin" / "python"
 
 
 @cache

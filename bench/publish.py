@@ -1,4 +1,4 @@
-"""Writes the figures of a complete run between the markers of the pages that show them."""
+"""Writes the figures of a complete run: reports/speed.md, its plot, and the README's table."""
 
 from __future__ import annotations
 
@@ -6,33 +6,72 @@ import platform
 import re
 from pathlib import Path
 
+from matplotlib.colors import TABLEAU_COLORS
 from matplotlib.figure import Figure
 
 from conformance.results import machine
 from conformance.scenarios.tools import versions
 
 from . import tables
-from .suite import SERIES
+from .suite import MOST_MEMORY, MOST_PER_TENFOLD, REFUSAL_LINES, SERIES
+
+_REPORT = """\
+# Speed
+
+`make bench` wrote this page. [Performance](../docs/performance.md) gives the method.
+
+{machine}
+
+## Latency
+
+{latency}
+
+## Growth
+
+Ten times the input should cost at most {tenfold} times as much, in time and in memory. For exact
+hunks, peak memory should stay within {most_memory} times the file and the patch. `--batch` should
+repair {rate} rows a second. Where the size is in lines, there is an edit for every hundred.
+
+![Time and peak memory against the size of the input, on logarithmic axes](growth.png)
+
+{growth}
+
+## Refusals
+
+The file has {refusal_lines:,} lines, and the time includes building the message. Each figure is the
+slowest of three samples.
+
+{refusals}
+
+## Memory
+
+The peak is what `tracemalloc` sees during the call. The interpreter and the caller's own strings
+come on top. Python stores a text with one emoji in it at four bytes a character.
+
+{memory}
+"""
 
 
 def write(results: tables.Results, checkout: Path) -> None:
     tools = ", ".join(versions())
-    fill(
-        checkout / "docs/performance.md",
-        machine=f"{machine()}, on {_processor()}. {tools}.",
+    report = _REPORT.format(
+        machine=f"Measured on {machine()}, on {_processor()}, with {tools}.",
+        tenfold=MOST_PER_TENFOLD,
+        most_memory=MOST_MEMORY,
+        rate=SERIES["batch"].least_per_second,
+        refusal_lines=REFUSAL_LINES,
         **tables.every(results),
     )
-    fill(checkout / "README.md", speed=tables.headline(results))
-    _growth_plot(results).savefig(checkout / "docs/growth.png", dpi=110)
+    (checkout / "reports/speed.md").write_text(report, encoding="utf-8")
+    _growth_plot(results).savefig(checkout / "reports/growth.png", dpi=110)
+    _fill(checkout / "README.md", tables.headline(results))
 
 
-def fill(page: Path, **parts: str) -> None:
-    text = page.read_text(encoding="utf-8")
-    for name, content in parts.items():
-        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
-        if start not in text or end not in text:
-            raise ValueError(f"{page} has no {start} and {end}")
-        text = f"{text.partition(start)[0]}{start}\n\n{content}\n\n{end}{text.partition(end)[2]}"
+def _fill(page: Path, table: str) -> None:
+    text, start, end = page.read_text(encoding="utf-8"), "<!-- speed -->", "<!-- /speed -->"
+    if start not in text or end not in text:
+        raise ValueError(f"{page} has no {start} and {end}")
+    text = f"{text.partition(start)[0]}{start}\n\n{table}\n\n{end}{text.partition(end)[2]}"
     page.write_text(text, encoding="utf-8")
 
 
@@ -43,13 +82,16 @@ def _processor() -> str:
 
 
 def _growth_plot(results: tables.Results) -> Figure:
-    figure = Figure((11, 5.2), layout="constrained")
+    figure = Figure((11, 5.8), layout="constrained")
     time, memory = figure.subplots(1, 2)
+    for axes in (time, memory):  # there are more lines than colours
+        axes.set_prop_cycle(color=[*TABLEAU_COLORS] * 2, marker=[*"o" * 10, *"s" * 10])
     for key, sizes in results.growth.items():
-        timed = [each for each in sizes.values() if each.seconds and each.peak_bytes]
+        if not (timed := [each for each in sizes.values() if each.seconds and each.peak_bytes]):
+            continue
         inputs = [each.size for each in timed]
-        time.loglog(inputs, [each.seconds for each in timed], "o-", label=SERIES[key].title)
-        memory.loglog(inputs, [each.peak_bytes for each in timed], "o-")
+        time.loglog(inputs, [each.seconds for each in timed], label=SERIES[key].title)
+        memory.loglog(inputs, [each.peak_bytes for each in timed])
     for axes, label in ((time, "seconds"), (memory, "peak bytes")):
         axes.set(xlabel="bytes of file and patch", ylabel=label)
         axes.grid(color="#e4e4e4")

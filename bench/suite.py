@@ -15,7 +15,7 @@ MOST_PER_TENFOLD = 12
 MOST_MEMORY = 6  # times the size of the file and the patch
 REFUSAL_LINES = 20_000
 REFUSAL_SECONDS = 0.1
-REFUSAL_GAIN = 2  # the first release's time over ours, at least
+MOST_OVER_BASE = 1.15  # our time over that of the revision that --base names
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Race:
     targets: dict[str, float | None]  # a peer's time over ours, at least; None only shows it
     seeds: range = SEEDS
     as_a_diff: Callable[[int], Sample] | None = None  # for the names that end in AS_A_DIFF
-    least: float | None = None  # against the baseline: what a missed target should still reach
+    most_seconds: float | None = None  # a target for our own time
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Series:
     unit: str = "lines"
     call: str = "apply"
     exact: bool = True  # the memory target is for exact hunks
+    least_per_second: int | None = None  # a target for a command, whose memory is not weighed
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,6 @@ class Refusal:
     title: str
     sample: Callable[[int, int], Sample]  # from a seed and a number of lines
     call: str = "failed apply_files"
-    against_release: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,27 +58,31 @@ _SIZES = {"small": (200, 5), "medium": (2_000, 30), "large": (20_000, 200)}
 _FORMATS: dict[str, tuple[str, dict[str, float | None]]] = {
     "unified": (
         "Unified diff",
-        {BASELINE: 2, "mpatch": 1, "unipatch": 1, "GNU patch": 1, "git apply": 1},
+        {BASELINE: 1.5, "mpatch": 1, "unipatch": 1, "GNU patch": 1, "git apply": 1},
     ),
     "search-replace": ("SEARCH/REPLACE", {"mpatch": 1}),
     "v4a": ("V4A", {"openai-agents": 1, "codex-apply-patch": 1}),
 }
 _DIFF_BASELINE = BASELINE + AS_A_DIFF
-_STR_REPLACE_PEERS = (BASELINE, "openhands")
-_ON_DISK = {
-    "unified": ("a unified diff", ("mpatch", "patch-ng", "GNU patch", "git apply", BARE, DURABLE)),
-    "search-replace": ("SEARCH/REPLACE", ("mpatch", "aider")),
-    "v4a": ("V4A", ("codex-apply-patch", "openai-agents", "codex")),
-    "str-replace": ("str_replace as JSON", _STR_REPLACE_PEERS),
-    "whole-file": ("the whole file", ()),
+_DISK_TARGET = 0.6  # the baseline takes no lock, and does not write all or nothing
+_BARE_TARGET = {BARE: 1 / 1.3}
+_ON_DISK: dict[str, tuple[str, dict[str, float | None]]] = {
+    "unified": (
+        "a unified diff",
+        _BARE_TARGET | dict.fromkeys(("mpatch", "patch-ng", "GNU patch", "git apply", DURABLE)),
+    ),
+    "search-replace": ("SEARCH/REPLACE", {"mpatch": None}),
+    "v4a": ("V4A", dict.fromkeys(("codex-apply-patch", "openai-agents", "codex"))),
+    "str-replace": ("str_replace as JSON", {BASELINE: None}),
+    "whole-file": ("the whole file", {}),
 }
 
 
-def _one_edit(title: str, call: str, format: str, peers: tuple[str, ...]) -> Race:
+def _one_edit(title: str, call: str, format: str, peers: dict[str, float | None]) -> Race:
     """The commonest call. The baseline reads only diffs, so is given the same edit as one."""
     edit = partial(w.same_edits, lines=400, edits=1)
     baseline = BASELINE if format == "unified" else _DIFF_BASELINE
-    targets: dict[str, float | None] = {baseline: 1, **dict.fromkeys(peers)}
+    targets = {baseline: _DISK_TARGET, **peers}
     sample, as_a_diff = partial(edit, format=format), partial(edit, format="unified")
     return Race(f"One edit on disk, {title}", call, sample, targets, as_a_diff=as_a_diff)
 
@@ -87,8 +91,13 @@ RACES = {
     f"disk_{format.replace('-', '_')}": _one_edit(title, "apply_files", format, peers)
     for format, (title, peers) in _ON_DISK.items()
 }
-RACES["disk_text_editor"] = _one_edit(
-    "`TextEditor`", "TextEditor", "str-replace", _STR_REPLACE_PEERS
+RACES["disk_text_editor"] = _one_edit("`TextEditor`", "TextEditor", "str-replace", {BASELINE: None})
+RACES["disk_clean"] = Race(
+    "One edit on disk, the corpus's `clean` family",
+    "apply_files",
+    w.clean_case,
+    {BASELINE: _DISK_TARGET, **_BARE_TARGET},
+    range(40),
 )
 RACES |= {
     f"{format.replace('-', '_')}_{size}": Race(
@@ -96,18 +105,33 @@ RACES |= {
         "apply",
         partial(w.exact, lines=lines, edits=edits, format=format),
         targets,
-        least=1.5,
     )
     for format, (title, targets) in _FORMATS.items()
     for size, (lines, edits) in _SIZES.items()
 }
 RACES |= {
     "blocks_or_diff": Race(
-        "200 blocks on 20,000 lines, in at most three times a diff's time",
+        "SEARCH/REPLACE beside a diff, 20,000 lines, 200 edits",
         "apply",
         partial(w.same_edits, lines=20_000, edits=200, format="search-replace"),
         {OURS + AS_A_DIFF: 1 / 3},
         as_a_diff=partial(w.same_edits, lines=20_000, edits=200, format="unified"),
+    ),
+    "fenced": Race(
+        "A diff in a chat reply's fence, 200 lines, 1 edit",
+        "apply",
+        partial(w.in_a_reply, lines=200, edits=1),
+        {OURS + AS_A_DIFF: 1 / 3},
+        as_a_diff=partial(w.exact, lines=200, edits=1),
+    ),
+    "fenced_first_call": Race(
+        "The same reply, as the first call of a process",
+        "first call",
+        partial(w.in_a_reply, lines=200, edits=1),
+        {OURS + AS_A_DIFF: None},
+        range(1),
+        as_a_diff=partial(w.exact, lines=200, edits=1),
+        most_seconds=0.005,
     ),
     "drifted": Race(
         "Unified diff, 20,000 lines, 200 edits, drifted by 500",
@@ -146,14 +170,15 @@ RACES |= {
     ),
     "startup_command": Race(
         "The command, 200 lines, 5 edits",
-        "command",
+        "purepatch",
         partial(w.exact, lines=200, edits=5),
         {BASELINE: 1},
         range(1),
     ),
 }
 
-_LINES = (200, 2_000, 20_000, 200_000, 2_000_000)
+_LINES = (200, 2_000, 20_000, 200_000)
+_IN_A_DICT = partial(Series, call="apply_files in memory", exact=False)
 
 SERIES = {
     "exact": Series("Exact hunks", lambda n: w.exact(0, n, n // 100), _LINES),
@@ -161,20 +186,20 @@ SERIES = {
     "failing": Series(
         "Every hunk fails",
         lambda n: w.stale_hunks(0, n, n // 100),
-        _LINES[:-1],
+        _LINES,
         call="failed apply_files",
         exact=False,
     ),
     "ladder_spaces": Series(
         "Every hunk lacks trailing spaces",
         lambda n: w.trailing_spaces(0, n, n // 100),
-        _LINES[:-1],
+        _LINES,
         exact=False,
     ),
     "ladder_indent": Series(
         "Every hunk is dedented",
         lambda n: w.lost_indentation(0, n, n // 100),
-        _LINES[:-1],
+        _LINES,
         exact=False,
     ),
     "long_line": Series(
@@ -189,6 +214,30 @@ SERIES = {
         (10, 100, 1_000),
         "blocks",
     ),
+    "tags_in_prose": _IN_A_DICT(
+        "Tags in the prose between blocks", w.tags_in_prose, (100, 1_000), "blocks"
+    ),
+    "minified": _IN_A_DICT(
+        "`replace_all` in minified text", w.minified, (5_000, 50_000), "matches"
+    ),
+    "json_edits": _IN_A_DICT(
+        "JSON edits in one call", partial(w.inside_lines, format="json-edit"), (250, 2_500), "edits"
+    ),
+    "inside_lines": _IN_A_DICT(
+        "Blocks that match inside a line",
+        partial(w.inside_lines, format="search-replace"),
+        (125, 1_250),
+        "blocks",
+    ),
+    "batch": Series(
+        "`purepatch --batch`, on one core",
+        w.predictions,
+        (1_000, 10_000, 100_000),
+        "rows",
+        "purepatch --batch",
+        exact=False,
+        least_per_second=500,
+    ),
 } | {
     f"repetitive_{key}": Series(
         f"Blocks in a repetitive file, {title}", sample, (100, 1_000), "blocks", exact=False
@@ -201,11 +250,10 @@ SERIES = {
 }
 
 REFUSALS = {
-    "one_hunk": Refusal("One stale hunk", partial(w.stale_hunks, edits=1), against_release=False),
+    "one_hunk": Refusal("One stale hunk", partial(w.stale_hunks, edits=1)),
     "last_hunk": Refusal(
         "The last of 200 hunks is stale",
         partial(w.stale_hunks, edits=200, good=199),
-        against_release=False,
     ),
     "all_hunks": Refusal("200 stale hunks", partial(w.stale_hunks, edits=200)),
     "all_blocks": Refusal(
@@ -219,15 +267,12 @@ REFUSALS = {
         "`apply_edit` with a stale block of 500 lines",
         partial(w.long_stale_block, length=500),
         "failed apply_edit",
-        against_release=False,
     ),
     "near_everywhere": Refusal(
         "200 stale hunks among identical lines",
         partial(w.among_identical_lines, edits=200, format="unified"),
     ),
-    "ambiguous": Refusal(
-        "A block that matches at every line", w.ambiguous_block, against_release=False
-    ),
+    "ambiguous": Refusal("A block that matches at every line", w.ambiguous_block),
 }
 
 LOADS = {

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import fmean, median
 from time import perf_counter
 from typing import Any
 
@@ -29,7 +29,8 @@ from .workloads import Sample
 TIMEOUT = 10  # seconds for one call
 _LOAD_TIMEOUT = _TRACED_TIMEOUT = 60
 _TURN_SECONDS = 0.01  # a quick call repeats for about this long in each round
-_RACE_SECONDS = 4
+_RACE_SECONDS = 2
+_LONG_SECONDS = 2  # a call this long evens out its own noise, and is timed once
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 41
 _SCRIPT = Path(__file__).with_name("worker.py")
 _ENVIRONMENT = PEER_ENVIRONMENT | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -52,6 +53,7 @@ class Entrant:
     who: Contender
     samples: Sequence[Sample]
     ours: bool  # a wrong outcome is a failure, where a peer's is a note
+    timeout: float = TIMEOUT
 
 
 @dataclass
@@ -102,19 +104,18 @@ def _lane(entrant: Entrant) -> Iterator[_Lane]:
         closing(Worker(who.call, argv=argv, env=_ENVIRONMENT)) as worker,
     ):
         size = sum(sample.size for sample in samples) / len(samples)
-        lane = _Lane(entrant, worker, scratch, Figure(size))
-        lane.ask("nothing", _LOAD_TIMEOUT)
-        yield lane
+        yield _Lane(entrant, worker, scratch, Figure(size))
 
 
 def _race(entrants: dict[str, Entrant]) -> dict[str, Figure]:
     with ExitStack() as stack:
         lanes = {name: stack.enter_context(_lane(entrant)) for name, entrant in entrants.items()}
-        if fit := [lane for lane in lanes.values() if _qualifies(lane)]:
-            affordable = int(_RACE_SECONDS / sum(lane.turn_seconds for lane in fit))
+        fit = [lane for lane in lanes.values() if _qualifies(lane)]
+        if quick := [lane for lane in fit if not lane.figure.rounds]:
+            affordable = int(_RACE_SECONDS / sum(lane.turn_seconds for lane in quick))
             rng = Random(0)
             for _ in range(min(max(affordable, _FEWEST_ROUNDS), _MOST_ROUNDS)):
-                for lane in rng.sample(fit, len(fit)):  # so that none always follows the same one
+                for lane in rng.sample(quick, len(quick)):  # so none always follows the same one
                     # The check showed that it ends, so only a hang should stop it now.
                     lane.figure.rounds.append(lane.ask("time", 5 * TIMEOUT))
         for lane in fit:
@@ -125,29 +126,34 @@ def _race(entrants: dict[str, Entrant]) -> dict[str, Figure]:
 def _qualifies(lane: _Lane) -> bool:
     """Checks the outcomes, and works out how many calls fill a turn."""
     try:
-        started = perf_counter()
-        _check(lane, TIMEOUT)
-        if (once := perf_counter() - started) < 1:  # much of that may have been a first call's cost
+        if (seconds := _check(lane, lane.entrant.timeout)) > _LONG_SECONDS:
+            lane.figure.rounds.append(seconds)
+            return True
+        once = seconds * len(lane.entrant.samples)
+        if seconds < 0.2:  # much of that may have been a first call's cost
             started = perf_counter()
             lane.ask("time")
             once = perf_counter() - started
     except TimeoutError:
-        lane.figure.note = f"over {TIMEOUT} s"
+        lane.figure.note = f"over {lane.entrant.timeout:g} s"
         return False
     except Broken as error:
         if lane.entrant.ours:
             raise
-        lane.figure.note = str(error).partition(":")[0]
+        lane.figure.note = f"fails with {str(error).partition(':')[0]}"
         return False
     lane.repeats = max(1, int(_TURN_SECONDS / once))
     lane.turn_seconds = once * lane.repeats
     return True
 
 
-def _check(lane: _Lane, timeout: float) -> None:
-    entrant, outcomes = lane.entrant, lane.ask("outcomes", timeout)
+def _check(lane: _Lane, timeout: float) -> float:
+    """Runs each sample once, and gives the mean time."""
+    lane.ask("nothing", _LOAD_TIMEOUT)
+    entrant = lane.entrant
+    seconds, outcomes = zip(*lane.ask("outcomes", timeout), strict=True)
     if entrant.who.call in (*_FLOORS, "import"):
-        return
+        return fmean(seconds)
     expected = [fingerprint(s.after or s.failed_hunks or s.closest_line) for s in entrant.samples]
     wrong = [(a, b) for a, b in zip(outcomes, expected, strict=True) if a != b]
     applies = entrant.samples[0].after
@@ -156,3 +162,4 @@ def _check(lane: _Lane, timeout: float) -> None:
     if wrong:  # a peer is still timed: to leave it out would spare us the comparison
         fault = "wrong output" if applies else "names another line"
         lane.figure.note = f"{fault} in {len(wrong)} of {len(expected)}"
+    return fmean(seconds)

@@ -12,6 +12,7 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import json
+import marshal
 import os
 import runpy
 import subprocess
@@ -28,7 +29,16 @@ from types import SimpleNamespace
 from typing import Any
 
 _SERVING = runpy.run_path(str(Path(__file__).parent.parent / "conformance/patchers/serving.py"))
+# Programs for a new process. The first two print their own time.
 _IMPORT = "import time; t = time.perf_counter(); import purepatch; print(time.perf_counter() - t)"
+_FIRST_CALL = """
+import marshal, time, purepatch
+arguments = marshal.loads(sys.stdin.buffer.read())
+started = time.perf_counter()
+text = purepatch.apply(*arguments)
+print(time.perf_counter() - started, text, sep="\\n", end="")
+"""
+_COMMAND = "from {} import main; sys.exit(main())"  # as the script that pip installs
 
 
 @dataclass
@@ -38,18 +48,20 @@ class Call:
     reset: Callable[[], None] = lambda: None
     times_itself: bool = False
 
-    def seconds(self) -> float:
+    def timed(self) -> tuple[float, Any]:
         self.reset()
         run = self.run
-        if self.times_itself:
-            return float(run())
         started = perf_counter()
-        run()
-        return perf_counter() - started
+        result = run()
+        seconds = perf_counter() - started
+        if self.times_itself:
+            said, _, result = result.decode().partition("\n")
+            seconds = float(said)
+        return seconds, result
 
-    def check(self) -> object:
-        self.reset()
-        return fingerprint(self.outcome(self.run()))
+    def check(self) -> tuple[float, object]:
+        seconds, result = self.timed()
+        return seconds, fingerprint(self.outcome(result))
 
     def peak_bytes(self) -> int:
         self.reset()
@@ -82,6 +94,8 @@ def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
             every = {"replace_all": True} if name == "replace_all" else {}
             edit = source, sample.search, sample.replacement
             return in_memory(_purepatch().apply_edit, *edit, **every)
+        case "apply_files in memory":
+            return Call(partial(_in_a_dict, _purepatch(), sample), dict)
         case "failed apply_edit":
             return Call(partial(_failed_edit, _purepatch(), source, sample), lambda line: line)
         case "failed apply_files":
@@ -115,9 +129,16 @@ def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
             call = _on_disk(sample, partial(_spawn, argv, patch.encode()))
             return Call(call.run, lambda output: {path: output.decode()}, call.reset)
         case "import":
-            _purepatch()
-            run = partial(_spawn, [sys.executable, "-I", "-c", _IMPORT])
-            return Call(run, lambda _: None, times_itself=True)
+            return Call(partial(_spawn, _python(_IMPORT)), lambda _: None, times_itself=True)
+        case "first call":
+            run = partial(_spawn, _python(_FIRST_CALL), marshal.dumps((patch, source)))
+            return Call(run, lambda text: {path: text}, times_itself=True)
+        case "purepatch":
+            return _on_disk(
+                sample, partial(_spawn, _python(_COMMAND.format(*argv)), patch.encode())
+            )
+        case "purepatch --batch":
+            return _batch(sample, _python(_COMMAND.format(*argv)))
         case "empty interpreter":
             return Call(partial(_spawn, [sys.executable, "-I", "-c", ""]), lambda _: None)
         case "count":
@@ -131,10 +152,45 @@ def prepare(name: str, sample: SimpleNamespace, argv: list[str]) -> Call:
 
 def _purepatch() -> Any:
     library = import_module("purepatch")
-    home = sys.argv[1] if len(sys.argv) > 1 else sys.prefix
-    if not Path(str(library.__file__)).is_relative_to(home):
-        raise ImportError(f"{library.__file__} is not the purepatch of {home}")
+    if not Path(str(library.__file__)).is_relative_to(sys.argv[1]):
+        raise ImportError(f"{library.__file__} is not the purepatch of {sys.argv[1]}")
     return library
+
+
+def _python(program: str) -> list[str]:
+    """The command that runs `program` in a new process, where it finds the same purepatch."""
+    return [sys.executable, "-I", "-c", f"import sys; sys.path[:0] = {sys.argv[1:]}\n{program}"]
+
+
+def _in_a_dict(library: Any, sample: SimpleNamespace) -> dict[str, str]:
+    files = dict(sample.files)
+    library.apply_files(sample.patch, files)
+    return files
+
+
+def _batch(sample: SimpleNamespace, command: list[str]) -> Call:
+    """The sample's predictions, repeated, against a repository of its files. One core is used."""
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+    tree = _on_disk(sample, lambda: None)
+    tree.reset()
+    for argv in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message=base"]):
+        _spawn([*git, *argv])
+    commit = _spawn([*git, "rev-parse", "HEAD"]).decode().strip()
+    rows = [{"base_commit": commit, **json.loads(line)} for line in sample.patch.splitlines()]
+    Path("predictions.jsonl").write_text(
+        "".join(json.dumps(r) + "\n" for r in rows) * sample.repeat
+    )
+
+    def outcome(output: bytes) -> object:
+        """The files that git makes of the diffs, if each was printed every time."""
+        diffs = [row["model_patch"] for row in map(json.loads, output.splitlines())]
+        if diffs != diffs[: len(rows)] * sample.repeat:
+            return None
+        _spawn([*git, "apply", "--whitespace=nowarn"], "".join(diffs[: len(rows)]).encode())
+        return tree.outcome(None)
+
+    argv = [*command, "--batch", "predictions.jsonl", "-d", ".", "--jobs", "1"]
+    return Call(partial(_spawn, argv), outcome, tree.reset)
 
 
 def _failed_edit(library: Any, source: str, sample: SimpleNamespace) -> object:
@@ -160,7 +216,7 @@ def _failed_hunks(report: Any) -> int:
 def _on_disk(sample: SimpleNamespace, run: Callable[[], object]) -> Call:
     def reset() -> None:
         for path, text in sample.files.items():
-            Path(path).parent.mkdir(exist_ok=True)
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).unlink(missing_ok=True)
             Path(path).write_bytes(text.encode())
 
@@ -253,7 +309,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         case "peak":
             value = fmean(call.peak_bytes() for call in calls)
         case "time":
-            value = fmean(median(c.seconds() for _ in range(request["repeats"])) for c in calls)
+            value = fmean(median(c.timed()[0] for _ in range(request["repeats"])) for c in calls)
     return {"status": "applied", "value": value}
 
 

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from random import Random
+
+from conformance import corpus
 
 from . import edits as e
 from .edits import FORMATS, PATH, Edit
@@ -22,11 +27,12 @@ class Sample:
     failed_hunks: int = 0
     closest_line: int = 0
     format: str = "unified"
+    repeat: int = 1  # how many times the lines of `patch` are sent, where they are predictions
 
     @property
     def size(self) -> int:
-        texts = [*self.files.values(), self.patch or self.search + self.replacement]
-        return sum(len(text.encode()) for text in texts)
+        sent = self.patch or self.search + self.replacement
+        return len("".join(self.files.values()).encode()) + len(sent.encode()) * self.repeat
 
 
 def exact(seed: int, lines: int, edits: int, format: str = "unified") -> Sample:
@@ -43,6 +49,30 @@ def same_edits(seed: int, lines: int, edits: int, format: str) -> Sample:
     chosen = e.choose(rng, text, edits, e.has_one_place(text))
     first = _block(text, chosen[0])
     return replace(_patch(text, chosen, format), search=first.search, replacement=first.replacement)
+
+
+def in_a_reply(seed: int, lines: int, edits: int) -> Sample:
+    """The diff of `exact`, in a fence between two sentences."""
+    sample = exact(seed, lines, edits)
+    return replace(sample, patch=_reply(sample.patch))
+
+
+def clean_case(number: int) -> Sample:
+    """From the corpus's `clean` family, one of the diffs that change one text file."""
+    return _clean_cases()[number]
+
+
+def predictions(rows: int) -> Sample:
+    """A hundred predictions, each for a file of its own, repeated. Every other one is a reply."""
+    rng, sample, lines = Random(0), Sample({}, repeat=rows // 100), []
+    for number in range(100):
+        path = f"package{number // 10}/module{number}.py"
+        text = e.excerpt(rng, rng.randint(100, 700))
+        chosen = e.choose(rng, text, rng.randint(1, 3), e.has_one_place(text))
+        sample.files[path], sample.after[path] = "".join(text), e.edited(text, chosen)
+        diff = e.unified(text, chosen, path)
+        lines.append(json.dumps({"model_patch": _reply(diff) if number % 2 else diff}))
+    return replace(sample, patch="\n".join(lines))
 
 
 def drifted(seed: int, lines: int, edits: int, by: int) -> Sample:
@@ -120,6 +150,37 @@ def repetitive(blocks: int, newline: str = "\n", dedent: bool = False) -> Sample
     return Sample({PATH: before}, patch, after={PATH: after}, format="search-replace")
 
 
+def tags_in_prose(blocks: int) -> Sample:
+    """Between the blocks are sentences with markup in them."""
+    before, after = ([f"limit_{n} = {value}\n" for n in range(blocks)] for value in (10, 20))
+    patch = "".join(
+        f"Next, <b>limit_{n}</b> is doubled.\n\n{_search_replace(before[n], after[n])}\n"
+        for n in range(blocks)
+    )
+    return Sample({PATH: "".join(before)}, patch, after={PATH: "".join(after)})
+
+
+def minified(matches: int) -> Sample:
+    """A call that breaks one long line after each rule. The new breaks take the file's CRLF."""
+    rules = [f".column-{n}{{width:{n}px}}" for n in range(matches)]
+    call = {"path": "site.css", "old_string": "px}", "new_string": "px}\n", "replace_all": True}
+    before, after = "".join(rules) + "\r\n", "\r\n".join(rules) + "\r\n\r\n"
+    return Sample({"site.css": before}, json.dumps(call), after={"site.css": after})
+
+
+def inside_lines(edits: int, format: str) -> Sample:
+    """Edits that each quote part of one line, in a file with twenty lines for each."""
+    before = [f"    total_{n} = fetch({n}, retries={n % 7})\n" for n in range(20 * edits)]
+    after = [line if n % 20 else line.replace("fetch", "load") for n, line in enumerate(before)]
+    pairs = [(f"fetch({n},", f"load({n},") for n in range(0, 20 * edits, 20)]
+    if format == "search-replace":
+        patch = "".join(_search_replace(old + "\n", new + "\n") for old, new in pairs)
+    else:
+        listed = [{"old_string": old, "new_string": new} for old, new in pairs]
+        patch = json.dumps({"path": PATH, "edits": listed})
+    return Sample({PATH: "".join(before)}, patch, after={PATH: "".join(after)})
+
+
 def many_matches(matches: int, replace_all: bool) -> Sample:
     """A table of zeros, in which a zero is to change. Without `replace_all` that is ambiguous."""
     text = ("0," * 39 + "0\n") * (matches // 40)
@@ -189,6 +250,34 @@ def ambiguous_block(seed: int, lines: int) -> Sample:
     """A block that matches at every line."""
     text = ["    value = None\n"] * lines
     return _refusal(text, e.choose(Random(seed), text, 1), "search-replace", 1)
+
+
+@cache
+def _clean_cases() -> list[Sample]:
+    samples = []
+    for case in corpus.load(None).cases:
+        if case.family == "clean" and case.after and not case.reverse:
+            changed = [
+                p for p in {*case.before, *case.after} if case.before.get(p) != case.after.get(p)
+            ]
+            if len(changed) == 1 and case.before.keys() == case.after.keys():
+                (path,) = changed
+                texts = case.before[path].data, case.patch, case.after[path].data
+                with suppress(UnicodeDecodeError):
+                    before, patch, after = map(bytes.decode, texts)
+                    samples.append(Sample({path: before}, patch, after={path: after}))
+    return samples
+
+
+def _reply(diff: str) -> str:
+    before = "I have changed `parse()` in `module.py`, so that it handles `{}` too:"
+    return (
+        f"{before}\n\n```diff\n{diff}```\n\nThe function now returns early, and the tests pass.\n"
+    )
+
+
+def _search_replace(old: str, new: str) -> str:
+    return f"{PATH}\n<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n"
 
 
 def _patch(text: list[str], edits: list[Edit], format: str = "unified") -> Sample:

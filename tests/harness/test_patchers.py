@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -193,3 +194,16 @@ def test_each_builtin_applies_and_refuses_in_all_that_it_takes(make_case, name, 
         if "reverse" in patcher.takes:
             case = make_case(before=b"a\nB\nc\n", after=b"a\nb\nc\n", reverse=True)
             assert attempt(case, patcher, 20).outcome == "right"
+
+
+def test_the_page_on_peers_has_each_ones_own_description():
+    table = "\n".join(f"| `{name}` | {entry.call} |" for name, entry in builtin.BUILTIN.items())
+    page = (Path(__file__).parents[2] / "docs/peers.md").read_text(encoding="utf-8")
+    assert f"|---|---|\n{table}\n\n" in page, f"the table should be:\n{table}"
+
+
+def test_gnu_patch_declines_an_applied_patch_except_in_the_gate(make_case):
+    patch = b"--- a/f.txt\n+++ b/f.txt\n@@ -1,3 +1,4 @@\n a\n b\n+new\n c\n"
+    case = make_case(before=b"a\nb\nnew\nc\n", after=None, patch=patch)
+    assert attempt(case, builtin.load("gnu-patch"), 20).outcome == "right"
+    assert attempt(case, builtin.load_for_gate("gnu-patch"), 20).outcome == "wrong"
