@@ -247,6 +247,8 @@ def failure(path: str, error: BaseException, aftermath: str = "") -> BaseExcepti
         return error
     if not isinstance(error, CommitError):
         refusal = CommitError(path, f"it could not be written: {cause(error)}")
+        if getattr(error, "errno", 0) == errno.EBUSY:
+            refusal.reason += "; a mount point cannot be moved or removed"
         if isinstance(error, PatchError):
             refusal = CommitError(path, error.reason, code=error.code)
         refusal.__cause__, error = error, refusal

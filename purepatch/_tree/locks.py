@@ -151,16 +151,29 @@ class Locks:
 
     def _is_short_of_descriptors(self) -> bool:
         """All the locks of a process may take half of the descriptors that would be free."""
+        if len(self._opened) < _FEW_DESCRIPTORS:  # counting them would cost more than the edit
+            return not _can_copy(_descriptors.get(self._opened[0]))
         if self._allowance is None:
             try:
-                limit, last = os.sysconf("SC_OPEN_MAX"), _descriptors.get(self._opened[-1], 0)
-                # A new descriptor has the lowest free number, which spares most calls the count.
-                if len(self._opened) < _FEW_DESCRIPTORS < limit - last:
-                    return False
-                self._allowance = (limit - len(os.listdir("/dev/fd")) + len(_descriptors)) // 2
+                others = len(os.listdir("/dev/fd")) - len(_descriptors)
+                self._allowance = (os.sysconf("SC_OPEN_MAX") - others) // 2
             except (AttributeError, ValueError, OSError):
                 self._allowance = 4 * _FEW_DESCRIPTORS
         return len(_descriptors) >= self._allowance
+
+
+def _can_copy(descriptor: int | None) -> bool:
+    """Whether there is room for two more descriptors: a lock's, and a file's."""
+    copies: list[int] = []
+    try:
+        while descriptor is not None and len(copies) < 2:
+            copies.append(os.dup(descriptor))
+    except OSError:
+        return False
+    finally:
+        for copy in copies:
+            os.close(copy)
+    return True
 
 
 def reach() -> str:
