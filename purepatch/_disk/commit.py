@@ -45,11 +45,9 @@ _NOT_UNDONE = (
 
 
 class Commit:
-    """`mounted` has the files that are known to be mount points."""
+    """`mounted` is a file that is known to be a mount point."""
 
-    def __init__(
-        self, tree: Tree, changes: dict[str, Node], is_locked: bool, mounted: list[Node]
-    ) -> None:
+    def __init__(self, tree: Tree, changes: dict[str, Node], mounted: Node | None) -> None:
         self._tree = tree
         self._changes = changes
         self._mounted = mounted
@@ -62,7 +60,7 @@ class Commit:
         self._ending = Ending(tree.top.full, journal, self._durable)
         self._ending.kept_directory = tree.kept_directory
         self._name = self._ending.full(journal.folder + JOURNAL)
-        if not is_locked or os.path.lexists(self._name):
+        if not tree.top.is_locked or os.path.lexists(self._name):
             self._name += f"-{journal.token}"
 
     def run(self) -> None:
@@ -140,7 +138,7 @@ class Commit:
             if error.errno != errno.EXDEV:
                 raise
             step.way = IN_PLACE
-        if node in self._mounted:
+        if node is self._mounted:
             step.way = IN_PLACE
         if stage(backup, node.old, node.full, self._durable) or step.way == IN_PLACE:
             step.backup_stamp = stamp(os.lstat(backup))
@@ -159,7 +157,7 @@ class Commit:
         full = self._ending.full
         for step in self._journal.steps:
             self._path, target, node = step.path, full(step.path), self._tree.nodes[step.path]
-            if (folder := node.parent) and folder.status and folder.old and folder.old.is_directory:
+            if (folder := node.parent) and folder.is_locked and folder.status:
                 self._tree.locks.lock(folder.full, folder.status)  # if it had to be let go
             if step.action == MKDIR:
                 if not (status := status_of(target)):

@@ -69,9 +69,6 @@ class DiskTree(Tree):
         super().__init__(options)
         self.top.full = root = absolute_root(root)
         self._prefix = root if root[-1] == os.sep else root + os.sep
-        self._entered: dict[Node, bool] = {}  # directories, and whether they are locked
-        self._swept: set[Node] = set()
-        self._is_writable: dict[Node, bool] = {}
         self._by_identity: dict[tuple[str, int, int], Node] = {}
 
     def lock_root(self) -> None:
@@ -101,7 +98,7 @@ class DiskTree(Tree):
         except PatchError as error:
             self.lock_error = error
             raise
-        self._entered[folder] = is_locked
+        folder.is_locked = is_locked
 
     def hold(self, path: str) -> Node | None:
         """Locks a directory, and those on the way to it. None if it is not there yet."""
@@ -113,15 +110,13 @@ class DiskTree(Tree):
                 return None
         if self.lock_error:
             raise self.lock_error
-        if node not in self._entered:
+        if node.is_locked is None:
             self._enter(node)
         return node
 
     def sweep(self, folder: Node) -> None:
         """A commit of one file has no journal, so only a listing finds what a kill left."""
-        is_small = folder.status is not None and folder.status.st_size <= _LISTED_SIZE
-        if is_small and self._entered.get(folder) and folder not in self._swept:
-            self._swept.add(folder)
+        if folder.is_locked and folder.status and folder.status.st_size <= _LISTED_SIZE:
             try:
                 names = leftovers(folder.full)
             except OSError:
@@ -137,7 +132,7 @@ class DiskTree(Tree):
 
     def read(self, node: Node) -> Entry | None:
         assert node.parent
-        if node.parent not in self._entered:
+        if node.parent.is_locked is None:
             self._enter(node.parent)
         node.full = self._prefix + as_on_disk(node.path)
         entry, node.status = read(node.full)
@@ -187,49 +182,53 @@ class DiskTree(Tree):
         return None
 
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
-        if directory not in self._is_writable:
-            self._is_writable[directory] = os.access(directory.full, os.W_OK | os.X_OK)
-        if old and old.owner and self._is_writable[directory]:
-            try:
-                status = directory.status = directory.status or os.stat(directory.full)
-            except OSError:
-                return False
-            return not status.st_mode & stat.S_ISVTX or user() in (0, old.owner[0], status.st_uid)
-        return self._is_writable[directory]
+        if directory.is_writable is None:
+            directory.is_writable = os.access(directory.full, os.W_OK | os.X_OK)
+        if not (old and old.owner and directory.is_writable):
+            return directory.is_writable
+        try:
+            status = directory.status = directory.status or os.stat(directory.full)
+        except OSError:
+            return False
+        return not status.st_mode & stat.S_ISVTX or user() in (0, old.owner[0], status.st_uid)
 
     def commit(self, changes: dict[str, Node]) -> None:
-        nodes = list(changes.values())
-        for folder in {node.parent for node in nodes}:
-            self.sweep(folder or self.top)
-        node = nodes[0]
-        is_one_rename = len(nodes) == 1 and node.parent in self._entered
-        is_one_rename = is_one_rename and not (node.old and node.old.is_directory)
-        if not (is_one_rename and node.new and self._replaces(node, node.new)):
-            from .commit import Commit
+        node, *others = changes.values()
+        mounted = None
+        if not others and node.new and node.full and not (node.old and node.old.is_directory):
+            self.sweep(node.parent or self.top)
+            if self._replaces(node, node.new):
+                return
+            mounted = node
+        from .commit import Commit
 
-            mounted = nodes if is_one_rename and node.new else []
-            Commit(self, changes, self._entered[self.top], mounted).run()
+        for folder in {each.parent for each in changes.values()}:
+            self.sweep(folder or self.top)
+        Commit(self, changes, mounted).run()
 
     def _replaces(self, node: Node, new: Entry) -> bool:
         """A rename is all or nothing by itself, so needs no journal. False for a mount point."""
-        target, durable = node.full, self.options.durable
-        folder = target[: len(target) - len(as_on_disk(node.path.rpartition("/")[2]))]
-        stem = f"{folder}{OURS}{new_token()}-{as_on_disk(short_name(node.path))}"
+        assert node.parent
+        target, folder, durable = node.full, node.parent.full, self.options.durable
+        stem = f"{folder}/{OURS}{new_token()}-{as_on_disk(short_name(node.path))}"
         staged, backup = stem + ".tmp", stem + ".old.tmp"
         litter, aftermath = [staged, backup], ""
         try:
             stage(staged, new, target, durable)
-            is_linked = node.old is not None and link(target, backup, node.old)
             self.refuse_if_changed()
+            is_linked = node.old is not None and link(target, backup, node.old)
             replace(staged, target, self.refuse_if_changed)
-            # A save that came after that last look went into the old file, which is then put back.
+            # A save that came after that last look is in the old file, which is then put back.
             if is_linked and not _is_surely_as_read(backup, node):
-                litter, aftermath = [], f"another program's change to it is in {backup}"
+                litter, aftermath = [], f"its old content, which may be newer, is in {backup}"
                 replace(backup, target)
                 aftermath = ""
                 raise changed_meanwhile(node.path)
             if is_linked:
-                settles(lambda: discard(backup))
+                try:
+                    os.unlink(backup)
+                except OSError:
+                    settles(lambda: discard(backup))
             if durable:
                 aftermath = "it has its new content, which may not survive a loss of power"
                 sync_directories([folder])

@@ -125,7 +125,8 @@ class Plan:
             if path and (why := part.chosen(options, file, name, path)[0]):
                 self._leave_out(file, source, path, why)
             else:
-                self._result_for(path, file, source, target).fail(_unsupported(file) or error)
+                cause = _unsupported(file) if file.unsupported else error
+                self._result_for(path, file, source, target).fail(cause)
             return
         path, why = (old if file.move == "uncopy" else new).path, ""
         if options.exclusions or options.select:
@@ -174,7 +175,7 @@ class Plan:
         self, file: FilePatch, old: Node, new: Node, result: FileResult, left_out: Collection[int]
     ) -> None:
         if file.unsupported:
-            raise _unsupported(file)  # type: ignore[misc]
+            raise _unsupported(file)
         if file.creates or (old.new is None and starts_from_nothing(file)):
             self._create(file, new, result, left_out)
             return
@@ -292,8 +293,8 @@ def refuse_to_replace(entry: Entry | None, overwrite: bool, reason: str = _EXIST
         raise PatchError(reason, code="file-exists")
 
 
-def _unsupported(file: FilePatch) -> PatchError | None:
-    return PatchError(file.unsupported, code=file.code) if file.unsupported else None
+def _unsupported(file: FilePatch) -> PatchError:
+    return PatchError(file.unsupported, code=file.code)
 
 
 def _vacates(file: FilePatch) -> bool:

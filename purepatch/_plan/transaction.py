@@ -105,9 +105,11 @@ class Transaction:
         """Works out the entries of a patch. What fails is in the report of `commit`."""
         options = self.options
         files = for_tree(list(entries), self)
-        self.warnings += (warning for file in files for warning in file.warnings)
+        for file in files:
+            self.warnings += file.warnings
         steps = batches(files, options.reverse, options.mode)
-        self._plan.add(steps, Namer(self._tree, list(chain(*steps)), options.strip))
+        turned = list(chain(*steps)) if options.reverse else files
+        self._plan.add(steps, Namer(self._tree, turned, options.strip))
 
     def save(self, path: str, spliced: Spliced) -> None:
         """Adds a change that the caller made to the file's `text`."""

@@ -57,6 +57,9 @@ class Node:
     status: os.stat_result | None = None
     # On a file system that ignores case, a second spelling reads as nothing and has the first here.
     first_spelling: Node | None = None
+    # Of a directory, each None until it is first needed.
+    is_locked: bool | None = None  # against other processes too
+    is_writable: bool | None = None
 
     def __init__(self, path: str, parent: Node | None) -> None:
         self.path = path

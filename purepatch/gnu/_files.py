@@ -21,6 +21,7 @@ class Files:
     def __init__(self, root: str, options: Options) -> None:
         self._options = options
         self._tree = DiskTree(os.path.realpath(root), options)
+        self._swept: set[str] = set()
         self.warnings = self._tree.warnings  # of an interrupted change, for the caller to print
 
     def __enter__(self) -> Files:
@@ -45,7 +46,8 @@ class Files:
         """Call this before looking at a file by other means."""
         folder = os.path.dirname(real)
         if (path := self._tree.inside(as_in_a_patch(folder))) is not None:
-            if node := self._tree.hold(path):
+            if (node := self._tree.hold(path)) and path not in self._swept:
+                self._swept.add(path)
                 self._tree.sweep(node)
         elif not self._options.dry_run:
             with suppress(OSError):  # it is missing, and reading says so

@@ -44,7 +44,9 @@ def files_of(root):
 
 
 def kill_after(renames, root, patch=PATCH):
-    assert is_killed(partial(purepatch.apply_files, patch, root), renames - 1, {"replace"}, after=True)
+    assert is_killed(
+        partial(purepatch.apply_files, patch, root), renames - 1, {"replace"}, after=True
+    )
     return root
 
 
@@ -211,7 +213,9 @@ class History:
         files = files_of(self.root)
         assert set(self.written.values()) <= set(files.values())
         assert not [path for path in files if JOURNAL in path]
-        self.written = {name: text for name, text in self.written.items() if files.get(name) == text}
+        self.written = {
+            name: text for name, text in self.written.items() if files.get(name) == text
+        }
 
     def finds_all_in_place(self):
         assert self.written.items() <= files_of(self.root).items()
