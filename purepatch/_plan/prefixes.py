@@ -62,11 +62,12 @@ class Namer:
         return name, name, is_guessed
 
     def _meant(self, file: FilePatch, name: str, is_last: bool) -> str:
-        if not is_odd(name):
-            return name
-        if file.creates or (file.move and is_last) or starts_from_nothing(file):
+        """A move's source is always looked up first: its target may be another spelling of it."""
+        if not (file.creates or (file.move and is_last) or starts_from_nothing(file)):
+            return of_existing(name, lambda each: self._exists(_placed(file, each)))
+        if is_odd(name):
             return of_new(name, lambda each: self._exists(_placed(file, each), True))
-        return of_existing(name, lambda each: self._exists(_placed(file, each)))
+        return name
 
     def _depot_level(self, name: str) -> int:
         """The depot's own name goes, and then as many folders as the tree lacks."""

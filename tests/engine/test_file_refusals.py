@@ -1,4 +1,4 @@
-"""The code of each refusal that a tree gives, the repair of a path, and roots that are read-only."""
+"""The code of each refusal that a tree gives, the repair of a path, and read-only roots."""
 
 import os
 from types import MappingProxyType
@@ -63,5 +63,5 @@ def test_a_read_only_mapping_serves_a_dry_run_alone():
     diff = purepatch.apply_files(block("f") + block("g", ""), root, dry_run=True).diff
     assert purepatch.apply_files(diff, after := dict(root)).ok
     assert after == {"f": b"new\n", "g": b"new\n"}
-    with pytest.raises(purepatch.PatchError, match="read-only.*dry_run=True"):
+    with pytest.raises(purepatch.PatchError, match=r"read-only.*dry_run=True"):
         purepatch.apply_files(block("f"), root)
