@@ -46,7 +46,7 @@ def not_permitted(*_, **__):
         (edit("f"), "f"),
         (edit("f") + create("g"), "f"),
         (rename("f", "g"), "g"),
-        (block("f", ""), "f"),
+        (create("f"), "f"),
     ],
     ids=["alone", "among-others", "rename", "overwrite"],
 )
