@@ -104,7 +104,7 @@ def test_a_directory_that_became_a_link_since_the_plan_is_not_followed(disk, tmp
         (edit("f"), "f"),
         (block("f"), "f"),
         (rename("f", "g"), "g"),
-        (create("f"), "f"),
+        (envelope("*** Add File: f\n+new\n"), "f"),
         (envelope("*** Delete File: f\n*** Add File: f\n+new\n"), "f"),
     ],
     ids=["diff", "block", "rename", "overwrite", "made-again"],
