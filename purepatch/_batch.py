@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager, nullcontext
 from itertools import chain, islice
 from typing import Any
 
-from ._apply import applied
+from ._apply_files import applied
 from ._errors import PatchError
 from ._options import Options
 from ._report import ApplyReport

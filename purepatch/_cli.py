@@ -9,7 +9,8 @@ from contextlib import nullcontext, suppress
 from functools import partial
 
 from . import __version__, _signals
-from ._apply import base_in, files_of, recover
+from ._apply import files_of
+from ._apply_files import base_in, recover
 from ._errors import ParseError, PatchError
 from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from ._model import FilePatch

@@ -43,8 +43,8 @@ class Options:
             raise TypeError(f"there is no option {min(settings.keys() - _NAMES)!r}")
         self.__dict__ = settings
         check_options(self.mode, self.max_fuzz)
-        if "refuse" in settings:
-            self.refuse = _repair_words(settings["refuse"])
+        if self.refuse:
+            self.refuse = _repair_words(self.refuse)
         if self.strip is not None and self.strip < 0:
             raise PatchError(f"strip must be 0 or more, not {self.strip}")
         if isinstance(self.partial, str) and self.partial != "hunks":
@@ -63,8 +63,6 @@ class Options:
 
 
 def _repair_words(words: object) -> frozenset[str]:
-    if not words:
-        return frozenset()
     from ._vocabulary import REPAIRS
 
     if isinstance(words, str) or not isinstance(words, Iterable):

@@ -29,7 +29,7 @@ class Revision(Mapping[str, bytes]):
     """
 
     def __init__(self, repo: str | os.PathLike[str], rev: str = "HEAD") -> None:
-        self._open(_Repository(os.path.abspath(repo)), rev)
+        self._open(_Repository(os.path.realpath(repo)), rev)
 
     def at(self, rev: str) -> Revision:
         """Another commit of the same repository. It shares this one's git process."""
