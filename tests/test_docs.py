@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import word_tables
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(?ms)^(`{3,})(\w*)\n(.*?)^\1$")
@@ -63,3 +65,8 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{path}#{anchor}")
     assert not broken
+
+
+def test_the_tables_of_words_are_the_engines():
+    page = word_tables.PAGE.read_text(encoding="utf-8")
+    assert page == word_tables.with_tables(page), "run `python -m tests.word_tables`"

@@ -142,7 +142,7 @@ def test_json_has_no_raw_control_characters(run):
 
 @pytest.mark.parametrize("quiet", [[], ["-s"]])
 def test_in_a_pipe_the_diff_is_a_patch_that_undoes_the_edit(run, root, quiet):
-    diff = run("--diff", *quiet, patch=block("f", new=f"{ESCAPE}\udcff\n")).out
+    diff = run("--diff", *quiet, patch=edit("f", new=f"{ESCAPE}\udcff\n")).out
     assert run("-R", "-F0", patch=diff).status == 0
     assert snapshot(root) == {"f": b"old\n"}
 
