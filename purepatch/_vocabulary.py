@@ -54,6 +54,7 @@ CODES = {
     "bad-path": "The path is missing, is inside `.git`, or cannot be a file's name",
     "encoding": "The file is not in the encoding given, or cannot hold the new text",
     "changed": "Another program changed the file during the edit",
+    "stale": "The file has changed since a handler showed it, and the call relies on that view",
     "busy": "Another writer held the tree until the wait ran out",
     "cancelled": "The caller gave the edit up before it was written",
     "io-error": "The system could not read or write a file",

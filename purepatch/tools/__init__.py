@@ -1,8 +1,8 @@
-"""Handlers for the editing tools that models are trained on. None imports a vendor's SDK."""
+"""Handlers for the tools with which a model edits files. None imports a vendor's SDK."""
 
+from .._look.syntax import check_syntax
+from ._editors import EditTool, TextEditor
 from ._patch_editor import PatchEditor
 from ._result import ToolResult
-from ._syntax import check_syntax
-from ._text_editor import TextEditor
 
-__all__ = ["PatchEditor", "TextEditor", "ToolResult", "check_syntax"]
+__all__ = ["EditTool", "PatchEditor", "TextEditor", "ToolResult", "check_syntax"]

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from .._errors import PatchError
-from .._plan import Turn
-from .._text import BOM, line_end, line_start, printable, without_ending
+from .. import PatchError
+from .._plan import Transaction
+from .._text import BOM, line_start, printable, without_ending
+from ._lines import changed_span, line_count, offset_after
 
+NO_LIMIT = 2**62
 _LINE_WIDTH, _NARROWEST = 2000, 80
 _LINES_AROUND_AN_EDIT = 4
 _ROOM_FOR_NOTICES = 300
@@ -25,33 +27,30 @@ def cut(text: str, limit: int) -> str:
     return shown if len(shown) <= limit else shown[: limit - len(notice)] + notice
 
 
-def line_count(text: str) -> int:
-    return text.count("\n") + (text[-1:] != "\n" and text not in ("", BOM))
+def as_viewed(path: str, text: str) -> str:
+    """A notebook is shown as its cells, each under a heading. Any other text is itself."""
+    if not path.endswith(".ipynb"):
+        return text
+    from .._notebook import as_text, cells
+
+    return as_text(cells(text) or []) or text
 
 
-def offset_after(text: str, lines: int) -> int:
-    """Where the text goes on after that many lines. A BOM belongs to no line."""
-    if lines == 0:
-        return len(BOM) * text.startswith(BOM)
-    parts = text.split("\n", lines)
-    return len(text) - (len(parts[-1]) if len(parts) > lines else 0)
-
-
-def numbered(text: str, first: int, last: int, limit: int) -> str:
-    """The lines from `first` to `last`, counted from 1."""
+def numbered(text: str, first: int, last: int, limit: int) -> tuple[str, int]:
+    """The lines from `first` to `last`, counted from 1, and the last that there was room for."""
     return _rows(text, offset_after(text, first - 1), first, last, limit, 0)
 
 
-def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> str:
+def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> tuple[str, int]:
     """The line `first` is at the offset `start`. A long line is shown around `focus`."""
     room = max(limit - _ROOM_FOR_NOTICES, _NARROWEST)
-    width = room if first == last else min(_LINE_WIDTH, room)
+    width = room if first == last or limit > NO_LIMIT // 2 else min(_LINE_WIDTH, room)
     rows: list[str] = []
     notices = []
     for number in range(first, last + 1):
         if start == len(text):
             break
-        end = line_end(text, start)
+        end = text.find("\n", start) + 1 or len(text)
         line = without_ending(text[start:end])
         has_escapes = False
         if len(line) > width or not line.isprintable():
@@ -66,7 +65,7 @@ def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) 
             notices = [ESCAPES]
         rows.append(row)
         start = end
-    return "\n".join(rows + notices)
+    return "\n".join(rows + notices), first + len(rows) - 1
 
 
 def _fitted(line: str, width: int, focus: int) -> tuple[str, bool]:
@@ -80,23 +79,24 @@ def _fitted(line: str, width: int, focus: int) -> tuple[str, bool]:
     return fitted, shown != part
 
 
-def excerpt(text: str, start: int, end: int, limit: int) -> str:
-    """The lines that hold the characters from `start` to `end`, and their neighbours."""
+def excerpt(before: str, text: str, most: int, limit: int) -> str:
+    """The first lines of `text` that differ from `before`, `most` at most, and their neighbours."""
     if text in ("", BOM):
         return "The file is empty."
+    start, end = changed_span(before, text)
     start = min(start, len(text) - 1)
     first = text.count("\n", 0, start) + 1
-    last = first + text.count("\n", start, max(end - 1, start)) + _LINES_AROUND_AN_EDIT
+    last = first + min(text.count("\n", start, max(end - 1, start)), most) + _LINES_AROUND_AN_EDIT
     at = own = line_start(text, start)
     above = min(first - 1, _LINES_AROUND_AN_EDIT)
     for _ in range(above):
         at = line_start(text, at - 1)
     if own - at > limit // 2:  # the neighbours would crowd the edit out
         at, above = own, 0
-    return _rows(text, at or offset_after(text, 0), first - above, last, limit, start)
+    return _rows(text, at or offset_after(text, 0), first - above, last, limit, start)[0]
 
 
-def listing(tree: Turn, directory: str, limit: int, spelled: Callable[[str], str]) -> str:
+def listing(tree: Transaction, directory: str, limit: int, spelled: Callable[[str], str]) -> str:
     """Two levels of a directory, without hidden names. The first level has the room first."""
     paths = []
     room = limit - _ROOM_FOR_NOTICES
@@ -110,7 +110,7 @@ def listing(tree: Turn, directory: str, limit: int, spelled: Callable[[str], str
     return "\n".join(sorted(paths) + notices) or "The directory is empty, but for hidden files."
 
 
-def _two_levels(tree: Turn, directory: str) -> Iterator[str]:
+def _two_levels(tree: Transaction, directory: str) -> Iterator[str]:
     top = _visible(directory and directory + "/", tree.children(directory))
     yield from top
     for path in top:

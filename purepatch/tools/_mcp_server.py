@@ -1,4 +1,8 @@
-"""The `purepatch-mcp` command: the tools on the official MCP SDK, over standard streams."""
+"""The `purepatch-mcp` command: the tools on the official MCP SDK, over standard streams.
+
+The main thread makes the edits, one at a time, since only it can be interrupted by a signal. The
+protocol runs in another, so that it answers pings and takes cancellations while an edit waits.
+"""
 
 from __future__ import annotations
 
@@ -6,29 +10,43 @@ import argparse
 import asyncio
 import os
 import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
+from threading import Event, Thread
+from typing import TypeVar
 
-from .. import __version__, _signals
-from .._errors import PatchError
-from .._plan import Options
+from .. import PatchError, __version__, _signals
 from .._text import clipped, printable
-from . import _mcp_tools
-from ._syntax import check_syntax
-from ._workspace import Workspace
+from . import check_syntax
+from ._mcp_tools import DEFINITIONS, Tools, structured
+from ._result import ToolResult
 
-STOPPED, USAGE, INTERRUPTED = 0, 2, 130
+STOPPED, USAGE = 0, 2
+
+T = TypeVar("T")
+
+# Each call with the place for its answer, and None when the client has gone.
+Calls = SimpleQueue[tuple[Callable[[], ToolResult], Future[ToolResult]] | None]
 
 
 def main(argv: list[str] | None = None) -> int:
     options = _parser().parse_args(argv)
-    check = check_syntax if options.check_syntax else None
     try:
-        settings = Options(check=check, overwrite=options.overwrite, encoding=options.encoding)
-        asyncio.run(_serve(Workspace(options.root, settings)))
+        tools = Tools(
+            options.root,
+            check=check_syntax if options.check_syntax else None,
+            overwrite=options.overwrite,
+            encoding=options.encoding,
+            refuse=options.refuse,
+        )
+        _run(tools, os.path.realpath(options.root))
     except PatchError as error:
         print(f"purepatch-mcp: {error}", file=sys.stderr)
         return USAGE
-    except KeyboardInterrupt:
-        return INTERRUPTED
+    except KeyboardInterrupt as stop:
+        os._exit(_signals.status(stop))  # a clean exit would wait for a line of input
     return STOPPED
 
 
@@ -40,14 +58,40 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("root", metavar="ROOT", help="the directory to edit; nothing outside it is touched")
-    add("--check-syntax", action="store_true", help="refuse edits that break Python or JSON files")
+    add("--check-syntax", action="store_true", help="refuse edits that break Python, JSON or TOML")
+    add(
+        "--refuse",
+        action="append",
+        default=[],
+        metavar="REPAIR",
+        help="refuse edits that need this repair, such as indentation; may be repeated",
+    )
     add("--overwrite", action="store_true", help="let a new file replace one with content")
     add("--encoding", default="utf-8", help="of the files to edit")
     add("--version", action="version", version=f"purepatch-mcp {__version__}")
     return parser
 
 
-async def _serve(workspace: Workspace) -> None:
+def _run(tools: Tools, root: str) -> None:
+    calls, served = Calls(), Future[None]()
+    served.add_done_callback(lambda _: calls.put(None))
+    protocol = partial(asyncio.run, _serve(tools, root, calls))
+    Thread(target=_settle, args=(protocol, served), daemon=True).start()
+    while call := calls.get():
+        with _signals.as_interrupts():  # between calls there is nothing to clean up
+            _settle(*call)
+    served.result()
+
+
+def _settle(work: Callable[[], T], outcome: Future[T]) -> None:
+    if outcome.set_running_or_notify_cancel():
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+
+async def _serve(tools: Tools, root: str, calls: Calls) -> None:
     try:
         from mcp import MCPError, stdio_server, types
         from mcp.server import Server
@@ -57,32 +101,34 @@ async def _serve(workspace: Workspace) -> None:
         ) from None
 
     hints = types.ToolAnnotations(destructive_hint=True, open_world_hint=False)
-    tools = [types.Tool(**definition, annotations=hints) for definition in _mcp_tools.DEFINITIONS]
+    offered = [types.Tool(**definition, annotations=hints) for definition in DEFINITIONS]
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=offered)
 
     async def call_tool(
         context: object, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if params.name not in (names := [tool.name for tool in tools]):
+        if params.name not in (names := [tool.name for tool in offered]):
             why = f"unknown tool {clipped(params.name)!r}; the tools are {', '.join(names)}"
             raise MCPError(types.INVALID_PARAMS, why)
-        # Nothing is awaited here, so a call is never overtaken, nor cancelled half way.
+        given_up, answer = Event(), Future[ToolResult]()
+        work = partial(tools.run, params.name, params.arguments or {}, given_up.is_set)
+        calls.put((work, answer))
         try:
-            with _signals.as_interrupts():  # between calls there is nothing to clean up
-                result = _mcp_tools.answer(workspace, params.name, params.arguments or {})
-        except _signals.Stopped as stop:
-            os._exit(_signals.status(stop))  # a clean exit would wait for a line of input
-        content = types.TextContent(type="text", text=result.text)
-        return types.CallToolResult(content=[content], is_error=result.is_error)
+            result = await asyncio.wrap_future(answer)
+        finally:
+            given_up.set()
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=result.text)],
+            structured_content=structured(result),
+            is_error=result.is_error,
+        )
 
     server = Server(
         "purepatch",
         version=__version__,
-        instructions=printable(
-            f"These tools edit files under {workspace.root}. Paths start there."
-        ),
+        instructions=printable(f"These tools edit files under {root}. Paths start there."),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -2,37 +2,28 @@
 
 from __future__ import annotations
 
-from posixpath import basename
+import json
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from .._errors import PatchError
-from .._hunk import Place
-from .._read import for_text, read
-from .._replace import replaced
-from .._report import occurrences
-from .._splice import Spliced
-from .._text import clipped
-from ._arguments import REPLACE_ALL, Arguments, field_of
+from .. import PatchError
+from .._read.arguments import Call
+from .._read.calls import entries_of
+from . import _commands
+from ._arguments import call_of, record, required, typed
 from ._display import fenced
+from ._handler import MAX_CHARACTERS, Handler
+from ._job import Job
 from ._result import ToolResult
-from ._workspace import CHANGED_SINCE, MAX_CHARACTERS, Call, Workspace, naming
 
-_EXPLAINED_EDITS = 4
-
-
-def _object(required: list[str], **properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": required}
-
-
-def _string(description: str) -> dict[str, Any]:
-    return {"type": "string", "description": description}
-
-
-def _flag(description: str) -> dict[str, Any]:
-    return {"type": "boolean", "default": False, "description": description}
-
-
-_DRY_RUN = _flag("Show the diff, but write nothing")
+_DRY_RUN = typed("boolean", "Show the diff, but write nothing", default=False)
+_OUTPUT = record(
+    ["ok", "code", "message", "report"],
+    ok=typed("boolean", "Whether the edit was made or, in a dry run, would be"),
+    code={"type": ["string", "null"], "description": "Why it was refused"},
+    message=typed("string", "The answer in words"),
+    report={"type": ["object", "null"], "description": "What became of each file and hunk"},
+)
 
 DEFINITIONS: list[dict[str, Any]] = [
     {
@@ -42,12 +33,13 @@ DEFINITIONS: list[dict[str, Any]] = [
             "blocks each under its file's path, or a '*** Begin Patch' envelope. Either every "
             "file is changed or none is. Returns the diff, or what to send instead."
         ),
-        "inputSchema": _object(
+        "inputSchema": record(
             ["patch"],
-            patch=_string("The patch. Its format is detected."),
-            path=_string("The file to edit, if the patch names none"),
+            patch=typed("string", "The patch. Its format is detected."),
+            path=typed("string", "The file to edit, if the patch names none"),
             dryRun=_DRY_RUN,
         ),
+        "outputSchema": _OUTPUT,
     },
     {
         "name": "edit_file",
@@ -56,100 +48,69 @@ DEFINITIONS: list[dict[str, Any]] = [
             "of the last, and either all are made or none is. Returns the diff, or what to send "
             "instead."
         ),
-        "inputSchema": _object(
+        "inputSchema": record(
             ["path", "edits"],
-            path=_string("The file to edit"),
+            path=typed("string", "The file to edit"),
             edits={
                 "type": "array",
-                "items": _object(
+                "items": record(
                     ["oldText", "newText"],
-                    oldText=_string("The text to replace, with enough around it to single it out"),
-                    newText=_string("The text to put there"),
-                    replace_all=_flag("Replace every occurrence of oldText"),
+                    oldText=typed(
+                        "string", "The text to replace, with enough around it to single it out"
+                    ),
+                    newText=typed("string", "The text to put there"),
+                    replace_all=typed("boolean", "Replace every occurrence", default=False),
                 ),
             },
             dryRun=_DRY_RUN,
         ),
+        "outputSchema": _OUTPUT,
     },
 ]
 
 
-def answer(workspace: Workspace, name: str, arguments: object) -> ToolResult:
-    """`name` is that of one of the `DEFINITIONS`."""
-    tool = {"apply_patch": _apply_patch, "edit_file": _edit_file}[name]
+class Tools(Handler):
+    def run(
+        self, name: str, arguments: Mapping[str, Any], is_cancelled: Callable[[], bool]
+    ) -> ToolResult:
+        """`name` is that of one of the `DEFINITIONS`."""
+        try:
+            call = call_of(arguments)
+            dry_run = call.flag("dry_run")
+        except PatchError as error:
+            return self._refusal(error)
 
-    def serve(call: Call) -> str:
-        given = Arguments(arguments)
-        heading = "Dry run: nothing was written.\n" * bool(given.optional("dryRun", bool))
-        summary = heading + tool(call, given)
-        assert call.report, "a tool that does not raise has finished its call"
-        return f"{summary}\n{fenced(call.report.diff, MAX_CHARACTERS // 2)}"
+        def serve(job: Job) -> str:
+            summary = {"apply_patch": _apply_patch, "edit_file": _edit_file}[name](job, call)
+            assert job.report
+            heading = "Dry run: nothing was written.\n" * dry_run
+            return f"{heading}{summary}\n{fenced(job.report.diff, MAX_CHARACTERS // 2)}"
 
-    return workspace.answer(serve, dry_run=field_of(arguments, "dryRun") is True)
+        return self._answer(serve, dry_run=dry_run, is_cancelled=is_cancelled)
 
 
-def _apply_patch(call: Call, given: Arguments) -> str:
-    given.refuse_others("patch", "path", "dryRun")  # or "dry_run" would write
-    files = for_text(read(given.required("patch", str), None)[0], None)
-    path = given.optional("path", str)
-    # A patch's paths may have a prefix, so only the last part can be compared.
-    names = {basename(name) for file in files for name in (file.old_path, file.new_path) if name}
-    if path and all(file.path for file in files) and basename(path) not in names:
-        raise PatchError(
-            f"path is {clipped(path)}, but the patch is for {clipped(files[0].path or '')}; "
-            "correct one of them, or leave path out"
+def _apply_patch(job: Job, call: Call) -> str:
+    call.refuse_others("patch", "path", "dry_run")
+    return _commands.patch(job, call)
+
+
+def _edit_file(job: Job, call: Call) -> str:
+    job.name = required(call, "path", "path")
+    call.refuse_others("path", "edits", "replace_all", "dry_run")
+    if not (entries := entries_of(call, ("dry_run",))):
+        raise PatchError("edits must be a list of at least one edit", code="no-edit")
+    job.name = None
+    job.tree.add(entries)
+    job.commit("str-replace")
+    return job.summary()
+
+
+def structured(result: ToolResult) -> dict[str, Any]:
+    report = result.report and result.report.to_dict()
+    facts = {"ok": not result.is_error, "code": result.code, "message": result.text}
+    # A file's bytes that are not text cannot be sent.
+    return dict(
+        json.loads(
+            json.dumps(facts | {"report": report}, ensure_ascii=False).encode(errors="replace")
         )
-    named = [
-        file if file.path else file.but(old_path=path, new_path=path, prefix_depth=0)
-        for file in files
-    ]
-    call.add(named)
-    return str(call.finish())
-
-
-def _edit_file(call: Call, given: Arguments) -> str:
-    given.refuse_others("path", "edits", "dryRun")
-    name, edits = given.required("path", str), given.required("edits", list)
-    with naming(name):
-        path = call.resolve(name)
-        edited = _Edited(call.text(path))
-        if failures := edited.failures_of(edits):
-            failures += [f"warning: {CHANGED_SINCE}"] * call.is_stale(path)
-            raise PatchError("\n".join(["none of the edits was made", *failures]))
-        call.save(path, edited)
-    return "\n".join([*edited.counts, str(call.finish(edited.warnings))])
-
-
-class _Edited(Spliced):
-    """A text after edits, each made on the result of the last, and what to say of them."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        self.counts: list[str] = []
-        self.warnings: list[str] = []
-
-    def failures_of(self, edits: list[object]) -> list[str]:
-        failures = []
-        for number, edit in enumerate(edits, 1):
-            try:
-                self._edit(f"edit {number}", Arguments(edit, "it"))
-            except PatchError as error:
-                failures.append(f"edit {number}: {error.reason}")
-                if len(failures) == _EXPLAINED_EDITS and number < len(edits):
-                    return [*failures, "The edits after that were not tried."]
-        return failures
-
-    def _edit(self, name: str, given: Arguments) -> None:
-        old, new = given.required("oldText", str), given.required("newText", str)
-        given.refuse_others("oldText", "newText", *REPLACE_ALL)
-        if old == new:
-            return
-        step = replaced(self.text, old, new, given.replace_all(), False)
-        self.text = step.text
-        self.rounds += step.rounds
-        for place in step.outcomes:
-            assert isinstance(place, Place), "an edit that fails is raised"
-            if given.replace_all():
-                self.counts.append(f"{name}: replaced {occurrences(place.count)}")
-            if place.warning:
-                self.warnings.append(f"{name}: {place.warning}")
+    )

@@ -5,17 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from .._errors import PatchError, unreadable
-from .._hunk import Hunk
-from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
-from .._model import FilePatch
-from .._plan import Check, Options, Root
-from .._read import parse, v4a
+from .. import FilePatch, ParseError, PatchError
+from .._read import for_tree, read_call, v4a
 from .._text import BOM
-from ._arguments import Arguments
-from ._workspace import Call, Workspace, file_patch, naming
+from ._arguments import call_of, fields_of, one_of, required
+from ._handler import Handler
+from ._job import Job, file_patch
 
 _OPERATIONS = ("create_file", "update_file", "delete_file")
+_CALLER = ("type", "caller_id")
 _PLAIN_FILE = 0o100644
 _ONE_FILE = "a diff holds only the changed lines of its own file; send one operation for each file"
 # What models send for a bare diff at times. Line numbers count here, which V4A would pass over.
@@ -26,24 +24,12 @@ _END = re.compile(r"(?m)^\*\*\* End Patch\s*\Z")
 _HEADER = re.compile(r"(?m)^(?:\*\*\* (?:\w+ Patch|\w+ File:|Move to:)|--- .*\n\+\+\+ .*\n@@)")
 
 
-class PatchEditor:
+class PatchEditor(Handler):
     """An `ApplyPatchEditor` on a directory or a mapping of files.
 
     The Agents SDK takes any string that is returned as a success, so the three methods that it
     calls raise `PatchError` for a refusal. It sends the error's text to the model.
     """
-
-    def __init__(
-        self,
-        root: Root,
-        *,
-        check: Check | None = None,
-        overwrite: bool = False,
-        encoding: str = "utf-8",
-        seen_as: str | None = None,
-    ) -> None:
-        options = Options(check=check, overwrite=overwrite, encoding=encoding, seen_as=seen_as)
-        self._workspace = Workspace(root, options)
 
     def create_file(self, operation: object) -> str:
         return self._done("create_file", operation)
@@ -58,56 +44,72 @@ class PatchEditor:
         """The `apply_patch_call_output` for an `apply_patch_call`. Never raises for a bad call."""
         item: dict[str, Any] = {"type": "apply_patch_call_output", "call_id": ""}
 
-        def serve(turn: Call) -> str:
-            given = Arguments(call, "the call")
-            item["call_id"] = given.required("call_id", str)
-            if caller := given.get("caller"):  # a program that made the call waits for the answer
-                fields = Arguments(caller, "caller")
-                item["caller"] = {
-                    name: value
-                    for name in ("type", "caller_id")
-                    if (value := fields.optional(name, str))
-                }
+        def serve(job: Job) -> str:
+            given = fields_of(call, "the call", "call_id", "caller", "status", "operation")
+            if not isinstance(given.get("call_id"), str):
+                raise PatchError("call_id is missing; it must be a string")
+            item["call_id"] = given["call_id"]
+            if given.get("caller"):  # a program that made the call waits for the answer
+                caller = fields_of(given["caller"], "caller", *_CALLER)
+                item["caller"] = {name: caller[name] for name in _CALLER if caller.get(name)}
             if given.get("status") in ("in_progress", "incomplete"):
-                raise PatchError("the call is not complete, so its diff may be cut off")
-            operation = Arguments(given.get("operation"), "operation")
-            return _serve(turn, operation.choice("type", _OPERATIONS), operation)
+                why = "the call is not complete, so its diff may be cut off"
+                raise PatchError(why, code="cut-off")
+            return _serve(job, None, given.get("operation"))
 
-        result = self._workspace.answer(serve)
+        result = self._answer(serve)
         item["status"] = "failed" if result.is_error else "completed"
         return item | {"output": result.text}
 
     def _done(self, kind: str, operation: object) -> str:
-        result = self._workspace.answer(
-            lambda call: _serve(call, kind, Arguments(operation, "operation"))
-        )
+        result = self._answer(lambda job: _serve(job, kind, operation))
         if result.is_error:
-            raise PatchError(result.text)
+            raise PatchError(result.text, code=result.code)
         return result.text
 
 
-def _serve(call: Call, kind: str, operation: Arguments) -> str:
-    path = operation.required("path", str)
-    with naming(path):
-        file = _read(kind, path, operation, call.options.seen_as or "")
-    call.spell_like(file.old_path, file.new_path)
-    call.add([file])
-    return str(call.finish())
-
-
-def _read(kind: str, path: str, operation: Arguments, seen_as: str) -> FilePatch:
-    move_to = operation.optional("move_to", str)
-    if move_to and kind != "update_file":
+def _serve(job: Job, kind: str | None, operation: object) -> str:
+    call = call_of(fields_of(operation, "operation", "type", "path", "diff", "move_to"))
+    kind = kind or one_of(_OPERATIONS, "type", call.command)
+    job.name = path = required(call, "path", "path")
+    call.refuse_others("command", "path", "patch", "move_to")
+    if (move_to := call.text("move_to")) and kind != "update_file":
         raise PatchError("move_to goes with update_file only")
     if kind == "delete_file":
-        return file_patch(path, None)
-    file = file_patch(None if kind == "create_file" else path, move_to or path)
-    diff = operation.optional("diff", str) if file.move else operation.required("diff", str)
-    if diff and diff.strip("@ \r\n"):  # the Agents SDK wants some diff even for a plain move
-        file.hunks = _hunks(diff, _spellings(path, seen_as), file.creates)
-    if not (file.creates or file.move or any(hunk.removed != hunk.added for hunk in file.hunks)):
-        raise PatchError("the diff changes nothing; mark lines to remove with '-', to add with '+'")
-    return file
+        file = file_patch(path, None)
+    else:
+        file = file_patch(None if kind == "create_file" else path, move_to or path)
+        diff = call.text("patch") if file.move else required(call, "patch", "diff")
+        if diff and diff.strip("@ \r\n"):  # the Agents SDK wants some diff even for a plain move
+            _read_into(file, path, v4a.with_lf(diff.removeprefix(BOM)), job)
+        if not (file.creates or file.move or any(h.removed != h.added for h in file.hunks)):
+            why = "the diff changes nothing; mark lines to remove with '-', and to add with '+'"
+            raise PatchError(why, code="no-edit")
+    job.name = None
+    job.spell_like(file.old_path, file.new_path)
+    job.tree.add([file])
+    job.commit("v4a")
+    return job.summary()
+
+
+def _read_into(file: FilePatch, path: str, diff: str, job: Job) -> None:
+    """Headers may repeat the operation but not add to it: a person may have approved just that."""
+    if not _WHOLE_PATCH.match(diff):
+        closing = _END.search(diff)
+        end = closing.start() if closing else len(diff)
+        if header := _HEADER.search(diff, 0, end):
+            raise ParseError(_ONE_FILE, diff.count("\n", 0, header.start()) + 1)
+        file.hunks = v4a.bare_diff(diff, 0, end, file.creates)
+        return
+    entry, *others = for_tree(read_call({"patch": diff})[0], job.tree)
+    names = {entry.old_path, entry.new_path} - {None, *_spellings(path, job.options.seen_as or "")}
+    does_more = entry.deletes or entry.move or entry.binary or entry.unsupported or entry.folder
+    sets_mode = entry.new_mode not in (entry.old_mode, _PLAIN_FILE if file.creates else None)
+    if others or names or does_more or sets_mode:
+        raise PatchError(_ONE_FILE, code="malformed")
+    if entry.creates and not file.creates:
+        raise PatchError("the diff creates the file; send it with create_file", code="malformed")
+    file.hunks, file.repairs = entry.hunks, entry.repairs
 
 
 def _spellings(path: str, seen_as: str) -> set[str]:
@@ -115,28 +117,3 @@ def _spellings(path: str, seen_as: str) -> set[str]:
     prefix = seen_as and seen_as.rstrip("/") + "/"
     relative = path.removeprefix(prefix)
     return {relative, prefix + relative, f"a/{relative}", f"b/{relative}", f"a/{path}", f"b/{path}"}
-
-
-def _hunks(diff: str, names: set[str], creates: bool) -> list[Hunk]:
-    if len(diff) > MAX_PATCH_SIZE:
-        raise PatchError(PATCH_TOO_LARGE)
-    diff = v4a.with_lf(diff.removeprefix(BOM))
-    if _WHOLE_PATCH.match(diff):
-        return _hunks_of_patch(diff, names, creates)
-    closing = _END.search(diff)
-    end = closing.start() if closing else len(diff)
-    if header := _HEADER.search(diff, 0, end):
-        raise unreadable(_ONE_FILE, diff, header.start())
-    return v4a.bare_diff(diff, 0, end, creates)
-
-
-def _hunks_of_patch(patch: str, names: set[str], creates: bool) -> list[Hunk]:
-    """Headers may repeat the operation but not add to it: a person may have approved just that."""
-    file, *others = parse(patch if patch[-1] == "\n" else patch + "\n")
-    does_more = file.deletes or file.move or file.binary or file.unsupported
-    sets_mode = file.new_mode not in (file.old_mode, _PLAIN_FILE if creates else None)
-    if others or does_more or sets_mode or {file.old_path, file.new_path} - {None, *names}:
-        raise PatchError(_ONE_FILE)
-    if file.creates and not creates:
-        raise PatchError("the diff creates the file; send it with create_file")
-    return file.hunks

@@ -2,36 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import InitVar, dataclass, field
+from typing import TYPE_CHECKING
 
-
-class _Deferred:
-    """A field that may be given a function for its text, which is called when it is first read."""
-
-    def __get__(self, result: object, owner: object) -> str:
-        value: str | Callable[[], str] = vars(result).get("diff", "") if result else ""
-        if not isinstance(value, str):
-            value = vars(result)["diff"] = value()
-        return value
-
-    def __set__(self, result: object, value: str | Callable[[], str]) -> None:
-        vars(result)["diff"] = value
+from .. import ApplyReport
 
 
 @dataclass(frozen=True)
 class ToolResult:
-    """`text` is for the model, and can always be encoded as JSON.
+    """`text` is for the model.
 
     `diff` is for a user interface: the whole change as a git diff, or empty if there is none.
+    `code` says why a call was refused. `report` is the engine's, if the call got as far as that.
     """
 
     text: str
     is_error: bool = False
     diff: str = field(default="", kw_only=True, compare=False)
+    code: str | None = field(default=None, kw_only=True, compare=False)
+    if TYPE_CHECKING:
+        report: ApplyReport | None = field(default=None, kw_only=True)
+    else:  # as a field it would be in `asdict`, which could then not be stored as JSON
+        report: InitVar[ApplyReport | None] = field(default=None, kw_only=True)
 
-    def __getstate__(self) -> dict[str, object]:
-        return asdict(self)
+        def __post_init__(self, report):
+            vars(self)["report"] = report
 
 
-ToolResult.diff = _Deferred()  # type: ignore[assignment]  # most callers never ask for it
+class _Diff:
+    """Most callers never ask for the diff, so the report is left to work it out when they do."""
+
+    def __get__(self, result: ToolResult | None, owner: object) -> str:
+        fields = vars(result) if result else {}
+        report = None if fields.get("is_error") else fields.get("report")
+        return fields.get("diff") or (report.diff if report else "")
+
+    def __set__(self, result: ToolResult, diff: str) -> None:
+        vars(result)["diff"] = diff
+
+
+ToolResult.diff = _Diff()  # type: ignore[assignment]

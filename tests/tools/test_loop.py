@@ -77,7 +77,7 @@ def test_replace_all_warns_of_an_occurrence_that_differs_in_whitespace():
     files = {"f": "a = f(1)\nb\nc\na = f(1)\nb\nc\na = f(1) \nb\n"}
     answer = Claude(files).calls("str_replace", old_str="f(1)\nb", new_str="g", replace_all=True)
     assert files == {"f": "a = g\nc\na = g\nc\na = f(1) \nb\n"}
-    assert re.search(r"(?m)^warning: f: .*line 7", answer), answer
+    assert re.search(r"(?m)^warning: f, hunk 1: line 7", answer), answer
 
 
 def test_one_whole_line_among_several_occurrences_is_no_ambiguity():
@@ -89,11 +89,11 @@ def test_one_whole_line_among_several_occurrences_is_no_ambiguity():
 @pytest.mark.parametrize(
     "extra, why",
     [
-        ({"dry_run": True}, "'dry_run' is not an argument"),
-        ({"count": 2}, "'count' is not an argument"),
-        ({"regex": True}, "'regex' is not an argument"),
-        ({"replace_all": "false"}, "true or false"),
-        ({"new_str": None, "insert_text": "b"}, "new_str is missing"),
+        ({"dry_run": True}, "dry"),
+        ({"count": 2}, "'count' is not supported"),
+        ({"regex": True}, "'regex' is not supported"),
+        ({"replace_all": "some"}, "true or false"),
+        ({"new_str": None, "insert_text": "b"}, "give new_str"),
     ],
 )
 def test_an_argument_that_could_change_the_result_is_refused(extra, why):
@@ -168,18 +168,16 @@ def test_an_edit_that_quotes_its_text_is_made_on_a_stale_view_with_one_warning(t
     assert tree.files() == {"f": SHOP.replace("buy", "get") + "end\n"}
 
 
-@pytest.mark.parametrize("line, is_refused", [(10, True), (93, False), (0, False)])
-def test_an_edit_on_a_stale_view_renews_only_the_numbers_that_it_shows(line, is_refused):
+@pytest.mark.parametrize("line", [10, 93])
+def test_an_edit_on_a_stale_view_renews_no_line_numbers(line):
     files = {"f": "".join(f"line {number}.\n" for number in range(100))}
     claude = Claude(files)
     claude.calls("view")
     files["f"] = "new\n" * 5 + files["f"]
     claude.calls("str_replace", old_str="line 89.", new_str="edited")
-    answer = claude.calls("insert", insert_line=line, insert_text="x", fails=is_refused)
-    assert (STALE in answer) == is_refused
-    if is_refused:
-        claude.calls("insert", insert_line=line + 5, insert_text="x")
-        assert "line 9.\nx\n" in files["f"]
+    assert STALE in claude.calls("insert", insert_line=line, insert_text="x", fails=True)
+    claude.calls("insert", insert_line=line + 5, insert_text="x")
+    assert f"line {line - 1}.\nx\n" in files["f"]
 
 
 def test_an_editors_own_changes_and_an_unseen_file_are_not_stale(tree):

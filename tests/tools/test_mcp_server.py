@@ -1,5 +1,6 @@
 """The MCP SDK's client, talking to the installed command over its standard streams."""
 
+import json
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -101,15 +102,15 @@ def test_a_dry_run_shows_the_diff_that_the_real_run_makes(session, file, tool, a
         ("apply_patch", {"patch": BLOCK}, "names no file"),
         ("apply_patch", {"patch": f"f\n{BLOCK}", "path": "g"}, "but the patch is for f"),
         ("apply_patch", {"patch": f"f\n{BLOCK}\ng\n{BLOCK}"}, "No file was changed"),
-        ("apply_patch", {"patch": f"f\n{BLOCK}", "dry_run": True}, "'dry_run' is not an argument"),
+        ("apply_patch", {"patch": f"f\n{BLOCK}", "preview": True}, "'preview' is not supp"),
         ("apply_patch", {"patch": BLOCK, "path": "../f"}, "stay inside"),
         ("apply_patch", {}, "patch is missing"),
-        ("edit_file", {"path": "f", "edits": edits("bc", "zy")}, "edit 2: the text to replace"),
-        ("edit_file", {"path": "f", "edits": edits("ba", "ac")}, "edit 2: matches 2 places"),
-        ("edit_file", {"path": "f", "edits": edits("zy") * 9}, "after that were not tried"),
-        ("edit_file", {"path": "f", "edits": [{"oldText": "b"}]}, "newText is missing"),
-        ("edit_file", {"path": "f", "edits": []}, "changes nothing"),
-        ("edit_file", {"path": "f", "edits": edits("bc"), "dryRun": "true"}, "true or false"),
+        ("edit_file", {"path": "f", "edits": edits("bc", "zy")}, "hunk 2: the text to replace"),
+        ("edit_file", {"path": "f", "edits": edits("ba", "ac")}, "hunk 2: matches 2 places"),
+        ("edit_file", {"path": "f", "edits": edits("zy") * 99}, "failed too"),
+        ("edit_file", {"path": "f", "edits": [{"oldText": "b"}]}, "edit 1: the call has no new"),
+        ("edit_file", {"path": "f", "edits": []}, "at least one edit"),
+        ("edit_file", {"path": "f", "edits": edits("bc"), "dryRun": "yes"}, "true or false"),
         ("edit_file", {"path": "../f", "edits": edits("bc")}, "stay inside"),
         ("edit_file", {"path": "f", "edits": [edits("bc")[0] | {"count": 2}]}, "'count' is not"),
     ],
@@ -198,8 +199,8 @@ def test_replace_all_is_offered_counted_and_warned_of(session, file, name):
     assert is_error
     assert "set replace_all" in text
     _, text = session.call("edit_file", path="f", edits=[*edits(("top", "x")), edit | {name: True}])
-    assert "edit 2: replaced 2 occurrences" in text
-    assert "warning: f: edit 2: " in text
+    assert "hunk 2 at line 2: replaced 2 occurrences" in text
+    assert "warning: f, hunk 2: " in text
     assert file.read_text() == "x\nf(2)\nb\nf(2)\nb\nf(1) \nb\n"
 
 
@@ -241,3 +242,60 @@ def test_sigterm_in_a_commit_leaves_the_old_tree(tmp_path):
     with serving(tmp_path, command=command) as session, pytest.raises(MCPError, match="closed"):
         session.call("apply_patch", patch=f"f\n{BLOCK}g\n{BLOCK}")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"f": "b\n", "g": "b\n"}
+
+
+@pytest.mark.parametrize("patch", ["--- a/f\n+++ b/f\n@@ -2 +2 @@\n-b\n+c\n", f"f\n{BLOCK}"])
+def test_a_path_that_disagrees_with_the_patch_edits_neither_file(session, root, file, patch):
+    (root / "pkg").mkdir(exist_ok=True)
+    (root / "pkg/f").write_bytes(file.read_bytes())
+    is_error, text = session.call("apply_patch", path="pkg/f", patch=patch)
+    assert is_error
+    assert "pkg/f" in text
+    assert file.read_bytes() == (root / "pkg/f").read_bytes() == b"a\r\nb\r\n"
+
+
+def test_the_facts_come_as_structured_content(tmp_path):
+    (tmp_path / "f").write_bytes(b"caf\xe9 = a\nb = a\n")
+    with serving(tmp_path, "--refuse", "trailing-whitespace") as session:
+
+        def facts(old, **more):
+            edit = {"oldText": old, "newText": "z", **more}
+            return session.start("edit_file", path="f", edits=[edit]).result().structured_content
+
+        assert facts("cafe = a\nb = a")["code"] == "no-match"
+        assert facts("b = a  ")["code"] == "repair-refused"
+        assert facts("= a", regex=True)["code"] == "unknown-argument"
+        made = facts("= a", replace_all=True)
+    assert (made["ok"], made["code"], made["report"]["replacements"]) == (True, None, 2)
+
+
+def test_a_waiting_call_stops_no_ping_and_writes_nothing_once_cancelled(tmp_path):
+    for name in "fg":
+        (tmp_path / name).write_text("b\n")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+
+    def send(method, id=None, **params):
+        message = {"jsonrpc": "2.0", "method": method, "params": params}
+        print(json.dumps(message | ({"id": id} if id else {})), file=server.stdin, flush=True)
+
+    def answered():
+        message = json.loads(server.stdout.readline())
+        return message["id"] if "result" in message else answered()
+
+    def while_locked(*_):
+        send("tools/call", 2, name="apply_patch", arguments={"patch": f"f\n{BLOCK}"})
+        send("ping", 3)
+        assert answered() == 3
+        send("notifications/cancelled", requestId=2)
+        send("tools/call", 4, name="apply_patch", arguments={"patch": "", "dryRun": True})
+        assert answered() == 4  # so the wait was given up
+
+    with subprocess.Popen([COMMAND, tmp_path], **pipes) as server:
+        client = {"name": "test", "version": "1"}
+        send("initialize", 1, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        assert answered() == 1
+        send("notifications/initialized")
+        assert purepatch.apply_files(f"g\n{BLOCK}", tmp_path, check=while_locked).ok
+        send("tools/call", 5, name="apply_patch", arguments={"patch": ""})
+        assert answered() == 5
+    assert (tmp_path / "f").read_text() == "b\n"

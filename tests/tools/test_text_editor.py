@@ -8,24 +8,9 @@ import pytest
 
 from purepatch import PatchError
 from purepatch.tools import TextEditor, _history
+from tests.tools.calls import done, refused, run
 
 TWENTY = "".join(f"line {n}\n" for n in range(1, 21))
-
-
-def run(editor, command, path="f", **arguments):
-    return editor.run({"command": command, "path": path, **arguments})
-
-
-def done(editor, command, path="f", **arguments):
-    result = run(editor, command, path, **arguments)
-    assert not result.is_error, result.text
-    return result.text
-
-
-def refused(editor, command, path="f", **arguments):
-    result = run(editor, command, path, **arguments)
-    assert result.is_error, result.text
-    return result.text
 
 
 def numbers(text):
@@ -188,7 +173,7 @@ def test_undo_never_loses_a_change_made_by_someone_else(tree):
 
 
 def test_undo_forgets_the_oldest_edits_past_its_limit(monkeypatch):
-    monkeypatch.setattr(_history, "_MAX_SIZE", 25)
+    monkeypatch.setattr(_history, "_MAX_SIZE", 45)
     files = {"f": "123456789a"}
     editor = TextEditor(files)
     for old, new in ("ab", "bc", "cd"):
@@ -222,7 +207,7 @@ def test_an_edit_and_its_undoing_keep_the_mode_the_link_and_the_encoding(disk):
         ("view", {"view_range": [21, 22]}, "the last line is 20"),
         ("view", {"view_range": [3, 2]}, "two whole numbers"),
         ("view", {"view_range": [0, 2]}, "two whole numbers"),
-        ("view", {"view_range": "1-2"}, "view_range must be a list"),
+        ("view", {"view_range": "1-2"}, "two whole numbers"),
         ("create", {"path": "new"}, "file_text is missing"),
         ("create", {"path": "new/", "file_text": ""}, "name a file"),
         ("create", {"path": "src", "file_text": "x"}, "it is a directory"),
@@ -232,12 +217,12 @@ def test_an_edit_and_its_undoing_keep_the_mode_the_link_and_the_encoding(disk):
         ("str_replace", {"old_str": "lime 17", "new_str": "x"}, "closest match: line 17"),
         ("str_replace", {"old_str": "", "new_str": "x"}, "old_str is empty"),
         ("str_replace", {"old_str": "line 3", "new_str": "line 3"}, "the same"),
-        ("str_replace", {"old_str": "line 3", "new_string": "x"}, "'new_string' is not an"),
+        ("str_replace", {"old_str": "line 3", "new_txt": "x"}, "'new_txt' is not supported"),
         ("str_replace", {"path": "src", "old_str": "a"}, "it is a directory"),
         ("insert", {"insert_line": 21, "insert_text": "x"}, "to 20, the last line"),
-        ("insert", {"insert_line": -1, "insert_text": "x"}, "from 0"),
+        ("insert", {"insert_line": -1, "insert_text": "x"}, "0 or more"),
         ("insert", {"insert_line": True, "insert_text": "x"}, "a whole number"),
-        ("insert", {"insert_line": 1}, "insert_text is missing"),
+        ("insert", {"insert_line": 1}, "needs insert_text"),
         ("insert", {"insert_line": 1, "insert_text": "x", "new_str": "y"}, "differ"),
     ],
 )
@@ -266,7 +251,7 @@ def test_no_mixture_of_arguments_raises_and_undo_restores_the_start(tree):
     }
     junk = [None, None, None, 1.5, {}, [[]]]
     rng, edits = random.Random(6), 0
-    for _ in range(1500):
+    for _ in range(2200):
         call = {key: rng.choice(junk if rng.random() < 0.15 else values[key]) for key in values}
         before = tree.files()
         result = editor.run(call)
@@ -327,3 +312,45 @@ def test_editors_in_several_threads_lose_no_edit(tree):
 def test_bad_settings_are_raised_to_the_builder_at_once(settings, why):
     with pytest.raises(PatchError, match=why):
         TextEditor(**settings)
+
+
+def test_without_a_limit_nothing_is_cut():
+    text = "x" * 30_000 + "\n" + TWENTY * 500
+    shown = done(TextEditor({"f": text}, max_characters=None), "view")
+    assert re.sub(r"(?m)^ *\d+\t", "", shown) + "\n" == text
+
+
+def test_undoing_a_create_removes_only_the_directories_that_it_made(disk):
+    (disk.root / "mine/empty").mkdir(parents=True)
+    editor = TextEditor(disk.root)
+    done(editor, "create", "mine/empty/new/f", file_text="a")
+    done(editor, "undo_edit", "mine/empty/new/f")
+    assert sorted(disk.root.rglob("*")) == [disk.root / "mine", disk.root / "mine/empty"]
+
+
+def test_other_vendors_arguments_are_honoured():
+    files = {"a/f": "x\nx\n"}
+    editor = TextEditor(files)
+    edit = {"command": "str_replace", "file_path": "a/f", "old_string": "x", "new_string": "y"}
+    assert editor.run(edit | {"expected_replacements": 3}).is_error
+    assert editor.run(edit | {"expected_replacements": 2}).report.replacements == 2
+    assert files == {"a/f": "y\ny\n"}
+
+
+def test_a_notebook_is_viewed_and_edited_as_its_cells(tree):
+    def notebook(line):
+        cell = {"cell_type": "code", "metadata": {}, "outputs": [{"text": "an output"}]}
+        cells = [cell | {"source": ["import os"]}, cell | {"source": ['a = "1"\n', line]}]
+        return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, indent=1) + "\n"
+
+    editor, name = TextEditor(tree.holding({"n.ipynb": notebook("b = 2")})), "n.ipynb"
+    shown = done(editor, "view", name)
+    assert '     4\ta = "1"\n     5\tb = 2' in shown
+    assert "an output" not in shown
+    assert done(editor, "view", name, view_range=[5, 5]) == "     5\tb = 2"
+    edited = done(editor, "str_replace", name, old_str='"1"\nb = 2', new_str='"1"\nb = 3')
+    assert edited.endswith("     5\tb = 3")
+    assert "str_replace" in refused(editor, "insert", name, insert_line=4, insert_text="c = 1")
+    assert tree.files() == {name: notebook("b = 3")}
+    done(editor, "undo_edit", name)
+    assert tree.files() == {name: notebook("b = 2")}
