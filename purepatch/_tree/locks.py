@@ -178,9 +178,13 @@ def _can_copy(descriptor: int | None) -> bool:
 
 def reach() -> str:
     """The same for all the writers whom a lock is sure to keep apart."""
-    if fcntl is not None:
+    if fcntl is None:
+        return os.environ.get("COMPUTERNAME", "") + _lock_file()
+    try:  # unlike the host's name, this is shared by the containers of one machine
+        with open("/proc/sys/kernel/random/boot_id", "rb") as file:
+            return file.read().decode()
+    except OSError:
         return os.uname().nodename
-    return os.environ.get("COMPUTERNAME", "") + _lock_file()
 
 
 def _lock_file() -> str:
