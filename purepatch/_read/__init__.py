@@ -60,10 +60,9 @@ def read(patch: str | bytes, format: str | None = None) -> tuple[list[Entry], st
         files, end = loaded("v4a").read_run(text, 0)
     elif text.endswith((">>>>>>> REPLACE\n", ">>>>>>> REPLACE\n```\n")):
         files, end = loaded("search_replace").read_run(text, 0)
-    if files and end == len(text) and format in (None, files[0].format) and files[0].path:
-        if files[-1].repairs or (files[-1].hunks and files[-1].hunks[-1].repairs):
-            diff.refuse_if_cut_off(files[-1], text)
-        return _checked(files), files[0].format  # type: ignore[arg-type]
+    if files and end == len(text) and (format is None or format == files[0].format):
+        if files[0].new_path or files[0].old_path:
+            return _checked(files), files[0].format  # type: ignore[arg-type]
     entries, format = loaded("walk").read_reply(text, format)
     return _checked(entries), format
 
@@ -103,7 +102,7 @@ def _checked(entries: list[Entry]) -> list[Entry]:
     if len(entries) > MAX_FILES:
         raise ParseError(TOO_MANY_FILES, code="too-large")
     for entry in entries:
-        file = guess_of(entry)
+        file = entry if isinstance(entry, FilePatch) else entry.guess
         for hunk in file.hunks:
             if hunk.removed != hunk.added or hunk.readings:
                 return entries

@@ -165,7 +165,7 @@ class Call:
         elif not value or value in ("false", "False"):
             return
         if role_of(str(key)) == "dry_run":
-            why = "the call asks for a dry run; pass dry_run=True instead"
+            why = f"{key} asks for a dry run, which this call cannot have; leave it out to edit"
         else:
             why = (
                 f"the argument {clipped(repr(key), 60)} is not supported here, and may change what "

@@ -19,7 +19,7 @@ class Doubt:
 
     prose: Prose | None = None  # since the last edit, if that has to say which file is meant
     continues = False  # no new call or commit has begun since the last edit
-    folder = ""  # that a `cd` in an earlier fence went to
+    folder = ""  # that a `cd` in an earlier quotation went to
     keeps_content = False  # it may create its file, but never replace one
     whole = ""  # for a file's whole content, how sure that is
     names: tuple[str, ...] = ()  # of the files that are NEAR

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from functools import cache
 
 from .._text import compiled
@@ -64,7 +65,8 @@ _UNPREFIXED = r"\n(?![ \n]|[-+](?!--|\+\+ )|\*\*\* End of File)"
 @cache
 def loaded(name: str) -> Any:
     """A module of this package. Most replies need few of them, and each takes time to load."""
-    return __import__(f"{__package__}.{name}", fromlist=["_"])
+    __import__(path := f"{__package__}.{name}")
+    return sys.modules[path]
 
 
 def format_at(text: str, position: int) -> str | None:

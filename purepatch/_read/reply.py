@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 _DEEPEST = 20
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
 _SUSPECT = re.compile(
-    r"[<>={\\+]|\*\*\*|\n *-\S|-\t|-    |\(['\"]|['\"] *\||_|path|cd |pushd|\.\.\. /|`diff"
+    r"<|>|\{|\\|&lt|\*\*\*|\n[ \t]*(?:\+|-(?:\S|    |\t)|\.\.\. /)|\(\s*(?:['\"]|\w+=)|'\s*[:|]"
+    r"|\"\s*[:|]|: \w*(?:[Pp]ath|name|file)\n|h: \S+\n|: [a-z]+_\w+\n|cd |pushd |git -C|`diff"
 )
 _PLAIN_NAME = r"(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # The languages in which a tool call may be written. In the others it is a part of some code.
@@ -91,7 +92,7 @@ class Reply:
     # What the wrappers around the present position say.
     path: str | None = None
     folder = ""
-    quoted_folder = ""  # that a `cd` went to, in a fence that has closed
+    quoted_folder = ""  # that a `cd` went to, in backticks or in a fence that has closed
     draft = ""  # the tag of the draft that this reader is only finding the end of
     draft_line = 0  # of the first draft with an edit in it
     count_at_draft: int | None = None  # when the last draft ended
@@ -198,9 +199,9 @@ class Reply:
     def _name_from_wrapper(self, file: FilePatch, path: str, at: int) -> None:
         own = [name for name in (file.old_path, file.new_path) if name]
         if not own and self.prose:
-            names = loaded("names")
-            line = next(names.lines_above(self.prose), None)
-            own = [line.text] if line and names.files_in(line.text) == [line.text] else []
+            line = next(loaded("names").lines_above(self.prose), None)
+            name, looks_like_file = line.name() if line and not line.is_doubtful else ("", False)
+            own = [name] * (looks_like_file and " " not in name)
         if own and not any(_is_same_file(name, path) for name in own):
             why = f"the call is for {path}, but this edit is for {own[-1]}; correct one"
             raise self.error(why, at, "unclear-file")
@@ -212,7 +213,7 @@ class Reply:
         if end > start:
             prose = page.text[start:end]
             # A diff's own fence is no part of the prose above it.
-            if _SUSPECT.search(prose.removesuffix("```diff\n")):
+            if _SUSPECT.search("\n" + prose.removesuffix("```diff\n")):
                 loaded("strays").look_at(self, prose, start, is_quoted, is_code)
             self.prose.append((prose, is_quoted))
             page.accounted = end

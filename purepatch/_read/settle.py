@@ -20,8 +20,8 @@ _NOT_ABOVE = (
 )
 _ONLY_QUOTES = "no edit found: the fence only quotes the file"
 _SNIPPET = (
-    "the fence may hold only a part of the file, or make it shorter; send the change as an edit, "
-    "or the whole file in <write_to_file>"
+    "the fence may hold only a part of the file, have a placeholder, or make the file shorter; "
+    "send the change as an edit, or the whole file in <write_to_file>"
 )
 _NO_QUOTATION = (
     "the fence under its name is neither a quotation of it nor the edits' result; "
@@ -108,7 +108,9 @@ def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
         there = preview.path(file.but(folder=doubt.folder))
         is_unknown = re.search(r"[$`*~]", doubt.folder)
         if is_unknown or (there not in (None, path) and (file.creates or preview.exists(there))):
-            why = f"an earlier fence changes directory to {doubt.folder}; give paths from the root"
+            why = (
+                f"an earlier command changes directory to {doubt.folder}; give paths from the root"
+            )
             file.refuse(f"{why}, and leave that out", "unclear-file")
     return file
 

@@ -9,6 +9,7 @@ import re
 
 from .._text import compiled
 from .arguments import changes, only_reads
+from .marks import COMMIT, format_at, starts_something_else
 from .reply import Reply
 
 _MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
@@ -63,7 +64,7 @@ _PARTS = {
 }
 # The first few characters of a tag, a call or a header, with nothing after them.
 _CUT_OFF = (
-    r"(?m)^(?:</?(?:[A-Za-z][^<>\n]*)?|\[?\s*\{\s*(?:\"[^\n]*)?|\*\*\* ?[\w ]*"
+    r"(?m)^(?:</?(?:[A-Za-z][^<>\n]*|<*)|\[?\s*\{\s*(?:\"[^\n]*)?|\*\*\* ?[\w ]*"
     r"|(?:--- a/|diff --git).*)\Z"
 )
 # An argument that names a file: in markup, a literal, labelled lines, YAML or a function call.
@@ -74,11 +75,14 @@ _CALL = (
 )
 # In a fence of code, only a text to replace tells a call from the code's own.
 _CALL_IN_CODE = rf"(?m)^[ \t-]*(?:{_PATH}: *\S+\n\s*|[\w.]+\(\s*{_PATH}=.*,\s*){_OLD_OR_NEW}[:=]"
-_CALL_BY_POSITION = r"(?m)^\[?([\w.]+)\([\"'][\w./-]+\.\w+[\"']"
+# With no argument's name to go by: a tool's name, and then a file's. Group 1 is the tool.
+_CALL_IN_A_LINE = r"(?m)^\[?(?:\{'\w+': ')?([\w.]+)(?:\(|', 'arg).{0,500}?[\"'][\w./-]+\.\w+[\"']"
+_CALL_BY_LABEL = r"(?m)^\w+: ([a-z]+_\w+)\n(?:.*\n)??[\w ]+: \W?[\w./-]+\.\w+\W?$"
 _UNKNOWN_CALL = "this call is in a notation that is not supported; send its arguments as JSON"
+_ENDS_A_FILE = rf"\s*(?:```|~~~|</)|diff |Index: |Only in |-- \n|\S+\n+(?:@@|--- )|{COMMIT}"
 _CD = (
-    r"(?m)(?:^[ \t]*(?:\$ )?|(?:&&|[;(]) *)(?:cd|pushd) +([\"'][^\"'\n]+|[^\s;&|)]+)[\"']?"
-    r"(?= *(?:$|[;&|)#]))|\bgit -C (\S+) apply .*['\"]"
+    r"(?m)(?:^[ \t]*(?:\$ )?|(?:&&|[;(`]) *)(?:cd|pushd) +([\"'][^\"'\n]+|[^\s;&|)`]+)[\"']?"
+    r"(?= *(?:$|[;&|)#`]))|\bgit -C (\S+) apply .*['\"]"
 )
 _PIPED_ELSEWHERE = r"\s*['\"] *\|.{0,300}?(?:\bcd |\bgit -C |\bpatch .{0,80}(?:-d |--directory))"
 _LOST_DIRECTORY = (
@@ -111,7 +115,9 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
         start, why, code = min(faults, key=lambda fault: fault[0])
         reply.stray = reply.error(why, at + start, code)
     for move in compiled(_CD).finditer(prose) if not is_code else ():
-        if is_quoted:  # it may be only for the commands beside it, as the tree will show
+        if (
+            is_quoted or move[0][0] == "`"
+        ):  # it may be only for the commands beside it, as the tree will show
             reply.quoted_folder = (move[1] or move[2]).lstrip("\"'")
         elif not reply.obstacle:
             reply.obstacle = reply.error(_LOST_DIRECTORY, at + move.start(), "unclear-file")
@@ -126,7 +132,19 @@ def _unknown_call(prose: str, is_quoted: bool, is_code: bool) -> int | None:
         tools = re.findall(r"(?m)(?:^|[>\"'=:\[.(]|: )([A-Za-z_]+)(?! [a-z]+ )\b", before)
         if any(map(changes, tools)) or not any(map(only_reads, tools)):
             return found.start()
-    for found in compiled(_CALL_BY_POSITION).finditer(prose) if not is_quoted else ():
-        if not only_reads(found[1]):
-            return found.start()
+    for pattern in (_CALL_BY_LABEL,) if is_quoted else (_CALL_BY_LABEL, _CALL_IN_A_LINE):
+        for found in compiled(pattern).finditer(prose):
+            if changes(found[1]) if is_code else not only_reads(found[1]):
+                return found.start()
     return None
+
+
+def look_after_new_file(reply: Reply, end: int) -> None:
+    """Inside a fence, lines after a new file's last one may be more of it, whatever its counts."""
+    text = reply.page.text
+    line = compiled(r"(?m)^.*\S").search(text, end)
+    if line and not (text.endswith("\n-- \n", 0, end) or format_at(text, line.start())):
+        if not compiled(_ENDS_A_FILE).match(text, line.start()):
+            if not starts_something_else(text, line.start(), "unified"):
+                why = "this line follows a new file's last; start it with '+', or put it outside"
+                raise reply.error(why, line.start())

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from .._errors import PatchError
 
-_QUOTES = ("''", '""', "``", "\u201c\u201d", "\u2018\u2019")
-_REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* +(?:[-#(\[<\u2013\u2014]|//)(?!.*\.\w+$)|\.\w+[:,;]$"
+_QUOTES = ("''", "<>", '""', "``", "\u201c\u201d", "\u2018\u2019")
+_REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* (?!.*(?:/|\.\w+$))|\.\w+[:,;]$"
 _AS_TYPED = "give the path from the root, or start it with './' if that is really its name"
 
 

@@ -17,14 +17,15 @@ from .reply import Reply
 from .wrappers import fences
 
 # How an edit or a wrapper may start. Each group is named for the module that then has a look.
+# Every branch begins with a plain character, which lets the search skip ahead.
 _START = re.compile(
-    r"(?m)^[ \t]*(?:(?P<fences>```|~~~)"
+    r"\n[ \t]*(?:(?P<fences>```|~~~)"
     r"|(?P<edit>@@|---|\+\+\+|diff --|\*\*\*|<<<|====|\d[\d,]*[acd][\d,]+\s"
     r"|Binary f|Cannot d|Property c|Submodule )"
     r"|(?P<logs>commit |[0-9a-f]{7,64} |# HG|Interdiff|Range-diff|Only in )"
-    r"|(?P<mail>From |[Ss]ubject:|[Cc]ontent-[Tt])|(?P<colour>\x1b))"
-    r"|(?P<shell><<)|(?P<drafts><[|\uff5c!]|<\w+\||\u25c1|\[/?THINK)|(?P<tags><)"
-    r"|(?P<json_calls>\[?\s{0,9}\{\s*\"|^[ \t\[]*\")"
+    r"|(?P<mail>From |[Ss]ubject:|[Cc]ontent-[Tt])|(?P<colour>\x1b)|(?P<json_calls>\[?\s?\"))"
+    r"|<(?:(?P<shell><)|(?P<drafts>[|\uff5c!]|\w+\|)|(?P<tags>))"
+    r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))|\u25c1(?P<drafts__>)|\{(?P<json_calls__>)"
 )
 _READERS = {"unified": "diff", "search-replace": "search_replace", "v4a": "v4a"}
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
@@ -69,8 +70,11 @@ def first_format(text: str) -> str:
 
 def walk(reply: Reply, position: int) -> None:
     page, text = reply.page, reply.page.text
-    while found := _START.search(text, position):
-        kind, start = found.lastgroup, found.start()
+    first = None if position else _START.match("\n" + text[:100])  # no line break is before it
+    while found := first or _START.search(text, position - (text[position - 1 : position] == "\n")):
+        kind = (found.lastgroup or "").rstrip("_")
+        start, after = found.span() if found is not first else (-1, found.end() - 1)
+        start, first = start + (found[0][0] == "\n"), None
         if kind == "edit":
             end = _edit(reply, start, format_at(text, start))
         elif kind == "fences":
@@ -79,7 +83,7 @@ def walk(reply: Reply, position: int) -> None:
             end = loaded(f"wrappers.{kind}").read(reply, start)
             if end == page.accounted and text[end - 1 : end] == ">":  # an edit may be glued on
                 end = _edit(reply, end, format_at(text[end : end + 1000], 0)) or end
-        position = end or found.end()
+        position = max(end or after, position + 1)
     if page.fence:
         fences.finish(reply)
     if "elements" in page.notes:
@@ -127,6 +131,9 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
     except ParseError as error:
         reply.first_format = reply.first_format or format
         raise reply.placed(error) from None
+    if format == "unified" and entries and entries[-1].creates and entries[-1].hunks:
+        if (page.fence and not page.fence.is_stray) or (page.depth and page.is_closed):
+            loaded("strays").look_after_new_file(reply, end)
     page.accounted = end
     for entry in entries:
         reply.add(entry, start)

@@ -19,28 +19,39 @@ _PLAIN_HEADER = (
 
 def read(text: str, start: int) -> tuple[list[FilePatch], int]:
     """The entry whose first line begins at `start`, and where it ends."""
-    if header := compiled(_PLAIN_HEADER).match(text, start):
-        hunks, end = regular_hunks(text, header.end())
-        if hunks and not text.startswith("@@", end):
-            name, old_hash, new_hash, mode, old, new, bare_old, bare_new = header.groups()
-            file = FilePatch(old or bare_old, new or bare_new, hunks)
-            if name:
-                file.prefix_depth, file.hashes = 1, (old_hash, new_hash)
-                file.is_from_git = file.has_exact_names = True
-                file.old_mode = file.new_mode = int(mode, 8)
-            return [file], end
-    return loaded("diff.entries").read(text, start)  # type: ignore[no-any-return]
+    files, end = _plain_entries(text, start)
+    return (files, end) if files else loaded("diff.entries").read(text, start)
 
 
-def read_run(text: str, position: int) -> tuple[list[FilePatch], int]:
+def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
     """As `read`, for as long as one file's header follows another's hunks."""
-    files: list[FilePatch] = []
-    while text.startswith(("--- ", "diff --git "), position) and len(files) <= MAX_FILES:
-        is_crlf = text[text.find("\n", position) - 1] == "\r"
-        if is_crlf or format_at(text, position) != "unified":
+    files, end = _plain_entries(text, start)
+    while end < len(text) and text.startswith(("--- ", "diff --git "), end):
+        is_crlf = text[text.find("\n", end) - 1] == "\r"
+        if is_crlf or len(files) > MAX_FILES or format_at(text, end) != "unified":
             break
-        more, position = read(text, position)
+        more, end = read(text, end)
         files += more
+        if more and end == len(text):
+            refuse_if_cut_off(more[-1], text)
+    return files, end
+
+
+def _plain_entries(text: str, position: int) -> tuple[list[FilePatch], int]:
+    files: list[FilePatch] = []
+    match = compiled(_PLAIN_HEADER).match
+    while (header := match(text, position)) and len(files) <= MAX_FILES:
+        hunks, end = regular_hunks(text, header.end())
+        if not hunks or text.startswith("@@", end):
+            break
+        name, old_hash, new_hash, mode, old, new, bare_old, bare_new = header.groups()
+        files.append(file := FilePatch(old or bare_old, new or bare_new, hunks))
+        if name:
+            file.prefix_depth, file.hashes = 1, (old_hash, new_hash)
+            file.is_from_git = file.has_exact_names = True
+            file.old_mode = file.new_mode = 0o100644 if mode == "100644" else 0o100755
+        if (position := end) == len(text):
+            break
     return files, position
 
 
@@ -59,6 +70,8 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         if is_short and not text.rstrip().endswith("newline at end of file"):
             if text[-1] != "\n":
                 why = "its last hunk is short of its counts and ends mid-line"
+            elif hunk.removed == hunk.added:
+                why = "its last hunk is short of its counts and has no change"
             elif not hunk.trail.strip():
                 why = "its last hunk is short of its counts and stops on a changed line"
     if why:

@@ -39,6 +39,8 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
         _rename(file, _named(*names, hunks))
     if file.creates and len(hunks) == 1 and set(hunks[0].old) == {"\n"}:
         hunks = [Hunk.block("", hunks[0].new)]  # its blank lines lost their plus
+    if file.creates and any(hunk.lead.strip() or hunk.trail.strip() for hunk in hunks):
+        raise unreadable("each line of a new file must start with '+'", text, position)
     file.hunks = [hunk for hunk in hunks if hunk.old or hunk.new] or hunks
     if len(file.hunks) < len(hunks):
         file.repairs = ("empty-hunk",)

@@ -42,6 +42,8 @@ def read_hunk(text: str, header: str, start: int) -> tuple[Hunk, int]:
             raise unreadable(why, text, start, "cut-off")
         raise unreadable("this hunk has no lines; start each with a space, '-' or '+'", text, start)
     hunk.unprefixed = unprefixed
+    if hunk.trail and end == len(text) and text[-1] != "\n":  # that line may have been cut short
+        hunk.unprefixed += (hunk.trail.rstrip("\n").rpartition("\n")[2],)
     hunk.repairs += ("prefix",) * bool(unprefixed and "prefix" not in hunk.repairs)
     hunk.repairs += ("glued-lines",) * ("\n\\" in body and "\n\\" not in text[start:end])
     hunk.readings = tuple(_hunk(more, line, counts, header) for more in reversed(doubtful))

@@ -7,12 +7,10 @@ import re
 from ..._hunk import Address, Hunk
 from ..._text import compiled
 
-# Each group is a run of lines without its first prefix. A repeat costs the regex engine memory
-# for each line, so it stops at a hundred.
-LEAD, _REMOVED, _ADDED, _TRAIL = (
-    rf"(?:{prefix}(.*\n(?:{prefix}.*\n){{0,99}})|)" for prefix in (" ", "-", r"\+", " ")
-)
-CHANGE = _REMOVED + _ADDED + _TRAIL
+# Each group is a run of lines without its first prefix. A repeat costs the regex engine time, so
+# the usual three lines of context are spelled out, and memory, so it stops at a hundred.
+LEAD = r"(?: (.*\n .*\n .*\n(?! )|.*\n(?: .*\n){0,99})|)"
+CHANGE = r"(?:-(.*\n(?:-.*\n){0,99})|)(?:\+(.*\n(?:\+.*\n){0,99})|)" + LEAD
 _HUNK = r"(@@ -([1-9][0-9]{0,17}),([0-9]{1,18}) \+[0-9]{1,18},([0-9]{1,18}) @@.*)\n" + LEAD + CHANGE
 _CLOSED = ("@@", "diff ", "```\n")
 
@@ -25,23 +23,22 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
         header, line, old, new, lead, removed, added, trail = found.groups("")
         if removed == added or old == "0":  # or its number is that of the line before
             break
-        hunk = Hunk(
-            lead.replace("\n ", "\n"),
-            removed.replace("\n-", "\n"),
-            added.replace("\n+", "\n"),
-            trail.replace("\n ", "\n"),
-            Address(int(line) - 1, header),
-        )
+        lead, trail = lead.replace("\n ", "\n"), trail.replace("\n ", "\n")
+        removed, added = removed.replace("\n-", "\n"), added.replace("\n+", "\n")
+        hunk = Hunk(lead, removed, added, trail, Address(int(line) - 1, header))
         end = found.end()
-        if end < size and not text.startswith(_CLOSED, end):
+        if end == size or text.startswith(_CLOSED, end):
+            # Each line has lost one character, which counts them without a pass over the text.
+            lines = end - position - len(header) - 1 - len(lead) - len(trail)
+            lines -= len(removed) + len(added)
+            is_counted = int(old) + added.count("\n") == lines == int(new) + removed.count("\n")
+        else:
             end = take_later_changes(hunk, found)
             if hunk.removed == hunk.added or not (end == size or text.startswith(_CLOSED, end)):
                 break
-            removed, added = hunk.removed, hunk.added
-        context = lead.count("\n") + hunk.trail.count("\n")
-        if context + removed.count("\n") != int(old) or context + added.count("\n") != int(new):
-            break
-        if not hunk.trail and text.find("\n+++ ", position, end) >= 0:  # the next file's header
+            is_counted = (hunk.old.count("\n"), hunk.new.count("\n")) == (int(old), int(new))
+        # With no context after them, the last two lines may be the next file's header.
+        if not is_counted or (not hunk.trail and text.find("\n+++ ", position, end) >= 0):
             break
         hunks.append(hunk)
         position = end

@@ -9,11 +9,20 @@ import re
 
 from ..._errors import ParseError
 from ..._text import clipped, compiled, line_start
+from ..arguments import plain
 from ..marks import DRAFT_TAG, find_edit
 from ..reply import Reply
 
 # A chat template's special token, with the role or the channel that follows it.
 _TOKEN = r"(?:<[|\uff5c][^<>\n]{1,80}>|<\w+\|>|\u25c1/?\w+\u25b7)\w*"
+_OTHER_MARK = r"<!--|\[([A-Z_]+)\]"
+_FARTHEST = 100_000  # that the end of such a mark is sought
+# Besides a tool's own tag, these are known to hold an edit that is meant.
+_WRAPPERS = (
+    "answer args arguments change changes code command content diff diffs edit edits file files "
+    "final finalanswer fix function functioncall functioncalls input invoke output parameter "
+    "parameters patch patches pre response result s solution toolcall toolcalls tooluse"
+)
 _ANSWERING = r"assistant|final|solution|answer|response|tool|call|function"
 _CLOSING = r"end|eo[stm]|return|^<\w|/"
 _THINKING = r"think|thought|reason|analysis|channel"
@@ -33,11 +42,15 @@ def read(reply: Reply, start: int) -> int:
     if found := compiled(_TOKEN).match(text, start):
         _token(reply, found)
         return found.end()
-    if text.startswith("<!--", start) and text[start - 1 : start] in "\n":
-        end = text.find("-->", start, start + 100_000)
-        if end >= 0 and find_edit(text, start, end):
-            raise _not_understood(reply, "<!--", start)
+    if (mark := compiled(_OTHER_MARK).match(text, start)) and text[start - 1 : start] in "\n":
+        end = text.find(f"[/{mark[1]}]" if mark[1] else "-->", start, start + _FARTHEST)
+        if end >= 0 and find_edit(text, start, end) and not is_a_wrapper(mark[1] or ""):
+            refuse_markup(reply, mark[0], start)
     return 0
+
+
+def is_a_wrapper(tag: str) -> bool:
+    return plain(tag.rpartition(":")[2]) in _WRAPPERS.split()
 
 
 def _not_understood(reply: Reply, mark: str, at: int) -> ParseError:

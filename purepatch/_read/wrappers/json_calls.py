@@ -18,7 +18,7 @@ _OF_A_CALL = r"\"(?i:(?:file_?)?path|command|input|arguments|patch|diff|name)\"\
 # Some models put the tool's name before the JSON, with special tokens between.
 _TOOL_BEFORE = r"([A-Za-z]+_\w+)(?::\d+)? ?(?:<\|[^<>]*>|\[ARGS\]|json)*\Z"
 # Where an API's record has a call's arguments, and where it has what a model wrote.
-_HOLDERS = ("arguments", "input", "parameters", "args", "params")
+_HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput", "toolinput")
 _MESSAGES = ("content", "text", "output", "response", "answer", "modelpatch", "fulloutput")
 # A model's reasoning, and what a tool answered.
 _NO_EDITS = ("thinking", "thought", "thoughts", "reasoning", "reasoningcontent", "toolresult")
@@ -105,7 +105,9 @@ def refuse_call(reply: Reply, name: str, at: int) -> None:
 def _read_value(reply: Reply, value: object, around: Call, key: str, at: int) -> bool:
     """Whether it is a text, or a list of texts, that holds an edit."""
     if isinstance(value, dict):
-        _read_object(reply, value, around, key in _HOLDERS and bool(around.tool), at)
+        if key in _HOLDERS and not around.tool:
+            around = Call({}, around.command, around.path)
+        _read_object(reply, value, around, key in _HOLDERS or "tool" in value, at)
     elif isinstance(value, list):
         if key == "choices" and len(value) > 1:
             raise PatchError(_SEVERAL, code="unsupported")
@@ -132,6 +134,10 @@ def _read_object(
     call = Call(value, around.tool, around.path)
     if plain(call.command) in _NO_EDITS:
         return
+    if "model_patch" in value or "instance_id" in value:
+        if "prediction" in reply.page.notes:
+            raise PatchError(_SEVERAL, code="unsupported")
+        reply.page.notes["prediction"] = True
     if not _wraps_edit(call) and add_call(reply, call, at):
         return
     count, before = len(reply.entries) + reply.count, reply.folder
@@ -144,7 +150,7 @@ def _read_object(
     ]
     reply.folder = before
     if holders:
-        _check_holders(reply, call, holders, is_arguments)
+        _check_holders(call, holders, is_arguments)
     elif len(reply.entries) + reply.count > count:
         if dry_run := call.key("dry_run"):
             Call({dry_run: call.get("dry_run")}).refuse_others()
@@ -152,17 +158,14 @@ def _read_object(
         refuse_call(reply, call.tool or ", ".join(value), at)
 
 
-def _check_holders(reply: Reply, call: Call, keys: list[str], is_arguments: bool) -> None:
+def _check_holders(call: Call, keys: list[str], is_arguments: bool) -> None:
     """The texts under these keys held edits. A message may have other fields; a call may not."""
     if len(keys) > 1:
         raise PatchError(_SEVERAL, code="unsupported")
     key = plain(keys[0])
     if key in _MESSAGES and not (is_arguments or call.key("path") or call.key("dry_run")):
-        if "instance_id" in call.arguments or key in ("modelpatch", "fulloutput"):
-            if "prediction" in reply.page.notes:
-                raise PatchError(_SEVERAL, code="unsupported")
-            reply.page.notes["prediction"] = True
-    elif key not in _HOLDERS or call.key("path") or not call.key("tool"):
+        return
+    if key not in _HOLDERS or call.key("path") or not call.key("tool"):
         is_known = key in (*_MESSAGES, *_HOLDERS, "command", "edits") or role_of(key) == "patch"
         others = {
             name: each for name, each in call.arguments.items() if name not in keys * is_known

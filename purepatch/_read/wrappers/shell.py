@@ -35,7 +35,7 @@ def read(reply: Reply, at: int) -> int:
     elif closing and (indent := text[end : closing.start(1)]):
         content = re.sub(rf"(?m)^{indent}", "", content)
     opening = find_edit(content if closing else content[:300])
-    if not closing and (opening is None or opening.start()):
+    if not closing and (opening is None or (opening.start() and found[0][2] == " ")):
         return found.end()
     line = text[start:body]
     target = re.search(

@@ -17,16 +17,10 @@ from ..reply import Reply
 from . import drafts
 from .json_calls import add_call, refuse_call
 
-_TAG = r"(?<![`'\"])<(/?)([A-Za-z][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
+_TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
 _SPLIT_CDATA = "]]]]><![CDATA[>"
-# Besides a tool's own tag, these are known to hold an edit that is meant.
-_WRAPPERS = (
-    "answer args arguments change changes code command content diff diffs edit edits file files "
-    "final finalanswer fix function functioncall functioncalls input invoke output parameter "
-    "parameters patch patches pre response result s solution toolcall toolcalls tooluse"
-)
 _TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _DEEPEST = 50
 
@@ -85,7 +79,7 @@ def _local(tag: str) -> str:
 
 
 def _is_understood(tag: str) -> bool:
-    return _local(tag) in _WRAPPERS.split() or ("_" in tag and changes(tag) and _is_a_verb(tag))
+    return drafts.is_a_wrapper(tag) or ("_" in tag and changes(tag) and _is_a_verb(tag))
 
 
 def _is_a_verb(tag: str) -> bool:
@@ -106,7 +100,8 @@ def _open(reply: Reply, found: re.Match[str], elements: list[Element]) -> int:
     attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[4] or "")}
     is_parameter = "param" in tag
     if is_parameter or _local(tag) in ("invoke", "function", "tool", "toolcall", "tooluse"):
-        element.name = found[3] or attributes.pop("name", tag)
+        after = compiled(r"(\w+)\s*<arg_key>").match(page.text, found.end())  # as GLM has it
+        element.name = found[3] or (after[1] if after else attributes.pop("name", tag))
     elif tag == "file" and "name" in attributes:
         attributes["path"] = attributes.pop("name")
     is_verb = "_" in tag and _is_a_verb(tag) and not (role_of(tag) or parent.is_call)
@@ -130,7 +125,7 @@ def _open(reply: Reply, found: re.Match[str], elements: list[Element]) -> int:
         reply.is_new_step = True
     if path := Call(attributes).path:
         _set_path(reply, element, path, found.start(), found.end())
-    if element.is_call:
+    if element.is_call or found[0].endswith("/>"):
         element.arguments = {k: v for k, v in attributes.items() if k not in ("lang", "type")}
     if found[0].endswith("/>"):
         _close(reply, found.end())
@@ -212,8 +207,13 @@ def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> 
     text = reply.page.text[element.end : end]
     is_call = bool(element.tool) or "_" in element.tag or changes(element.tag)
     reads = only_reads(f"{element.arguments.get('command', '')} {element.tool or element.tag}")
-    if element.path or (element.is_call and element.tool and names.files_in(text[:2000])):
-        if (is_call or element.arguments.keys() - {"path"}) and not reads:
+    given = [text] if element.is_call and element.tool else [element.arguments.get("command", "")]
+    given += (each for each in element.arguments.values() if " " not in str(each))
+    edits = element.name == element.tool and changes(element.tool)
+    names_file = any(names.files_in(str(each)[:2000]) for each in given)
+    if element.path or (element.is_markup and (edits or names_file)):
+        is_call = is_call or bool(element.arguments.keys() - {"path"})
+        if is_call and not reads and not (element.in_fence and not element.tool):
             refuse_call(reply, element.tool or element.tag, element.start)
         elif element.path:
             is_name = not (is_call or element.in_fence)

@@ -1,0 +1,280 @@
+"""Nothing in a reply is passed over: what is not understood refuses it, and says what it was."""
+
+import json
+import re
+from random import Random
+
+import pytest
+
+from purepatch import ParseError, apply_files, parse
+from tests.engine.outcomes import both, changes, refusal
+from tests.engine.replies import (
+    AFTER,
+    BLOCK,
+    CLINE,
+    EDITS,
+    call,
+    diff,
+    fenced,
+    git,
+    line,
+    parameters,
+    v4a,
+)
+from tests.engine.trees import block
+
+TREE = both("a.py", "b.py", "c.py")
+WHOLE = TREE | {"a.py": AFTER, "b.py": AFTER}
+
+
+def outcome(reply, tree=TREE, **options):
+    """The tree after the reply, and the refusal's code if there is one."""
+    after = dict(tree)
+    try:
+        report = apply_files(reply, after, **options)
+    except ParseError as error:
+        return after, error.code
+    return after, next((file.error.code for file in report.files if file.error), None)
+
+
+def as_json(tool, arguments):
+    return line({"name": tool, "arguments": arguments})
+
+
+def as_function(tool, arguments):
+    return line(
+        {"type": "function", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+    )
+
+
+def as_invoke(tool, arguments):
+    return f'<invoke name="{tool}">\n{parameters(**arguments)}</invoke>\n'
+
+
+def as_qwen(tool, arguments):
+    given = "".join(
+        f"<parameter={key}>\n{value}\n</parameter>\n" for key, value in arguments.items()
+    )
+    return f"<tool_call>\n<function={tool}>\n{given}</function>\n</tool_call>\n"
+
+
+def as_tags(tool, arguments):
+    given = "".join(f"<{key}>{value}</{key}>\n" for key, value in arguments.items())
+    return f"<{tool}>\n{given}</{tool}>\n"
+
+
+def as_glm(tool, arguments):
+    given = "".join(
+        f"<arg_key>{key}</arg_key>\n<arg_value>{value}</arg_value>\n"
+        for key, value in arguments.items()
+    )
+    return f"<tool_call>{tool}\n{given}</tool_call>\n"
+
+
+def as_python(tool, arguments):
+    return f"{tool}({', '.join(f'{key}={value!r}' for key, value in arguments.items())})\n"
+
+
+def as_literal(tool, arguments):
+    return f"{ {'name': tool, 'arguments': arguments}!r}\n"
+
+
+READ = [as_json, as_function, as_invoke, as_qwen, as_tags]
+CALLS = [
+    ("edit_file", call("a.py")),
+    ("replace_in_file", {"path": "a.py", "diff": "\n" + CLINE}),
+    ("apply_patch", {"patch": "\n" + v4a("a.py")}),
+    ("apply_diff", {"diff": "\n" + diff("a.py")}),
+    ("write_file", {"path": "n.py", "content": "\nnew\n"}),
+]
+
+
+def made_up(rng):
+    return "_".join("".join(rng.choices("bdgkmtz", k=4)) for _ in range(rng.randint(1, 2)))
+
+
+def shuffled(rng, arguments):
+    return dict(rng.sample(list(arguments.items()), len(arguments)))
+
+
+@pytest.mark.parametrize("syntax", READ)
+def test_an_unknown_argument_refuses_the_call_by_name(syntax):
+    rng = Random(1)
+    for _ in range(60):
+        (tool, arguments), name = rng.choice(CALLS), made_up(rng)
+        assert changes(syntax(tool, arguments), TREE)
+        more = shuffled(rng, arguments | {name: rng.choice([True, 2, "x", "two\nlines", [1, 2]])})
+        assert name in refusal(syntax(tool, more), TREE), syntax(tool, more)
+
+
+@pytest.mark.parametrize("syntax", [*READ, as_glm, as_python, as_literal])
+def test_an_unknown_call_that_names_a_file_refuses_the_reply(syntax):
+    rng = Random(2)
+    for _ in range(60):
+        key = rng.choice(["path", "file_path", "file", "source", made_up(rng)])
+        arguments = shuffled(rng, {key: "c.py"} | {made_up(rng): "x"})
+        parts = [rng.choice(list(EDITS.values()))("a.py"), syntax(made_up(rng), arguments)]
+        reply = "\n".join(rng.sample(parts, 2))
+        after, code = outcome(reply)
+        assert after == TREE and code, reply
+
+
+@pytest.mark.parametrize("syntax", [*READ, as_glm, as_python, as_literal])
+def test_a_call_that_only_reads_stops_no_edit(syntax):
+    for tool in ("read_file", "Read", "view"):
+        assert changes(v4a("a.py") + syntax(tool, {"path": "c.py"}), TREE) == {"a.py": AFTER}
+
+
+TWO_BLOCKS = f"a.py\n{BLOCK}\nb.py\n{BLOCK}"
+TWO_SECTIONS = v4a("a.py").replace("*** End Patch\n", "") + v4a("b.py").partition("\n")[2]
+TWO_EDITS = [TWO_BLOCKS, TWO_SECTIONS, diff("a.py") + diff("b.py"), git("a.py") + git("b.py")]
+WRAPPERS = [
+    fenced,
+    lambda edits: "Two changes:\n\n" + fenced(edits, "diff"),
+    lambda edits: f"~~~\n{edits}~~~\n",
+    lambda edits: f"<patch>\n{edits}</patch>\n",
+    lambda edits: f"<answer>\n{fenced(edits)}</answer>\n",
+    lambda edits: f"apply_patch <<'EOF'\n{edits}EOF\n",
+    line,
+    *(lambda edits, syntax=each: syntax("apply_patch", {"patch": "\n" + edits}) for each in READ),
+]
+CLOSED = [
+    *(wrap(edits) for wrap in WRAPPERS for edits in TWO_EDITS),
+    TWO_SECTIONS,
+    line([call("a.py"), call("b.py")], indent=1),
+    f"<function_calls>\n{as_invoke('edit', call('a.py'))}{as_invoke('edit', call('b.py'))}"
+    "</function_calls>\n",
+]
+
+
+@pytest.mark.parametrize("reply", CLOSED, ids=range(len(CLOSED)))
+def test_a_cut_at_any_point_never_succeeds_with_less_than_the_whole(reply):
+    assert outcome(reply) == (WHOLE, None)
+    line_ends = [found.end() + step for found in re.finditer("\n", reply) for step in (-1, 0)]
+    for cut in {*line_ends, *Random(3).sample(range(len(reply)), 40)}:
+        after, code = outcome(reply[:cut])
+        assert after == (TREE if code else WHOLE), reply[:cut]
+
+
+def test_with_nothing_to_close_it_only_its_counts_show_that_a_diff_is_cut_off():
+    short = diff("a.py").removesuffix(" end\n")
+    assert outcome(short) == (TREE, "cut-off")
+    for closed in (fenced(short), line({"diff": short[:-1]}), f"<patch>\n{short}</patch>"):
+        assert apply_files(closed, dict(TREE)).repairs == ["counts"]
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        "<analysis> </analysis>",
+        "<details> </details>",
+        "<\u601d\u8003> </\u601d\u8003>",
+        "<|channel>thought <channel|>",
+        "<|START_THINKING|> <|END_THINKING|>",
+        "[REASONING] [/REASONING]",
+        "<!-- -->",
+        "```thinking ```",
+    ],
+)
+def test_an_edit_in_unknown_markup_refuses_the_reply_and_prose_in_it_does_not(marks):
+    opening, closing = marks.split()
+    reply = f"{opening}\n%s{closing}\n{v4a('a.py')}"
+    assert outcome(reply % v4a("b.py")) == (TREE, "unknown-markup")
+    assert changes(reply % "It is simple.\n", TREE) == {"a.py": AFTER}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result"),
+    [
+        ({"allow_multiple": True}, "y y\n"),
+        ({"expected_replacements": 2}, "y y\n"),
+        ({"expected_replacements": "2", "use_regex": False, "explanation": "Why."}, "y y\n"),
+        ({"expected_replacements": 3}, None),
+        ({"expected_replacements": 1}, None),
+        ({"allow_multiple": True, "case_sensitive": False}, None),
+    ],
+)
+@pytest.mark.parametrize("syntax", READ)
+def test_a_count_is_honoured(syntax, arguments, result):
+    if syntax is as_qwen:  # its line breaks are part of the texts
+        result = result and result.replace(" ", "\n")
+    before = "x\nx\n" if syntax is as_qwen else "x x\n"
+    reply = syntax("edit_file", {"path": "f", "old_string": "x", "new_string": "y"} | arguments)
+    assert outcome(reply, {"f": before})[0] == {"f": result or before}
+
+
+def test_a_refusal_advises_the_argument_that_the_tool_has():
+    reply = as_json("replace", {"file_path": "f", "old_string": "x", "new_string": "y"})
+    assert "allow_multiple" in (message := refusal(reply, {"f": "x x\n"}))
+    assert "replace_all" not in message
+
+
+def test_a_working_directory_is_honoured():
+    reply = line(call("a.py") | {"workingDirectory": "d"})
+    assert changes(reply, both("a.py", "d/a.py")) == {"d/a.py": AFTER}
+
+
+def test_predictions_are_not_one_change():
+    rows = [line({"instance_id": name, "model_patch": diff(name)}) for name in ("a.py", "b.py")]
+    assert changes(rows[0], TREE) == {"a.py": AFTER}
+    assert "--batch" in refusal("".join(rows), TREE)
+
+
+def test_what_a_diff_only_lists_is_named_in_the_report():
+    report = apply_files(f"Only in b/d: new.txt\n{diff('a.py')}", dict(TREE))
+    assert report.ok and "new.txt" in report.warnings[0]
+    properties = "Property changes on: .\n___\nAdded: svn:ignore\n## -0,0 +1 ##\n+x\n"
+    assert "property" in refusal(f"{properties}Index: a.py\n{diff('a.py')}", TREE)
+
+
+def test_neither_a_snippet_nor_an_empty_search_replaces_a_file():
+    tree = TREE | {"m.py": "".join(f"def f{n}():\n    return {n}\n\n" for n in range(4))}
+    for other in (
+        "m.py\n" + fenced("def f2():\n    return 9\n", "python"),
+        "m.py\n" + fenced("def new():\n    return 9\n", "python"),
+        block("m.py", "", "x\n"),
+        line({"path": "m.py", "old_string": "", "new_string": "x\n"}),
+        as_json("write_file", {"path": "m.py", "content": "x\n", "overwrite": False}),
+    ):
+        assert outcome(v4a("a.py") + other, tree, overwrite=True) == (tree, "file-exists")
+
+
+@pytest.mark.parametrize("more", ["c\n", "\ndef f():\n    pass\n", "# The end\n", "    c\n"])
+def test_lines_after_a_new_files_last_are_not_dropped(more):
+    new = "--- /dev/null\n+++ b/n.py\n@@ -0,0 +1,2 @@\n+a\n+b\n"
+    assert outcome(fenced(new + more, "diff")) == (TREE, "malformed")
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        *[(name, "n.py") for name in ("n.py (new file)", "**n.py**", "[n.py](n.py)", "<n.py>")],
+        *[(name, None) for name in ("n.py # a helper", "n.py (helper)", "n.py:", "n.py</path>")],
+        *[(name, name) for name in ("[id].py", "Node.js notes.md", "a (1).py")],
+    ],
+)
+def test_no_file_is_made_of_a_decorated_name(name, meant):
+    after, code = outcome(f"*** Begin Patch\n*** Add File: {name}\n+x\n*** End Patch\n", {})
+    assert (after, code) == (({meant: "x\n"}, None) if meant else ({}, "bad-path"))
+
+
+@pytest.mark.parametrize(
+    ("reply", "repairs"),
+    [
+        *[(EDITS[name]("a.py"), []) for name in ("git", "fenced diff", "fenced block", "json")],
+        (diff("a.py").replace("-1,3", "-1,2"), ["counts"]),
+        (diff("a.py").replace("-1,3 +1,3", "..."), ["no-numbers"]),
+        (diff("a.py").replace(" top", "top"), ["prefix"]),
+        (diff("a.py") + "@@\n", ["empty-hunk"]),
+        (v4a("a.py") + "*** End Patch\n", ["markers"]),
+        (f"Now in `a.py`, this:\n{BLOCK}", ["file-from-prose"]),
+    ],
+)
+def test_what_reading_forgives_is_a_repair(reply, repairs):
+    assert apply_files(reply, dict(TREE)).repairs == repairs
+
+
+def test_what_was_parsed_can_be_applied_twice():
+    patch = parse(block("a.py", "top\n", "TOP\n") + f"And below:\n{BLOCK}")
+    for tree in (both("a.py"), both("a.py")):
+        assert apply_files(patch, tree).ok and tree == {"a.py": "TOP" + AFTER[3:]}
