@@ -8,7 +8,7 @@ from collections.abc import Callable
 from .._errors import ParseError, PatchError, unreadable
 from .._limits import MAX_FILES, TOO_MANY_FILES
 from .._model import FilePatch
-from .doubts import Doubt, Entry, Prose, guess_of, joins, may_quote, name_as, name_like
+from .doubts import Doubt, Entry, Prose, guess_of, is_repeat, joins, may_quote, name_as, name_like
 from .marks import loaded
 
 TYPE_CHECKING = False
@@ -103,6 +103,13 @@ class Reply:
         self.walk = walk
         self.entries: list[Entry] = []
         self.prose: Prose = []  # since the last edit
+        self._last_by_path: dict[str | None, FilePatch] = {}
+
+    def start_again(self) -> None:
+        """Forgets all so far, which has turned out to be a draft."""
+        page, self.__dict__ = self.page, Reply("", self.format, self.walk).__dict__
+        self.page, page.fence = page, None
+        page.notes.pop("elements", None)
 
     def read_inside(self, text: str, at: int, **facts: object) -> None:
         """Reads what a wrapper holds, which begins at `at`. The `facts` are those of a `Page`."""
@@ -173,11 +180,20 @@ class Reply:
         if self.quoted_folder:
             entry = entry if isinstance(entry, Doubt) else Doubt(file)
             entry.folder = self.quoted_folder
-        is_plain = entry is file and continues and last is self.entries[-1]
-        if not (last and is_plain and joins(last, file, True)):
+        if last is None or entry is not file or not self._is_joined(file, last, continues):
             self.entries.append(entry)
-            self.last = file
+            self.last = self._last_by_path[file.path] = file
         self.prose, self.is_new_step = [], False
+
+    def _is_joined(self, file: FilePatch, last: FilePatch, continues: bool) -> bool:
+        """Adds the hunks to an earlier entry, if they go on with it or only show it again."""
+        if last is self.entries[-1] and joins(last, file, continues):
+            return True
+        earlier = None if self.is_new_step else self._last_by_path.get(file.path)
+        if earlier is None or not is_repeat(earlier, file):
+            return False
+        earlier.hunks += file.hunks * (not file.creates)
+        return True
 
     def _name_plainly(self, file: FilePatch) -> bool:
         """Whether a bare path stands directly over the edit, or nothing since the last one."""

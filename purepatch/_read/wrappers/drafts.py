@@ -154,11 +154,9 @@ def _lone_end(reply: Reply, found: re.Match[str]) -> int:
         return found.end()
     if reply.count_at_draft is None and not page.depth and not _ends_a_sentence(found):
         reply.take(found.start(), found.end())
-        reply.draft_line = 1 if reply.count else 0
-        reply.entries, reply.prose, reply.quoted_folder = [], [], ""
-        reply.last = reply.first_format = reply.stray = reply.obstacle = page.fence = None
-        reply.count = reply.count_at_draft = 0
-        page.notes.pop("elements", None)
+        has_edit = reply.count > 0
+        reply.start_again()
+        reply.draft_line, reply.count_at_draft = int(has_edit), 0
     elif reply.count > (reply.count_at_draft or 0):
         why = f"this {found[0]} closes nothing, so the edit before it may be a draft; remove one"
         raise reply.error(why, found.start(), "unknown-markup")
