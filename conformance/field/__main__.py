@@ -47,6 +47,7 @@ def _parser(sources: list[str]) -> argparse.ArgumentParser:
     option("--source", action="append", choices=sources, help="only this source; repeatable")
     option("--corpus", type=Path, metavar="DIR", help="or a corpus that `import` wrote")
     option("--case", action="append", metavar="ID", help="only this case, shown; repeatable")
+    option("--quick", action="store_true", help="only the accepted calls that peers are given")
     option("--patcher", action="append", metavar="NAME", help="a built-in one, or `all`")
     option("--worker", action="append", metavar="NAME=COMMAND", help="a JSON worker")
     option("--baseline", type=Path, metavar="FILE", help="earlier results of one patcher")
@@ -70,6 +71,8 @@ def _run(args: argparse.Namespace, sources: list[recipe.Source]) -> None:
     found = corpus.load(args.corpus).cases if args.corpus else []
     found += [case for each in loaded for case in each.corpus.cases]
     cases = {case.id: case for case in found if case.id in (args.case or [case.id])}
+    if args.quick:
+        cases = {name: case for name, case in cases.items() if trial.is_sampled(case)}
     if not cases:
         raise HarnessError("there is no case to run")
     patchers = _patchers(args)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -62,7 +63,7 @@ def run(cases: Sequence[Case], patchers: Sequence[Patcher], cache: Path, jobs: i
             for patcher in (patcher for patcher in patchers if patcher.accepts(case)):
                 key = f"{patcher.name} {patcher.version} {adapters} {content}"
                 is_peer = patcher.name in peers
-                if is_peer and case.basis == "reference" and int(content, 16) % SAMPLED:
+                if is_peer and not is_sampled(case):
                     continue
                 if is_peer and (kept := memory.get(key)):
                     answer = Answer(**kept)
@@ -75,6 +76,10 @@ def run(cases: Sequence[Case], patchers: Sequence[Patcher], cache: Path, jobs: i
         return rows
 
     return [row for rows in runner.spread(examine, cases, jobs, patchers) for row in rows]
+
+
+def is_sampled(case: Case) -> bool:
+    return case.basis != "reference" or zlib.crc32(case.id.encode()) % SAMPLED == 0
 
 
 def _row(
