@@ -42,7 +42,6 @@ EXCEPTIONS = {
     "git-format": 'a use of git\'s format on which mode="gnu" gives the intended result or '
     "refusal, and GNU patch does not apply it as intended",
 }
-GIT_AS_GNU = "git-as-gnu"
 
 _GITS = re.compile(rb"(?m)^(GIT binary patch|Binary files .* differ|copy from .*)\r?$")
 _PATCHING = re.compile(r"(?m)^patching file (.*)")
