@@ -21,7 +21,7 @@ from ..patchers import builtin
 from ..patchers.base import Patcher
 from ..patchers.worker import Worker
 from ..signals import Stopped
-from . import labels, recipe, report, trial
+from . import labels, recipe, trial
 from .trial import Row
 
 _SHOWN = ("wrong", "labelled-wrong", "open", "broke", "refused", "changed", "unlabelled")
@@ -87,6 +87,10 @@ def _run(args: argparse.Namespace, sources: list[recipe.Source]) -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     (args.out / "results.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     print(_summary(rows))
+    if not (args.publish or args.readme):
+        return
+    from . import report  # pandas takes a second to import
+
     if args.publish:
         report.write(args.publish, rows, loaded, missing, patchers)
     if args.readme and missing:

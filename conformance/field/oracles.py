@@ -43,11 +43,20 @@ def judge(case: Case, result: Tree) -> Finding:
         if result == case.after:
             return Finding("right")
         oracle = "the model's retry" if case.basis == "retry" else "the vendor's tool"
+        if _lines(result) == _lines(case.after) and not _is_exact(case):
+            return Finding("open", f"{oracle} chose other white space")
         return Finding("wrong", f"other bytes: {oracle} wrote something else")
     named = paths_in(case.patch.decode(errors="replace"))
     if unnamed := sorted(set(case.before).symmetric_difference(result).difference(named)):
         return Finding("wrong", f"changed outside: the file {unnamed[0]}")
     return _by_its_lines(_squeezed(hunks_of(case)), _lines(case.before), _lines(result))
+
+
+def _is_exact(case: Case) -> bool:
+    """Whether the vendor's tool had nothing to forgive, and so no white space to choose."""
+    text = b"".join(file.data for file in case.before.values()).decode(errors="replace")
+    quotes = ("\n".join(hunk.side(" -")) for hunk in hunks_of(case))
+    return case.basis == "reference" and all(quote in text for quote in quotes)
 
 
 def _by_its_lines(hunks: list[Hunk], before: list[str], after: list[str]) -> Finding:

@@ -52,7 +52,8 @@ def _signed(reply: str) -> Iterator[Hunk]:
                 yield hunk
             hunk = Hunk() if _OPENS_HUNK.match(line) else None
         elif hunk and not line.startswith("\\ "):
-            hunk.lines.append((line[0], line[1:]) if line.startswith(("-", "+")) else (" ", line))
+            has_sign = line.startswith((" ", "-", "+"))
+            hunk.lines.append((line[0], line[1:]) if has_sign else (" ", line))
     if hunk:
         yield hunk
 

@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from .. import corpus
 from ..case import Case
@@ -108,8 +109,11 @@ def load(source: Source, base: str, cache: Path) -> Loaded:
     directory = cache / "corpora" / f"{source.name}-{source.hash}"
     if not directory.exists():
         directory = _build(source, Clones(base, cache), directory.parent)
-    calls = json.loads((directory / "manifest.json").read_bytes()).get("calls", {})
-    return Loaded(source, corpus.load(directory), calls)
+    return Loaded(source, corpus.load(directory), _manifest(directory).get("calls", {}))
+
+
+def _manifest(directory: Path) -> Any:
+    return json.loads((directory / "manifest.json").read_bytes())
 
 
 def _build(source: Source, clones: Clones, corpora: Path) -> Path:
@@ -131,7 +135,7 @@ def _build(source: Source, clones: Clones, corpora: Path) -> Path:
             if not seen:
                 raise Unavailable(f"{source.repository} holds no edit")
             writer.commit({"version": "unversioned", "calls": calls or {}})
-        built = corpus.load(stage).hash[:12]
+        built = _manifest(stage)["hash"][:12]
         if built != source.hash:
             print(f"{source.name} has the hash {built}, not {source.hash}", file=sys.stderr)
         directory = corpora / f"{source.name}-{built}"

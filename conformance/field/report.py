@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
+import pandas as pd
 from tabulate import tabulate
 
 from ..errors import HarnessError
@@ -42,21 +43,20 @@ def write(
     missing: Mapping[str, str],
     patchers: Sequence[Patcher],
 ) -> None:
-    ours = [row for row in rows if row["patcher"] == builtin.OURS]
-    kinds = _grouped(rows, _kind)
-    by_model = _grouped(rows, lambda row: f"{row['source']}, {_model(row)}: {_kind(row)}")
-    results = _grouped((row for row in rows if "key" in row), lambda row: row["case"])
+    frame = _frame(rows)
+    ours = frame[frame["patcher"] == builtin.OURS]
+    kinds, models = _by(frame, "kind"), _by(frame, "title")
     template = Path(__file__).with_name("report.md").read_text("utf-8")
     text = jinja2.Template(template, trim_blocks=True, keep_trailing_newline=True).render(
-        cases=f"{len({row['case'] for row in rows}):,}",
+        cases=f"{frame['case'].nunique():,}",
         sampled=SAMPLED,
-        kinds={kind: _scores(kinds[kind]) for kind in _KINDS if kind in kinds},
-        by_model={title: _scores(by_model[title]) for title in sorted(by_model)},
-        repairs=_damage(ours, "repair", lambda row: row["repairs"]),
-        codes=_damage(ours, "code", lambda row: [row["code"]] if row["code"] else []),
-        disagreements=sum(len({row["key"] for row in same}) > 1 for same in results.values()),
-        labelled=len({row["key"] for row in rows if row["verdict"].startswith("labelled")}),
-        unlabelled=len({row["key"] for row in rows if row.get("unlabelled")}),
+        kinds={kind: _scores(group) for kind, group in kinds.items()},
+        by_model={title: _scores(group) for title, group in models.items()},
+        repairs=_damage(ours, "repairs"),
+        codes=_damage(ours, "code"),
+        disagreements=(frame.groupby("case")["key"].nunique() > 1).sum(),
+        labelled=frame["key"][frame["verdict"].str.startswith("labelled")].nunique(),
+        unlabelled=frame["key"][frame["unlabelled"]].nunique(),
         sources=_sources(sources),
         imports=_imports(sources),
         missing=missing,
@@ -67,7 +67,7 @@ def write(
 
 
 def refresh_readme(readme: Path, rows: Sequence[Row]) -> None:
-    table, kinds = [], _grouped(rows, _kind)
+    table, kinds = [], _by(_frame(rows), "kind")
     for kind in (kind for kind in _WELL_KNOWN if kind in kinds):
         ranked = _ranked(kinds[kind])
         best_peer = [name for name in ranked if name != builtin.OURS][:1]
@@ -98,33 +98,38 @@ def _model(row: Row) -> str:
     return re.sub(r"^.*(/|anthropic\.)|-20\d\d-?\d\d-?\d\d.*", "", row["model"])
 
 
-def _grouped(rows: Iterable[Row], key: Callable[[Row], str]) -> dict[str, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
+def _frame(rows: Sequence[Row]) -> pd.DataFrame:
+    usual = {"key": None, "broke_syntax": False, "left_changes": False, "unlabelled": False}
+    frame = pd.DataFrame([usual | row for row in rows])
+    frame["kind"] = pd.Categorical([_kind(row) for row in rows], _KINDS)
+    frame["title"] = [f"{row['source']}, {_model(row)}: {_kind(row)}" for row in rows]
+    return frame
 
 
-def _ranked(rows: Sequence[Row]) -> dict[str, Counter[str]]:
+def _by(frame: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
+    return {str(value): group for value, group in frame.groupby(column, observed=True)}
+
+
+def _ranked(frame: pd.DataFrame) -> dict[str, Counter[str]]:
     """Each patcher's counts, by the share with no fault found less the share that is wrong."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        count = counts[row["patcher"]]
-        count.update(["edits", row["verdict"]])
-        count["applied"] += row["verdict"] != "refused"
-        count["good"] += row["verdict"] not in ("refused", "wrong", "labelled-wrong")
-        count["bad"] += row["verdict"] in ("wrong", "labelled-wrong")
-        count["broke"] += row.get("broke_syntax", False)
-        count["left"] += row.get("left_changes", False)
-        count["crashed"] += row["status"] in ("crashed", "timeout")
+    applied, bad = frame["status"] == "applied", frame["verdict"].str.endswith("wrong")
+    flags = pd.get_dummies(frame["verdict"]).assign(
+        edits=1,
+        applied=applied,
+        good=applied & ~bad,
+        bad=bad,
+        broke=frame["broke_syntax"],
+        left=frame["left_changes"],
+        crashed=frame["status"].isin(["crashed", "timeout"]),
+    )
+    counts = flags.groupby(frame["patcher"]).sum()
+    order = ((counts["bad"] - counts["good"]) / counts["edits"]).sort_values(kind="stable").index
+    return {
+        name: Counter({word: int(counts[word][name]) for word in counts.columns}) for name in order
+    }
 
-    def rank(name: str) -> tuple[float, str]:
-        return (counts[name]["bad"] - counts[name]["good"]) / counts[name]["edits"], name
 
-    return {name: counts[name] for name in sorted(counts, key=rank)}
-
-
-def _scores(rows: Sequence[Row]) -> str:
+def _scores(frame: pd.DataFrame) -> str:
     headers = ["patcher", "edits", "applied", "provably wrong", "labelled wrong", "unclear"]
     headers += ["broke the syntax", "refused", "left changes", "crashed"]
     table = [
@@ -138,17 +143,17 @@ def _scores(rows: Sequence[Row]) -> str:
             count["left"],
             count["crashed"],
         ]
-        for name, count in _ranked(rows).items()
+        for name, count in _ranked(frame).items()
     ]
     return _table(headers, table)
 
 
-def _damage(ours: Sequence[Row], title: str, words: Callable[[Row], Iterable[str]]) -> str:
-    kinds = _grouped(ours, _kind)
+def _damage(ours: pd.DataFrame, column: str) -> str:
+    """In how many edits of each kind each word of the column occurs."""
     counts = {
-        kind: Counter(word for row in kinds[kind] for word in {"edits", *words(row)})
-        for kind in _KINDS
-        if kind in kinds
+        kind: Counter(word for word in group[column].explode().dropna() if word)
+        + Counter(edits=len(group))
+        for kind, group in _by(ours, "kind").items()
     }
     total = sum(counts.values(), Counter[str]())
     order = sorted(total.keys() - {"edits"}, key=lambda word: (-total[word], word))
@@ -156,7 +161,7 @@ def _damage(ours: Sequence[Row], title: str, words: Callable[[Row], Iterable[str
         [f"`{word}`", *(_share(count, word) if count[word] else "" for count in counts.values())]
         for word in order
     ]
-    return _table([title, *counts], table)
+    return _table([column, *counts], table)
 
 
 def _sources(sources: Sequence[Loaded]) -> str:

@@ -95,7 +95,7 @@ def _row(
         "version": patcher.version,
         "status": answer.status,
         "message": answer.message,
-        "repairs": answer.repairs,
+        "repairs": sorted(set(answer.repairs)),
         "code": answer.code,
     }
     if answer.status != "applied":

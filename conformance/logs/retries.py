@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from .calls import Call, Cause, Texts, lines_of, shared_ends
 
 _WORD = re.compile(r"\w+")
-_TOKEN = re.compile(r"\w+|\S")
+_TOKEN = re.compile(r"\w+|\S|\n")
 _CONTEXT = 3
 
 
@@ -61,8 +61,7 @@ class Rejection:
         if path not in self.gists or path in self.lacking:
             return
         change, unmade = gist.change(), self._unmade.get(path, self.gists[path].change())
-        is_piece = not change - unmade if change else not unmade and path not in self.after
-        if not is_piece or not gist.shares_text_with(self.gists[path]):
+        if not change or change - unmade or not gist.shares_text_with(self.gists[path]):
             return
         start = self.after.get(path, self.before.get(path))
         if start != before:
@@ -74,7 +73,7 @@ class Rejection:
 
     @property
     def is_retried(self) -> bool:
-        """Whether later calls added and removed the very words that this one asked for."""
+        """Whether later calls added and removed the very words and line breaks that this one asked for."""
         return self._unmade.keys() == self.gists.keys() and not any(self._unmade.values())
 
 

@@ -19,6 +19,7 @@ BLOCK = (
     "### a.py\n<<<<<<< SEARCH\n    size = w * h\n=======\n    size = 2 * w * h\n>>>>>>> REPLACE\n"
 )
 ENVELOPE = f"*** Begin Patch\n*** Update File: a.py\n@@\n{DIFF[len(HEADER) :]}*** End Patch\n"
+BLOCK_ASKEW = BLOCK.replace("    ", "      ").encode()
 
 
 def tree(text):
@@ -71,6 +72,9 @@ def test_known_results_and_cut_off_replies_decide():
     accepted = case_of(DIFF, "reference", tree(DOUBLED))
     assert oracles.judge(accepted, tree(DOUBLED)).verdict == "right"
     assert oracles.judge(accepted, tree(DOUBLED + "\n")).verdict == "wrong"
+    for other in (replace(accepted, basis="retry"), replace(accepted, patch=BLOCK_ASKEW)):
+        assert oracles.judge(other, tree(DOUBLED + "\n")).verdict == "open"
+        assert oracles.judge(other, tree(CODE)).verdict == "wrong"
 
 
 @pytest.mark.parametrize(

@@ -159,7 +159,7 @@ def test_an_unrelated_edit_is_no_retry(take):
     assert take(log)[1][-1] == ("retry", a(FILE), a(RAISED))
 
 
-@pytest.mark.parametrize("new", ["LIMIT = 6", "LIMIT = 2  # and a remark"])
+@pytest.mark.parametrize("new", ["LIMIT = 6", "\nLIMIT = 2", "LIMIT = 2  # and a remark"])
 def test_a_retry_that_makes_another_edit_is_no_oracle(take, new):
     log = edit("LIMIT  = 1", new, error=NOT_FOUND) + retry()
     assert take(log)[1][-1] == ("unjudged", a(FILE), None)
