@@ -17,11 +17,11 @@ from ._lines import line_count
 from ._stale import CHANGED_SINCE
 
 _SEARCHED_FOR_NUL = 8000  # as git does, to tell a binary file
+_WHOLE_FILE: tuple[object, ...] = (None, "", [], [0, 0], [1, -1])  # as a view_range
 
 
 def view(job: Job, call: Call) -> str:
-    wanted = call.get("view_range") or [1, -1]
-    if wanted == [0, 0]:  # a dummy
+    if (wanted := call.get("view_range")) in _WHOLE_FILE:
         wanted = [1, -1]
     path = job.tree.resolve(call.path or "", may_be_root=True)
     if not path or ((entry := job.tree.entry(path)) and entry.is_directory):
@@ -59,6 +59,8 @@ def _lines_in(view_range: object, total: int) -> tuple[int, int]:
 def create(job: Job, call: Call) -> str:
     text, file = required(call, "content", "file_text"), file_patch(None, call.path or "")
     path = job.tree.resolve(call.path or "")
+    if not text:
+        _refuse_unused(call, "old", "new", "insert_text")
     job.tree.add([file.but(new_path=path, hunks=[Hunk.block("", text)])])
     try:
         report = job.commit()
@@ -74,6 +76,10 @@ def str_replace(job: Job, call: Call) -> str:
     old = required(call, "old", "old_str")
     if not old and job.tree.text(job.tree.resolve(call.path or "")):
         raise PatchError("old_str is empty; quote the text to replace")
+    if call.get("new") == "":
+        _refuse_unused(call, "content", "insert_text")
+    if call.get("view_range") not in _WHOLE_FILE and call.flag("replace_all"):
+        _refuse_unused(call, "view_range")
     if not (entries := entries_of(call)) or old == call.get("new"):
         raise PatchError("old_str and new_str are the same: there is no edit", code="no-edit")
     job.tree.add(entries)
@@ -96,6 +102,7 @@ def str_replace(job: Job, call: Call) -> str:
 def insert(job: Job, call: Call) -> str:
     entries, path = entries_of(call), job.tree.resolve(call.path or "")
     text, line = job.tree.text(path), call.number("insert_line") or 0
+    _refuse_unused(call, "old")
     if as_viewed(path, text) is not text:
         why = "insert cannot tell which cell of a notebook is meant; use str_replace on the cell"
         raise PatchError(why, code="unsupported")
@@ -164,6 +171,13 @@ def undo_edit(job: Job, call: Call) -> str:
     if step[path].before is None:
         return _heading(job, f"Removed {names}, which the last edit had created.")
     return _outcome(job, f"Undid the last edit of {names}.", "")
+
+
+def _refuse_unused(call: Call, *roles: str) -> None:
+    """Another command's argument is no dummy if the call reads as though it relied on it."""
+    for role in filter(call.get, roles):
+        why = f"{call.command} does not use {call.key(role)}; leave it out, or use another command"
+        raise PatchError(why, code="unknown-argument")
 
 
 def _outcome(job: Job, heading: str, new: str, is_new: bool = False) -> str:

@@ -72,7 +72,7 @@ def _serve(job: Job, kind: str | None, operation: object) -> str:
     call = call_of(fields_of(operation, "operation", "type", "path", "diff", "move_to"))
     kind = kind or one_of(_OPERATIONS, "type", call.command)
     job.name = path = required(call, "path", "path")
-    call.refuse_others("command", "path", "patch", "move_to")
+    call.refuse_others("command", "path", "move_to", *["patch"] * (kind != "delete_file"))
     if (move_to := call.text("move_to")) and kind != "update_file":
         raise PatchError("move_to goes with update_file only")
     if kind == "delete_file":

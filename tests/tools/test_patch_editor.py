@@ -127,6 +127,8 @@ def test_overwrite_lets_a_file_be_created_or_moved_over_another(tree):
         ({"type": "create_file", "path": ".git/config", "diff": "+a"}, "never patched"),
         ({"type": "delete_file", "path": "absent"}, "no such file"),
         ({"type": "delete_file", "move_to": "h"}, "update_file only"),
+        ({"type": "delete_file", "diff": "-b\n"}, "'diff' is not supported"),
+        ({"type": "update_file", "diff": CHUNK, "start_line": 3}, "'start_line' is not supported"),
         ({"type": "copy_file"}, "type must be one of create_file, update_file, delete_file"),
     ],
 )
