@@ -56,7 +56,7 @@ def _refuse_mixing(before: str, after: str) -> None:
     if written > decoded and undecoded > decoded:
         raise PatchError(
             "the file is not UTF-8, and the edit adds text that is not ASCII; "
-            "give the file's encoding, such as encoding='cp1252', or write only ASCII",
+            "write only ASCII, or have purepatch set to the file's encoding, such as cp1252",
             code="encoding",
         )
 
@@ -80,14 +80,10 @@ def _refuse_cut(before: str, after: str, hunks: Sequence[Hunk]) -> None:
         if inside and (are_new or any(lines.startswith(sought, at) for at in inside)):
             raise PatchError(
                 "the file is not UTF-8, and the edit may match part of a character; "
-                "give the file's encoding, such as encoding='cp932' for Shift JIS",
+                "quote more of the line, or have purepatch set to its encoding, such as cp932",
                 code="encoding",
             )
 
 
 def _as_bytes(text: str) -> bytes:
     return re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text).encode(errors="surrogateescape")
-
-
-def refuse_mixing(before: str, after: str) -> None:
-    refuse_damage(before, after, ())

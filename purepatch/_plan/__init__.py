@@ -2,21 +2,7 @@
 
 from .._disk.tree import absolute_root
 from .._options import Check, Options
-from .._tree.node import FILE, Entry
-from .plan import refuse_as_new_name, refuse_to_replace
+from .._tree.node import Entry
 from .transaction import Root, Transaction
 
-Turn = Transaction
-
-__all__ = [
-    "FILE",
-    "Check",
-    "Entry",
-    "Options",
-    "Root",
-    "Transaction",
-    "Turn",
-    "absolute_root",
-    "refuse_as_new_name",
-    "refuse_to_replace",
-]
+__all__ = ["Check", "Entry", "Options", "Root", "Transaction", "absolute_root"]

@@ -68,7 +68,7 @@ class Contents:
                 if self.options.partial != "hunks" or needs_all or (file.move and none_fit):
                     result.fail(errors[0])
                     return None
-            entry = rewritten(entry, spliced, self.encoding)
+            entry = _rewritten(entry, spliced, self.encoding)
         if entry.is_link and not file.deletes and (not entry.content or "\0" in entry.text()):
             reason = "a symlink's target cannot be empty, or have a NUL character in it"
             raise PatchError(reason, code="malformed")
@@ -124,7 +124,7 @@ def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
         # A hunk with NULs of its own was made from such bytes.
         if 0 in content[:200] and _is_utf_16(content):
             if not (hunk and "\0" in hunk.old + hunk.new):
-                reason = "it looks like UTF-16; if it is, give the encoding, such as utf-16"
+                reason = "it looks like UTF-16; if it is, have purepatch set to the encoding utf-16"
                 raise PatchError(reason, code="encoding")
         return entry.text()
     try:
@@ -134,8 +134,8 @@ def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
     except UnicodeError as error:
         raise PatchError(f"it is not {encoding}: {error}", code="encoding") from None
     raise PatchError(
-        f"writing it as {encoding} would change its bytes; give the exact encoding, "
-        "such as utf-16-be or utf-16-le for utf-16",
+        f"writing it as {encoding} would change its bytes; have purepatch set to the exact "
+        "encoding, such as utf-16-be or utf-16-le for utf-16",
         code="encoding",
     )
 
@@ -145,7 +145,7 @@ def _is_utf_16(content: bytes) -> bool:
     return content[:2] in (b"\xff\xfe", b"\xfe\xff") or (is_striped and content[:8].count(0) == 4)
 
 
-def rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
+def _rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
     content: str | bytes = spliced.text
     if isinstance(entry.content, bytes):
         try:

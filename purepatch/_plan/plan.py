@@ -212,7 +212,9 @@ class Plan:
     def _create(
         self, file: FilePatch, node: Node, result: FileResult, left_out: Collection[int]
     ) -> None:
-        refuse_as_new_name(file.new_path or "")
+        if (file.new_path or "").endswith("/"):
+            reason = "the path ends in a slash, so it names a directory, not a file"
+            raise PatchError(reason, code="not-a-file")
         # A file that is written over keeps its type, so a mapping need not be listed for it.
         is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
         mode = SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE
@@ -273,24 +275,12 @@ class Plan:
         refuse_unless_file(node.new)
         if node.path in self._leaving and node.path not in self._aside:
             self._aside[node.path] = node.new
-        else:
-            refuse_to_replace(node.new, self._options.overwrite)
+        elif node.new.content and not self._options.overwrite:
+            raise PatchError(_EXISTS, code="file-exists")
 
     def _put(self, node: Node, entry: Entry | None) -> None:
         self._at_start.setdefault(node.path, node.new)
         self._tree.put(node, entry)
-
-
-def refuse_as_new_name(name: str) -> None:
-    if name.endswith("/"):
-        reason = "the path ends in a slash, so it names a directory, not a file"
-        raise PatchError(reason, code="not-a-file")
-
-
-def refuse_to_replace(entry: Entry | None, overwrite: bool, reason: str = _EXISTS) -> None:
-    """A new file takes the place of one with content only if the caller allows that."""
-    if entry is not None and entry.content and not overwrite:
-        raise PatchError(reason, code="file-exists")
 
 
 def _unsupported(file: FilePatch) -> PatchError:

@@ -14,7 +14,7 @@ from .._report import ApplyReport, FileResult
 from .._text import printable
 from .._tree.mapping import GitTree, MappingTree
 from .._tree.node import CommitError, Entry, Node
-from .contents import readable, rewritten
+from .contents import readable
 from .plan import Plan
 from .prefixes import Namer
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any, TypeAlias
 
-    from .._hunk import Spliced
     from .._options import Check, Options
     from .._read.doubts import Doubt
     from .._tree.tree import Tree
@@ -110,10 +109,6 @@ class Transaction:
         steps = batches(files, options.reverse, options.mode)
         turned = list(chain(*steps)) if options.reverse else files
         self._plan.add(steps, Namer(self._tree, turned, options.strip))
-
-    def save(self, path: str, spliced: Spliced) -> None:
-        """Adds a change that the caller made to the file's `text`."""
-        self.put(path, rewritten(self.file(path), spliced, self.options.encoding))
 
     def put(self, path: str, entry: Entry | None, keep: str = "") -> None:
         """Adds a file or, for None, its removal. The directory to `keep` stays if it is emptied."""

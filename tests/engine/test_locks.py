@@ -173,7 +173,7 @@ def test_processes_take_turns_by_the_locks_that_windows_has(tmp_path, monkeypatc
 
 @contextmanager
 def another_writer(root):
-    """A process that stays in its check, and so in its turn."""
+    """A process that stays in its check, and so holds the lock."""
     code = (
         "import purepatch, sys; purepatch.apply_files(*sys.argv[1:], check=lambda *_: input('!'))"
     )
