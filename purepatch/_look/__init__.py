@@ -71,6 +71,8 @@ def look_at_new_text(
     new = hunk.added
     if 2 * len(new) > len(text) > 2 * len(hunk.removed) and (error := repeats_the_file(text, hunk)):
         return error
+    if replaces:  # most lines of a file that is written again are as they were
+        new = "\n".join(set(new.split("\n")).difference(replaces.split("\n")))
     if not (
         _odd_line("\n" + new) or _odd_character(new) or "..." in new or "</" in new or ">>>" in new
     ):
@@ -78,7 +80,7 @@ def look_at_new_text(
     from . import envelopes, placeholders
 
     suffix, known = suffix_of(path), text or replaces
-    content = None if text or not is_whole_file else envelopes.unwrapped(new, known, suffix)
+    content = None if text or not is_whole_file else envelopes.unwrapped(hunk.added, known, suffix)
     if content is not None:
         hunk = Hunk.block("", content)
     return (

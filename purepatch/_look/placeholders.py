@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .._errors import HunkApplyError
-from .._text import clipped, keys_of
+from .._text import clipped, compiled, keys_of
 
 _DOTS = r"(?:\.\.\.|\u2026)"
 _STRING = r"""(["`]).*?\1|(?<!\w)'.*?'"""
@@ -36,8 +36,11 @@ _SAYS_UNCHANGED = (
     rf"|^(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}$"
     r"|^\W*(?:其[余他它]|现有|原有)\w{0,12}(?:不变|省略)\W*$"
 )
-# Each of those has one of these, which spares most comments the long pattern.
-_HINT = r"re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)|不变|省略"
+# Each placeholder has one of these, which spares most lines the long patterns.
+_HINT = (
+    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
+    r"|不变|省略"
+)
 _PLAINLY = rf"(?i){_DOTS}|\b(?:rest|remainder|unchanged|omitted|same|here|code)\b"
 _LEAVES_OUT = (
     r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
@@ -47,9 +50,10 @@ _LONGEST = 200
 
 def objection(old: str, new: str, is_whole_file: bool) -> HunkApplyError | None:
     """`old` is the text that `new` replaces."""
-    line = _in_place_of_code(old, new)
+    candidates = _candidates(old, new)
+    line = _in_place_of_code(old, new, candidates) if old and candidates else ""
     if not line and is_whole_file:  # of a file that the model imagines, if there is none
-        line = next((each for each in _candidates(old, new) if _says_left_out(each)), "")
+        line = next(filter(_says_left_out, candidates), "")
     if not line:
         return None
     return HunkApplyError(
@@ -61,14 +65,11 @@ def objection(old: str, new: str, is_whole_file: bool) -> HunkApplyError | None:
 
 def _candidates(old: str, new: str) -> list[str]:
     """The lines that only `new` has, and that may be remarks."""
-    marked = re.findall(r"\n[ \t]*((?:[^\w\s]|pass |(?i:rem) ).*)", "\n" + new)
-    if "..." in new or "\u2026" in new:
-        marked += [line for line in keys_of(new) if re.search(_DOTS, line)]
-    short = (line.rstrip() for line in dict.fromkeys(marked) if len(line) < _LONGEST)
+    olds = set(keys_of(old))
     return [
         line
-        for line in short
-        if ("..." in line or "\u2026" in line or re.search(_HINT, line.lower())) and line not in old
+        for line in keys_of(new)
+        if line not in olds and len(line) < _LONGEST and compiled(_HINT).search(line.lower())
     ]
 
 
@@ -92,9 +93,7 @@ def _says_left_out(line: str) -> bool:
     return _is_surely_a_placeholder(line) and bool(re.search(_LEAVES_OUT, line))
 
 
-def _in_place_of_code(old: str, new: str) -> str:
-    if not old or not (lines := _candidates(old, new)):
-        return ""
+def _in_place_of_code(old: str, new: str, lines: list[str]) -> str:
     olds, news = ({key for key in keys_of(side) if _remark(key) is None} for side in (old, new))
     gone, come = olds - news, news - olds
     for line in lines if gone else ():
