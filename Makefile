@@ -24,13 +24,13 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.PHONY: conformance gate known-failures compare field corpus
+.PHONY: conformance gate test-patch-2.8 known-failures compare field corpus
 
 STDLIB = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')
 ON_STDLIB = --from-tree '$(STDLIB)' --limit 10 --out out/gate-stdlib
 
 # The gate lays out tens of thousands of scratch trees, which is much quicker in memory.
-conformance gate known-failures field: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
+conformance gate test-patch-2.8 known-failures field: export TMPDIR ?= $(shell test -w /dev/shm && echo /dev/shm || echo /tmp)
 
 # With no reference to compare with, this runs the frozen corpus alone.
 conformance: $(READY)
@@ -41,6 +41,23 @@ gate: $(READY)
 	$(BIN)/python -m conformance
 	$(BIN)/python -m conformance $(ON_STDLIB)
 	$(BIN)/python -m conformance.stand_in
+
+# The checks that depend on GNU patch, again with 2.8, which newer systems have.
+PATCH_2_8 := .cache/patch-2.8
+
+test-patch-2.8: export PATH := $(CURDIR)/$(PATCH_2_8)/bin:$(PATH)
+test-patch-2.8: $(READY) $(PATCH_2_8)/bin/patch
+	$(PROVIDE) diff git quilt dpkg-source
+	$(BIN)/python -m pytest -q -n 2 -rfEs tests/gnu tests/harness/test_gate.py \
+		tests/harness/test_patchers.py -k 'gnu or test_gate'
+	$(BIN)/python -m conformance --limit 10 --out out/gate-patch-2.8 \
+		$(foreach name,clean drifted rotted adversarial* git-* unified-*,--family '$(name)')
+	$(BIN)/python -m conformance.stand_in
+
+$(PATCH_2_8)/bin/patch:
+	@command -v micromamba >/dev/null || { echo 'install micromamba, to get GNU patch 2.8' >&2; false; }
+	micromamba create --yes --quiet --prefix '$(CURDIR)/$(PATCH_2_8)' --override-channels \
+		-c conda-forge patch=2.8
 
 known-failures: $(READY)
 	$(BIN)/python -m conformance --update-known

@@ -1,4 +1,10 @@
-"""`python -m conformance.stand_in`: exits 1 if the two commands differ on any trial."""
+"""`python -m conformance.stand_in`: exits 1 if the two commands differ on any trial.
+
+GNU patch and purepatch-gnu get the same trees, patches and command lines, and must agree on the
+exit status, the messages and the whole tree, but for the differences that `known` names. The
+trials are random: a seed that fails may have found a rare difference that has no name yet.
+Set TMPDIR=/dev/shm, as GNU patch's backups vary where inode numbers are reused, as on ext4.
+"""
 
 from __future__ import annotations
 

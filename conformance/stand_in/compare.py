@@ -6,7 +6,7 @@ import difflib
 import shlex
 
 from ..display import visible
-from .known import Pair, known_difference
+from .known import Pair, known_difference, levelled
 from .merges import spoiled_files
 from .trial import Command, Result, Trial, run
 
@@ -15,13 +15,14 @@ SAME, DIFFERS = "same", "differ"
 
 def examine(trial: Trial, gnu: Command, ours: Command) -> tuple[str, str]:
     """`SAME`, the name of a known difference, or `DIFFERS` and an account for a person."""
-    expected, got = run(gnu, trial), run(ours, trial)
+    pair = levelled(Pair(trial, run(gnu, trial), run(ours, trial), gnu))
+    expected, got = pair.gnu, pair.ours
     if spoiled := spoiled_files(trial, got):
         why = f"the file's side of the conflicts in {spoiled[0]} is not the file's own"
         return DIFFERS, f"{_account(trial, expected, got)}\n{why}: {got.tree[spoiled[0]][2]!r:.999}"
     if expected == got:
         return SAME, ""
-    if name := known_difference(Pair(trial, expected, got, gnu)):
+    if name := known_difference(pair):
         return name, ""
     return DIFFERS, _account(trial, expected, got)
 

@@ -6,7 +6,8 @@ import os
 import sys
 from contextlib import nullcontext
 
-from .. import PatchError, __version__, _signals
+from .. import __version__, _signals
+from .._errors import PatchError
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from .._options import Options
 from .._text import decode, encode

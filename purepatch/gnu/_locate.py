@@ -114,7 +114,9 @@ class Locator:
 
     def place(self, hunk: Hunk) -> Place:
         if hunk.address.line is None or not hunk.address.header:
-            raise HunkApplyError("it has no line numbers, which mode 'gnu' needs")
+            raise HunkApplyError(
+                "it has no line numbers, which mode 'gnu' needs", code="unsupported"
+            )
         for fuzz in fuzz_levels(hunk, self.max_fuzz):
             if (line := self.find(hunk, fuzz)) is not None:
                 return self.take(hunk, line, fuzz)
@@ -136,7 +138,8 @@ class Locator:
             return Place(0, 0, "", line, self.offset)
         first_changed = line + count_lines(hunk.lead)
         if first_changed < self.consumed:
-            raise HunkApplyError(f"it is misordered: an earlier hunk has passed line {line + 1}")
+            reason = f"it is misordered: an earlier hunk has passed line {line + 1}"
+            raise HunkApplyError(reason, code="malformed")
         self.consumed = first_changed + count_lines(hunk.removed)
         place = place_at(source, hunk, line, fuzz)
         last = self._last

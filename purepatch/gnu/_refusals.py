@@ -11,10 +11,13 @@ def fail_hunks(file: FilePatch, result: FileResult, error: PatchError) -> None:
     """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
     from .._plan.prefixes import starts_from_nothing
 
-    def failed() -> HunkResult:
-        return HunkResult(HunkApplyError(error.reason, code=error.code))
+    def failed(number: int) -> HunkResult:
+        refusal = HunkApplyError(error.reason, code=error.code)
+        refusal.path, refusal.hunk = result.path, number
+        return HunkResult(refusal)
 
     if error.code == "file-exists" and file.creates and file.hunks:
-        result.hunks[-1] = failed()
+        result.hunks[-1] = failed(len(result.hunks))
     elif error.code == "no-such-file" and (file.deletes or starts_from_nothing(file.reversed())):
-        result.hunks += (failed() for _ in file.hunks)
+        for _ in file.hunks:
+            result.hunks.append(failed(len(result.hunks) + 1))

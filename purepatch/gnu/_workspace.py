@@ -7,7 +7,7 @@ import re
 import stat
 from contextlib import suppress
 
-from .. import PatchError
+from .._errors import PatchError
 from .._tree.node import FILE, Entry
 from ._console import Console, Fatal
 from ._files import Files
@@ -76,6 +76,7 @@ class Workspace:
 
     def write(self, name: str, entry: Entry) -> None:
         """Replaces the file whole. A symlink at the name is replaced, never followed."""
+        _refuse_newline(name, self._console)
         try:
             self._files.write(_real(name), entry)
         except PatchError as error:
@@ -91,7 +92,8 @@ class Workspace:
         for folder in _folders(name):
             # Below a folder that was refused, there is nowhere to make one.
             with suppress(FileExistsError, FileNotFoundError):
-                if self.is_reachable(folder):
+                if self.is_reachable(folder) and not os.path.lexists(folder):
+                    _refuse_newline(folder, self._console)
                     os.mkdir(folder)
 
     def make(self, change: Change, waits: bool) -> None:
@@ -199,6 +201,7 @@ class Outlet:
     """A file that `-o` or `-r` names. It is written in place, since it may be a device."""
 
     def __init__(self, name: str, mode: int, console: Console) -> None:
+        _refuse_newline(name, console)
         self._name, self._mode = name, stat.S_IMODE(mode)
         self._failure = f"Can't create file {console.quoted(name)}"
         self._place = os.path.realpath(name)
@@ -221,6 +224,12 @@ class Outlet:
 
     def _open(self, name: str, flags: int) -> int:
         return os.open(name, flags, self._mode)
+
+
+def _refuse_newline(name: str, console: Console) -> None:
+    """As GNU patch 2.8 does. Such a name misleads the scripts that list files one to a line."""
+    if "\n" in os.path.basename(name):
+        raise Fatal(f"Can't create file {console.quoted(name)} : its name has a newline")
 
 
 def leaves_directory(name: str) -> bool:

@@ -295,3 +295,39 @@ def test_a_time_is_set_to_the_nanosecond(patch, f):
     dated = EDIT.replace("b/f", "b/f\t2009-02-13 23:31:30.123456789 +0000")
     assert patch(dated, "-p1", "-Z")[0] == 0
     assert f.stat().st_mtime_ns == 1234567890_123456789
+
+
+@pytest.mark.parametrize(
+    "hunk",
+    [
+        "@@ -2  +2  @@\n-b\n+B\n",
+        "@@ - 2 , 1\t+ 2, 1 @@\n-b\n+B\n",
+        "***************\n*** 2 , 3 ****\n! b\n  c\n--- 2 , 3 ----\n! B\n  c\n",
+        "1c1\n< a\n---\n> a\n2 , 2 c 2\n< b\n---\n> B\n",
+    ],
+)
+def test_blanks_may_surround_a_line_number(patch, f, hunk):
+    assert patch(hunk, "f")[0] == 0
+    assert f.read_text() == purepatch.apply(hunk, OLD, mode="gnu") == NEW
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (creating('"b/x\\ny"'), ()),
+        (creating('"b/x\\ny/z"'), ()),
+        ('diff --git a/f "b/x\\ny"\nrename from f\nrename to "x\\ny"\n', ()),
+        (EDIT, ("-o", "x\ny")),
+        (EDIT, ("-b", "-z", "x\ny")),
+    ],
+    ids=["file", "directory", "rename", "output", "backup"],
+)
+def test_no_name_with_a_newline_is_made(patch, f, text, flags):
+    status, _, err = patch(text, "-p1", *flags)
+    assert (status, os.listdir(), f.read_text()) == (2, ["f"], OLD)
+    assert "has a newline" in err
+
+
+def test_a_line_number_of_nineteen_digits_is_refused(patch, f):
+    status, _, err = patch(f"@@ -{10**18} +1 @@\n-a\n+A\n", "f")
+    assert status == 2 and "too large" in err

@@ -109,7 +109,7 @@ def test_a_name_outside_competes_as_it_does_for_gnu_patch(gnu, tmp_path, flags, 
     tree = {name: File(b"a\n") for name in ("longer", "../o")}
     for old, new in permutations([*tree, "missing", tmp_path / "o"], 2):
         given = trial.Trial("t", tree, f"--- {old}\n+++ {new}\n{hunk}".encode(), (*flags.split(),))
-        assert examine(given, gnu, trial.ours) == (SAME, "")
+        assert examine(given, gnu, trial.ours)[0] in (SAME, "2.8-name")
 
 
 @pytest.mark.parametrize("flag", ["-f", "-t", "-N"])

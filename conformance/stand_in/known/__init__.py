@@ -1,16 +1,18 @@
-"""The differences that are meant. Each is counted, and described in docs/gnu.md.
+"""The differences that are meant. Each has a name, under which it is counted, and a rule.
 
-Most excuse one file or one message, and all the rest of the trial must still agree.
+A rule in `files` or `messages` excuses one file or one message, and all the rest of the trial must
+still agree. After one in `runs` or `releases`, the trial need only have what causes it.
 """
 
 from __future__ import annotations
 
-from . import files, messages, parts, runs
+from . import files, messages, parts, releases, runs
 from .pair import Pair
+from .releases import levelled
 
-__all__ = ["NAMES", "Pair", "known_difference"]
+__all__ = ["NAMES", "Pair", "known_difference", "levelled"]
 
-NAMES = {*files.RULES, *messages.RULES, *runs.RULES}
+NAMES = {*files.RULES, *messages.RULES, *runs.RULES, *releases.RULES}
 
 
 def known_difference(pair: Pair) -> str | None:
@@ -19,4 +21,4 @@ def known_difference(pair: Pair) -> str | None:
         return None
     if (names := parts.explain(pair)) is not None:
         return "+".join(sorted(names))
-    return runs.explain(pair)
+    return runs.explain(pair) or releases.explain(pair)

@@ -11,8 +11,6 @@ from ..merges import is_merge
 from ..trial import STARTING_TIME, Result, Trial
 from .pair import Pair
 
-_BACKUP = r"(\.orig|\.old|\.bak|\.fix|-orig|~)$|(^|/)(\.?old\b|_|\.pc\b|x\b)"
-
 
 def _half_output(pair: Pair, path: str) -> bool:
     """With `-o`, GNU patch has written some of the file whose patch turns out malformed."""
@@ -51,7 +49,7 @@ def _dangling_backup(pair: Pair, path: str) -> bool:
 
 def _first_backup(pair: Pair, path: str) -> bool:
     """GNU patch may back a file up again for a later entry, when it is half patched."""
-    names = [name for name in _backed_up(pair, path) if pair.visits[name] > 1]
+    names = [name for name in pair.backed_up(path) if pair.visits[name] > 1]
     if _is_unwritten(pair, pair.ours, path):  # it comes of removing the file once too often
         is_empty = path in pair.gnu.tree and not pair.gnu.tree[path][2]
         return any(is_empty or name not in pair.gnu.tree for name in names)
@@ -66,8 +64,20 @@ def _skipped_backup(pair: Pair, path: str) -> bool:
         and _is_unwritten(pair, pair.gnu, path)
         and (pair.gnu.status != 0 or not ours[2])
         and pair.trial.patch.count(b"diff --git") > 1
-        and any(_holds(pair, path, name, after=1) for name in _backed_up(pair, path))
+        and any(_holds(pair, path, name, after=1) for name in pair.backed_up(path))
     )
+
+
+def _fewer_backups(pair: Pair, path: str) -> bool:
+    """2.8 makes no backup of a missing file or one that it wrote, nor unasked with `--posix`."""
+    if not (pair.is_2_8 and _is_unwritten(pair, pair.gnu, path)):
+        return False
+    missing = re.findall("Cannot stat file (.*), skipping backup", pair.story)
+    if path in pair.ours.tree and not pair.ours.tree[path][2]:
+        if any(name != path and basename(name) in basename(path) for name in missing):
+            return True
+    is_posix = "--posix" in pair.trial.argv
+    return any(is_posix or pair.visits[name] > 1 for name in pair.backed_up(path))
 
 
 def _removed_late(pair: Pair, path: str) -> bool:
@@ -92,12 +102,6 @@ def _contents(pair: Pair, path: str) -> tuple[bytes, bytes] | None:
     return (gnu[2], ours[2]) if gnu and ours and gnu[0] == ours[0] else None
 
 
-def _backed_up(pair: Pair, path: str) -> list[str]:
-    """The files of which `path` may be the backup."""
-    is_backup = re.search(_BACKUP, path) and path not in pair.visits
-    return [name for name in pair.visits if is_backup and basename(name) in basename(path)]
-
-
 def _holds(pair: Pair, backup: str, name: str, after: int) -> bool:
     """Whether our backup has the original. Past that many entries, it may have a later version.
 
@@ -120,6 +124,7 @@ RULES: dict[str, Callable[[Pair, str], bool]] = {
     "first-backup": _first_backup,
     "skipped-backup": _skipped_backup,
     "removed-late": _removed_late,
+    "2.8-fewer-backups": _fewer_backups,
 }
 
 

@@ -5,14 +5,21 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
-from posixpath import normpath
+from posixpath import basename, normpath
 
 from ..trial import Command, Result, Trial, run
 
+_BACKUP = r"(\.orig|\.old|\.bak|\.fix|-orig|~)$|(^|/)(\.?old\b|_|\.pc\b|x\b)"
 _QUIETER = r"-s|--quiet|--silent|--quoting-style=.*"
 _ENTRY = r"(?m)^(?:patch|check)ing (?:file|symbolic link) (.+?)(?: \((\w+) (?:\w+ )?from (.+)\))?$"
+
+
+@cache
+def is_2_8(reference: Command) -> bool:
+    """Or a later release."""
+    return b"GNU patch 2.7" not in run(reference, Trial("version", {}, b"", ("-v",))).stdout
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,10 @@ class Pair:
     gnu: Result
     ours: Result
     reference: Command  # GNU patch, for asking again
+
+    @property
+    def is_2_8(self) -> bool:
+        return is_2_8(self.reference)
 
     @cached_property
     def changed(self) -> set[str]:
@@ -55,3 +66,8 @@ class Pair:
         """Whether, among several entries, one removes a file that is missing or is another's."""
         is_odd = "which does not exist!" in self.story or len(self.visits) < self.visits.total()
         return is_odd and self.visits.total() > 1
+
+    def backed_up(self, path: str) -> list[str]:
+        """The files of which `path` may be the backup."""
+        is_backup = re.search(_BACKUP, path) and path not in self.visits
+        return [name for name in self.visits if is_backup and basename(name) in basename(path)]

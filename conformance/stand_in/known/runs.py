@@ -12,12 +12,13 @@ from posixpath import basename
 
 from ..merges import is_merge
 from ..trial import run
-from . import files, messages, parts
+from . import files, messages, parts, releases
 from .pair import Pair
 
 _DELETION_TO_ONE_LINE = (
     rb"(?m)^[ \tX]*-.*\n(?:[\\#].*\n|\r?\n)*[ \tX]*--[^0-9\n]*(\d+)(,\1)?(?![\d,])"
 )
+_RANGES = rb"(?<=@@ )-[-+, \d]*|\d[, \d]*[acd][, \d]*\d|\d *, *(?=\d)"  # unified, normal, context
 _LINE_0 = rb"@@ (-\S+ \+|-)0,[1-9]"
 _NEXT_ENTRY = "The next patch"
 _STOPS = (
@@ -154,8 +155,30 @@ def _loose_blank(pair: Pair) -> bool:
     untrimmed = re.sub(rb"(?m)^%b (?=\r?$)" % stars[1], rb"\g<0> ", trial.patch)
     if untrimmed == trial.patch:
         return False
-    trial = replace(trial, patch=untrimmed)
-    pair = replace(pair, trial=trial, gnu=run(pair.reference, trial))
+    return _agrees_if_given(pair, untrimmed)
+
+
+def _spaced_range(pair: Pair) -> bool:
+    """2.7.6 stops at extra blanks in a hunk's ranges. Without them, it does as we and 2.8 do."""
+    patch = _without_blanks_in_ranges(pair.trial.patch)
+    if pair.is_2_8 or patch == pair.trial.patch:
+        return False
+    stdout, stderr = map(_without_blanks_in_ranges, (pair.ours.stdout, pair.ours.stderr))
+    ours = replace(pair.ours, stdout=stdout, stderr=stderr)  # a message may quote such a line
+    return _agrees_if_given(replace(pair, ours=ours), patch)
+
+
+def _without_blanks_in_ranges(text: bytes) -> bytes:
+    def closed_up(ranges: re.Match[bytes]) -> bytes:
+        return re.sub(rb"(?<=[-+,acd]) +| +(?=[ ,acd])", b"", ranges[0])
+
+    return re.sub(_RANGES, closed_up, text)
+
+
+def _agrees_if_given(pair: Pair, patch: bytes) -> bool:
+    """Whether GNU patch does with this patch what we did with the trial's."""
+    trial = replace(pair.trial, patch=patch)
+    pair = releases.levelled(replace(pair, trial=trial, gnu=run(pair.reference, trial)))
     return parts.explain(pair) is not None or explain(pair) is not None
 
 
@@ -203,6 +226,7 @@ RULES: dict[str, Callable[[Pair], bool]] = {
     "before-the-top": _before_the_top,
     "bare-deletion": _bare_deletion,
     "loose-blank": _loose_blank,
+    "spaced-range": _spaced_range,
     "no-range": _no_range,
     "stale-read": _stale_read,
 }

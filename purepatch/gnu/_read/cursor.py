@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from ..._errors import ParseError
+from ..._read.diff.cursor import CUT_OFF
 
-_LARGEST_NUMBER = 2**63 - 1
+_LARGEST_NUMBER = 10**18 - 1  # the most that a `Hunk` takes for a line number
 
 
 class Garbled(ParseError):
@@ -27,11 +28,12 @@ class Cursor:
         self.remarks: list[str] = []  # what GNU patch prints as it reads
         self.asides: list[str] = []  # and what it adds with `--verbose`
         self._before = position
+        self._has_run_out = False  # the last `take` found no line
 
     def take(self) -> str:
         """The next line with its newline, or "" at the end. An unterminated one is dropped."""
         text = self.text
-        self._before = self.position
+        self._before, self._has_run_out = self.position, False
         while self.position < len(text):
             start = self.position
             self.position = text.find("\n", start) + 1 or len(text)
@@ -47,6 +49,7 @@ class Cursor:
             if line[0] != "#":  # a comment, even inside a hunk
                 self.last = line[:-2] + "\n" if self.strips_cr and line[-2:] == "\r\n" else line
                 return self.last
+        self._has_run_out = True
         return ""
 
     def put_back(self) -> None:
@@ -62,7 +65,11 @@ class Cursor:
         return line[:-1]
 
     def number(self, text: str) -> tuple[int, str]:
-        """The line number with which `text` starts, and the rest."""
+        """The line number with which `text` starts, and the rest.
+
+        GNU patch 2.8 allows blanks on both sides of it, where 2.7.6 stops.
+        """
+        text = text.lstrip(" \t")
         rest = text.lstrip("0123456789")
         digits = text[: len(text) - len(rest)]
         if not digits:
@@ -70,7 +77,7 @@ class Cursor:
         value = int(digits.lstrip("0")[:20] or 0)
         if value > _LARGEST_NUMBER:
             raise self.error(f"line number {digits} is too large at line {self.line}: {self.last}")
-        return value, rest
+        return value, rest.lstrip(" \t")
 
     def check_range(self, first: int, count: int) -> None:
         if count < 0 or first + count >= _LARGEST_NUMBER:
@@ -80,13 +87,14 @@ class Cursor:
         return self.error(f"malformed patch at line {self.line}: {self.last}", reason)
 
     def cut_off(self) -> Garbled:
-        why = "the patch is cut off in the middle of a hunk"
-        return self.error("unexpected end of file in patch", why)
+        return self.error("unexpected end of file in patch")
 
     def error(self, complaint: str, reason: str = "") -> Garbled:
-        """Blames the line last taken."""
+        """Blames the line last taken. `complaint` is for the command, `reason` for the library."""
         line = self.text.count("\n", 0, max(self.position - 1, 0)) + 1
         error = Garbled(reason or complaint.rstrip("\n")[:200], line)
+        if self._has_run_out:
+            error = Garbled(CUT_OFF, line, code="cut-off")
         error.complaint = complaint.partition("\0")[0]
         return error
 

@@ -164,7 +164,7 @@ def read(text: str, for_tree: bool) -> list[FilePatch]:
     while section.find(for_tree):
         files.append(_entry(section, text))
         if len(files) > MAX_FILES:
-            raise unreadable(TOO_MANY_FILES, text, section.start)
+            raise unreadable(TOO_MANY_FILES, text, section.start, "too-large")
         section = Section(text, Style(), section)
     return files
 
@@ -186,6 +186,7 @@ def _entry(section: Section, text: str) -> FilePatch:
     file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
     file.creates, file.deletes = (state == ABSENT for state in header.states)
     file.has_exact_names, file.on_refusal = True, fail_hunks
+    file.repairs = ("line-endings",) * cursor.strips_cr
     file.spare_paths = header.git_names or ([header.index] if header.index else [])
     if not file.move:
         old, new = header.old.name, header.new.name

@@ -49,7 +49,6 @@ def _range(cursor: Cursor, text: str, sign_after: str) -> tuple[int, int, str]:
     first, text = cursor.number(text)
     count, text = cursor.number(text[1:]) if text[0] == "," else (1, text)
     cursor.check_range(first, count)
-    text = text.removeprefix(" ")
     if text[0] != sign_after:
         raise cursor.malformed(_BAD_HEADER)
     return first + (not count), count, text[1:]
