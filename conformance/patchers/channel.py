@@ -29,7 +29,7 @@ class Broken(Exception):
 class Channel:
     """With `env`, the worker has those variables, PATH, and a home that is removed with it.
 
-    Without, it is a user's, and keeps their environment and working directory.
+    Without, it is a user's: it keeps their environment and, but for `cwd`, their directory.
     """
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str] | None, cwd: str = "") -> None:

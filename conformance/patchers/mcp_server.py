@@ -47,8 +47,8 @@ class McpServer(Patcher):
             raise HarnessError(
                 f"MCP server {self.name} lists its tools wrongly: {error}"
             ) from error
-        needed = {"edit_file" if format in _CALLS else "apply_patch" for format in self.takes}
-        if not offered or not needed <= self._schemas.keys():
+        needed = {"str-replace" if format in _CALLS else "v4a" for format in self.takes}
+        if not offered or not needed <= offered:
             raise HarnessError(
                 f"MCP server {self.name} needs a tool edit_file that takes a path with old and new "
                 "text, or a tool apply_patch that takes one text. Its tools are: "

@@ -148,3 +148,12 @@ def test_what_is_sent_and_written_fits_the_schemas(harness, make_case, script, t
     schemas.check(
         json.loads((tmp_path / "requests").read_text().split("\n")[0]), "worker", "request"
     )
+
+
+def test_what_the_second_release_wrote_opens_whole():
+    cases = corpus.load(HERE / "results-1.1.0/corpus").cases
+    rows = results.read([HERE / "results-1.1.0/run.jsonl"])
+    assert {row["case"]: row["case_hash"] for row in rows} == {
+        c.id: results.digest(c) for c in cases
+    }
+    assert len(cases) == 4 and cases[0].before["caf\udce9.bin"].data == b"\xe9\0"
