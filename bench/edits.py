@@ -88,7 +88,10 @@ def choose(rng: Random, lines: list[str], count: int, *suits: Callable[[Edit], b
 
 
 def has_one_place(lines: list[str]) -> Callable[[Edit], bool]:
-    """A condition: the edit matches once, whitespace aside, and no line looks like a marker."""
+    """A condition: the edit matches once, whitespace aside, and no line looks like a marker.
+
+    Nor does it add an ellipsis: in place of code, that reads as a placeholder and is refused.
+    """
     bare = [line.strip() for line in lines]
     places = defaultdict(list)
     for index, line in enumerate(bare):
@@ -99,7 +102,8 @@ def has_one_place(lines: list[str]) -> Callable[[Edit], bool]:
         rarest = min(range(len(old)), key=lambda index: len(places[old[index]]))
         starts = (place - rarest for place in places[old[rarest]])
         once = sum(bare[start : start + len(old)] == old for start in starts) == 1
-        return once and not any(_MARKER.match(line[1:]) for line in edit.body)
+        elides = any(line[0] == "+" and "..." in line for line in edit.body)
+        return once and not elides and not any(_MARKER.match(line[1:]) for line in edit.body)
 
     return suits
 

@@ -35,6 +35,11 @@ class Stopwatch:
             benchmark.pedantic(one_round, rounds=len(rounds))
 
 
+def fail_if_slower(base):
+    if base.is_slower:
+        pytest.fail(base.verdict, pytrace=False)
+
+
 @pytest.fixture
 def timed(request, results):
     """Races the entrants, and the base revision beside the one that is named."""
@@ -65,7 +70,7 @@ def test_latency(benchmark, results, timed, key):
     figures, base = timed(spec.title, entrants, OURS)
     results.latency[key] = figures | absent
     Stopwatch.replay(benchmark, [figures[OURS]])
-    assert not base.is_slower, base.verdict
+    fail_if_slower(base)
 
 
 @pytest.mark.benchmark(group="growth, at the largest size", timer=Stopwatch.read)
@@ -85,7 +90,7 @@ def test_growth(benchmark, results, timed, key):
             figures[size].peak_bytes = weighed.peak_bytes
     results.growth[key] = figures
     Stopwatch.replay(benchmark, figures.values())
-    assert not base.is_slower, base.verdict
+    fail_if_slower(base)
 
 
 @pytest.mark.benchmark(group="refusals", timer=Stopwatch.read)
@@ -97,7 +102,7 @@ def test_refusal(benchmark, results, timed, key):
     figures, base = timed(spec.title, entrants, "0")
     results.refusals[key] = max(figures.values(), key=lambda each: each.seconds or float("inf"))
     Stopwatch.replay(benchmark, [results.refusals[key]])
-    assert not base.is_slower, base.verdict
+    fail_if_slower(base)
 
 
 @pytest.mark.parametrize("key", LOADS)
