@@ -107,7 +107,7 @@ def _looked_at(
     left_out: Collection[int],
     replaces: str,
 ) -> Spliced:
-    result = splice(text, file.hunks, "careful", options.max_fuzz, left_out)
+    result = splice(text, file.hunks, "careful", options.max_fuzz, left_out, file.is_from_git)
     return look(result, file, path, replaces)
 
 

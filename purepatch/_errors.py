@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from ._locate.ambiguity import Alternative
+    from ._explain.ambiguity import Alternative
 
 NOT_EMPTIED = "the patch deletes the file, but the file has lines that the patch does not show"
 

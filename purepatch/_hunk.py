@@ -68,6 +68,8 @@ class Hunk:
     # The same hunk with lines after it that may be prose, longest first. The file decides.
     readings: tuple[Hunk, ...] = ()
     replace_all = False
+    expected: int | None = None  # with `replace_all`, how many matches there must be
+    all_argument = "replace_all"  # what its caller calls that, for a refusal's advice
     repairs: tuple[str, ...] = ()  # what was forgiven in reading it
 
     def __init__(self, lead: str, removed: str, added: str, trail: str, address: Address) -> None:
@@ -129,6 +131,22 @@ class Hunk:
         hunk = object.__new__(Hunk)
         hunk.__dict__.update(self.__dict__, **changes)
         return hunk
+
+    def respelled(self, change: Callable[[str], str]) -> Hunk:
+        """With `change` made to the text of all its lines."""
+        parts = {
+            name: change(getattr(self, name)) for name in ("lead", "removed", "added", "trail")
+        }
+        marked = "".join(line[0] + change(line[1:]) for line in split_lines(self.marked))
+        return self.but(marked=marked, **parts)
+
+    def with_lines(self, lines: list[Line]) -> Hunk:
+        """The hunk that has these whole lines in place of its own."""
+        old, new = ("".join(line for tag, line in lines if tag != other) for other in "+-")
+        if self.kind != DIFF:
+            return self.but(kind=BLOCK, removed=old, added=new)
+        marked = "".join(tag + line for tag, line in lines)
+        return self.but(lead="", removed=old, added=new, trail="", marked=marked)
 
     def reversed(self) -> Hunk:
         return self.but(

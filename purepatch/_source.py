@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate, islice, pairwise
 
-from ._text import fold, indent_of, key_of, keys_of, line_end, line_start
+from ._text import ending_at, fold, indent_of, key_of, keys_of, line_end, line_start
 
 _SCANS_BEFORE_INDEX = 24
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
@@ -21,6 +21,11 @@ _STEP_COST = 400
 _PART = 30_000
 _FEW, _RARE = 3, 16  # places of a line
 MOST_LISTED, _LISTED_AT_LEAST = 30_000, 21
+
+
+def squeezed(text: str) -> str:
+    """Its line feeds stay."""
+    return fold(text).replace(" ", "").replace("\t", "").replace("\r", "").replace(",", "")
 
 
 class Source:
@@ -33,11 +38,29 @@ class Source:
         self._listed = 0
         self._indents: dict[str, set[str]] = {}
         self._scanned: dict[str, list[int]] = {}
-        self.word_scans = 0
+        self._words: dict[str, list[int]] | None = None
+        self._ending = (0, -1, "")  # the stretch of a line that was last asked about, and its own
+        self.vain_scans = 0  # for texts that are not there, which are rationed
 
     @cached_property
     def has_cr(self) -> bool:
         return "\r" in self.text
+
+    @cached_property
+    def squeezed(self) -> str:
+        """The text with no white space or commas, which a formatter may add or take away."""
+        return squeezed(self.text).replace("\n", "")
+
+    @cached_property
+    def squeezed_starts(self) -> list[int]:
+        """Where each line starts in that."""
+        return list(accumulate(map(len, squeezed(self.text).split("\n")), initial=0))
+
+    def ending_at(self, position: int) -> str:
+        """As `_text.ending_at`, but a long line is not searched again for each place in it."""
+        if not self._ending[0] <= position < self._ending[1]:
+            self._ending = (position, line_end(self.text, position), ending_at(self.text, position))
+        return self._ending[2]
 
     def line_at(self, position: int) -> int:
         if self._index:
@@ -131,6 +154,32 @@ class Source:
         self._spent += high - low
         if at_top and backwards:
             yield 0
+
+    def occurrences(self, fragment: str) -> Iterator[int]:
+        """Where `fragment` stands, in whole lines or not, overlapping matches too."""
+        text = self.text
+        if self._earned_index() and (word := self.rarest_word(fragment)):
+            if len(places := self.places_of(word[0])) * _STEP_COST < len(text):
+                starts = (at - word.start() for at in places)
+                yield from (at for at in starts if at >= 0 and text.startswith(fragment, at))
+                return
+        self._spent += len(text)
+        at = text.find(fragment)
+        while at >= 0:
+            yield at
+            at = text.find(fragment, at + 1)
+
+    def rarest_word(self, fragment: str) -> re.Match[str] | None:
+        """Of the words that are whole in `fragment`, wherever it stands."""
+        words = re.finditer(r"(?<=\W)\w+(?=\W)", fragment)
+        return min(words, key=lambda word: len(self.places_of(word[0])), default=None)
+
+    def places_of(self, word: str) -> list[int]:
+        if self._words is None:
+            self._words = {}
+            for found in re.finditer(r"\w+", self.text):
+                self._words.setdefault(found[0], []).append(found.start())
+        return self._words.get(word, [])
 
     def nearest(self, lines: str, line: int, floor: int = 0) -> int | None:
         """The offset of the match nearest to `line`, among those at or after the line `floor`."""

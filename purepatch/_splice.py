@@ -16,7 +16,12 @@ _FEW_BLOCKS = 32
 
 
 def splice(
-    text: str, hunks: list[Hunk], mode: str, max_fuzz: int, left_out: Collection[int] = ()
+    text: str,
+    hunks: list[Hunk],
+    mode: str,
+    max_fuzz: int,
+    left_out: Collection[int] = (),
+    is_from_git: bool = False,
 ) -> Spliced:
     """The hunks whose indexes are `left_out` are not made, but still help to place the others."""
     result = Spliced(text)
@@ -35,8 +40,9 @@ def splice(
     if hunks and hunks[0].kind != DIFF:
         _make_in_turn(result, hunks, max_fuzz, left_out)
     else:
-        _make_together(result, hunks, max_fuzz, left_out)
-    if padding and result.text[-1:] == "\n":
+        _make_together(result, hunks, max_fuzz, left_out, is_from_git)
+    adds_blank = padding and result.text.endswith(padding * 2) and result.text.startswith(text)
+    if padding and result.text[-1:] == "\n" and not adds_blank:  # which has only its ending
         end = len(result.text)
         size = len(padding) if result.text.endswith(padding) else 1
         result.make([Place(end - size, end, "", 0, 0)])
@@ -49,7 +55,7 @@ def splice(
 
 
 def _make_together(
-    result: Spliced, hunks: list[Hunk], max_fuzz: int, left_out: Collection[int]
+    result: Spliced, hunks: list[Hunk], max_fuzz: int, left_out: Collection[int], is_from_git: bool
 ) -> None:
     text = result.text
     places = exact.as_stated(text, hunks, 0, 0, 0) or exact.in_order(text, hunks, 0, 0, ())
@@ -59,7 +65,24 @@ def _make_together(
         return
     from ._locate.together import place_together
 
-    _conclude(result, place_together(text, hunks, places, max_fuzz, left_out), left_out)
+    is_from_git = is_from_git and not any(x.repairs or x.removed == x.added for x in hunks)
+    done: list[Outcome] = []
+    while hunks:  # a further round starts at each hunk that quotes the result of the last
+        left = {index - len(done) for index in left_out}
+        text = result.text
+        outcomes = place_together(text, hunks, places, max_fuzz, left, is_from_git)
+        if done and isinstance(outcomes[0], Place):
+            outcomes[0].repairs += ("other-hunk",)
+        _conclude(result, outcomes, left)
+        growth = result.text.count("\n") - text.count("\n") if len(outcomes) < len(hunks) else 0
+        done += outcomes
+        hunks, places = [_moved(hunk, growth) for hunk in hunks[len(outcomes) :]], []
+    _record(result, done, left_out)
+
+
+def _moved(hunk: Hunk, lines: int) -> Hunk:
+    line = hunk.address.line
+    return hunk if line is None else hunk.but(address=hunk.address.but(line=line + lines))
 
 
 def _make_in_turn(
@@ -71,10 +94,7 @@ def _make_in_turn(
 
         result.make(done := at_once(result.text, blocks, max_fuzz))
     elif not left_out:
-        for place, text in exact.one_by_one(result.text, blocks, max_fuzz):
-            result.text = text
-            result.rounds.append([place])
-            done.append(place)
+        done = exact.one_by_one(result, blocks, max_fuzz)
     result.outcomes = done
     if len(done) < len(blocks):
         from ._locate.in_turn import place_in_turn

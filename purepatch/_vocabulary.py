@@ -24,6 +24,15 @@ REPAIRS = {
     "fuzz": "The outermost unchanged lines of a numbered hunk were misquoted",
     "elision": "`...` stood for unchanged lines",
     "inside-line": "A block quoted only part of a line",
+    "comments": "Comment lines were left out of the context",
+    "layout": "The same tokens were wrapped or spaced differently",
+    "entities": "HTML entities, such as `&lt;`, stood for the file's characters",
+    "escapes": "The text was escaped once too often",
+    "unicode-form": "Accents were composed where the file's are separate, or the reverse",
+    "heading": "The heading after `@@` had the right name, and other parameters",
+    "order": "A V4A chunk came after one that is further down the file",
+    "other-hunk": "A hunk quoted lines as they were before, or after, another hunk changed them",
+    "repeated": "The same hunk was sent twice, and was made once",
     # Around both
     "envelope": "A whole file came inside a code fence, or with a viewer's line numbers",
     "merged": "The file had changed since the base, so the edit was merged into it",
@@ -62,6 +71,7 @@ CODES = {
     # Placing
     "no-match": "The text to replace is not in the file",
     "ambiguous": "The edit fits several places",
+    "overlap": "Two hunks change the same lines, or one repeats another and has several places",
     "already-applied": "The file already has the edit",
     # The result
     "envelope": "The new text still has a fence, markup or escapes around it",

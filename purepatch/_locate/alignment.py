@@ -1,12 +1,25 @@
-"""A partial match: which of a quote's lines stand on which of the file's, and what lies between."""
+"""A partial match: which of a quote's lines stand on which of the file's, and what lies between.
+
+The quote's lines go by the numbers of their keys, and the file's by row. Neither counts blanks.
+"""
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from itertools import pairwise
 
-from .._text import indent_of
-from .quote import Quote, has_word, is_section
+from .._hunk import Piece
+from .._outline import are_comments, defined_name, is_control, is_section
+from .._source import Source
+from .._text import indent_of, key_of, line_end
+from . import loose
+from .candidate import BLANKS, INDENT, Candidate
+from .quote import Quote, has_word
+
+# What a missing line of context may have been.
+OPENER = 1  # of a block that holds the change: an `if`, a loop, a definition's parameters
+NAME = 2  # of the place
 
 
 class Rows:
@@ -22,62 +35,147 @@ class Rows:
     def depth(self, row: int) -> int:
         return len(indent_of(self._lines[self.numbers[row] - self._first]))
 
+    def blanks_above(self, row: int) -> int:
+        return self.numbers[row] - self.numbers[row - 1] - 1
+
     def leave_block(self, first: int, last: int) -> bool:
         """Whether a line between two rows ends the block or the section that they are in."""
         opens = self.depth(first + 1) > self.depth(first)
         floor = min(self.depth(first) + opens, self.depth(last))
-        return any(
+        return not are_comments(self.keys[first + 1 : last]) and any(
             is_section(self.keys[row]) or (self.depth(row) < floor and has_word(self.keys[row]))
             for row in range(first + 1, last)
         )
 
 
-class Alignment:
+class Alignment(Candidate):
+    """Its offsets and counts are worked out by `measure`, as most are dropped before that."""
+
     def __init__(self, quote: Quote, rows: Rows, rows_at: dict[int, int]) -> None:
         self.quote = quote
         self.rows = rows
         self.rows_at = rows_at  # for the numbers of the keys that match, in order
-        self.missing = [n for n in range(len(quote.keys)) if n not in rows_at]
-        self.stale = [n for n in self.missing if quote.is_context[n]]
+        self.lines_at = {number: rows.numbers[row] for number, row in rows_at.items()}
+        absent = [n for n in range(len(quote.keys)) if n not in rows_at]
+        self.stale = [n for n in absent if quote.is_context[n]]
         # Neighbouring matches that have something between them, in the quote or in the file.
         self.breaks = [
             (a, b) for a, b in pairwise(rows_at) if b - a > 1 or rows_at[b] - rows_at[a] > 1
         ]
         skips = [a for a, b in self.breaks if b - a == 1]
         self.skips = [a for a in skips if quote.is_context[a] or quote.is_context[a + 1]]
-        self.has_changed = len(skips) > len(self.skips) or len(self.missing) > len(self.stale)
+        self.has_changed = len(skips) > len(self.skips) or len(absent) > len(self.stale)
         self.faults = len(self.stale) + len(self.skips) + self.has_changed
+
+    def measure(self, source: Source) -> None:
+        quote, lines_at = self.quote, self.lines_at
+        self.start = source.offset_of(lines_at[min(lines_at)])
+        self.end = line_end(source.text, source.offset_of(lines_at[max(lines_at)]))
+        depths = ((self.rows.depth(row), quote.line(n)) for n, row in self.rows_at.items())
+        is_shifted = any(depth != len(indent_of(line)) for depth, line in depths)
+        self.forgiven = INDENT * is_shifted | BLANKS * bool(self.respaced)
+        self.lines_above = quote.positions[min(lines_at)]
+        worded = [quote.is_context[n] for n in lines_at if has_word(quote.keys[n])]
+        self.matched, self.held = len(worded), sum(worded)
+        self.missing = frozenset(quote.indexes[n] for n in self.stale)
+        self.lacks_only_comments = self.faults == len(self.skips) and all(
+            are_comments(self.keys_between(*each)) for each in self.breaks
+        )
 
     @cached_property
     def respaced(self) -> list[int]:
         """The keys after which the file has other blank lines than the quote."""
-        lines, positions = dict(self.lines_at()), self.quote.positions
+        lines, positions = self.lines_at, self.quote.positions
         pairs = (pair for pair in pairwise(lines) if pair not in self.breaks)
         return [a for a, b in pairs if lines[b] - lines[a] != positions[b] - positions[a]]
 
-    def lines_at(self) -> list[tuple[int, int]]:
-        return [(number, self.rows.numbers[row]) for number, row in self.rows_at.items()]
+    @cached_property
+    def skipped(self) -> list[tuple[int, int]]:
+        """The breaks in which the file has more lines than the quote."""
+        return [(a, b) for a, b in self.breaks if self.rows_at[b] - self.rows_at[a] > b - a]
 
-    def is_worth_listing(self) -> bool:
-        keys = self.quote.keys
-        is_whole = not self.has_changed and not all(self.quote.is_context)
-        enough = is_whole or len(self.stale) <= 2 * self._held
-        return enough and any(has_word(keys[number]) for number in self.rows_at)
+    @property
+    def depth(self) -> int:
+        """Of the innermost fault, in lines from the nearer end of the hunk."""
+        positions, size = self.quote.positions, self.quote.size
+        stale = [min(positions[n] + 1, size - positions[n]) for n in self.stale]
+        skips = [min(positions[n + 1], size - positions[n] - 1) for n in self.skips]
+        return max(stale + skips, default=0)
 
-    def is_part_of(self, better: Alignment) -> bool:
-        """Whether this is only a poorer reading of the place that `better` has."""
-        if self._pairs.isdisjoint(better._pairs):
+    @cached_property
+    def lost(self) -> tuple[int, str]:
+        """The weightiest line that names the place and is missing: NAME or OPENER, and its key."""
+        found = [(0, "")]
+        for number in self.quote.names.intersection(self.stale):
+            ours, theirs = self.quote.keys[number], self.in_place_of(number)
+            if gist(ours) != gist(theirs):
+                is_same_name = defined_name(ours) == defined_name(theirs) != ""
+                found.append((OPENER if is_same_name or is_control(ours) else NAME, ours))
+        return max(found)
+
+    def keys_between(self, above: int, below: int) -> list[str]:
+        """The file's lines between two keys that match."""
+        return self.rows.keys[self.rows_at[above] + 1 : self.rows_at[below]]
+
+    def in_place_of(self, number: int) -> str:
+        """The file's line where a missing key would stand, if no other key has that line."""
+        row = self._row_for(number)
+        is_free = 0 <= row < len(self.rows.keys) and row not in self.rows_at.values()
+        return self.rows.keys[row] if is_free else ""
+
+    def line_for(self, number: int) -> int:
+        """The zero-based line where a missing key would stand."""
+        return self.rows.numbers[min(max(self._row_for(number), 0), len(self.rows.keys) - 1)]
+
+    def _row_for(self, number: int) -> int:
+        near = min(self.rows_at, key=lambda each: (each < number, abs(each - number)))
+        return self.rows_at[near] + number - near
+
+    def goes_above_comment(self, gap: int) -> bool | None:
+        """On which side of skipped comments the lines that are added before a key go.
+
+        Only blank lines can tell. None if they do not, or if code is skipped.
+        """
+        if not are_comments(self.keys_between(gap - 1, gap)):
+            return None
+        lines = self.quote.between(gap - 1, gap)
+        tags = "".join(tag for tag, _ in lines)
+        if tags.find("+") < self.rows.blanks_above(self.rows_at[gap - 1] + 1):
+            return True
+        if tags[::-1].find("+") < self.rows.blanks_above(self.rows_at[gap]):
             return False
-        ours, theirs = ({line for _, line in each._pairs} for each in (self, better))
-        if self.quote is not better.quote:
-            return ours < theirs
-        return better.faults < self.faults or ours <= theirs
+        return None if key_of(lines[-1][1]) else True
 
-    @cached_property
-    def _pairs(self) -> set[tuple[int, int]]:
-        return {(self.quote.indexes[number], line) for number, line in self.lines_at()}
+    def pieces(self, source: Source) -> tuple[list[Piece], int]:
+        """The runs of lines that match without a break, and what is forgiven in them."""
+        quote, text, lines_at = self.quote, source.text, self.lines_at
+        firsts = [min(lines_at), *(below for _, below in self.breaks)]
+        lasts = [*(above for above, _ in self.breaks), max(lines_at)]
+        pieces, end, forgiven = [], 0, 0
+        for first, last in zip(firsts, lasts, strict=True):
+            lines = quote.lines[self._cut(first, first - 1) : self._cut(last, last + 1)]
+            wanted = "".join([line for tag, line in lines if tag != "+"])
+            top, bottom = source.offset_of(lines_at[first]), source.offset_of(lines_at[last])
+            found = loose.graded(text, wanted, top, line_end(text, bottom), {})
+            pieces.append((lines, max(found.start, end), found.end))
+            end, forgiven = found.end, forgiven | found.forgiven
+        return pieces, forgiven
 
-    @cached_property
-    def _held(self) -> int:
-        """How many lines of context match."""
-        return sum(self.quote.is_context) - len(self.stale)
+    def _cut(self, inner: int, outer: int) -> int:
+        """Where in the hunk's lines a piece ends, between its key `inner` and the next one out."""
+        quote = self.quote
+        if not 0 <= outer < len(quote.keys):
+            return 0 if outer < 0 else len(quote.lines)
+        if outer not in self.rows_at:
+            return quote.indexes[outer] + (outer < inner)
+        # Lines were skipped here. What is added goes with the removed line beside it.
+        below = max(inner, outer)
+        goes_above = not quote.is_context[below - 1]
+        if below in quote.insertions:
+            goes_above = bool(self.goes_above_comment(below))
+        return quote.indexes[below] if goes_above else quote.indexes[below - 1] + 1
+
+
+def gist(key: str) -> list[str]:
+    """A line's words and operators, without its quotes, brackets and comment."""
+    return re.findall(r"\w+|[-+*/%&|!<>=]+", re.sub(r" (?:#|//) .*", "", key))

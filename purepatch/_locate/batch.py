@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import compress, count
 
 from .._hunk import Hunk, Place, spliced
-from .exact import is_ordinary, may_be_made
+from .exact import is_plain
 
 # For a line: how far into a search it starts and how long that is, and the searches of that shape.
 Probes = dict[str, dict[tuple[int, int], set[str]]]
@@ -22,8 +22,7 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
     probes: Probes = {}
     for block in blocks:
         old, new = block.removed, block.added
-        is_plain = block.address.line is None and not (block.replace_all or block.readings)
-        if not (is_plain and is_ordinary(old, new)):
+        if block.address.line is not None or block.replace_all or block.readings or old == new:
             break
         if old[-1:] != "\n" or new[-1:] not in "\n" or "\r" in old + new or "\ufeff" in old + new:
             break
@@ -62,12 +61,14 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
         first.setdefault(old, at)
     growth = 0
     for index, (place, (old, new)) in enumerate(zip(places, sides, strict=False)):
-        at, reach = place.start + growth, max(len(old), len(new))
+        at, reach = place.start + growth, 2 * max(len(old), len(new))
         above = result[max(at - reach, 0) : at]
         around = above + text[place.start : place.end + reach]
         if 0 <= first.get(old, at) <= at - len(old) or around.find(old) < len(above):
             return places[:index]
-        if old in new and may_be_made(around, new, len(above)):
+        if not is_plain(
+            around, blocks[index], len(above), Place(len(above), len(above) + len(old), new, 0, 0)
+        ):
             return places[:index]
         growth += len(new) - len(old)
         if is_crlf:

@@ -2,39 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from .._hunk import Piece
-
 # What a stretch shows.
 FITS = "fits"  # the hunk's old lines, so the change can be made there
 MADE = "made"  # its new lines
 CHANGED = "changed"  # all of its context, around other lines than it expects
 ALIKE = "alike"  # some of its lines
 
-# What a missing line of context may have been.
-OPENER = 1  # of a block that holds the change: an `if`, a loop, a definition's parameters
-NAME = 2  # of the place
-
-# What is forgiven, as bit sets. The two mildest are part of all later ones.
-ENDINGS, TRAILING, INDENT, BLANKS, TYPOGRAPHY, INSIDE = 1, 0b11, 0b111, 0b1011, 0b10011, 0b111111
-_STRATEGIES = (
-    *("exact", "line-endings", "trailing-whitespace", "indentation", "blank-lines"),
-    *("typography", "inside-line"),
+# What is forgiven: one bit for each of `_WORDS`, the mildest first.
+ENDINGS, TRAILING, INDENT, BLANKS, TYPOGRAPHY, INSIDE = 1, 2, 4, 8, 16, 32
+_WORDS = (
+    *("line-endings", "trailing-whitespace", "indentation", "blank-lines", "typography"),
+    "inside-line",
 )
+
+
+def words_for(forgiven: int) -> tuple[str, ...]:
+    return tuple(word for bit, word in enumerate(_WORDS) if forgiven >> bit & 1)
 
 
 class Candidate:
     shows = FITS
     lines_above = 0  # that the hunk quotes before the one at `start`
-    # Only the context step sets these.
+    # These are for a stretch that has only some of the hunk's lines.
     faults = 0  # quoted lines that are missing, runs of lines that were skipped, changed removals
-    missing: frozenset[int] = frozenset()  # indexes into the hunk's lines
+    missing: frozenset[int] = frozenset()  # of the context, as indexes into the hunk's lines
     matched = held = 0  # the lines with a word in them that match, and those that are context
-    lost = 0  # OPENER or NAME, if such a line is missing
-    depth = 0  # of the innermost fault, in lines from the nearer end of the hunk
-    skipped: tuple[tuple[int, int], ...] = ()  # ranges of the file's lines
-    pieces: Callable[[], list[Piece]] | None = None
+    lacks_only_comments = False  # the hunk skips them, and has no other fault
+    objection = ("", "")  # the rule that set it aside, and the line that the rule points to
 
     def __init__(self, start: int, end: int, forgiven: int = 0) -> None:
         self.start = start
@@ -42,20 +36,15 @@ class Candidate:
         self.forgiven = forgiven
 
     @property
-    def strategy(self) -> str:
-        return "context" if self.faults else _STRATEGIES[self.forgiven.bit_length()]
-
-    @property
     def is_shifted(self) -> bool:
-        return self.forgiven & INDENT == INDENT
-
-    def is_laid_out_worse(self, other: Candidate) -> bool:
-        """Whether it needs indentation or blank lines forgiven, and `other` does not."""
-        return self.forgiven != INSIDE and bool(
-            self.forgiven & ~other.forgiven & (INDENT | BLANKS) & ~TRAILING
-        )
+        return bool(self.forgiven & INDENT)
 
     @property
     def is_exact(self) -> bool:
         """Line endings aside, which a model neither sees nor sends."""
         return self.shows == FITS and not self.faults and self.forgiven <= ENDINGS
+
+    @property
+    def cost(self) -> int:
+        """What is forgiven, with each grave difference taken to include the two mildest."""
+        return self.forgiven | min((1 << self.forgiven.bit_length()) - 1, ENDINGS | TRAILING)

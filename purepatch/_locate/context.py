@@ -1,147 +1,192 @@
-"""Finds the places that have some of a hunk's lines, in their order.
+"""The rules for a place whose context differs from the hunk's.
 
-Those that lack only context may take the edit. The rest are their rivals.
+A model's hunk is also its picture of the finished code, so a line that differs may be part of the
+change. Each function returns the line that it objects to, or else something false.
 """
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterator
+from .._explain.closest import similarity
+from .._outline import are_comments, defined_name, is_section
+from .._text import indent_of, keys_of
+from .alignment import NAME, Alignment, gist
+from .candidate import CHANGED, FITS, Candidate
+from .quote import has_word, words_of
+from .search import Search
 
-from .._source import Source
-from .._text import fold, indent_of, line_end
-from .alignment import Alignment, Rows
-from .candidate import FITS, MADE, Candidate
-from .quote import Quote
-from .stale import candidate_of, shows
-
-_MOST_SKIPPED = 20  # lines in one run
-_SEED_LINES = 6
-_RARE = 12  # places of a line
-_MOST_SEEDS = 200  # for one line
+_ALIKE = 0.35  # similarity
 
 
-def matches(source: Source, old: Quote, new: Quote, stated: tuple[int, ...]) -> list[Candidate]:
-    """`stated` are the zero-based lines where the hunk is said to start, if any."""
-    if not any(old.is_context):
-        return []
-    found: list[Alignment] = []
-    is_complete = not _may_stand(source, old) or _align(source, old, stated, found)
-    if new.is_telling and _may_stand(source, new):
-        made: list[Alignment] = []
-        _align(source, new, stated, made)
-        found += [each for each in made if shows(each) == MADE]
-    kept: list[Alignment] = []
-    for each in sorted(found, key=lambda each: (each.faults, -len(each.rows_at))):
-        if not any(each.is_part_of(other) for other in kept):
-            kept.append(each)
-    candidates = [candidate_of(each, source) for each in kept if each.faults]
-    if old.keys == new.keys:  # a change of layout is made only where the layout is the new one
-        candidates = [each for each in candidates if not (each.shows == MADE and each.is_shifted)]
-    # Without all of its rivals in view, no place is known to be the best.
-    return [each for each in candidates if is_complete or stated or each.shows != FITS]
+def unprefixed_line(search: Search, place: Alignment) -> str:
+    required = {line.strip() for line in search.hunk.unprefixed}
+    return next(filter(required.__contains__, _stale_keys(place)), "")
 
 
-def _may_stand(source: Source, quote: Quote) -> bool:
-    """A side stands nowhere if the file lacks one of its changed lines."""
-    return all(map(source.lines_with, _changed_keys(quote)[:_SEED_LINES]))
+def lost_name(search: Search, place: Alignment) -> str:
+    """Only the stated line speaks for a lost name. A heading speaks for a lost opener too."""
+    kind, key = place.lost
+    if not kind or (search.clues.is_at_stated_line(place) and not place.skipped):
+        return ""
+    return key if kind == NAME or not search.clues.is_under_heading(place) else ""
 
 
-def _changed_keys(quote: Quote) -> list[str]:
-    keys = [key for key, kept in zip(quote.keys, quote.is_context, strict=True) if not kept]
-    return sorted(keys, key=len, reverse=True)
-
-
-def _align(source: Source, quote: Quote, stated: tuple[int, ...], found: list[Alignment]) -> bool:
-    """Grows an alignment from the places of the rarest lines. False if there were too many."""
-    numbers = {key: number for number, key in enumerate(quote.keys)}
-    context = [key for key in numbers if quote.is_context[numbers[key]]]
-    longest = sorted(context, key=len, reverse=True)[:_SEED_LINES] + _changed_keys(quote)[:1]
-    places = {key: source.lines_with(key) for key in longest}
-    seen: set[tuple[int, int]] = set()
-    lacked = 0  # context lines that any alignment not yet found must lack
-    is_complete = True
-    for key in sorted(places, key=lambda key: len(places[key])):
-        seeds, number = places[key], numbers[key]
-        twins = [n for n, each in enumerate(quote.keys) if each == key][:_SEED_LINES]
-        best = min(found, key=lambda each: each.faults, default=None)
-        # A rival matters if it has at most one fault more, or a line that the best one lacks.
-        is_settled = best is not None and lacked > max(best.faults + 1, 2)
-        is_wanted = not is_settled or (best and number in best.stale and len(seeds) <= _RARE)
-        if not is_wanted or len(seeds) > _MOST_SEEDS:
-            is_complete &= best is not None and best.faults < lacked
-            seeds = list(_near(source, seeds, stated, quote.size))
-        for line in map(source.line_at, seeds):
-            for twin in twins:
-                if (twin, line) not in seen:
-                    alignments = _grown(source, quote, twin, line)
-                    seen.update(alignments[0].lines_at())
-                    found += filter(Alignment.is_worth_listing, alignments)
-        lacked += key in context
-    return is_complete
-
-
-def _near(source: Source, places: list[int], stated: tuple[int, ...], size: int) -> Iterator[int]:
-    for line in stated:
-        first, last = (source.offset_of(line + reach) for reach in (-size, 2 * size))
-        yield from places[bisect_left(places, first) : bisect_left(places, last)][:_RARE]
-
-
-def _grown(source: Source, quote: Quote, number: int, line: int) -> list[Alignment]:
-    """The alignments in which the quote's key `number` is the file's zero-based `line`."""
-    reach = quote.size + _MOST_SKIPPED + _MOST_SKIPPED // 2
-    first = max(line - reach, 0)
-    start, end = source.offset_of(first), line_end(source.text, source.offset_of(line + reach))
-    rows = Rows(fold(source.text[start:end]).split("\n"), first, end == len(source.text))
-    row, keys = bisect_left(rows.numbers, line), quote.keys
-    rows_at = {number: row}
-    for step in (1, -1):
-        ours, theirs = number, row
-        for i, j in _follow(keys[number::step][1:], rows.keys[row::step][1:]):
-            further, found = number + step * (i + 1), row + step * (j + 1)
-            quoted = abs(quote.positions[further] - quote.positions[ours])
-            is_skip = abs(rows.numbers[found] - rows.numbers[theirs]) > quoted
-            if is_skip and not _may_skip(quote, rows, (ours, theirs), (further, found)):
-                break
-            ours, theirs = further, found
-            rows_at[ours] = theirs
-    maps = [dict(sorted(rows_at.items()))]
-    if any(theirs - ours != row - number for ours, theirs in rows_at.items()):
-        # Among repeated lines, a changed one looks like one that is gone and one that is skipped.
-        pairs = zip(range(len(keys)), range(row - number, len(rows.keys)), strict=False)
-        maps.append({n: at for n, at in pairs if at >= 0 and keys[n] == rows.keys[at]})
-    return [Alignment(quote, rows, each) for each in maps]
-
-
-def _may_skip(quote: Quote, rows: Rows, near: tuple[int, int], far: tuple[int, int]) -> bool:
-    """Past skipped lines, a match at another depth, in another block or far below is chance."""
-    is_trailing = (
-        far > near
-        and all(quote.is_context[far[0] :])
-        and far[0] > max(quote.edited_gaps, default=0)
-    )
-    if is_trailing and far[1] - near[1] > _MOST_SKIPPED // 2:
+def too_little_context(search: Search, place: Alignment) -> bool:
+    """A line number and a heading each count as some context."""
+    clues, limit, missing = search.clues, search.max_fuzz, len(place.missing)
+    if place.shows == CHANGED:
         return False
-    shifts = {rows.depth(row) - len(indent_of(quote.line(number))) for number, row in (near, far)}
-    return len(shifts) == 1 and not rows.leave_block(*sorted((near[1], far[1])))
+    if place.faults > limit * (2 if clues.stated else 1) or (limit < 2 and place.depth > limit):
+        return True
+    if not clues.stated:
+        return place.held < missing ** (1 if clues.is_under_heading(place) else 2)
+    if clues.is_addressed(place):
+        is_slight = place.matched == place.held < missing and not search.old.insertions
+        return is_slight or bool(place.lost[0] and not place.held)
+    if search.old.insertions:  # one side may hold those
+        return missing > place.held + 1
+    # With its number wrong too, the lines that touch the change must be there.
+    beside = {tag for at in place.missing for tag, _ in search.lines[max(at - 1, 0) : at + 2]}
+    return missing > place.held or not beside <= {" "}
 
 
-def _follow(ours: list[str], theirs: list[str]) -> list[tuple[int, int]]:
-    """Pairs equal keys in order, always taking up the thread again at the nearest point."""
-    pairs = []
-    i = j = 0
-    while i < len(ours):
-        best: tuple[int, int, int] | None = None
-        for missed, key in enumerate(ours[i:] if ours[i : i + 1] != theirs[j : j + 1] else ()):
-            if best and missed >= best[0]:
-                break
-            if key in (ahead := theirs[j : j + missed + _MOST_SKIPPED + 1]):
-                skipped = ahead.index(key)
-                best = min(filter(None, (best, (max(missed, skipped), missed, skipped))))
-        if best:
-            i, j = i + best[1], j + best[2]
-        elif ours[i : i + 1] != theirs[j : j + 1]:
-            break
-        pairs.append((i, j))
-        i, j = i + 1, j + 1
-    return pairs
+def shifted_in_git(search: Search, place: Alignment) -> bool:
+    """git quotes each line as it was, so stale lines at another depth are another block's."""
+    return search.clues.is_from_git and place.is_shifted
+
+
+def outclassed(search: Search, place: Alignment) -> bool:
+    fits = [each for each in search.whole if each.shows == FITS and search.clues.is_allowed(each)]
+    if not fits:
+        return False
+    needed = min(2 - search.clues.is_addressed(place), 2 * any(search.old.is_context))
+    is_deeper = place.is_shifted and not all(each.is_shifted for each in fits)
+    is_elsewhere = any(is_section(key) or defined_name(key) for key in _stale_keys(place))
+    return bool(place.lost[0] or is_elsewhere or place.faults > 2 or is_deeper) or (
+        place.held < needed
+    )
+
+
+def between_changes(search: Search, place: Alignment) -> str:
+    changed = [index for index, (tag, _) in enumerate(search.lines) if tag != " "] or [0]
+    inner = [n for n in place.stale if changed[0] < search.old.indexes[n] < changed[-1]]
+    return search.old.keys[inner[0]] if inner else ""
+
+
+def touches_insertion(search: Search, place: Alignment) -> str:
+    """Beside a replacement or past a blank line, a line that is misquoted is no lost addition."""
+    old = search.old
+    for number in place.stale:
+        key, at = old.keys[number], old.indexes[number]
+        for gap in old.edited_gaps & {number, number + 1}:
+            touches = search.lines[at + 1 if gap > number else at - 1][0] == "+"
+            may_be_new = touches and (gap in old.insertions or not _is_misquoted(place, number))
+            if may_be_new or not place.in_place_of(number):
+                return key
+    return ""
+
+
+def _is_misquoted(place: Alignment, number: int) -> bool:
+    """Whether the file has a line in place of a missing one that is at all like it."""
+    ours, theirs = place.quote.keys[number], place.in_place_of(number)
+    return bool(has_word(ours)) == bool(has_word(theirs)) and similarity([ours], [theirs]) > _ALIKE
+
+
+def equals_removed(search: Search, place: Alignment) -> str:
+    return next(filter(search.new.other_keys.__contains__, _stale_keys(place)), "")
+
+
+def uses_new_word(search: Search, place: Alignment) -> str:
+    added = set(words_of(" ".join(search.old.other_keys)))
+    old = search.old
+    removed = [key for key, kept in zip(old.keys, old.is_context, strict=True) if not kept]
+    for number in place.stale:
+        theirs = set(words_of(" ".join([place.in_place_of(number), *removed])))
+        if (added - theirs).intersection(words_of(old.keys[number])) - _held_words(place):
+            return old.keys[number]
+    return ""
+
+
+def _held_words(place: Alignment) -> set[str]:
+    return {word for number in place.rows_at for word in words_of(place.quote.keys[number])}
+
+
+def skips_beside_change(search: Search, place: Alignment) -> str:
+    old = search.old
+    for above, below in place.skipped:
+        is_beside = not (old.is_context[above] and old.is_context[below])
+        if is_beside or old.edited_gaps.intersection(range(above + 1, below + 1)):
+            if not are_comments(keys := place.keys_between(above, below)):
+                return next((key for key in keys if not are_comments([key])), keys[0])
+    return ""
+
+
+def lost_side(search: Search, place: Alignment) -> str:
+    """All the context on one side of a change is missing, and it is not one misquoted line."""
+    old = search.old
+    for step, edge in ((-1, min(place.rows_at)), (1, max(place.rows_at))):
+        if not old.is_context[edge] and edge + step in place.stale:
+            is_slip = search.clues.is_at_stated_line(place) or _is_misquoted(place, edge + step)
+            if edge + 2 * step in place.stale or not is_slip:
+                return old.keys[edge + step]
+    return ""
+
+
+def lost_first_line(search: Search, place: Alignment) -> str:
+    """In any language, the first line that a hunk quotes may be what tells twins apart."""
+    old = search.old
+    if 0 in place.rows_at or search.clues.is_addressed(place) or names_itself(search, place):
+        return ""
+    return (
+        old.keys[0]
+        if has_word(old.keys[0]) and gist(old.keys[0]) != gist(place.in_place_of(0))
+        else ""
+    )
+
+
+def names_itself(search: Search, place: Candidate) -> bool:
+    """Whether the place has a definition or section that the hunk quotes, and the file has once."""
+    old = search.old
+    keys = (key for key, at in zip(old.keys, old.indexes, strict=True) if at not in place.missing)
+    named = (key for key in keys if defined_name(key) or is_section(key))
+    return any(len(search.source.lines_with(key)) == 1 for key in named)
+
+
+def skips_to_twin(search: Search, place: Alignment) -> str:
+    """Removed lines that no context touches may be a twin of the lines that were skipped."""
+    old, rows_at = place.quote, place.rows_at
+    for above in place.skips:
+        if old.is_context[above] == old.is_context[above + 1]:
+            continue
+        step = 1 if old.is_context[above] else -1
+        first = last = above + (step > 0)
+        while last + step in rows_at and not old.is_context[last + step]:
+            last += step
+        if rows_at.get(last + step) != rows_at[last] + step:
+            skipped = place.keys_between(above, above + 1)
+            is_alike = any(gist(key)[:1] == gist(old.keys[first])[:1] for key in skipped)
+            if is_alike or (len(skipped) > 2 and not are_comments(skipped[:1])):
+                return skipped[0]
+    return ""
+
+
+def insertion_adrift(search: Search, place: Alignment) -> str:
+    """An insertion that only one neighbour holds might belong a few lines further on."""
+    old, rows = place.quote, place.rows
+    for gap in old.insertions:
+        near, far = (gap - 1, gap) if gap - 1 in place.rows_at else (gap, gap - 1)
+        here = place.rows_at[near]
+        if far not in place.stale or not 0 <= (beyond := here + far - near) < len(rows.keys):
+            continue
+        added = keys_of("".join(line for _, line in old.between(gap - 1, gap)))
+        is_shared = old.keys[far] in (added[:1] if far > near else added[-1:])
+        is_apart = abs(old.positions[far] - old.positions[near]) > 1
+        parts_two = is_apart and not rows.blanks_above(max(here, beyond))  # such as a decorator's
+        sent = len(indent_of(old.line(far))) - len(indent_of(old.line(near)))
+        real = rows.depth(beyond) - rows.depth(here)
+        if is_shared or parts_two or (real > sent if far > near else real < 0 <= sent):
+            return old.keys[far]
+    return ""
+
+
+def _stale_keys(place: Alignment) -> list[str]:
+    return [place.quote.keys[number] for number in place.stale]

@@ -3,55 +3,68 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from .._errors import HunkApplyError
+from .._explain import refusals
 from .._hunk import Hunk, Place, Spliced
-from .._look.placeholders import refuse_placeholder
-from .._rewrite.unclear import Unclear
+from .._look.neighbours import objection
 from .._source import MOST_LISTED, Source
-from .._text import line_end, with_ending
-from . import explain, loose
-from .candidate import INSIDE, Candidate
-from .closest import no_match
+from . import applied, loose
+from .candidate import Candidate
 from .clues import Clues
 from .exact import trimmed_lines
 from .inside import keeps_words
-from .made import result_around
 from .place import change_at, place_hunk
 from .search import Search, means_lines
 
-_MOST_PLACES = 10_000  # that are kept apart, for an exact diff and a warning
+_MOST_PLACES = 10_000  # that are kept apart, for an exact diff and a look at each
 _LONGEST_PATTERN = 2000  # characters of a search, to look for it with other whitespace
 
 
 def replace_everywhere(result: Spliced, hunk: Hunk, max_fuzz: int) -> Place:
     """Makes the changes in `result`, and returns the first of them with their count."""
     text = result.text
-    source = Source(text)
-    search = Search(source, hunk, Clues(source, hunk), max_fuzz)
-    refuse_placeholder(hunk.old, hunk.new)
+    search = Search(Clues(Source(text), hunk), max_fuzz)
     if hunk.old and (count := text.count(hunk.old)) > _MOST_PLACES and _is_plain(search, count):
         start = text.find(hunk.old)
         places = [Place(start, len(text), text[start:].replace(hunk.old, hunk.new), 0, 0)]
-    elif found := _matches(search) if hunk.old else []:
-        try:
-            places, count = [Place(*change_at(search, each), 0, 0) for each in found], len(found)
-        except Unclear as unclear:
-            raise no_match(source, search.old.text, None, unclear.reason) from None
-        places[0].strategy = found[0].strategy
-        if all(made := [result_around(search, each) for each in found]) and made[0]:
-            raise explain.already_applied(source, *made[0])
     else:
-        places, count = [place_hunk(source, hunk, search.clues, max_fuzz)[0]], 1
+        places = _places(search)
+        count = len(places)
+        if max_fuzz and (at := _left_behind(text, hunk, places)) is not None:
+            raise HunkApplyError(
+                f"line {search.source.line_at(at) + 1} has the old text with other white space, "
+                "and would be left as it is; change that line in an edit of its own first",
+                code="ambiguous",
+            )
+    if hunk.expected not in (None, count):
+        raise HunkApplyError(
+            f"the call expects {hunk.expected:,} matches, and the file has {count:,}",
+            code="ambiguous" if count > (hunk.expected or 0) else "no-match",
+        )
     first = places[0]
-    first.line, first.count = source.line_at(first.start), count
-    if count <= _MOST_PLACES and (at := _left_behind(text, hunk.old, places)) is not None:
-        line = source.line_at(at) + 1
-        first.warning = f"line {line} was left as it is: it differs from the old text in whitespace"
+    first.line, first.count = search.source.line_at(first.start), count
     result.make(places)
     return first
+
+
+def _places(search: Search) -> list[Place]:
+    if not (found := _matches(search) if search.hunk.old else []):
+        return [place_hunk(search.clues, search.max_fuzz)[0]]
+    made = applied.result_of(search, found[0], found)
+    if made and all(applied.result_of(search, each, found) for each in found):
+        raise refusals.already_applied(search.source, *made)
+    places = [change_at(search, each) for each in found]
+    for place in places:
+        if error := objection(search.hunk, search.source.text, place):
+            raise error
+    first = places[0]
+    first.strategy = first.repairs[-1] if first.repairs else "exact"
+    first.repairs = tuple(dict.fromkeys(word for place in places for word in place.repairs))
+    return places
 
 
 def _is_plain(search: Search, count: int) -> bool:
@@ -59,40 +72,36 @@ def _is_plain(search: Search, count: int) -> bool:
     text, old, new = search.source.text, search.hunk.old, search.hunk.new
     if "\r" in text and "\n" in old + new:
         return False
+    if (old[0] == "\n" != new[:1]) or (old[-1] == "\n" != new[-1:]):
+        return False  # it may join two lines
     if old in new and trimmed_lines(text).count(trimmed_lines(new)) * new.count(old) >= count:
         return False  # it may be made already
+    if not old.isalnum() and sum(1 for _ in _respaced(text, old)) > count:
+        return False
     if means_lines(search.hunk):
         return text.startswith(old) + text.count("\n" + old[:-1]) == count == text.count(old[:-1])
+    word = re.escape(old)  # a pattern that starts with its text is the quickest to scan for
+    if re.search(rf"{word}(?:(?<=\w)\w|(?<=\w(?=\w){word}))", text):
+        return False  # it may split a word
     may_shift = "\n" in new or new[:1] in " \t"
     return not (may_shift and re.search(rf"(?m)^[ \t]+{re.escape(old.rstrip())}\s*$", text))
 
 
 def _matches(search: Search) -> list[Candidate]:
-    """None of them overlap."""
-    source, hunk = search.source, search.hunk
-    text, old = source.text, hunk.old
-    found = _apart(
-        [
-            Candidate(at, at + len(spelling), forgiven)
-            for spelling, forgiven in search.spellings()
-            for at in search.offsets(spelling)
-        ]
-    )
-    if search.max_fuzz and (not found or (means_lines(hunk) and text.count(old[:-1]) > len(found))):
+    """None of them overlap. A search for whole lines also means those lines at another depth."""
+    source, hunk, text = search.source, search.hunk, search.source.text
+    found = [
+        Candidate(at, at + len(spelling), forgiven)
+        for spelling, forgiven in search.spellings()
+        for at in source.occurrences(spelling)
+        if text[at - 1 : at + 1] != "\r\n"
+    ]
+    if search.max_fuzz and (not found or means_lines(hunk)):
         others = loose.matches(source, search.old)
-        if len(others) >= MOST_LISTED:
-            raise HunkApplyError(
-                f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly"
-            )
-        found = _apart(others) or found
-    if not found and means_lines(hunk):  # it may stand as the end of lines
-        end = re.escape(with_ending(old[:-1], "\n")).replace("\\\n", r"\r?\n") + r"(?=\r?\n|\Z)"
-        spans = (each.span() for each in re.finditer(end, text))
-        found = [Candidate(*span, INSIDE) for span in spans if keeps_words(text, *span)]
-    return found
-
-
-def _apart(found: list[Candidate]) -> list[Candidate]:
+        if len(others) >= MOST_LISTED > len(found):
+            reason = f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly"
+            raise HunkApplyError(reason, code="too-large")
+        found += others
     kept: list[Candidate] = []
     for each in sorted(found, key=lambda each: each.start):
         if not kept or each.start >= kept[-1].end:
@@ -100,18 +109,25 @@ def _apart(found: list[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _left_behind(text: str, old: str, places: list[Place]) -> int | None:
-    """Where the search stands with other whitespace, and was not replaced."""
-    if not old.strip() or len(old) > _LONGEST_PATTERN:
-        return None
-    gaps = re.sub(r"(?<=\w) (?=\w)", "\0", " ".join(re.findall(r"\w+|\S", old)))
-    pattern = "".join({" ": r"\s*", "\0": r"\s+"}.get(each) or re.escape(each) for each in gaps)
-    starts = [place.start for place in places]
-    for found in islice(re.finditer(pattern, text), 2 * _MOST_PLACES):
-        above = bisect_left(
-            starts, line_end(text, found.end() - 1) + 1 if "\n" in old else found.end()
-        )
-        is_changed = above and places[above - 1].end >= found.start() + ("\n" not in old)
-        if not is_changed and keeps_words(text, *found.span()):
+def _left_behind(text: str, hunk: Hunk, places: list[Place]) -> int | None:
+    """Where the search stands with other white space, and is neither replaced nor the new text."""
+    starts, results = [place.start for place in places], (hunk.new.strip(), "")
+    for found in islice(_respaced(text, hunk.old), 2 * _MOST_PLACES):
+        # A change of whole lines is cut down to those that differ, so it may only touch the match.
+        above = bisect_right(starts, found.end() + 2 * ("\n" in hunk.old))
+        is_changed = above and places[above - 1].end >= found.start()
+        if not is_changed and found[0].strip() not in results and keeps_words(text, *found.span()):
             return found.start()
     return None
+
+
+def _respaced(text: str, old: str) -> Iterator[re.Match[str]]:
+    """The matches of `old` if any white space may stand for its own, or between its tokens."""
+    tokens = re.findall(r"\w+|\S", old)
+    if not tokens or len(old) > _LONGEST_PATTERN:
+        return iter(())
+    pattern = re.escape(tokens[0])
+    for last, token in pairwise(tokens):
+        pattern += (r"\s+" if (last[-1] + token[0]).isalnum() else r"\s*") + re.escape(token)
+    edge = r"(?=[ \t]*$|\r)" if old[-1] == "\n" else r"(?!\S)" * old[-1].isspace()
+    return re.finditer(r"(?m)" + r"(?<!\S)" * old[0].isspace() + pattern + edge, text)

@@ -1,24 +1,22 @@
-"""Shortcuts for hunks that stand exactly where they say, be it by number, order or uniqueness.
+"""Walks through hunks that stand exactly where they say, be it by number, order or uniqueness.
 
-No line is split off to find them. Each stops at the first hunk that needs more thought, and a
-property test holds it to what the general path gives.
+No line is split off to find them. Each walk stops at the first hunk that needs the rules, and a
+property test holds it to what those give.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
 
-from .._hunk import Hunk, Place
-from .._look.placeholders import stand_in
-from .._text import NO_BREAK_SPACE, ending_at, fold, keys_of, line_end, with_ending
-from .outline import block_end
+from .._hunk import LITERAL, Hunk, Place, Spliced
+from .._look.neighbours import objection
+from .._outline import block_end
+from .._text import NO_BREAK_SPACE, ending_at, with_ending
 
 # These bound each search, so that a missing hunk does not cost a whole scan.
-_LONG_LINE = 200
+LONG_LINE = 200
 _LONG_GAP = 50_000
-_DRIFT = 8_000  # characters that a file may have gained or lost between two hunks
 
 
 class NextPlace(Place):
@@ -59,27 +57,39 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
     for hunk in hunks:
         lead, removed, added, trail = hunk.lead, hunk.removed, hunk.added, hunk.trail
         address, old = hunk.address, f"{lead}{removed}{trail}"
-        expected = address.line
-        if expected is None or not address.header or hunk.readings or removed == added:
+        expected, header = address.line, address.header
+        if expected is None or not header or hunk.readings or removed == added:
             break
         if old[-1:] != "\n" or not (trail or added[-1:] in "\n"):
             break
         expected += offset
-        at = text.find(old, end, end + (expected - line) * _LONG_LINE + len(old))
+        at = text.find(old, end, end + (expected - line) * LONG_LINE + len(old))
         if at < 0 or (at and text[at - 1] != "\n"):
             break
         line += text.count("\n", counted, at)
+        while line < expected and (twin := _next_twin(text, old, at, expected - line)):
+            line, at = line + text.count("\n", at, twin), twin
         counted, start = at, at + len(lead)
         if line != expected or start == end > 0 or (not start and places):
             break
-        if offset and (NO_BREAK_SPACE in added or has_twin_near(text, old, at, offset)):
+        if (
+            header[-1] != "@"
+            and text.rfind(header.partition("@@ ")[2].partition("@@ ")[2], 0, at) < 0
+        ):
             break
-        if removed in added and old in (new := f"{lead}{added}{trail}"):
-            if may_be_made(text, new, at):
-                break
         end = start + len(removed)
-        places.append(Place(start, end, added, line, offset))
+        place = Place(start, end, added, line, offset)
+        if (offset or hunk.repairs or removed in added) and not is_plain(text, hunk, at, place):
+            break
+        places.append(place)
     return places
+
+
+def _next_twin(text: str, old: str, at: int, lines: int) -> int:
+    """The next match after the one at `at`, or 0, if the hunk is said to be `lines` further on."""
+    if lines > 8:  # the lines between have a character each, so a match that near is too early
+        at += lines - 1
+    return text.find("\n" + old, at, at + lines * LONG_LINE + len(old)) + 1
 
 
 def in_order(
@@ -99,76 +109,78 @@ def in_order(
             break
         if address.line is not None or hunk.readings or (anchors and address.anchors == anchors):
             break
-        last, heading = cursor, None
-        for anchor in (anchors := address.anchors):
-            heading = text.find(f"\n{anchor}\n", cursor - (cursor > 0), cursor + _LONG_GAP) + 1
-            if (
-                not heading
-                or text.startswith(old, heading)
-                or (not cursor and text.startswith(anchor))
-            ):
-                return places
-            cursor = heading + len(anchor) + 1
+        last, heading, anchors = cursor, None, address.anchors
+        if anchors:
+            heading = text.find(f"\n{anchors[0]}\n", cursor - (cursor > 0), cursor + _LONG_GAP) + 1
+            if not heading or len(anchors) > 1 or text.startswith(old, heading):
+                break
+            if not cursor and text.startswith(anchors[0]):
+                break
+            cursor = heading + len(anchors[0]) + 1
         at = text.find(old, cursor, cursor + _LONG_GAP + len(old))
         if at < 0 or (at and text[at - 1] != "\n") or (not lead and at == last and at):
             break
         if heading is not None and at > cursor and block_end(text, heading, at) < at:
-            if not may_leave_block(text, hunk, heading, at):
-                break
-        if NO_BREAK_SPACE in added or (removed and added and stand_in(old, added)):
             break
-        if removed in added and old in (new := f"{lead}{added}{trail}"):
-            if may_be_made(text, new, at):
-                break
         line += text.count("\n", counted, at)
         counted, cursor, start = at, at + len(old), at + len(lead)
-        places.append(
-            NextPlace(start, start + len(removed), added, line, (text, hunk, at, heading))
-        )
+        place = NextPlace(start, start + len(removed), added, line, (text, hunk, at, heading))
+        if not is_plain(text, hunk, at, place):
+            break
+        places.append(place)
     return places
 
 
-def one_by_one(text: str, blocks: Iterable[Hunk], max_fuzz: int) -> Iterator[tuple[Place, str]]:
-    """Makes blocks up to the first that does not plainly match once. Gives the text after each."""
+def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[Place]:
+    """Makes blocks in `result`, up to the first that does not plainly match once."""
+    places: list[Place] = []
     counted = line = 0
     for block in blocks:
-        old, new = block.removed, block.added
-        if block.address.line is not None or block.replace_all or old[-1:] != "\n":
-            return
-        if block.readings:
-            return
-        at = only_match(text, old, new)
-        if at < 0 and max_fuzz and not block.address.onward and not counted + line:
+        text, old, new = result.text, block.removed, block.added
+        if block.address.line is not None or block.replace_all or block.readings or old == new:
+            break
+        at = text.find(old)
+        if at < 0 and max_fuzz and not (places or block.address.onward) and old[-1:] == "\n":
             from .margin import with_margin
 
             at, old, new = with_margin(text, old, new) or (at, old, new)
-        if at < 0 or (at and text[at - 1] != "\n"):
-            return
+        elif at < 0 or text.find(old, at + 1) >= 0:
+            break
+        if at < 0 or not _is_as_written(text, block, at):
+            break
         if at < counted:
             counted = line = 0
         line, counted = line + text.count("\n", counted, at), at
         place = Place(at, at + len(old), new, line, 0)
-        if old != block.removed:
+        if not is_plain(text, block, at, place):
+            break
+        if old is not block.removed:
             place.strategy = "indentation"
-        text = f"{text[:at]}{new}{text[place.end :]}"
-        yield place, text
+        result.text = f"{text[:at]}{new}{text[place.end :]}"
+        result.rounds.append([place])
+        places.append(place)
+    return places
 
 
-def only_match(text: str, old: str, new: str) -> int:
-    """The offset of `old`, if it stands once and nothing speaks against `new` there; or -1."""
-    at = text.find(old)
-    if at < 0 or text.find(old, at + 1) >= 0 or not is_ordinary(old, new):
-        return -1
-    return -1 if old in new and may_be_made(text, new, at) else at
+def _is_as_written(text: str, block: Hunk, at: int) -> bool:
+    """Whether line endings and indentation play no part in a match."""
+    before, new = text[at - 1 : at], block.added
+    if block.removed[-1:] in "\n":
+        return before in "\n"
+    if block.kind != LITERAL or "\r" in text:
+        return False
+    return before not in (" ", "\t") or not (new[:1] in " \t" or "\n" in new)
 
 
-def is_ordinary(old: str, new: str) -> bool:
-    """Whether `new` can be written as it is: it is no placeholder, and no paste has spoilt it."""
-    return old != new and NO_BREAK_SPACE not in new and not stand_in(old, new)
-
-
-def may_be_made(text: str, new: str, at: int) -> bool:
-    return trimmed_lines(new) in trimmed_lines(text[max(at - 2 * len(new), 0) : at + 2 * len(new)])
+def is_plain(text: str, hunk: Hunk, at: int, place: Place) -> bool:
+    """Whether nothing speaks against a place, whose hunk matches exactly at the offset `at`."""
+    if NO_BREAK_SPACE in hunk.added:  # which a paste may have left
+        return False
+    if hunk.removed in hunk.added and hunk.old in (new := hunk.new):  # it may be made already
+        around = text[max(at - 2 * len(new), 0) : at + 2 * len(new)]
+        if trimmed_lines(new).rstrip() in trimmed_lines(around):
+            return False
+    return objection(hunk, text, place) is None
 
 
 def trimmed_lines(text: str) -> str:
@@ -177,28 +189,3 @@ def trimmed_lines(text: str) -> str:
         *lines, rest = text.split("\n")
         return "\n".join([*map(str.rstrip, lines), rest])
     return text
-
-
-def has_twin_near(text: str, old: str, at: int, offset: int) -> bool:
-    """Whether `old` also stands within a drift of `at`, or on the way to its stated line."""
-    stated = at - offset * _LONG_LINE  # at the furthest
-    first, last = max(min(at, stated) - _DRIFT, 0), max(at, stated) + _DRIFT
-    return text.find(old, first) != at or text.find(old, at + 1, last) >= 0
-
-
-def may_leave_block(text: str, hunk: Hunk, anchor: int, at: int) -> bool:
-    """Whether a match past its anchor's block is under the same line again, or has no rival."""
-    after = line_end(text, anchor)
-    again = text.rfind("\n" + text[anchor:after], anchor, at) + 1
-    if again and len(hunk.address.anchors) == 1 and block_end(text, again, at) == at:
-        return True
-    return has_nothing_like(
-        text[after : min(block_end(text, anchor, at) + len(hunk.old), at)], hunk
-    )
-
-
-def has_nothing_like(stretch: str, hunk: Hunk, faults: int = 2) -> bool:
-    """Whether a stretch lacks more than `faults` lines of the hunk's context, or all of them."""
-    keys = sorted(set(keys_of(hunk.lead + hunk.trail)), key=len, reverse=True)
-    needed, stretch = min(len(keys), faults + 1), fold(stretch)
-    return len(list(islice((key for key in keys if key not in stretch), needed))) == needed > 0

@@ -7,12 +7,14 @@ from collections.abc import Container
 from contextlib import suppress
 
 from .._errors import HunkApplyError, NoMatchError
+from .._explain import refusals
 from .._hunk import LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
 from .._text import ending_at, keys_of, with_ending
 from .clues import Clues
 from .pending import Pending, trimmed
-from .place import Placed, place_hunk
+from .place import Placed, is_single, place_hunk, repeated
+from .search import Search
 
 _MANY = 32  # blocks, for which an index of the lines pays
 
@@ -44,7 +46,8 @@ class _Turns:
             self.pending.source.build_index()
         self.cursor = moved(done[-1].end, result.rounds[-1]) if done else 0
         self.to_come = Counter((each.removed, each.added) for each in blocks[len(done) :])
-        self.made = {(each.removed, each.added) for each in blocks[: len(done)]}
+        # The line of each block that has been made.
+        self.made = {(b.removed, b.added): p.line for b, p in zip(blocks, done, strict=False)}
         self.written = {key for each in blocks[: len(done)] for key in keys_of(each.added)}
         # A block's line number refers to the text before any block.
         self.grown = [
@@ -65,6 +68,8 @@ class _Turns:
             self.pending = Pending(self.result.text)
             return place
         sides = block.removed, block.added
+        if sides in self.made and (copy := self._repeated(block)):
+            return copy
         try:
             place, _, self.cursor = self._placed(block)
         except HunkApplyError:
@@ -73,10 +78,16 @@ class _Turns:
         finally:
             self.to_come[sides] -= 1
         if not is_left_out:
-            self.made.add(sides)
             self.written.update(keys_of(place.text))
             self.grown.append((place.line, self.pending.add(place)))
+            self.made[sides] = place.line
         return place
+
+    def _repeated(self, block: Hunk) -> Place | None:
+        """A block that is shown twice is made once, if its text has only one place."""
+        line, search = self.made[block.removed, block.added], Search(Clues(self.original, block), 2)
+        is_copy = self.max_fuzz and block.address.line in (None, line) and is_single(search)
+        return repeated(line) if is_copy else None
 
     def flush(self) -> None:
         if self.pending.places:
@@ -98,9 +109,7 @@ class _Turns:
         except HunkApplyError as error:
             failure = error
         if (block.removed, block.added) in self.made and block.address.line is None:
-            raise HunkApplyError(
-                "it repeats an earlier block, which is already applied; send it once"
-            )
+            raise refusals.overlap(None, is_copy=True)
         is_made = isinstance(failure, NoMatchError) and failure.already_applied
         if self.made and not is_made and (original := self._on_original(block)):
             return original
@@ -118,7 +127,7 @@ class _Turns:
         if block.address.onward:
             clues.floor = clues.cursor = self.cursor
             clues.repeats = self.to_come[block.removed, block.added]
-        return place_hunk(self.pending.source, block, clues, self.max_fuzz)
+        return place_hunk(clues, self.max_fuzz)
 
     def _on_original(self, block: Hunk) -> Placed | None:
         """A block may quote the file as it was. It then goes there, rather than to a loose twin."""
@@ -139,14 +148,12 @@ class _Turns:
             for each in earlier:
                 is_at_one_point = each.start == each.end == place.start == place.end
                 if is_at_one_point or (each.start < place.end and place.start < each.end):
-                    raise HunkApplyError(
-                        "it overlaps an earlier block, which has changed the text to replace; "
-                        "merge the two into one, or quote what that block leaves"
-                    )
+                    raise refusals.overlap(None, is_copy=False)
             shift = moved(place.start, earlier) - place.start
             place.start, place.end = place.start + shift, place.end + shift
             text = spliced(text, places)
         place.line, place.strategy = now.line_at(max(place.start - inset, 0)), "context"
+        place.repairs = ("other-hunk",)
         place.warning = "it quotes lines as they were before an earlier block changed them"
         return place, place.start, place.end
 

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import re
 
-from .._hunk import DIFF, LITERAL
-from .._text import ending_at, line_end, line_start, with_ending, without_ending
+from .._hunk import DIFF, LITERAL, Hunk
+from .._source import Source
+from .._text import line_end, line_start, with_ending, without_ending
 from .candidate import INSIDE, Candidate
-from .search import Search, occurrences
+
+_IN_WORD = re.compile(r"(?<=\w)\w|(?<=[a-z]-)[a-z]|(?<=[a-z])-[a-z]|(?<=\d)\.\d|(?<=\d\.)\d")
 
 
-def matches(search: Search) -> list[Candidate]:
-    hunk, text = search.hunk, search.source.text
+def matches(source: Source, hunk: Hunk, max_fuzz: int) -> list[Candidate]:
     old, new = without_ending(hunk.old), without_ending(hunk.new)
     if hunk.kind == DIFF or not old.strip():
         return []
-    if search.max_fuzz:
-        old = with_ending(old, ending_at(text, 0))
-    ending = ending_at(text, 0)
-    if hunk.kind == LITERAL and hunk.old[-1] == "\n" and old + ending in text:
-        starts = search.source.some(occurrences(text, old + ending))  # as the vendors' tools do
-    else:
-        whole = (at for at in occurrences(text, old) if keeps_words(text, at, at + len(old)))
-        starts = search.source.some(whole)
+    text, ending, starts = source.text, source.ending_at(0), []
+    if max_fuzz:
+        old = with_ending(old, ending)
+    if hunk.kind == LITERAL and hunk.old[-1] == "\n":  # as the vendors' tools do
+        starts = source.some(source.occurrences(old + ending))
+    whole = (at for at in source.occurrences(old) if keeps_words(text, at, at + len(old)))
+    starts = starts or source.some(whole)
     if starts and _is_a_changed_line(text, starts[0], old, new):
         return []
     return [Candidate(at, at + len(old), INSIDE) for at in starts]
@@ -46,5 +46,4 @@ def _is_a_changed_line(text: str, at: int, old: str, new: str) -> bool:
 
 def keeps_words(text: str, start: int, end: int) -> bool:
     """Whether neither edge is inside a word or a decimal number."""
-    inside = re.compile(r"(?<=\w)\w|(?<=[a-z]-)[a-z]|(?<=[a-z])-[a-z]|(?<=\d)\.\d|(?<=\d\.)\d")
-    return not (inside.match(text, start) or inside.match(text, end))
+    return not (_IN_WORD.match(text, start) or _IN_WORD.match(text, end))

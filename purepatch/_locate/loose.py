@@ -109,14 +109,13 @@ def _forgiven(sent: list[str], found: list[str]) -> int:
     for ours, theirs in zip(sent, found, strict=True):
         if ours == theirs:
             continue
-        ours, theirs = bare(ours).removeprefix(BOM), bare(theirs).removeprefix(BOM)
-        if ours == theirs:
+        if ours.endswith("\r\n") != theirs.endswith("\r\n") or BOM in (ours[0], theirs[0]):
             forgiven |= ENDINGS
-        elif ours.rstrip() == theirs.rstrip():
+        ours, theirs = bare(ours).removeprefix(BOM), bare(theirs).removeprefix(BOM)
+        if ours[len(ours.rstrip()) :] != theirs[len(theirs.rstrip()) :]:
             forgiven |= TRAILING
-        else:
-            if indent_of(ours) != indent_of(theirs):
-                forgiven |= INDENT
-            if ours.strip() != theirs.strip():
-                forgiven |= TYPOGRAPHY
-    return forgiven
+        if indent_of(ours.rstrip()) != indent_of(theirs.rstrip()):
+            forgiven |= INDENT
+        if ours.strip() != theirs.strip():
+            forgiven |= TYPOGRAPHY
+    return forgiven or ENDINGS * (sent != found)  # only the final newline differs

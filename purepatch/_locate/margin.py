@@ -18,6 +18,8 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     both = f"\n{old}{new}"
     if not (text.isascii() and both.isascii()) or "\t" in both or "\r" in both or " \n" in both:
         return None
+    if "`" in new or '"""' in new or "'''" in new:  # a string may span lines
+        return None
     if not (_AT_EDGE.search("\n" + old) and _AT_EDGE.search("\n" + new)):
         return None
     old_keys, new_keys = keys_of(old), keys_of(new)

@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from .._errors import PatchError
+from .._explain.ambiguity import ambiguous
+from .._explain.closest import no_match
 from .._hunk import Place, Spliced
-from .._look.placeholders import refuse_placeholder
 from .._source import Source
-from .._text import BOM, ending_at
-from .ambiguity import ambiguous
-from .closest import no_match
+from .._text import BOM
 
 
 def replace_pattern(content: str, pattern: str, new: str, replace_all: bool) -> Spliced:
@@ -23,12 +22,11 @@ def replace_pattern(content: str, pattern: str, new: str, replace_all: bool) -> 
     if not first:
         raise no_match(source, pattern, None, "the pattern matches nothing")
     if len(first) > 1 and not replace_all:
-        raise ambiguous(source, chain(first, spans), offers_replace_all=True)
-    refuse_placeholder(content[slice(*first[0])], new)
+        raise ambiguous(source, chain(first, spans), all_argument="replace_all")
     # An edit that spells out carriage returns means the line endings that it shows.
     is_as_sent = "\n" not in new or "\r" in new + pattern or "\r" not in content
     places = [
-        Place(start, end, new if is_as_sent else new.replace("\n", ending_at(content, start)), 0, 0)
+        Place(start, end, new if is_as_sent else new.replace("\n", source.ending_at(start)), 0, 0)
         for start, end in chain(first, spans)
     ]
     places[0].line, places[0].count = source.line_at(places[0].start), len(places)

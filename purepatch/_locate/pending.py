@@ -10,15 +10,16 @@ from itertools import groupby
 
 from .._hunk import Hunk, Place, spliced
 from .._rewrite.compare import common_edges
+from .._rewrite.lines import NEARBY
 from .._source import Source
-from .._text import keys_of, line_end, line_start
+from .._text import indent_of, keys_of, line_end, line_start
 from .place import Placed
+from .quote import words_of
 
 _CROWDED = 1000  # places of one line: checking more costs as much as making the changes
-_NEAR = 2000  # characters
 # A match of these kinds has each of the block's lines.
 _EXACT = ("exact", "line-endings")
-_WHOLE = (*_EXACT, "trailing-whitespace", "indentation", "blank-lines", "typography")
+_WHOLE = (*_EXACT, "trailing-whitespace", "indentation", "blank-lines", "typography", "inside-line")
 
 
 def trimmed(text: str, place: Place) -> Place:
@@ -40,6 +41,10 @@ def trimmed(text: str, place: Place) -> Place:
     return Place(place.start + above, place.end - below, kept, place.line, 0)
 
 
+def _indents(text: str) -> set[str]:
+    return {indent_of(line) for line in text.split("\n") if line.strip()}
+
+
 class Pending:
     def __init__(self, text: str) -> None:
         self.source = Source(text)
@@ -48,6 +53,7 @@ class Pending:
         self._growths: list[int] = []  # in lines
         self._growth = 0
         self._written: set[str] = set()  # the keys of the lines that the changes leave
+        self._words: set[str] = set()  # and their words
 
     def add(self, place: Place) -> int:
         """Returns by how many lines the change makes the text longer."""
@@ -67,11 +73,11 @@ class Pending:
             or text[after - 1 : after] not in "\n"
         ):
             after = line_end(text, after)
-        self._written.update(
-            keys_of(text[before : change.start] + change.text + text[change.end : after])
-        )
+        left = text[before : change.start] + change.text + text[change.end : after]
+        self._written.update(keys_of(left))
+        self._words.update(words_of(left))
         if not change.text.strip():  # the lines on its two sides become neighbours
-            self._written.update(keys_of(text[max(change.start - _NEAR, 0) : change.start])[-1:])
+            self._written.update(keys_of(text[max(change.start - NEARBY, 0) : change.start])[-1:])
         return growth
 
     def leaves_alone(self, block: Hunk, placed: Placed) -> bool:
@@ -86,30 +92,39 @@ class Pending:
             start - len(block.added), end + len(block.added)
         ):
             return False  # its result may be standing by then
+        if place.strategy not in _EXACT and self._touches(start - NEARBY, end + NEARBY):
+            if not _indents(block.added) <= _indents(block.removed):
+                return False  # a new depth goes by the lines nearby, as they will be
         is_lines = text[start - 1 : start] in "\n" and text[end - 1] == "\n"
-        if is_lines and self._has_no_rival(block, start, end):
-            return True
+        others = self._other_lines(block) if is_lines else self._other_words(block)
+        if others is not None and len(others) <= _CROWDED:
+            reach = 2 * (end - start)
+            if not any(self._touches(x - reach, x + reach) for x in others if not start <= x < end):
+                return True
         if place.strategy not in _EXACT:
             return False
         made, quoted = spliced(text, self.places), text[start:end]
         is_once = made.find(quoted, made.find(quoted) + 1) < 0
         return is_once and (quoted == block.removed or block.removed not in made)
 
-    def _has_no_rival(self, block: Hunk, start: int, end: int) -> bool:
-        """A new match would need each of the block's lines, in a change or next to one."""
+    def _other_lines(self, block: Hunk) -> list[int] | None:
+        """The places of a line that a new match would need, and that no change has written."""
         quoted = keys_of(block.removed)
         runs = (
             list(run) for is_new, run in groupby(quoted, self._written.__contains__) if not is_new
         )
         choices = [(*self.source.rarest_key(run), run) for run in runs]
         if not choices:
-            return False
+            return None
         index, places, run = min(choices, key=lambda choice: len(choice[1]))
-        if len(places) > _CROWDED or quoted.count(run[index]) > 1:
-            return False
-        reach = 2 * (end - start)
-        others = (at for at in places if not start <= at < end)
-        return not any(self._touches(at - reach, at + reach) for at in others)
+        return places if quoted.count(run[index]) == 1 else None
+
+    def _other_words(self, block: Hunk) -> list[int] | None:
+        """The same of a word, for a block that is only a part of its lines."""
+        word = self.source.rarest_word(block.removed.strip())
+        if not word or word[0] in self._words or block.removed.count(word[0]) > 1:
+            return None
+        return self.source.places_of(word[0])
 
     def _touches(self, start: int, end: int) -> bool:
         index = bisect_right(self._starts, end)

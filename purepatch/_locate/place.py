@@ -6,23 +6,24 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from .._errors import HunkApplyError, NoMatchError
-from .._hunk import DIFF, LITERAL, Address, Hunk, Place
-from .._look.placeholders import refuse_placeholder
-from .._rewrite import verbatim
+from .._errors import HunkApplyError
+from .._explain import refusals
+from .._explain.ambiguity import ambiguous
+from .._explain.closest import no_match
+from .._hunk import DIFF, LITERAL, Hunk, Place
+from .._look.neighbours import objection
+from .._outline import are_comments
+from .._rewrite import Unclear, verbatim
 from .._rewrite.compare import whole_lines
 from .._rewrite.lines import rewritten
 from .._rewrite.typography import unpasted
-from .._rewrite.unclear import Unclear
-from .._source import Source
-from .._text import ending_at, line_end, line_start, split_lines, with_ending
-from . import explain, loose
-from .candidate import INSIDE, Candidate
-from .choose import choose
-from .closest import no_match
+from .._text import line_end, line_start, split_lines, with_ending
+from . import loose, respell
+from .alignment import Alignment
+from .candidate import ALIKE, INDENT, INSIDE, Candidate, words_for
+from .choose import choose, taken
 from .clues import Clues
 from .exact import NextPlace
-from .gutter import without_gutter
 from .search import Search
 from .unquoted import place_unquoted
 
@@ -32,86 +33,160 @@ _ELISION = r"(?m)^[ \t]*\.\.\.[ \t]*\r?\n"
 Placed = tuple[Place, int, int]
 
 
-def place_hunk(source: Source, hunk: Hunk, clues: Clues, max_fuzz: int) -> Placed:
+def place_hunk(clues: Clues, max_fuzz: int) -> Placed:
     """Raises `HunkApplyError` unless the hunk has one place."""
+    source, hunk = clues.source, clues.hunk
     for reading in hunk.readings:  # whose further lines are the hunk's only if the file has them
         with suppress(HunkApplyError):
             strict = reading.but(unprefixed=tuple(split_lines(reading.old)))
-            return place_hunk(source, strict, clues.of(strict), max_fuzz)
-    if not hunk.address.header:
-        refuse_placeholder(hunk.old, hunk.new)
-    if max_fuzz and not (hunk.address.header and _stands_as_stated(source, hunk)):
-        hunk = unpasted(hunk, source.text)
-    if not hunk.old:
-        place = place_unquoted(source, hunk, clues)
-        return place, place.start, place.end
-    search = Search(source, hunk, clues, max_fuzz)
-    if placed := _elided(search):
-        return placed
-    try:
-        return _made_at(search, choose(search))
-    except NoMatchError:
-        stripped = without_gutter(source, hunk) if max_fuzz else None
-        if stripped is None:
-            raise
-    hunk = stripped[0].but(address=Address(stripped[1]))
-    placed = place_hunk(source, hunk, Clues(source, hunk), max_fuzz)
-    place = placed[0]
-    place.strategy = "line-numbers"
-    place.offset = place.line - clues.stated[-1] if clues.stated else 0
+            return _repaired(place_hunk(clues.of(strict), max_fuzz), *reading.repairs)
+    is_as_stated = bool(hunk.address.header) and (
+        not hunk.old or source.holds(hunk.old, source.offset_of(hunk.address.line or 0))
+    )
+    if max_fuzz and not is_as_stated and (plain := unpasted(hunk, source.text)) is not hunk:
+        return _repaired(place_hunk(clues.of(plain), max_fuzz), "typography")
+    if hunk.old:
+        placed = _searched(Search(clues, max_fuzz))
+    else:
+        place = place_unquoted(clues)
+        placed = place, place.start, place.end
+    is_a_tools_own = clues.is_from_git or (is_as_stated and "counts" not in hunk.repairs)
+    if not is_a_tools_own and (error := objection(hunk, source.text, placed[0])):
+        raise error
+    return _repaired(placed, *["heading"] * clues.is_misquoted)
+
+
+def is_single(search: Search) -> bool:
+    """Whether the old text has one place, even with its white space forgiven."""
+    if not search.old.keys:
+        return False
+    return len(search.whole) == 1 and len(loose.matches(search.source, search.old)) <= 1
+
+
+def repeated(line: int) -> Place:
+    """For the copy of a hunk that was made at a line. It changes nothing."""
+    place = Place(0, 0, "", line, 0)
+    place.repairs = ("repeated",)
+    return place
+
+
+def _repaired(placed: Placed, *words: str) -> Placed:
+    placed[0].repairs += words
     return placed
 
 
-def _stands_as_stated(source: Source, hunk: Hunk) -> bool:
-    return not hunk.old or source.holds(hunk.old, source.offset_of(hunk.address.line or 0))
+def _searched(search: Search) -> Placed:
+    best = taken(search)
+    if not (best or search.whole) and (placed := _elided(search) or _respelled(search)):
+        return placed
+    return _made_at(search, choose(search, best))
+
+
+def _respelled(search: Search) -> Placed | None:
+    clues = search.clues
+    if not search.max_fuzz or clues.is_from_git:
+        return None
+    for word, respelled in respell.RESPELLINGS.items():
+        for hunk in respelled(search):
+            if hunk.old in (search.hunk.old, hunk.new):
+                continue
+            if hunk.address is not clues.address:  # its gutter says where it is
+                placed = place_hunk(Clues(search.source, hunk), search.max_fuzz)
+                placed[0].offset = placed[0].line - clues.stated[-1] if clues.stated else 0
+            elif not (again := Search(clues.of(hunk), search.max_fuzz)).whole:
+                continue
+            elif len(places := again.whole + _rivals(search, again.whole[0])) > 1:
+                spans = sorted((each.start, each.end) for each in places)
+                raise ambiguous(search.source, spans, " loosely", may_be_cut=True)
+            else:
+                placed = _made_at(again, choose(again, taken(again)))
+            placed[0].strategy = word
+            return _repaired(placed, word)
+    return None
+
+
+def _rivals(search: Search, match: Candidate) -> list[Candidate]:
+    """The other places that nearly have the hunk as it was sent."""
+    near = (each for each in search.candidates() if each.shows != ALIKE and each.faults <= 1)
+    return [each for each in near if each.end <= match.start or match.end <= each.start]
 
 
 def _made_at(search: Search, best: Candidate) -> Placed:
     source, hunk, clues = search.source, search.hunk, search.clues
-    line = max(clues.line_of(best), 0)
-    try:
-        start, end, text = change_at(search, best)
-    except Unclear as unclear:
-        raise no_match(source, search.old.text, line, unclear.reason, line) from None
-    if text == source.text[start:end] and hunk.removed != hunk.added:
-        raise explain.already_applied(source, best.start, best.end)
-    if hunk.kind == DIFF and hunk.address.onward and best.is_exact and not clues.stated:
-        place: Place = NextPlace(
-            start, end, text, line, (source.text, hunk, best.start, clues.anchor)
-        )
-    else:
-        offset = clues.line_of(best) - clues.stated[-1] if clues.stated else 0
-        place = Place(start, end, text, line, offset)
-    if place.offset:
-        place.rivals = partial(source.lines_matching, hunk.old)
-    place.strategy = best.strategy
-    if best.faults:
-        is_fuzz = hunk.address.header and best.depth <= search.max_fuzz
-        place.strategy, place.fuzz = (
-            ("fuzz", best.depth) if is_fuzz else ("context", len(best.missing))
-        )
-        place.warning = f"its context differs from the file's at line {line + 1}; check the result"
-    elif clues.lost_anchor:
-        place.warning = f"{explain.lost_anchor(clues)}; it was placed by its lines alone"
-    elif clues.repeats > 1:
+    place = change_at(search, best)
+    place.line = line = max(clues.line_of(best), 0)
+    if place.text == source.text[place.start : place.end] and hunk.removed != hunk.added:
+        raise refusals.already_applied(source, best.start, best.end)
+    if clues.stated and (offset := clues.line_of(best) - clues.stated[-1]):
+        place.offset, place.rivals = offset, partial(source.lines_matching, hunk.old)
+    if isinstance(best, Alignment):
+        _note_context(search, best, place)
+    elif clues.repeats > 1 and len(search.exact) > 1:
         place.warning = "it is sent more than once, and each copy takes the next match"
+    elif hunk.kind == DIFF and hunk.address.onward and best.is_exact and not clues.stated:
+        match = (source.text, hunk, best.start, clues.anchor)
+        repairs, place = place.repairs, NextPlace(place.start, place.end, place.text, line, match)
+        place.repairs = repairs
+    if not best.faults and place.repairs:
+        place.strategy = place.repairs[-1]
     return place, best.start, best.end
 
 
-def change_at(search: Search, best: Candidate) -> tuple[int, int, str]:
-    """The offsets of what changes, and what it becomes. Raises `Unclear`."""
-    text, hunk, start, end = search.source.text, search.hunk, best.start, best.end
-    if best.forgiven == INSIDE:
-        return verbatim.inside_line(text, hunk, start, end)
-    if hunk.kind == LITERAL and verbatim.adds_definition(hunk):
-        if text.endswith(hunk.old, start, end):
-            return end - len(hunk.old), end, with_ending(hunk.new, ending_at(text, start))
+def _note_context(search: Search, best: Alignment, place: Place) -> None:
+    is_fuzz = search.hunk.address.header and best.depth <= search.max_fuzz
+    place.strategy, place.fuzz = ("fuzz", best.depth) if is_fuzz else ("context", len(best.missing))
+    place.repairs += ("context",)
+    if any(are_comments(best.keys_between(*each)) for each in best.skipped):
+        place.repairs += ("comments",)
+    lines = [best.line_for(number) for number in best.stale]
+    lines += [best.rows.numbers[best.rows_at[above] + 1] for above, _ in best.skipped]
+    place.warning = (
+        f"its context differs from the file's at line {min(lines) + 1}; check the result"
+    )
+
+
+def change_at(search: Search, best: Candidate) -> Place:
+    """What changes and what it becomes, with its repairs and without its line."""
+    try:
+        start, end, text, forgiven = _change(search, best)
+    except Unclear as unclear:
+        line = max(search.clues.line_of(best), 0)
+        raise no_match(search.source, search.old.text, line, unclear.reason, line) from None
+    place = Place(start, end, text, 0, 0)
+    place.repairs = words_for(forgiven)
+    return place
+
+
+def _change(search: Search, best: Candidate) -> tuple[int, int, str, int]:
+    source, hunk, start, end, forgiven = (
+        search.source,
+        search.hunk,
+        best.start,
+        best.end,
+        best.forgiven,
+    )
+    text = source.text
+    if isinstance(best, Alignment):
+        pieces, forgiven = best.pieces(source)
+        return *rewritten(text, hunk, pieces), forgiven
+    if forgiven == INSIDE:
+        return *verbatim.inside_line(source, hunk, start, end), forgiven
+    if (
+        hunk.kind == LITERAL
+        and verbatim.adds_definition(hunk)
+        and text.endswith(hunk.old, start, end)
+    ):
+        return end - len(hunk.old), end, with_ending(hunk.new, source.ending_at(start)), forgiven
     if best.is_exact:
         if hunk.kind == LITERAL and search.max_fuzz and verbatim.is_shifted(text, hunk, start, end):
-            start, end = line_start(text, start), line_end(text, end - 1)
-        elif change := verbatim.replaced(text, hunk, start, end):
-            return change
-    return rewritten(text, hunk, best.pieces() if best.pieces else [(search.lines, start, end)])
+            start, end, forgiven = (
+                line_start(text, start),
+                line_end(text, end - 1),
+                forgiven | INDENT,
+            )
+        elif change := verbatim.replaced(source, hunk, start, end):
+            return *change, forgiven
+    return *rewritten(text, hunk, [(search.lines, start, end)]), forgiven
 
 
 def _elided(search: Search) -> Placed | None:
@@ -123,18 +198,15 @@ def _elided(search: Search) -> Placed | None:
     pieces = [Hunk.block(old, new) for old, new in zip(olds, news, strict=False) if old or new]
     if not 1 < len(olds) == len(news) or not pieces:
         return None
-    if search.exact or loose.matches(source, search.old):
-        return None
     if hunk.kind == LITERAL:
         pieces[-1] = Hunk.block(*whole_lines(pieces[-1]))
-    placed = [place_hunk(source, each, Clues(source, each), search.max_fuzz) for each in pieces]
-    parts, first = [], placed[0][0]
-    end = first.start
+    placed = [place_hunk(Clues(source, each), search.max_fuzz) for each in pieces]
+    first = placed[0][0]
+    whole = Place(first.start, first.start, "", first.line, 0)
     for place, _, _ in placed:
-        if place.start < end:
+        if place.start < whole.end:
             raise HunkApplyError("the pieces between its `...` lines are not in the file's order")
-        parts += [source.text[end : place.start], place.text]
-        end = place.end
-    whole = Place(first.start, end, "".join(parts), first.line, 0)
+        whole.text += source.text[whole.end : place.start] + place.text
+        whole.end, whole.repairs = place.end, whole.repairs + place.repairs
     whole.strategy = "elision"
     return whole, placed[0][1], placed[-1][2]

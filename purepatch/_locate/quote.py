@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import groupby
 
 from .._hunk import Line
+from .._outline import is_section
 from .._text import indent_of, key_of
 
-_SECTION = re.compile(r"\[+[^\[\],]+\]+(?:\s+[#;].*)?$|#{2,6} \w|#(?:if|ifn?def|elif|else)\b")
 _UNDERLINE = re.compile(r"([-=~^])\1\1+$")
 _NAME_FIELD = re.compile(
     r"""[-{\s"']*(?:name|id|key|msgid(?= ))["']? ?[:= ] ?(?:["']|[\w./@-]+,?$)"""
@@ -18,10 +18,7 @@ _NAME_FIELD = re.compile(
 _CONTINUES = re.compile(r"[}\s]*(?:else|elif|elsif|except|catch|finally)\b|\s*\{\s*$")
 
 has_word = re.compile(r"[^\W_]").search
-
-
-def is_section(key: str) -> bool:
-    return _SECTION.match(key) is not None
+words_of = re.compile(r"\w+").findall
 
 
 class Quote:
@@ -55,6 +52,11 @@ class Quote:
 
     def line(self, number: int) -> str:
         return self.lines[self.indexes[number]][1]
+
+    def between(self, above: int, below: int) -> list[Line]:
+        """The hunk's lines between two keys. Either may be just past an end."""
+        first = self.indexes[above] + 1 if above >= 0 else 0
+        return self.lines[first : self.indexes[below] if below < len(self.keys) else None]
 
     @cached_property
     def insertions(self) -> list[int]:
@@ -107,7 +109,7 @@ class Quote:
         return found
 
     @cached_property
-    def is_telling(self) -> bool:
+    def is_distinctive(self) -> bool:
         """Whether finding this side says anything. A bare `pass` may be anywhere by chance."""
         own = [key for key, kept in zip(self.keys, self.is_context, strict=True) if not kept]
         if not any(map(has_word, self.keys)):
@@ -116,5 +118,5 @@ class Quote:
             return any(0 < gap < len(self.keys) for gap in self.edited_gaps)
         if len(self.keys) > 1:
             return True
-        words = set(re.findall(r"\w+", own[0]))
-        return 2 * len(words & set(re.findall(r"\w+", " ".join(self.other_keys)))) >= len(words)
+        words = set(words_of(own[0]))
+        return 2 * len(words & set(words_of(" ".join(self.other_keys)))) >= len(words)

@@ -1,32 +1,33 @@
-"""One hunk in one text: its two sides, its clues, and its exact matches."""
+"""One hunk in one text: its two sides, its clues, and the candidates that the searches propose."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
+from .._explain.closest import REWORDED, similarity
 from .._hunk import LITERAL, Hunk, Line
 from .._rewrite.compare import lines_of
-from .._source import Source
-from .._text import BOM, with_ending
-from .candidate import ENDINGS, Candidate
+from .._text import BOM, key_of, line_end, with_ending
+from . import inside, loose, partial
+from .candidate import CHANGED, ENDINGS, FITS, MADE, TRAILING, Candidate
 from .clues import Clues
 from .quote import Quote
 
 _LISTED = 50  # exact matches; past that, only those near what the clues point to
 _AROUND = 3
+_LONG_BLOCK = 20_000  # characters
 
 
 class Search:
-    """One hunk, in one text."""
-
-    def __init__(self, source: Source, hunk: Hunk, clues: Clues, max_fuzz: int) -> None:
-        self.source = source
-        self.hunk = hunk
+    def __init__(self, clues: Clues, max_fuzz: int) -> None:
+        self.source = clues.source
+        self.hunk = clues.hunk
         self.clues = clues
         self.max_fuzz = max_fuzz
-        self.spelling = hunk.old  # as `exact` last looked for it
+        self.spelling = clues.hunk.old  # as `exact` last looked for it
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -51,12 +52,12 @@ class Search:
 
     def offsets(self, old: str, first: int = 0) -> Iterator[int]:
         """Where `old` stands as it is, overlapping matches too."""
-        text = self.source.text
+        source, text = self.source, self.source.text
         if self.hunk.kind != LITERAL:
-            return self.source.matches(old, first)
+            return source.matches(old, first)
         if means_lines(self.hunk):
-            return (at for at in occurrences(text, old) if text[at - 1 : at] in ("", "\n", BOM))
-        return (at for at in occurrences(text, old) if text[at - 1 : at + 1] != "\r\n")
+            return (at for at in source.occurrences(old) if text[at - 1 : at] in ("", "\n", BOM))
+        return (at for at in source.occurrences(old) if text[at - 1 : at + 1] != "\r\n")
 
     def exact_at(self, line: int) -> Candidate | None:
         at = self.source.offset_of(line)
@@ -83,15 +84,72 @@ class Search:
                 return [Candidate(at, at + len(old), forgiven) for at in sorted(found)]
         return []
 
+    @cached_property
+    def whole(self) -> list[Candidate]:
+        """The places that have all of the old text: exactly, loosely, or else inside lines."""
+        if self.exact and self.clues.is_silent:
+            return self.exact
+        found = {each.start: each for each in self._loose(self.old)} if self.max_fuzz else {}
+        found.update((each.start, each) for each in self.exact)
+        return list(found.values()) or inside.matches(self.source, self.hunk, self.max_fuzz)
+
+    def candidates(self) -> list[Candidate]:
+        """Where the hunk fits, is made, or has changed, in the order of the text."""
+        found = list(self.whole)
+        if not (self.exact and self.clues.is_silent):
+            # Where the old text stands nowhere, a few places of the new one say as much as all.
+            made = self._loose(self.new, wants_all=bool(found) or not self.new.is_distinctive)
+            for each in made:
+                each.shows = MADE
+            found += made
+            if self.max_fuzz and not self._is_settled(made):
+                found += partial.matches(self.source, self.old, self.new, self.clues.stated)
+            if self.max_fuzz and self.whole and self.old.keys and not any(self.old.is_context):
+                found += self._reworded()
+        return sorted(filter(self.clues.is_allowed, found), key=lambda each: each.start)
+
+    def _loose(self, side: Quote, wants_all: bool = True) -> list[Candidate]:
+        """A list that is cut short still has the match at the stated line."""
+        matches = loose.matches(self.source, side, wants_all)
+        if len(matches) >= loose.CROWDED:
+            stated = (loose.match_at(self.source, side, line) for line in self.clues.stated)
+            matches += filter(None, stated)
+        return list({each.start: each for each in matches}.values())
+
+    def _is_settled(self, made: list[Candidate]) -> bool:
+        """Whether no partial match could weigh against the whole ones. They cost most to find."""
+        clues, old, fits = self.clues, self.old, self.whole
+        if not fits:
+            return any(map(clues.is_at_stated_line, made)) and self.new.is_distinctive
+        if not clues.is_silent:
+            stated = filter(clues.is_at_stated_line, fits)
+            return any(not clues.headings or clues.is_under_heading(each) for each in stated)
+        if any(each.forgiven <= ENDINGS | TRAILING for each in fits):
+            return True
+        # Against a shifted match, only a changed place with the context as it was sent would weigh.
+        quoted = (old.line(number) for number, kept in enumerate(old.is_context) if kept)
+        return all(each.is_shifted for each in fits) and not all(map(self.source.has_line, quoted))
+
+    def _reworded(self) -> Iterator[Candidate]:
+        """A hunk with no context shows that its target has changed only by lines like its own."""
+        clues, source, keys = self.clues, self.source, self.old.keys
+        fits = [each for each in self.whole if each.shows == FITS]
+        starts = [source.offset_of(line) for line in clues.stated]
+        if not any(map(clues.is_under_heading, fits)):
+            for heading in clues.headings[:1]:
+                block = source.text[heading : min(clues.end_of(heading), heading + _LONG_BLOCK)]
+                starts += [heading + each.end() for each in re.finditer("\n", block[:-1])]
+        for start in starts:
+            end = line_end(source.text, start)
+            key = key_of(source.text[start:end])
+            is_far = all(clues.distance(each, source.line_at(start)) > len(keys) for each in fits)
+            if is_far and key != keys[0] and similarity([key], keys[:1]) > REWORDED:
+                changed = Candidate(start, end)
+                changed.shows, changed.faults, changed.matched = CHANGED, 1, len(keys)
+                yield changed
+
 
 def means_lines(hunk: Hunk) -> bool:
     """A literal search that ends in a newline means whole lines, unless it only joins two."""
     old = hunk.removed
     return old[-1:] == "\n" and not old.isspace() and old != hunk.added + "\n"
-
-
-def occurrences(text: str, fragment: str) -> Iterator[int]:
-    at = text.find(fragment)
-    while at >= 0:
-        yield at
-        at = text.find(fragment, at + 1)

@@ -21,7 +21,7 @@ _odd_character = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\u2026\\\\#|\uff5c]").se
 # With only these, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
     ("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography", "line-numbers")
-) | {"elision", "inside-line"}
+) | {"elision", "inside-line", "unicode-form", "heading", "order", "other-hunk", "repeated"}
 _INDENTATION = {"indentation"}
 
 

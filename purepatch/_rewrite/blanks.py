@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from .._hunk import Line
 from .._text import key_of
-from .unclear import Unclear
-
-_DIFFER = "the file's blank lines differ just where lines are to be added"
+from . import Unclear
 
 
 def with_file_blanks(lines: list[Line], rows: list[str], is_block: bool) -> list[Line]:
@@ -31,26 +29,12 @@ def with_file_blanks(lines: list[Line], rows: list[str], is_block: bool) -> list
         _hoist_blanks(gaps, tags, blanks)
     result: list[Line] = []
     for index, gap in enumerate(gaps):
-        if not is_block:
-            _refuse_lost_blanks(
-                gap[:: -1 if index else 1], blanks[index], index in (0, len(quoted))
-            )
+        old = [tag for tag, _ in gap if tag != "+"]
+        if not is_block and "-" in old and blanks[index] < len(old):
+            raise Unclear("a blank line that it removes is not in the file")
         result += _refitted(gap, blanks[index], tags[index], tags[index + 1], is_block)
         result += quoted[index : index + 1]
     return result
-
-
-def _refuse_lost_blanks(gap: list[Line], blanks: int, is_edge: bool) -> None:
-    """A diff's blank lines must be there if it removes them, or if they hold new lines.
-
-    A gap at the hunk's edge is given from the outside in.
-    """
-    tags = "".join(tag for tag, _ in gap)
-    if "-" in tags and blanks < len(tags) - tags.count("+"):
-        raise Unclear("a blank line that it removes is not in the file")
-    holding = tags.partition("+")[2] if is_edge else tags * ("+" in tags)
-    if blanks < holding.count(" "):
-        raise Unclear(_DIFFER)
 
 
 def _gaps(lines: list[Line]) -> tuple[list[list[Line]], list[Line]]:
@@ -95,7 +79,7 @@ def _hoist_blanks(gaps: list[list[Line]], tags: list[str], blanks: list[int]) ->
 
 def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: bool) -> list[Line]:
     surplus = blanks - sum(tag != "+" for tag, _ in gap)
-    if is_block:  # blank lines that only the replacement has are the file's own
+    if is_block or left == right == " ":  # blank lines that only the new side has are the file's
         gap = list(gap)
         for order in (range(len(gap) - 1, -1, -1), range(len(gap) if left == " " else 0)):
             for index in order:
@@ -106,9 +90,6 @@ def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: boo
     if not surplus:
         return gap
     tags = "".join(tag for tag, _ in gap)
-    between = blanks > 0 and "+" in tags.strip("+-").strip(" ") and " " in tags
-    if between or (surplus > 0 and left == right == " " and set(tags) == {"+"} and _has_text(gap)):
-        raise Unclear(_DIFFER)
     if surplus < 0:
         for doomed in "- ":
             while surplus < 0 and doomed in tags:
@@ -118,9 +99,7 @@ def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: boo
         return gap
     inside_removal = left == right == "-" and not tags.strip("-")
     extra = [("-" if inside_removal else " ", "\n")] * surplus
-    index = tags.index(" ") if " " in tags else len(gap) if left == "-" else 0
+    # New lines follow the line above them, unless they end in a blank line of their own.
+    follows = left == "-" or (right == " " and bool(gap) and bool(key_of(gap[-1][1])))
+    index = tags.rindex(" ") if " " in tags else len(gap) if follows else 0
     return gap[:index] + extra + gap[index:]
-
-
-def _has_text(gap: list[Line]) -> bool:
-    return any(key_of(line) for _, line in gap)

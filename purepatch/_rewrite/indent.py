@@ -1,95 +1,111 @@
 """Indents a hunk's added lines for the file. Indentation is not invented.
 
-Either all the quoted lines agree on a shift or another width, or the odd ones are slips and the
-added lines are right as sent. Where both readings are possible and differ, it is unclear.
+If all the quoted lines agree on a shift or another width, the added lines follow it. Otherwise
+each change goes by the lines that it replaces or touches. Two readings that both nest properly
+make it unclear.
 """
 
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from .._hunk import Line
+from .._outline import closes_block, needs_body, opens_block, starts_definition
 from .._text import indent_of, key_of
+from . import Unclear
 from .scales import agreed, indents_by_one, shift, units_of
-from .unclear import Unclear
 
-_OPENS = (
-    r"(?:[:{(\[\\]|=>?|->|\b(?:do|then|else)|: [|>][-+]?|: &\w+)(?:\s+(?:#|//) .*)?$"
-    r"|^<\w[^<]*(?<!/)>$|^(?:if|for|while|def|class)\b"
-)
 _STATEMENT = r".*[;,)\]}]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
 _CONTINUES = r"[-.|&?:+*]"
+# Strings that may span lines, and what may hide their quotes: other strings, and comments.
+_STRING = r"(?s)(\"\"\"|'''|`)(?:\\.|.)*?(?:\1|(\Z))|\"(?:\\.|[^\"\n])*\"|(?:#|//)[^\n]*"
+
+Indents = dict[int, str]  # of added lines, by their indexes in the hunk
 
 
 class _Row:
     """A line of the hunk that is not blank."""
 
-    def __init__(self, index: int, tag: str, line: str, real: str | None) -> None:
+    def __init__(self, index: int, tag: str, line: str, real: str, in_comment: bool) -> None:
         self.index = index
         self.tag = tag
         self.key = key_of(line)
         self.sent = indent_of(line)
-        self.real = self.sent if real is None else real  # an added line has only what was sent
+        self.real = real  # an added line has only what was sent
+        # The space before a block comment's star lines it up, and is no part of its depth.
+        is_padded = self.sent[-1:] == self.real[-1:] == " " and re.match(r"\*(?: |/|$)", self.key)
+        self.pad = " " if is_padded and in_comment else ""
+        if self.pad:
+            self.sent, self.real = self.sent[:-1], self.real[:-1]
         self.is_odd = self.sent != self.real
 
 
 def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]:
     """`matched` has the file's line for each old line that is not blank."""
     indents = map(indent_of, matched)
-    rows = [
-        _Row(index, tag, line, None if tag == "+" else next(indents))
-        for index, (tag, line) in enumerate(lines)
-        if key_of(line)
-    ]
-    if not any(row.is_odd for row in rows):
+    rows: list[_Row] = []
+    for index, (tag, line) in enumerate(lines):
+        if key_of(line):
+            real = indent_of(line) if tag == "+" else next(indents)
+            in_comment = bool(rows and (rows[-1].pad or rows[-1].key.startswith("/*")))
+            in_comment |= real.count(" ") % 2 == 1 and "*/" in nearby
+            rows.append(_Row(index, tag, line, real, in_comment))
+    if not any(row.is_odd for row in rows) or not any(row.tag == "+" for row in rows):
         return lines
     moved = _reading(rows, nearby)
     if moved is None:
         raise Unclear("its indentation differs from the file's in no consistent way")
-    return [
-        (tag, moved[index] + line.lstrip() if index in moved else line)
-        for index, (tag, line) in enumerate(lines)
-    ]
+    changed = [row for row in rows if moved.get(row.index, row.sent) != row.sent]
+    if not _in_new_strings(rows).isdisjoint(changed):
+        raise Unclear("its indentation differs from the file's, and to move it changes a string")
+    lines = list(lines)
+    for row in changed:
+        lines[row.index] = ("+", moved[row.index] + row.pad + lines[row.index][1].lstrip())
+    return lines
 
 
-def opens_block(key: str, following: str = "") -> bool:
-    if key[:2] == "- " != following[:2]:  # an item of a list
-        return True
-    return re.search(_OPENS, key) is not None or key.count("(") > key.count(")")
+def _in_new_strings(rows: list[_Row]) -> set[_Row]:
+    """The lines that start inside a string which the hunk adds, other than a docstring."""
+    added = [row for row in rows if row.tag == "+"]
+    text, inside = "\n".join(row.key for row in added), set()
+    for found in re.finditer(_STRING, text):
+        first, size = text.count("\n", 0, found.start()), found[0].count("\n")
+        if size and found[2] is None and not added[first].key.lstrip("r").startswith(found[1]):
+            inside.update(added[first + 1 : first + 1 + size])
+    return inside
 
 
-def starts_definition(key: str) -> bool:
-    return re.match(r"@\w|(?:async |export |pub )*(?:def|class|func|function|fn) ", key) is not None
-
-
-def _reading(rows: list[_Row], nearby: str) -> dict[int, str] | None:
-    """The indents of the added lines that move, by their index."""
+def _reading(rows: list[_Row], nearby: str) -> Indents | None:
     old, added = [r for r in rows if r.tag != "+"], [r for r in rows if r.tag == "+"]
     odd = [row for row in old if row.is_odd]
-    if (moved := _one_space_off(old, odd, added, nearby)) is not None:
-        return moved
-    scale = agreed([(row.sent, row.real) for row in old], {row.sent for row in added}, nearby)
-    scaled = None if scale is None else {row.index: scale[row.sent] for row in added}
+    # A diff's line may have lost its prefix, or have a stray space after its sign.
+    if all(" " + row.sent == row.real or row.sent == " " + row.real for row in odd):
+        is_even = any(row.real.count(" ") % 2 == 0 for row in odd if row.key[0] != "*")
+        if is_even and not indents_by_one(nearby):
+            return _run_by_run(rows, nearby)
+    scaled = _by_scale(old, added, nearby)
     if len(old) == 1:
         return _after_one_line(rows, old[0], scaled, nearby)
-    if scaled is None:
-        return _despite_slips(rows, odd)
-    if len(odd) == len(old) == 2 and not _is_a_shift(old) and _is_on_grid(rows, nearby):
-        if len(old[0].sent) * len(old[1].real) != len(old[1].sent) * len(old[0].real):
-            return None  # a shift and one slip would look just the same
-    if len(odd) == 1 and any(row.real for row in old if not row.is_odd):
-        return _despite_slips(rows, odd)  # a line in step, off the margin, shows no other width
-    if len(odd) > 1 or not _is_on_grid(rows, nearby):
-        return scaled
-    if all(scaled[row.index] == row.sent for row in added):
-        return {}
-    follows = odd[0].tag == "-" and added[0].sent == odd[0].sent
-    return scaled if follows or not _is_plausible_as_sent(rows, nearby) else None
+    if scaled is None or _may_be_a_slip(rows, old, odd, nearby):
+        return _run_by_run(rows, nearby, scaled)
+    return scaled
 
 
-def _is_a_shift(old: list[_Row]) -> bool:
-    return len({len(row.real) - len(row.sent) for row in old}) == 1
+def _by_scale(old: list[_Row], added: list[_Row], nearby: str) -> Indents | None:
+    scale = agreed([(row.sent, row.real) for row in old], {row.sent for row in added}, nearby)
+    return None if scale is None else {row.index: scale[row.sent] for row in added}
+
+
+def _may_be_a_slip(rows: list[_Row], old: list[_Row], odd: list[_Row], nearby: str) -> bool:
+    """Whether one line at a wrong depth explains the hunk as well as another width does."""
+    if len(odd) == 1:
+        return any(row.real for row in old if not row.is_odd) or _is_on_grid(rows, nearby)
+    if len(old) > 2 or not _is_on_grid(rows, nearby):
+        return False
+    (a, real_a), (b, real_b) = ((len(row.sent), len(row.real)) for row in old)
+    return real_a - a != real_b - b and a * real_b != b * real_a
 
 
 def _is_on_grid(rows: list[_Row], nearby: str) -> bool:
@@ -100,28 +116,9 @@ def _is_on_grid(rows: list[_Row], nearby: str) -> bool:
     return not any("\t" in row.sent or len(row.sent) % unit for row in rows)
 
 
-def _one_space_off(
-    old: list[_Row], odd: list[_Row], added: list[_Row], nearby: str
-) -> dict[int, str] | None:
-    """A diff's line may have lost its prefix, or have a stray space after its sign."""
-    if any(" " + row.sent != row.real and row.sent != " " + row.real for row in odd):
-        return None
-    if any(row.real.count(" ") % 2 for row in odd) or indents_by_one(nearby):
-        return None
-    known = {row.real for row in old if not row.is_odd}
-    strays = [row for row in added if row.sent.count(" ") % 2 and row.sent not in known]
-    if not strays:
-        return {}
-    if len(strays) < len(added) or not _is_a_shift(odd) or odd == old:
-        return None
-    rule = shift(odd[0].sent, odd[0].real)
-    follows = added[0].sent in {row.sent for row in odd if row.tag == "-"}
-    return {row.index: rule(row.sent) or "" for row in added} if follows else None
-
-
 def _after_one_line(
-    rows: list[_Row], quoted: _Row, shifted: dict[int, str] | None, nearby: str
-) -> dict[int, str] | None:
+    rows: list[_Row], quoted: _Row, shifted: Indents | None, nearby: str
+) -> Indents | None:
     """One quoted line cannot show whether the others are shifted with it. They have to."""
     first, *later = [row for row in rows if row.tag != "-"] or [quoted]
     if first.sent == quoted.real:
@@ -149,75 +146,94 @@ def _after_one_line(
     return shifted if len(second.sent) - len(quoted.sent) == unit else None
 
 
-def _despite_slips(rows: list[_Row], odd: list[_Row]) -> dict[int, str] | None:
-    """The added lines as sent, if no odd line has a bearing on them."""
-    old, new = [r for r in rows if r.tag != "+"], [r for r in rows if r.tag != "-"]
-    removed = [row for row in old if row.tag == "-"]
-    if len(odd) > 1:  # then lines that are in step must hold each change
-        if any(row.is_odd for row in removed):
+def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -> Indents | None:
+    """Each run of changed lines takes the one reading in which it nests properly.
+
+    If one has no such reading, the result is `failing`.
+    """
+    moved: Indents = {}
+    unit = 1 if nearby.count("\n\t") > nearby.count("\n  ") else units_of(nearby)[0]
+    end = 0
+    for is_kept, group in groupby(rows, lambda row: row.tag == " "):
+        run = list(group)
+        start, end = end, end + len(run)
+        if is_kept or all(row.tag == "-" for row in run):
+            continue
+        around = rows[max(start - 1, 0) : end + 1]
+        readings = [each for each in _readings(rows, around, nearby) if each is not None]
+        if any(row.is_odd for row in around) or len(readings) > 1:
+            readings = [each for each in readings if _nests(around, each, unit)]
+        if not readings:
+            return failing
+        if any(each != readings[0] for each in readings):
             return None
-        for run in (_run_of(rows, row) for row in new if row.tag == "+"):
-            holds = (not row.is_odd and row.real == run[0].sent for row in _beside(rows, run))
-            if all(row.tag == "+" for row in run) and not any(holds):
-                return None
-    moved = {}
-    slip = odd[0]
-    if slip is old[0] and new and new[0].tag == "+" and new[0].sent == slip.sent:
-        moved[new[0].index] = slip.real  # both sides lack the indentation of their first line
-    elif slip.tag == "-":
-        run = _run_of(rows, slip)
-        followers = [row for row in run if row.tag == "+" and row.sent == slip.sent]
-        if any(row.sent == slip.sent and not row.is_odd for row in run if row.tag == "-"):
-            followers = []
-        if followers and (len(run) > 2 or any(r.real == slip.sent for r in _beside(rows, run))):
-            return None
-        moved.update((row.index, slip.real) for row in followers)
-    if moved and any(
-        row.sent == slip.sent and row.index not in moved
-        for row in _run_of(rows, new[0])
-        if row.tag == "+"
-    ):
-        return None
-    for above, below in pairwise(new):
-        kept, fresh = (above, below) if below.tag == "+" else (below, above)
-        if kept.is_odd and fresh.tag == "+" and fresh.index not in moved:
-            if not _keeps_its_nesting(old, kept, fresh, 1 if kept is above else -1):
-                return None
+        moved |= readings[0]
     return moved
 
 
-def _keeps_its_nesting(old: list[_Row], kept: _Row, fresh: _Row, side: int) -> bool:
-    """Whether an added line stands to the odd line beside it as the edit shows, or as before."""
-    as_sent, as_written = (len(fresh.sent) - len(indent) for indent in (kept.sent, kept.real))
-    if as_sent * as_written > 0 and not (side > 0 < as_sent < as_written):
-        return True
-    at = old.index(kept) + side
-    if 0 <= at < len(old) and not old[at].is_odd and old[at].real == fresh.sent:
-        return bool(as_sent) or old[at].tag == "-"
-    return side > 0 and not as_written and not opens_block(kept.key, fresh.key)
+def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Indents | None]:
+    """`around` is one run of changed lines, and the line on each side of it."""
+    removed, added, beside = ([row for row in around if row.tag == tag] for tag in "-+ ")
+    as_sent, first = {row.index: row.sent for row in added}, added[0].sent
+    if removed and not any(row.is_odd for row in removed):
+        yield as_sent
+    elif [row.sent for row in removed] == [row.sent for row in added]:
+        yield {new.index: old.real for old, new in zip(removed, added, strict=True)}
+    elif removed and first == removed[0].sent:
+        shifted = _by_scale(removed[:1], added, nearby)
+        if any(row.is_odd for row in removed[1:]):
+            yield _by_scale(removed, added, nearby)
+        elif (moved := _after_one_line(added, removed[0], shifted, nearby)) is not None:
+            yield as_sent | moved
+        if any(row.sent == row.real == first for row in beside):
+            yield as_sent
+    elif removed:
+        yield as_sent if first in {row.real for row in removed + beside} else None
+        yield _by_scale(removed, added, nearby)
+        yield _shifted(added, removed[0].real) if added[0].key != removed[0].key else None
+    else:
+        yield as_sent
+        # A line at a wrong depth may take along those sent like it; two with one shift, any.
+        shifts = [len(row.real) - len(row.sent) for row in rows]
+        for row in [row for row in beside if row.sent == first] or beside:
+            if row.sent == first or shifts.count(len(row.real) - len(row.sent)) > 1:
+                yield _by_scale([row], added, nearby)
+        if others := [row for row in rows if row.tag == "-" and row.is_odd]:
+            yield _by_scale(others, added, nearby)
 
 
-def _run_of(rows: list[_Row], member: _Row) -> list[_Row]:
-    """The changed lines that stand together with `member`."""
-    first = last = rows.index(member)
-    while first and rows[first - 1].tag != " ":
-        first -= 1
-    while last + 1 < len(rows) and rows[last + 1].tag != " ":
-        last += 1
-    return rows[first : last + 1]
+def _shifted(added: list[_Row], first: str) -> Indents | None:
+    """With the first line at the indent `first`, and the rest moved as much."""
+    rule = shift(added[0].sent, first)
+    moved = {row.index: indent for row in added if (indent := rule(row.sent)) is not None}
+    return moved if len(moved) == len(added) and moved[added[0].index] == first else None
 
 
-def _beside(rows: list[_Row], run: list[_Row]) -> list[_Row]:
-    first, last = rows.index(run[0]), rows.index(run[-1])
-    return rows[max(first - 1, 0) : first] + rows[last + 1 : last + 2]
-
-
-def _is_plausible_as_sent(rows: list[_Row], nearby: str) -> bool:
-    """Whether no added line would be deeper than the line above it allows."""
-    new = [row for row in rows if row.tag != "-"]
-    unit = 1 if "\n\t" in nearby else units_of(nearby)[0]
-    return all(
-        len(below.real) <= len(above.real) + unit * opens_block(above.key, below.key)
-        for above, below in pairwise(new)
-        if below.tag == "+"
-    )
+def _nests(around: list[_Row], moved: Indents, unit: int) -> bool:
+    """Whether each line would stand to the one above it as sent, as before, or as code does."""
+    old, new = ([row for row in around if row.tag != other] for other in "+-")
+    first = next(moved[row.index] for row in new if row.tag == "+")
+    if len(first) % unit and first not in {row.real for row in old}:
+        return False
+    # Lines that have all lost their indentation no longer show how they nest.
+    is_flat = any(moved.values()) and not any(row.sent for row in around if row.tag != " ")
+    seen = {(a.real, needs_body(a.key), b.real, closes_block(b.key)) for a, b in pairwise(old)}
+    for above, below in pairwise(new):
+        upper, lower = (moved.get(row.index, row.real) for row in (above, below))
+        step, sent_step = len(lower) - len(upper), len(below.sent) - len(above.sent)
+        opens, closes = needs_body(above.key), closes_block(below.key)
+        is_as_sent = step == sent_step or (above.tag == below.tag and step * sent_step > 0)
+        if (is_as_sent and not is_flat) or (upper, opens, lower, closes) in seen:
+            continue
+        if opens:
+            fits = step == (0 if closes else unit)
+        elif step > 0:
+            fits = opens_block(above.key, below.key) or bool(re.match(_CONTINUES, below.key))
+        elif step == 0:  # not if the edit gave the two lines different depths
+            is_moved = any(moved.get(row.index, row.sent) != row.sent for row in (above, below))
+            fits = not closes and (is_moved or abs(sent_step) <= 1)
+        else:
+            fits = True
+        if not fits:
+            return False
+    return True

@@ -12,7 +12,7 @@ from .compare import common_edges
 from .indent import reindented
 from .typography import with_file_typography
 
-_NEARBY = 1500  # characters
+NEARBY = 1500  # characters, which show how the file indents
 
 
 def rewritten(text: str, hunk: Hunk, pieces: Sequence[Piece]) -> tuple[int, int, str]:
@@ -28,7 +28,7 @@ def rewritten(text: str, hunk: Hunk, pieces: Sequence[Piece]) -> tuple[int, int,
 
     lines = [line for each, _, _ in pieces for line in each]
     matched = [row for each in rows for row in each if key_of(row)]
-    nearby = text[max(start - _NEARBY, 0) : end + _NEARBY]
+    nearby = text[max(start - NEARBY, 0) : end + NEARBY]
     fitted = iter(with_file_typography(reindented(lines, matched, nearby), matched))
 
     result, done = [], 0

@@ -18,14 +18,12 @@ def unpasted(hunk: Hunk, text: str) -> Hunk:
     is_indented = re.search(_PASTED_INDENT, hunk.added) and not re.search(_PASTED_INDENT, text)
     if not is_indented and (NO_BREAK_SPACE not in hunk.old or NO_BREAK_SPACE in text):
         return hunk
-    parts = ("lead", "removed", "added", "trail", "marked") if hunk.old not in text else ()
-    if not parts and NO_BREAK_SPACE in hunk.removed:
+    if hunk.old not in text:
+        return hunk.respelled(lambda part: part.replace(NO_BREAK_SPACE, " "))
+    if NO_BREAK_SPACE in hunk.removed:
         return hunk
-    plain = {
-        part: getattr(hunk, part).replace(NO_BREAK_SPACE, " ")
-        for part in parts or ("added", "marked")
-    }
-    return hunk.but(**plain)
+    added, marked = (part.replace(NO_BREAK_SPACE, " ") for part in (hunk.added, hunk.marked))
+    return hunk.but(added=added, marked=marked)
 
 
 def with_file_typography(lines: list[Line], matched: list[str]) -> list[Line]:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from .._hunk import DIFF, LITERAL, Hunk
+from .._outline import opens_block, starts_definition
+from .._source import Source
 from .._text import ending_at, indent_of, line_end, line_start, with_ending, without_ending
-from .indent import opens_block, starts_definition
-from .unclear import Unclear
+from . import Unclear
+
+_WIDEST_MARGIN = 400  # so that a minified line is not searched for its start at each match
 
 
-def replaced(text: str, hunk: Hunk, start: int, end: int) -> tuple[int, int, str] | None:
+def replaced(source: Source, hunk: Hunk, start: int, end: int) -> tuple[int, int, str] | None:
     """The offsets of what changes, and what it becomes. None if the match is a loose one."""
-    lead, removed, added = hunk.lead, hunk.removed, hunk.added
+    text, lead, removed, added = source.text, hunk.lead, hunk.removed, hunk.added
     found, old = text[start:end], hunk.old
     if found != old:
         ending = ending_at(found, 0)
@@ -19,7 +22,7 @@ def replaced(text: str, hunk: Hunk, start: int, end: int) -> tuple[int, int, str
         lead, removed, added = (with_ending(part, ending) for part in (lead, removed, added))
     elif hunk.kind == LITERAL and "\n" in added and "\r" not in old + added:
         # An edit that spells out carriage returns means the line endings that it shows.
-        added = added.replace("\n", ending_at(text, start))
+        added = added.replace("\n", source.ending_at(start))
     start += len(lead)
     end = start + len(removed)
     if hunk.kind == DIFF and added:  # no two lines are run together
@@ -28,8 +31,9 @@ def replaced(text: str, hunk: Hunk, start: int, end: int) -> tuple[int, int, str
     return start, end, added
 
 
-def inside_line(text: str, hunk: Hunk, start: int, end: int) -> tuple[int, int, str]:
+def inside_line(source: Source, hunk: Hunk, start: int, end: int) -> tuple[int, int, str]:
     """A block that starts or ends inside a line adds no line break there. It may be a string."""
+    text = source.text
     old, new = (with_ending(without_ending(side), "\n") for side in (hunk.old, hunk.new))
     if hunk.kind != LITERAL and new.count("\n") > old.count("\n"):
         first, *_, last = old.split("\n") if "\n" in old else ("\0", "\0")
@@ -37,12 +41,12 @@ def inside_line(text: str, hunk: Hunk, start: int, end: int) -> tuple[int, int, 
         breaks_below = text[end : line_end(text, end)].strip() and not new.endswith(last)
         if breaks_above or breaks_below or "\n" not in old:
             raise Unclear("it matches only inside a line, and would break that line in two")
-    return start, end, with_ending(new, ending_at(text, start))
+    return start, end, with_ending(new, source.ending_at(start))
 
 
 def is_shifted(text: str, hunk: Hunk, start: int, end: int) -> bool:
     """Whether a literal match that starts in a line's indentation means the line, at less depth."""
-    margin = text[line_start(text, start) : start]
+    margin = text[max(start - _WIDEST_MARGIN, 0) : start].rpartition("\n")[2]
     if not margin.isspace() or text[end - 1 : line_end(text, end - 1)][1:].strip():
         return False
     (old, *olds), (new, *news) = (side.rstrip().split("\n") for side in (hunk.old, hunk.new))
@@ -55,6 +59,8 @@ def is_shifted(text: str, hunk: Hunk, start: int, end: int) -> bool:
         if earlier and later:
             return min(later) == min(earlier) and hunk.new.lstrip() != hunk.old.lstrip()
         return not earlier and not later and old.strip() != new.strip()
+    if earlier and sent and sent not in earlier and later[:1] == [sent]:
+        return old == new  # a line is added beside the first, and is indented like it
     if earlier or not later or min(later) < sent or adds_definition(hunk):
         return False
     # As sent, the new lines end the block. That is plainly wrong if the block goes on after them.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from .._errors import HunkApplyError
+from .._explain.closest import no_match
 from .._hunk import Hunk, Place
-from .._locate.closest import no_match
 from .._source import Source
 from .._text import count_lines, split_lines
 

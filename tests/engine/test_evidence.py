@@ -139,24 +139,19 @@ MADE = {
         TESTS.replace("def c", "B = 2\n\ndef c"),
     ),
     "the end of the file is a neighbour": (
-        "a = 1\nb = 2\nc = 3\n",
-        v4a("@@\n a = 0\n b = 2\n c = 3\n+d = 4\n"),
         "a = 1\nb = 2\nc = 3\nd = 4\n",
+        v4a("@@\n a = 1\n b = 0\n c = 3\n d = 4\n+e = 5\n"),
+        "a = 1\nb = 2\nc = 3\nd = 4\ne = 5\n",
     ),
     "a blank line, with stale context": (
         "a = 1\nb = 2\n\nc = 3\n",
-        diff("@@ -9,4 +9,5 @@\n a = 0\n b = 2\n \n+\n c = 3\n"),
+        diff("@@ -1,4 +1,5 @@\n a = 0\n b = 2\n \n+\n c = 3\n"),
         "a = 1\nb = 2\n\n\nc = 3\n",
     ),
     "a change of layout, with stale context": (
-        "a = 1\nif x:\nb = 2\nc = 3\n",
-        v4a("@@\n a = 0\n if x:\n-b = 2\n+    b = 2\n c = 3\n"),
-        "a = 1\nif x:\n    b = 2\nc = 3\n",
-    ),
-    "lines skipped beside the removed one": (
-        "a = 1\nb = 2\nb = 3\nb = 4\nc = 5\n",
-        v4a("@@\n a = 1\n-b = 4\n+b = 0\n c = 5\n"),
-        "a = 1\nb = 2\nb = 3\nb = 0\nc = 5\n",
+        "a = 1\nif x:\nb = 2\nc = 3\nd = 4\n",
+        v4a("@@\n a = 1\n if x:\n-b = 2\n+    b = 2\n c = 3\n d = 0\n"),
+        "a = 1\nif x:\n    b = 2\nc = 3\nd = 4\n",
     ),
     "a new line that only starts like the next": (
         "import os\nimport re, sys\n",
@@ -177,6 +172,16 @@ MADE = {
 
 # The text, the patch, and part of the message.
 REFUSED = {
+    "lines skipped beside the removed one": (
+        "a = 1\nb = 2\nb = 3\nb = 4\nc = 5\n",
+        v4a("@@\n a = 1\n-b = 4\n+b = 0\n c = 5\n"),
+        "skips the file's line `b = 2` beside a change",
+    ),
+    "an anchor that is gone": (
+        SAIL,
+        v4a("@@ def gone():\n-    return slack\n+    return 0\n"),
+        "`def gone..:`, is not a line of the file",
+    ),
     "exact out of order, shifted in order": (
         "def a():\n  one()\n  two()\nx = 1\nclass B:\n  def b():\n    one()\n    two()\n",
         v4a("@@\n-x = 1\n+x = 2\n@@\n   one()\n+  log()\n   two()\n"),
@@ -195,7 +200,7 @@ REFUSED = {
     "a sibling of a target that has changed twice": (
         "x, err := a()\nif err {\n\treturn err\n}\ny, err := b(c, x)\nif err {\n\tpanic()\n}\n",
         block(*(f"y, err := b(x)\nif err {{\n\treturn {x}\n}}\n" for x in ("err", "nil"))),
-        "may be another place",
+        "may name another place",
     ),
     "the brace of another function": (
         "int get()\n{\n  int i;\n  check();\n",
@@ -295,7 +300,7 @@ REFUSED = {
     "a removed blank line is now code": (
         "one = 1\nother()\ntwo = 2\nthree = 3\n",
         diff("@@ -1,4 +1,3 @@\n one = 1\n-\n-two = 2\n+two = 5\n three = 3\n"),
-        "blank line that it removes",
+        "skips the file's line `other",
     ),
     "made, with a trailing space since": ("a\nb\nnew \nc\n", block("b\n", "b\nnew\n"), "already"),
     "a hinted block sent twice": (
@@ -341,7 +346,7 @@ REFUSED = {
     "before the anchor that was found": (
         functions(second="pass").replace("    load()\n    pass\n    end()", "    pass"),
         v4a(f"@@ def b():\n@@     def gone():\n{SAVE}"),
-        "not after the anchors before it",
+        "under the anchor before it",
     ),
     "blank lines forgiven, beside an exact match": (
         "a\nx\nb\n\nx\n",
@@ -428,7 +433,6 @@ def test_an_edit_that_is_still_to_be_made_is_not_skipped_as_applied(text, old, n
         (sections("81"), v4a(f"@@\n{PORT}"), "new text is at line 2 too"),
         (*MADE["a repeated Cline block too"][:2], "more than once"),
         (*MADE["a block that quotes the original"][:2], "before an earlier block"),
-        (SAIL, v4a("@@ def gone():\n-    return slack\n+    return 0\n"), "by its lines alone"),
     ],
 )
 def test_weaker_evidence_is_warned_of(text, patch, warning):

@@ -45,7 +45,6 @@ SPELLINGS = {
         "context": envelope(f"@@\n{CHANGE}"),
         "no @@": envelope(CHANGE),
         "anchor": envelope("@@ def two():\n-    return 2\n+    return 22\n"),
-        "missing anchor": envelope(f"@@ class Gone:\n{CHANGE}"),
         "end of file": envelope(f"@@\n{CHANGE}*** End of File\n"),
         "heredoc": f"apply_patch <<'EOF'\n{envelope(CHANGE)}EOF\n",
         "single file": f"*** f.py\n@@\n{CHANGE}",

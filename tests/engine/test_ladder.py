@@ -77,7 +77,7 @@ def test_inconsistent_indentation_is_refused():
         apply_edit("if a:\n    b\nc\n", "if a:\nb\nc\n", "if a:\nb\nnew\nc\n")
 
 
-@pytest.mark.parametrize("changed", ["x = 2", "x  = 1", "X = 1", "x = 1  # why"])
+@pytest.mark.parametrize("changed", ["x = 2", "x = 1 0", "X = 1", "x = 1  # why"])
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_removed_line_never_matches_different_code(writer, changed):
     with pytest.raises(NoMatchError):

@@ -124,12 +124,15 @@ def test_indentation_that_only_a_guess_explains_is_refused(text, patch):
         ("     for x in xs:\n-t += x\n+t -= x\n", LOOP.replace("+", "-")),
         (
             " def f():\n-        for x in xs:\n+        for y in xs:\n         t += x\n",
-            None,
+            LOOP.replace("for x", "for y"),
         ),
         ("   def f():\n for x in xs:\n-        t += x\n+        t -= x\n", LOOP.replace("+", "-")),
         ("-for x in xs:\n+for y in xs:\n+z = 1\n         t += x\n", None),
         ("   def f():\n       for x in xs:\n+            log()\n         t += x\n", None),
-        ("     for x in xs:\n-            t += x\n+            t -= x\n+            log()\n", None),
+        (
+            "     for x in xs:\n-            t += x\n+            t -= x\n+            log()\n",
+            LOOP.replace("+", "-") + "        log()\n",
+        ),
     ],
 )
 def test_a_slip_moves_only_the_line_that_stands_for_it(body, result):

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from purepatch import PatchError, _replace, _splice, apply_edit, apply_files, find_block
-from purepatch._locate import batch, everywhere, exact, margin, pending, steps, together
+from purepatch import PatchError, _splice, apply_edit, apply_files, find_block
+from purepatch._locate import batch, everywhere, exact, margin, pending, together
 
 COMMON = ["go()", "stop()", "x = 1", "}", "", "    go()", "    x = 1", "        deep()", "def f():"]
 
@@ -112,14 +112,13 @@ def nothing(*_):
 SHORTCUTS = {
     "as-stated": (exact, "as_stated", nothing, patched(unified)),
     "carried-offset": (together, "as_stated", nothing, patched(unified)),
-    "stands-alone": (steps, "_stands_alone", nothing, patched(unified)),
     "in-order": (exact, "in_order", nothing, patched(v4a)),
     "in-order-again": (together, "in_order", nothing, patched(v4a)),
     "one-by-one": (exact, "one_by_one", nothing, patched(blocks)),
     "margin": (margin, "with_margin", nothing, patched(blocks, flush=True)),
     "at-once": (batch, "at_once", nothing, patched(blocks)),
     "pending": (pending.Pending, "leaves_alone", nothing, patched(blocks, flush=True)),
-    "one-edit": (_replace, "only_match", lambda *_: -1, edited(False)),
+    "one-edit": (exact, "one_by_one", nothing, edited(False)),
     "replace-all": (everywhere, "_is_plain", nothing, edited(True)),
 }
 SEEDS = 500
@@ -138,7 +137,6 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
 
     def watched(*args):
         found = shortcut(*args)
-        found = list(found) if name == "one-by-one" else found
         taken.append(found != stand_in() and found not in (None, False))
         return found
 

@@ -71,9 +71,9 @@ def test_a_long_listing_is_cut_after_the_first_level():
 
 
 def test_an_edit_far_into_a_long_line_is_shown():
-    editor = TextEditor({"f": "a\n" + "x" * 50_000 + "old" + "y" * 50_000 + "\nb\n"})
+    editor = TextEditor({"f": "a\n" + "x" * 49_999 + ".old." + "y" * 49_999 + "\nb\n"})
     shown = done(editor, "str_replace", old_str="old", new_str="new")
-    assert "xnewy" in shown
+    assert "x.new.y" in shown
     assert "cut: the line has 100,003 characters" in shown
     assert numbers(shown) == [1, 2, 3]
 
@@ -174,12 +174,12 @@ def test_undo_never_loses_a_change_made_by_someone_else(tree):
 
 def test_undo_forgets_the_oldest_edits_past_its_limit(monkeypatch):
     monkeypatch.setattr(_history, "_MAX_SIZE", 45)
-    files = {"f": "123456789a"}
+    files = {"f": "12345678 a"}
     editor = TextEditor(files)
     for old, new in ("ab", "bc", "cd"):
         done(editor, "str_replace", old_str=old, new_str=new)
     assert [run(editor, "undo_edit").is_error for _ in range(3)] == [False, False, True]
-    assert files == {"f": "123456789b"}
+    assert files == {"f": "12345678 b"}
 
 
 def test_an_edit_and_its_undoing_keep_the_mode_the_link_and_the_encoding(disk):

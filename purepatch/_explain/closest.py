@@ -6,11 +6,13 @@ import re
 from collections import Counter
 from heapq import nsmallest
 from itertools import islice, pairwise
+from unicodedata import normalize
 
 from .._errors import NoMatchError
 from .._source import Source
-from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
+from .._text import clipped, ends_lines_in_cr, fold, key_of, line_end, split_lines
 
+ABSENT = "the text to replace is not in the file"
 _PLAINLY_MEANT = 0.9  # the similarity at the stated line that spares a search
 _SHOWN_LINES = 12
 _COMPARED_PLACES = 3
@@ -33,7 +35,7 @@ def no_match(
 
     If the place is known, it is `size` lines from the zero-based line `at`.
     """
-    why = why or "the text to replace is not in the file"
+    why = why or ABSENT
     if ends_lines_in_cr(source.text):
         return NoMatchError(f"{why}; the file's lines end in CR alone: give it LF or CRLF")
     sent = split_lines(wanted)
@@ -53,17 +55,17 @@ def no_match(
     if not likeness or not rows:
         return NoMatchError(f"{why}, and nothing like it was found; read the file again")
     line, likeness = 1 - line, min(likeness, 0.99)
-    differs = _first_difference(sent, rows)
+    after = source.offset_of(line - 1 + len(rows))  # the lines sent may lack some of the blanks
+    more = split_lines(source.text[after : source.offset_of(line + len(rows) + _SHOWN_LINES)])
+    ours, differs = _first_difference(sent, rows + more)
     first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
     shown = enumerate(rows[first : first + _SHOWN_LINES], line + first)
     message = [f"{why}; closest match: line {line}, {likeness:.0%} similar"]
     message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
-    if differs < len(sent):
-        theirs, ours = _contrast(rows[differs] if differs < len(rows) else "", sent[differs])
+    if ours:
+        theirs, ours = _contrast("".join((rows + more)[differs : differs + 1]), ours)
         message.append(f"first difference, at line {line + differs}:")
         message += [f"  file has: {theirs}", f"  you sent: {ours}"]
-    if "\\n" in wanted and wanted.replace("\\n", "\n").rstrip("\n") in source.text:
-        message.append("The text has \\n where the file has line breaks: send real line breaks.")
     message.append("Send the edit again, quoting the file's lines exactly.")
     error = NoMatchError("\n".join(message))
     error.closest_line, error.closest_similarity = line, round(likeness, 2)
@@ -90,7 +92,7 @@ def _likely_lines(source: Source, keys: list[str]) -> list[int]:
 
 def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     """Lines that share a good part of one that is nowhere in the file, each with a weight."""
-    if source.word_scans >= _WORD_SCANS:
+    if source.vain_scans >= _WORD_SCANS:
         return []
     key = key[:200]
     third = max(len(key) // 3, 4)
@@ -99,8 +101,8 @@ def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     halves = [key[: len(key) // 2], key[len(key) // 2 :]]
     for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
         for piece in pieces:
-            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
-                source.word_scans += 1
+            if len(piece) > 2 and source.vain_scans < _WORD_SCANS:
+                source.vain_scans += 1
                 starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
         if 0 < len(starts) < _PLACES_A_PROBE:
             break
@@ -127,21 +129,41 @@ def _dice(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
-def _first_difference(sent: list[str], rows: list[str]) -> int:
-    """A difference in the words if there is one: whitespace alone is seldom why a hunk fails."""
-    for same in (keys_of, str.rstrip):
-        for index, line in enumerate(sent):
-            if index >= len(rows) or same(line) != same(rows[index]):
-                return index
-    return len(sent)
+def _first_difference(sent: list[str], rows: list[str]) -> tuple[str, int]:
+    """The first line sent that differs, if one does, and the index of the row in its place.
+
+    It is a difference in the words if there is one: white space is seldom why a hunk fails.
+    """
+    worded = [index for index, row in enumerate(rows) if key_of(row)] + [len(rows)]
+    for same, lines, indexes in (
+        (key_of, filter(key_of, sent), worded),
+        (str.rstrip, sent, range(len(rows) + 1)),
+    ):
+        for line, index in zip(lines, indexes, strict=False):
+            if index == len(rows) or same(line) != same(rows[index]):
+                return line, index
+    return "", 0
 
 
 def _contrast(theirs: str, ours: str) -> tuple[str, str]:
-    """Two lines cut to the part where they begin to differ."""
+    """Two lines, cut to the part where they begin to differ, and shown so that they look unlike."""
     skip = 0
     while len(ours) > skip + 160 and fold(ours[skip : skip + 120]) == fold(
         theirs[skip : skip + 120]
     ):
         skip += 80
-    dots = "..." if skip else ""
-    return dots + clipped(theirs[skip:]), dots + clipped(ours[skip:])
+    shown = ["..." * bool(skip) + clipped(line[skip:]) for line in (theirs, ours)]
+    if _look_alike(*shown):
+        shown = list(map(ascii, shown))
+    if not theirs.strip():
+        shown[0] = "(a blank line)" if theirs else "(the end of the file)"
+    return shown[0], shown[1] if ours.strip() else "(a blank line)"
+
+
+def _look_alike(one: str, other: str) -> bool:
+    """Whether they differ only in white space, in marks, or in a few letters of another script."""
+    one, other = (
+        re.sub(r"[\s\u00ad\u200b-\u200f\u2060]", "", normalize("NFKC", x)) for x in (one, other)
+    )
+    unlike = [pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    return len(one) == len(other) and all(a.isascii() != b.isascii() for a, b in unlike)

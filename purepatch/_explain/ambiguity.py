@@ -10,9 +10,9 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from .._errors import AmbiguousMatchError
+from .._outline import scopes
 from .._source import MOST_LISTED, Source
 from .._text import BOM, clipped, line_end, line_start, split_lines, without_ending
-from .enclosing import definition_above
 
 Span = tuple[int, int]
 
@@ -105,9 +105,21 @@ class Alternative:
         self._span = (start, end)
 
     @cached_property
+    def _scopes(self) -> list[str]:
+        return scopes(self._windows.text, self._span[0])
+
+    @property
     def scope(self) -> str:
         """The line that opens the definition or section around the match; empty if none does."""
-        return definition_above(self._windows.text, self._span[0])
+        return "".join(self._scopes[:1])
+
+    def _where(self, others: list[Alternative]) -> str:
+        """Its scope and, if another match has the same, as many around that as tell them apart."""
+        rivals = [each._scopes for each in others if each._scopes != self._scopes]
+        size = 1
+        while size < len(self._scopes) and any(x[:size] == self._scopes[:size] for x in rivals):
+            size += 1
+        return " of ".join(f"`{clipped(line, 80)}`" for line in self._scopes[:size])
 
     @cached_property
     def text(self) -> str:
@@ -120,9 +132,9 @@ class Alternative:
     def __repr__(self) -> str:
         return f"Alternative(line={self.line}, scope={self.scope!r})"
 
-    def _describe(self, room: int) -> str:
+    def _describe(self, where: str, room: int) -> str:
         text, (start, end) = self._windows.text, self._span
-        heading = f"line {self.line}" + (f", in `{clipped(self.scope, 80)}`" if self.scope else "")
+        heading = f"line {self.line}" + (f", in {where}" if where else "")
         is_short = line_end(text, end - 1) - line_start(text, start) <= room
         found = self._windows.fewest(start, end, _ADDED_LINES) if is_short else None
         if found is None or found[1] - found[0] > room:
@@ -140,12 +152,12 @@ def ambiguous(
     source: Source,
     spans: Iterable[Span],
     how: str = "",
-    *,
-    offers_replace_all: bool = False,
+    all_argument: str = "",
     may_be_cut: bool = False,
 ) -> AmbiguousMatchError:
     """The refusal for matches at `spans`, which are in the text's order and may be endless.
 
+    `all_argument` is the argument of the call that would change them all, if it has one.
     If they `may_be_cut`, they come from a search that stops once it has found many.
     """
     windows = _windows_of.setdefault(source, _Windows(source.text))
@@ -167,8 +179,8 @@ def ambiguous(
         f"matches {count} places{how}, at line{'s' * (len(listed) > 1)} "
         f"{', '.join(map(str, listed))}{' and more' * (listed[-1] != lines[-1])}; "
         "include neighbouring lines that only the one you mean has"
-        + ", or set replace_all to change them all"
-        * offers_replace_all
+        + f", or set {all_argument} to change them all"
+        * bool(all_argument)
     ]
     shown: list[Alternative] = []
     if windows.refusals <= _EXPLAINED_REFUSALS:
@@ -188,13 +200,11 @@ def ambiguous(
 def _explained(candidates: list[Alternative]) -> list[str]:
     parts, room = [], _ROOM
     for candidate in candidates:
-        parts.append(candidate._describe(min(room, _ROOM // 2)))
+        parts.append(candidate._describe(candidate._where(candidates), min(room, _ROOM // 2)))
         room -= len(parts[-1])
     if any("\n" in part for part in parts):
         return ["To pick one, quote the lines shown for it, which the file has once.", *parts]
-    return [
-        f"line {each.line} is in `{clipped(each.scope, 80)}`" for each in candidates if each.scope
-    ]
+    return [f"line {x.line} is in {x._where(candidates)}" for x in candidates if x.scope]
 
 
 def _candidates(

@@ -1,0 +1,1 @@
+"""Puts refusals in words. It is given lines and facts, and decides nothing."""

@@ -1,0 +1,84 @@
+"""Finds lines that have a hunk's tokens, but are wrapped or spaced in another way."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate, islice, pairwise
+
+from .._hunk import Hunk, Line
+from .._source import Source, squeezed
+from .._text import indent_of, key_of, split_lines, without_ending
+from .quote import Quote, has_word
+from .search import Search
+
+# A string is one token, so the white space in it must match. An apostrophe opens none.
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w\w)'(?:\\.|[^'\\])*'|`[^`]*`|\w+|\S""")
+_MOST_VAIN_SCANS = 40  # of one text, so that many failures are not quadratic
+_MOST_TRIED = 100
+
+
+def in_file_layout(search: Search) -> Iterator[Hunk]:
+    """The hunk quoting the file's own lines, if just one run of them has its tokens."""
+    source, old = search.source, search.old
+    wanted = squeezed(old.text).replace("\n", "")
+    if source.vain_scans >= _MOST_VAIN_SCANS or not has_word(wanted):
+        return
+    ours = _tokens(old.keys)
+    found = [rows for rows in _runs(source, wanted) if _flat(_tokens(_keys(rows))) == _flat(ours)]
+    source.vain_scans += not found
+    if len(found) == 1:
+        yield search.hunk.with_lines(_requoted(old, ours, found[0]))
+
+
+def _runs(source: Source, wanted: str) -> Iterator[list[str]]:
+    """The runs of whole lines that are `wanted` when they are squeezed."""
+    at = source.squeezed.find(wanted)
+    for _ in range(_MOST_TRIED):
+        if at < 0:
+            return
+        starts, end = source.squeezed_starts, at + len(wanted)
+        first, last = bisect_right(starts, at) - 1, bisect_left(starts, end)
+        if starts[first] == at and starts[last] == end:
+            yield split_lines(source.text[source.offset_of(first) : source.offset_of(last)])
+        at = source.squeezed.find(wanted, at + 1)
+
+
+def _keys(rows: list[str]) -> list[str]:
+    return list(filter(None, map(key_of, rows)))
+
+
+def _tokens(keys: list[str]) -> list[list[str]]:
+    """Each line's, less the comma that a formatter adds above a closing bracket."""
+    return [
+        _TOKEN.findall(key.removesuffix(",") if following[0] in ")]}" else key)
+        for key, following in pairwise([*keys, " "])
+    ]
+
+
+def _flat(tokens: list[list[str]]) -> list[str]:
+    return [token for line in tokens for token in line]
+
+
+def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
+    """Both are cut wherever both end a line. A part that differs is then quoted from `rows`."""
+    theirs = [index for index, row in enumerate(rows) if key_of(row)]
+    row_ending_at = dict(zip(accumulate(map(len, _tokens(_keys(rows)))), theirs, strict=True))
+    lines: list[Line] = []
+    first = done = row = 0
+    for last, count in enumerate(accumulate(map(len, ours))):
+        if count not in row_ending_at:
+            continue
+        top, bottom = old.indexes[first], old.indexes[last] + 1
+        part, real = old.lines[top:bottom], rows[row : row_ending_at[count] + 1]
+        sent_indent, real_indent = indent_of(part[0][1]), indent_of(real[0])
+        real = [sent_indent + without_ending(x).removeprefix(real_indent) + "\n" for x in real]
+        lines += old.lines[done:top]
+        if all(tag == " " for tag, _ in part):
+            lines += [(" ", line) for line in real]
+        else:
+            lines += [("-", line) for line in real] + [("+", x) for tag, x in part if tag != "-"]
+        first, done = last + 1, bottom
+        row = next(islice(theirs, bisect_right(theirs, row_ending_at[count]), None), 0)
+    return lines + old.lines[done:]

@@ -1,0 +1,119 @@
+"""Undoes what a viewer, an encoder or a formatter did to a hunk whose text is not in the file.
+
+Each function gives the hunk as it may have been meant. That counts only if it then matches.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from unicodedata import normalize
+
+from .._hunk import DIFF, Address, Hunk
+from .._text import split_lines
+from .layout import in_file_layout
+from .loose import match_at
+from .quote import Quote
+from .search import Search
+
+_HASH = r"(?:[:#][0-9A-Za-z]{2,4}(?=\|))?"  # as in "12:abc|"
+_GUTTER = rf"[ \t]*(\d{{1,9}}){_HASH}( ?[|\u2502]%s|\t|\u2192|: |:?(?=\r?\n))"
+_UNSPACED_BAR = rf"(?m)^[ \t]*\d+{_HASH} ?[|\u2502]\S"
+_BARS = ("|", "\u2502")
+_ENTITIES = {
+    "&lt;": "<",
+    "&gt;": ">",
+    "&amp;": "&",
+    "&quot;": '"',
+    "&#34;": '"',
+    **dict.fromkeys(("&apos;", "&#39;", "&#x27;", "&#039;"), "'"),
+}
+_QUOTES = {"\\" + mark: mark for mark in "\"'`"}
+_ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
+
+
+def without_gutter(search: Search) -> Iterator[Hunk]:
+    """Its numbers then say where the hunk is."""
+    hunk = search.hunk
+    if not hunk.old.lstrip(" \t")[:1].isdigit():
+        return
+    # A space after the bar is the gutter's, unless some line has none or the file says otherwise.
+    is_tight = re.search(_UNSPACED_BAR, hunk.old + hunk.new) or search.source.lines_matching(
+        re.sub("(?m)^" + _GUTTER % "", "", hunk.old)
+    )
+    gutter = re.compile(_GUTTER % ("" if is_tight else " ?"))
+    found = [gutter.match(line) for line in split_lines(hunk.old) if line.strip()]
+    numbers = [int(each[1]) for each in found if each]
+    if len(numbers) < len(found) or numbers != sorted(set(numbers)):
+        return
+    # Only the separator that the old lines use is a gutter in the new ones.
+    marks = {each[2].strip(" ") for each in found if each}
+    marks |= {""} if "\t" in marks else set()
+
+    def cut(line: str) -> str:
+        each = gutter.match(line)
+        return line[each.end() :] if each and each[2].strip(" ") in marks else line
+
+    stripped, line = (
+        hunk.respelled(lambda text: "".join(map(cut, split_lines(text)))),
+        numbers[0] - 1,
+    )
+    if not marks.isdisjoint(_BARS) and _has_bar(stripped.added) > _has_bar(stripped.old):
+        return  # a gutter with no number, or the line's own bar
+    if marks == {":"} and len(numbers) == 1:  # likelier a key of a table
+        if not match_at(search.source, Quote(stripped.lines(), "-"), line):
+            return
+    if stripped.old.strip():
+        yield stripped.but(address=Address(line))
+
+
+def _has_bar(lines: str) -> bool:
+    return any(line.lstrip(" +").startswith(_BARS) for line in split_lines(lines))
+
+
+def without_entities(search: Search) -> Iterator[Hunk]:
+    hunk = search.hunk
+    encoded = {_ENTITIES[each] for each in _used(_ENTITIES, hunk.old)}
+    # New text that has those characters as they are was not encoded, so its entities are meant.
+    is_plain = any(mark in re.sub("|".join(_ENTITIES), "", hunk.added) for mark in encoded)
+    if encoded and not (is_plain and _used(_ENTITIES, hunk.added)):
+        yield hunk.respelled(partial(_undone, _ENTITIES))
+
+
+def without_escapes(search: Search) -> Iterator[Hunk]:
+    """An escape that only the new text has may be meant, unless all of the edit is escaped."""
+    hunk = search.hunk
+    if not (shown := _used(_ESCAPES, hunk.old)):
+        return
+    fresh = _used(_ESCAPES, hunk.new) - shown - _QUOTES.keys()
+    has_breaks = "\\n" in shown | fresh
+    is_one_line = "\n" not in hunk.old[:-1] + hunk.new[:-1] and hunk.kind != DIFF
+    if (is_one_line and "\\n" in shown) or not (has_breaks or (fresh and "\\\\" not in shown)):
+        yield hunk.respelled(partial(_undone, _ESCAPES))
+    elif shown.isdisjoint(("\\\\", "\\t")) and "\\\\" not in fresh and not (fresh and is_one_line):
+        yield hunk.respelled(partial(_undone, _QUOTES))
+
+
+def _used(table: dict[str, str], text: str) -> set[str]:
+    return set(re.findall("|".join(map(re.escape, table)), text))
+
+
+def _undone(table: dict[str, str], text: str) -> str:
+    return re.sub("|".join(map(re.escape, table)), lambda found: table[found[0]], text)
+
+
+def in_other_form(search: Search) -> Iterator[Hunk]:
+    if not search.hunk.old.isascii():
+        yield search.hunk.respelled(partial(normalize, "NFC"))
+        yield search.hunk.respelled(partial(normalize, "NFD"))
+
+
+# Each is named for its repair. They are tried in this order.
+RESPELLINGS: dict[str, Callable[[Search], Iterator[Hunk]]] = {
+    "line-numbers": without_gutter,
+    "entities": without_entities,
+    "escapes": without_escapes,
+    "unicode-form": in_other_form,
+    "layout": in_file_layout,
+}
