@@ -84,6 +84,6 @@ def is_repeat(earlier: FilePatch, file: FilePatch) -> bool:
     """Whether `file` has the very hunks of `earlier`, as when a summary shows an edit again."""
     if not file.hunks or len(file.hunks) != len(earlier.hunks) or file.move or file.deletes:
         return False
-    facts = [(each.format, each.folder, each.old_path, each.new_mode) for each in (earlier, file)]
+    facts = [(each.format, each.folder, each.old_path, each.new_path) for each in (earlier, file)]
     pairs = zip(earlier.hunks, file.hunks, strict=True)
     return facts[0] == facts[1] and all((a.old, a.new) == (b.old, b.new) for a, b in pairs)

@@ -16,11 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _DEEPEST = 20
-# Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
-_SUSPECT = re.compile(
-    r"<|>|\{|\\|&lt|\*\*\*|\n[ \t]*(?:\+|-(?:\S|    |\t)|\.\.\. /)|\(\s*(?:['\"]|\w+=)|'\s*[:|]"
-    r"|\"\s*[:|]|: \w*(?:[Pp]ath|name|file)\n|h: \S+\n|: [a-z]+_\w+\n|cd |pushd |git -C|`diff"
-)
 _PLAIN_NAME = r"(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # The languages in which a tool call may be written. In the others it is a part of some code.
 SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
@@ -78,7 +73,7 @@ class Page:
 
 
 class Reply:
-    """`walk` reads the present page from a position to its end."""
+    """`walk` reads the present page from a position on, and `look_at` judges a run of prose."""
 
     first_format: str | None = None
     count = 0  # of the edits met so far
@@ -97,17 +92,23 @@ class Reply:
     draft_line = 0  # of the first draft with an edit in it
     count_at_draft: int | None = None  # when the last draft ended
 
-    def __init__(self, text: str, format: str | None, walk: Callable[[Reply, int], None]) -> None:
+    def __init__(
+        self,
+        text: str,
+        format: str | None,
+        walk: Callable[[Reply, int], None],
+        look_at: Callable[[Reply, str, int, bool, bool], None],
+    ) -> None:
         self.page = Page(text)
         self.format = format
-        self.walk = walk
+        self.walk, self.look_at = walk, look_at
         self.entries: list[Entry] = []
         self.prose: Prose = []  # since the last edit
-        self._last_by_path: dict[str | None, FilePatch] = {}
+        self._since_step: dict[str, FilePatch] = {}  # the last entry for each base name
 
     def start_again(self) -> None:
         """Forgets all so far, which has turned out to be a draft."""
-        page, self.__dict__ = self.page, Reply("", self.format, self.walk).__dict__
+        page, self.__dict__ = self.page, Reply("", self.format, self.walk, self.look_at).__dict__
         self.page, page.fence = page, None
         page.notes.pop("elements", None)
 
@@ -180,16 +181,18 @@ class Reply:
         if self.quoted_folder:
             entry = entry if isinstance(entry, Doubt) else Doubt(file)
             entry.folder = self.quoted_folder
+        if self.is_new_step or file.move:
+            self._since_step.clear()
         if last is None or entry is not file or not self._is_joined(file, last, continues):
             self.entries.append(entry)
-            self.last = self._last_by_path[file.path] = file
+            self.last = self._since_step[_base_name(file)] = file
         self.prose, self.is_new_step = [], False
 
     def _is_joined(self, file: FilePatch, last: FilePatch, continues: bool) -> bool:
         """Adds the hunks to an earlier entry, if they go on with it or only show it again."""
         if last is self.entries[-1] and joins(last, file, continues):
             return True
-        earlier = None if self.is_new_step else self._last_by_path.get(file.path)
+        earlier = self._since_step.get(_base_name(file))
         if earlier is None or not is_repeat(earlier, file):
             return False
         earlier.hunks += file.hunks * (not file.creates)
@@ -228,11 +231,13 @@ class Reply:
         page, start = self.page, self.page.accounted
         if end > start:
             prose = page.text[start:end]
-            # A diff's own fence is no part of the prose above it.
-            if _SUSPECT.search("\n" + prose.removesuffix("```diff\n")):
-                loaded("strays").look_at(self, prose, start, is_quoted, is_code)
+            self.look_at(self, prose, start, is_quoted, is_code)
             self.prose.append((prose, is_quoted))
             page.accounted = end
+
+
+def _base_name(file: FilePatch) -> str:
+    return (file.path or "").rpartition("/")[2]
 
 
 def _move(file: FilePatch, folder: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .._model import FilePatch
-from .._text import BOM, indent_of, keys_of
+from .._text import BOM, fold, indent_of, keys_of
 from . import names
 from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, creation, guess_of, joins, may_quote
 from .preview import Preview, Tree, made
@@ -14,6 +14,7 @@ from .which_file import guessed, named
 __all__ = ["Tree", "with_tree", "without_tree"]
 
 _MOST_COMPARED = 100
+_GAP = r"^\W*\.\.\.|^\W*\u2026|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"
 _NOT_ABOVE = (
     "the fence near this name may be meant as an edit; to write the file, put the name alone on "
     "the line above it (in backticks if it has a space), and otherwise leave the fence out"
@@ -45,8 +46,8 @@ def with_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
             done.append(last := file)
     are_whole = all(guess_of(each).format == "whole-file" for each in done)
     files = [_fence(each, preview, are_whole) if isinstance(each, Doubt) else each for each in done]
-    only_quotes = _copy(guess_of(entries[0])).refuse(_ONLY_QUOTES, "no-edit")
-    return [file for file in files if file] or [only_quotes]
+    first = guess_of(entries[0])
+    return [file for file in files if file] or [first.but().refuse(_ONLY_QUOTES, "no-edit")]
 
 
 def without_tree(entries: list[Entry], text: str | None) -> list[FilePatch]:
@@ -193,6 +194,10 @@ def _is_quotation(content: str, text: str | None) -> bool:
         return text == content
     if re.fullmatch(r"(?:[ \t]*\d+ ?(?:[|:\t\u2192].*)?\n)+", content):  # a viewer's line numbers
         content = re.sub(r"(?m)^[ \t]*\d+ ?[|:\t\u2192]?", "", content)
+    folded = fold(text)  # a line that it has nowhere settles most fences at once
+    for line in list(set(content.split("\n")).difference(text.split("\n")))[:_MOST_COMPARED]:
+        if fold(line).strip() not in folded and not re.search(_GAP, line):
+            return False
     keys, quoted = keys_of(text), keys_of(content)
     if quoted == keys:  # all of it, unless it is there to change the indentation
         return _shape(content) == _shape(text)
@@ -201,7 +206,7 @@ def _is_quotation(content: str, text: str | None) -> bool:
     for key in quoted:
         if key in known:
             runs[-1].append(key)
-        elif re.match(r"\W*(?:\.\.\.|\u2026)|[#/<;-].*(?:\.\.\.|\u2026)\W*$", key):
+        elif re.search(_GAP, key):
             runs.append([])
         else:
             return False
@@ -229,9 +234,9 @@ def _is_shortened(content: str, text: str) -> bool:
 
 def _is_snippet(content: str, text: str, are_whole: bool) -> bool:
     """Whether `content` is too short for all of `text`, or is shorter and starts in its middle."""
+    if 5 * len(content) >= 4 * len(text):
+        return False
     part, keys = keys_of(content), keys_of(text)
     is_indented = content.lstrip("\r\n")[:1].isspace() and not text.lstrip("\r\n")[:1].isspace()
     starts_inside = is_indented or (part[:1] != keys[:1] and bool(part) and part[0] in keys)
-    if starts_inside:
-        return 5 * len(part) < 4 * len(keys)
-    return not are_whole and len(keys) > 4 and 2 * len(part) < len(keys)
+    return starts_inside or (not are_whole and len(keys) > 4 and 2 * len(part) < len(keys))

@@ -7,6 +7,7 @@ theirs. What lies between is prose, in which no part of an edit may lie.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from .._errors import ParseError
 from .._text import compiled, line_end
@@ -27,6 +28,11 @@ _START = re.compile(
     r"|<(?:(?P<shell><)|(?P<drafts>[|\uff5c!]|\w+\|)|(?P<tags>))"
     r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))|\u25c1(?P<drafts__>)|\{(?P<json_calls__>)"
 )
+# Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
+_SUSPECT = re.compile(
+    r"<|>|\{|\\|&lt|\*\*\*|\n[ \t]*(?:\+|-(?:\S|    |\t)|\.\.\. /)|\(\s*(?:['\"]|\w+=)|'\s*[:|]"
+    r"|\"\s*[:|]|: \w*(?:[Pp]ath|name|file)\n|h: \S+\n|: [a-z]+_\w+\n|cd |pushd |git -C|`diff"
+)
 _READERS = {"unified": "diff", "search-replace": "search_replace", "v4a": "v4a"}
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
 _NO_EDIT = (
@@ -45,26 +51,23 @@ _ONLY_A_FENCE = (
 
 def read_reply(text: str, format: str | None) -> tuple[list[Entry], str]:
     """The entries, and the format of the first. `format` is the only one to accept."""
-    reply = Reply(_with_lf(text), format, walk)
+    reply = _reply(text, format)
     walk(reply, _bare_chunks(reply) if format == "v4a" else 0)
     return _result(reply)
 
 
 def read_argument(text: str, path: str | None, folder: str | None) -> tuple[list[Entry], str]:
     """As `read_reply`, for the patch in a call that has arrived whole."""
-    reply = Reply(_with_lf(text), None, walk)
+    reply = _reply(text, None)
     reply.path, reply.folder, reply.page.is_closed = path, folder or "", True
     walk(reply, 0)
     return _result(reply)
 
 
 def first_format(text: str) -> str:
-    reply = Reply(_with_lf(text), None, walk)
-    try:
+    reply = _reply(text, None)
+    with suppress(ParseError):
         walk(reply, 0)
-    except ParseError as error:
-        if error.code == "unknown-argument":
-            return reply.first_format or "str-replace"
     return reply.first_format or "unknown"
 
 
@@ -91,9 +94,14 @@ def walk(reply: Reply, position: int) -> None:
     reply.take(len(text), len(text))
 
 
-def _with_lf(text: str) -> str:
+def _reply(text: str, format: str | None) -> Reply:
     is_crlf = "\r\n" in text and text.count("\n") == text.count("\r\n")
-    return text.replace("\r\n", "\n") if is_crlf else text
+    return Reply(text.replace("\r\n", "\n") if is_crlf else text, format, walk, _look_at)
+
+
+def _look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -> None:
+    if _SUSPECT.search("\n" + prose.removesuffix("```diff\n")):  # that fence is the next edit's
+        loaded("strays").look_at(reply, prose, at, is_quoted, is_code)
 
 
 def _result(reply: Reply) -> tuple[list[Entry], str]:

@@ -278,3 +278,18 @@ def test_what_was_parsed_can_be_applied_twice():
     patch = parse(block("a.py", "top\n", "TOP\n") + f"And below:\n{BLOCK}")
     for tree in (both("a.py"), both("a.py")):
         assert apply_files(patch, tree).ok and tree == {"a.py": "TOP" + AFTER[3:]}
+
+
+def test_an_entry_is_a_repeat_only_if_nothing_has_touched_its_file_since():
+    creation = "--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+x\n"
+    deletion = "--- a/n\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n"
+    for parts in ([creation, creation], [creation, deletion, creation]):
+        assert changes("\nThen:\n\n".join(map(fenced, parts)), {}) == {"n": "x\n"}
+
+
+@pytest.mark.parametrize(
+    ("hashes", "is_gits"),
+    [("3f2a1c9..8be04d7", True), ("1a2b3c4..5d6e7f8", False), ("1234567..abcdefg", False)],
+)
+def test_an_imitation_of_git_is_not_taken_at_its_word(hashes, is_gits):
+    assert parse(git("a.py").replace("1a2b3c4..5d6e7f8", hashes))[0].is_from_git == is_gits

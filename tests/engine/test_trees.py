@@ -63,8 +63,8 @@ def test_partial_holds_back_what_depends_on_a_failure(tree, patch):
 
 @pytest.mark.parametrize(
     "patch",
-    [create("f"), block("f", ""), envelope("*** Add File: f\n+new\n"), rename("g", "f")],
-    ids=["diff", "block", "v4a", "rename"],
+    [create("f"), envelope("*** Add File: f\n+new\n"), rename("g", "f")],
+    ids=["diff", "v4a", "rename"],
 )
 def test_a_file_with_content_is_replaced_only_with_overwrite(tree, patch):
     root = tree({"f": "old\n", "g": "new\n"})
@@ -79,7 +79,7 @@ def test_a_placeholder_is_not_written_over_real_code(tree):
     root, add = tree({"f": "x = 1\ny = 2\n"}), f"*** Add File: f\n+x = 3\n+{comment}"
     root.refuses(envelope(add), "placeholder", overwrite=True)
     root.refuses(envelope("*** Delete File: f\n", add), "placeholder")
-    root.refuses(block("f", "", comment), "placeholder", overwrite=True)
+    root.refuses(block("f", "", comment), "never replaces", overwrite=True)
     root.becomes(create("f", comment), {"f": comment}, overwrite=True)  # a diff means each line
 
 

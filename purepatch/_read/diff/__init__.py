@@ -7,11 +7,11 @@ from ..._limits import MAX_FILES
 from ..._model import FilePatch
 from ..._text import compiled
 from ..marks import format_at, loaded
-from .unified import regular_hunks
+from .unified import is_made_up, regular_hunks
 
 # The header of an entry that only changes lines, as git or `diff -u` writes it.
 _PLAIN_HEADER = (
-    r"diff --git a/([^\s\\\"]+) b/\1\nindex (\w+)\.\.(\w+) (100644|100755)\n"
+    r"diff --git a/([^\s\\\"]+) b/\1\nindex ([0-9a-f]+)\.\.([0-9a-f]+) (100644|100755)\n"
     r"--- (a/\1)\n\+\+\+ (b/\1)\n"
     r"|--- ([^\s\"]+)(?<!/dev/null)(?<!SEARCH)\n\+\+\+ ([^\s\"]+)(?<!/dev/null)\n"
 )
@@ -48,7 +48,7 @@ def _plain_entries(text: str, position: int) -> tuple[list[FilePatch], int]:
         files.append(file := FilePatch(old or bare_old, new or bare_new, hunks))
         if name:
             file.prefix_depth, file.hashes = 1, (old_hash, new_hash)
-            file.is_from_git = file.has_exact_names = True
+            file.is_from_git, file.has_exact_names = not is_made_up(old_hash + new_hash), True
             file.old_mode = file.new_mode = 0o100644 if mode == "100644" else 0o100755
         if (position := end) == len(text):
             break

@@ -41,9 +41,11 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
         hunks = [Hunk.block("", hunks[0].new)]  # its blank lines lost their plus
     if file.creates and any(hunk.lead.strip() or hunk.trail.strip() for hunk in hunks):
         raise unreadable("each line of a new file must start with '+'", text, position)
-    file.hunks = [hunk for hunk in hunks if hunk.old or hunk.new] or hunks
-    if len(file.hunks) < len(hunks):
-        file.repairs = ("empty-hunk",)
+    file.hunks = [hunk for hunk in hunks if hunk.old or hunk.new]
+    file.repairs = ("empty-hunk",) * (len(file.hunks) < len(hunks))
+    hunks = file.hunks
+    if file.repairs and not (hunks or file.path) and text[end:].strip():
+        return [], end  # a lone `@@` in the prose
     if not hunks and re.compile(r"\s*Property changes on: ").match(text, end):
         return [], end  # those are refused under their own line
     if not hunks and not _means_something(file, text, end):
@@ -93,6 +95,7 @@ def _rename(file: FilePatch, named: FilePatch) -> None:
     """The `---` and `+++` lines outrank git's own, on which only one side may have prefixes."""
     gits = {file.old_path, file.new_path}
     if not gits & ({named.old_path, named.new_path} - {None}):
+        file.is_from_git = False
         is_bare = {f"a/{named.old_path}", f"b/{named.new_path}"} & gits
         file.prefix_depth = 0 if is_bare else file.prefix_depth or None
     if named.path:

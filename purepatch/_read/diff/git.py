@@ -8,6 +8,7 @@ from ..._errors import unreadable
 from ..._model import FilePatch
 from ..._text import line_end
 from .names import QUOTED, unquoted
+from .unified import is_made_up
 
 FIELD = re.compile(
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
@@ -54,6 +55,8 @@ def read_header(text: str, position: int) -> tuple[FilePatch, int]:
     line = text[start : line_end(text, start)]
     file.is_from_git = bool(file.hashes or file.move) and ("\\" not in line or '"' in line)
     file.has_exact_names = file.is_from_git or '"' in line
+    if file.hashes and (hashes := "".join(file.hashes)):
+        file.is_from_git &= not (hashes.strip("0123456789abcdef,") or is_made_up(hashes))
     if text.startswith("GIT binary patch\n", position):
         position = read_payloads(file, text, line_end(text, position))
     return file, position

@@ -45,6 +45,12 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
     return hunks, position
 
 
+def is_made_up(hashes: str) -> bool:
+    """A model that imitates git's `index` line counts up, as in "1a2b3c4..5d6e7f8"."""
+    digits = hashes.encode(errors="replace").translate(None, b"abcdef")
+    return len(digits) > 5 and digits in b"01234567890123456789"
+
+
 def take_later_changes(hunk: Hunk, first: re.Match[str]) -> int:
     """Adds the changes that follow the hunk's `first`, and returns where they end.
 

@@ -117,7 +117,7 @@ def _skip(reply: Reply, opening: re.Match[str], tag: str) -> int:
     text = reply.page.text
     if reply.page.notes.get(tag) == "never closed":
         return opening.end()
-    inner = Reply(text, None, reply.walk)
+    inner = Reply(text, None, reply.walk, reply.look_at)
     inner.draft, inner.page.accounted = tag, opening.end()
     end, is_broken = None, False
     try:

@@ -24,14 +24,14 @@ def read(reply: Reply, start: int) -> int:
         return 0
     follows_edit = page.accounted == start and reply.last is not None and not reply.prose
     if opening and not fence.info:
-        if opening.count < reply.count:
-            if opening.language in _DRAFTS:
-                why = f"this edit is in a fence of {opening.language}; send it outside"
-                raise reply.error(why, opening.start, "unknown-markup")
-        elif opening.info or not loaded("wrappers.whole_file").opens_after_a_stray(reply, fence):
+        if not (opening.info or follows_edit):
+            if loaded("wrappers.whole_file").opens_after_a_stray(reply, fence):
+                return _open(reply, fence)
+        if opening.count == reply.count:
             page.quotes.append((opening.start, fence.end, opening.is_code))
-        else:
-            return _open(reply, fence)
+        elif opening.info in _DRAFTS:
+            why = f"this edit is in a fence of {opening.info}; send it outside"
+            raise reply.error(why, opening.start, "unknown-markup")
         page.fence = None
         return fence.end
     return fence.end if follows_edit and not fence.info else _open(reply, fence)

@@ -35,7 +35,7 @@ def read(reply: Reply, at: int) -> int:
     elif closing and (indent := text[end : closing.start(1)]):
         content = re.sub(rf"(?m)^{indent}", "", content)
     opening = find_edit(content if closing else content[:300])
-    if not closing and (opening is None or (opening.start() and found[0][2] == " ")):
+    if not closing and (opening is None or (found[0][2] == " " and found[0][-1].isalnum())):
         return found.end()
     line = text[start:body]
     target = re.search(
@@ -182,9 +182,9 @@ def _option_folder(folder: str, words: list[str]) -> str:
     """`git -C`, `git apply --directory` and `patch -d` move too."""
     for word, value in zip(words, [*words[1:], ""], strict=False):
         if word == "--reverse" or re.fullmatch(r"-[A-Za-z]*R\w*", word):
-            raise PatchError("this command reverses the patch; send it alone, with reverse=True")
+            raise PatchError("this command reverses the patch; send the change as it is to be made")
         if word in ("--check", "--dry-run"):
-            raise PatchError("this command only tries the patch; send it alone, with dry_run=True")
+            raise PatchError("this command only tries the patch; to make it, send the patch alone")
         if word in ("-C", "-d", "--directory") and not value.isdigit():
             folder = _joined(folder, value)
         elif words[0] == "patch" and word.startswith("-d") and word != "-d":

@@ -11,7 +11,7 @@ from ..doubts import NAMED, NEAR, WORD, whole_file
 from ..marks import find_edit
 from ..reply import SHELLS, Fence, Reply
 
-_FENCE = r"(?m)^[ \t]*(?:`{3,}[^`\n]*|~{3,}[ \t]*(?:\w[^~\n]*)?\r?)$"
+_FENCE = r"(?m)\n([ \t]*(?:```+[^`\n]*|~~~+[ \t]*(?:\w[^~\n]*)?\r?))$"
 _COMMENT = r"[ \t]*((?:#|//|<!--|/\*) .{1,300})\n"
 _PATH = r"[^()<>=,;*|]*[^.()<>=,;*|]\.[A-Za-z]\w*"
 _NO_FILE = (
@@ -93,9 +93,9 @@ def opens_after_a_stray(reply: Reply, fence: Fence) -> bool:
 def _all(reply: Reply) -> list[Fence]:
     notes, text = reply.page.notes, reply.page.text
     if "fences" not in notes:
-        lines = compiled(_FENCE).finditer(text)
+        lines = compiled(_FENCE).finditer("\n" + text)
         notes["fences"] = [
-            Fence(each[0], each.start(), line_end(text, each.end())) for each in lines
+            Fence(each[1], each.start(), min(each.end(), len(text))) for each in lines
         ]
     fences: list[Fence] = notes["fences"]
     return fences
