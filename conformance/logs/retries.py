@@ -73,7 +73,7 @@ class Rejection:
 
     @property
     def is_retried(self) -> bool:
-        """Whether later calls added and removed the very words and line breaks that this one asked for."""
+        """Whether later calls made this one's very change, in words and line breaks."""
         return self._unmade.keys() == self.gists.keys() and not any(self._unmade.values())
 
 
