@@ -60,18 +60,19 @@ def _is_exact(case: Case) -> bool:
 
 
 def _by_its_lines(hunks: list[Hunk], before: list[str], after: list[str]) -> Finding:
+    # First by characters, since an edit may quote part of a line, or wrap its lines otherwise.
+    old_text, new_text = "".join(before), "".join(after)
+    is_quoted = all(line in old_text for line in _all(hunks, "-"))
+    is_held = all("".join(hunk.side(" +")) in new_text for hunk in hunks)
+    asked = _net("".join(_all(hunks, "+")), "".join(_all(hunks, "-")))
+    if is_quoted and is_held and _net(new_text, old_text) == asked:
+        return Finding("fits")
     change = _net(after, before)
     for why in (*_unmade(hunks, before, after, change), *_unasked(hunks, before, change)):
         return Finding("wrong", why)
-    old_text, text = "".join(before), "".join(after)
-    is_misquoted = any(line not in old_text for line in _all(hunks, "-"))
-    if is_misquoted or any("".join(hunk.side(" +")) not in text for hunk in hunks):
-        return Finding("open", "the file differs from what the edit quotes")
-    # Characters, since an edit may quote part of a line.
-    asked = _net("".join(_all(hunks, "+")), "".join(_all(hunks, "-")))
-    if _net(text, old_text) != asked:
+    if is_quoted and is_held:
         return Finding("open", "the change is not quite what the edit spells out")
-    return Finding("fits")
+    return Finding("open", "the file differs from what the edit quotes")
 
 
 def _unmade(
