@@ -13,7 +13,7 @@ from conformance.results import machine
 from conformance.scenarios.tools import versions
 
 from . import tables
-from .suite import MOST_MEMORY, MOST_PER_TENFOLD, REFUSAL_LINES, SERIES
+from .suite import BATCH_RATE, MOST_MEMORY, MOST_PER_TENFOLD, REFUSAL_LINES, SERIES
 
 _REPORT = """\
 # Speed
@@ -30,7 +30,8 @@ _REPORT = """\
 
 Ten times the input should cost at most {tenfold} times as much, in time and in memory. For exact
 hunks, peak memory should stay within {most_memory} times the file and the patch. `--batch` should
-repair {rate} rows a second. Where the size is in lines, there is an edit for every hundred.
+repair {rate} rows a second on one core. Where the size is in lines, there is an edit for every
+hundred.
 
 ![Time and peak memory against the size of the input, on logarithmic axes](growth.png)
 
@@ -58,7 +59,7 @@ def write(results: tables.Results, checkout: Path) -> None:
         machine=f"Measured on {machine()}, on {_processor()}, with {tools}.",
         tenfold=MOST_PER_TENFOLD,
         most_memory=MOST_MEMORY,
-        rate=SERIES["batch"].least_per_second,
+        rate=BATCH_RATE,
         refusal_lines=REFUSAL_LINES,
         **tables.every(results),
     )

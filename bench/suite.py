@@ -15,6 +15,7 @@ MOST_PER_TENFOLD = 12
 MOST_MEMORY = 6  # times the size of the file and the patch
 REFUSAL_LINES = 20_000
 REFUSAL_SECONDS = 0.1
+BATCH_RATE = 500  # rows a second, on one core
 MOST_OVER_BASE = 1.15  # our time over that of the revision that --base names
 
 
@@ -178,6 +179,9 @@ RACES |= {
 }
 
 _LINES = (200, 2_000, 20_000, 200_000)
+_BATCH = partial(
+    Series, unit="rows", call="purepatch --batch", exact=False, least_per_second=BATCH_RATE
+)
 _IN_A_DICT = partial(Series, call="apply_files in memory", exact=False)
 
 SERIES = {
@@ -229,14 +233,16 @@ SERIES = {
         (125, 1_250),
         "blocks",
     ),
-    "batch": Series(
-        "`purepatch --batch`, on one core",
-        w.predictions,
-        (1_000, 10_000, 100_000),
-        "rows",
-        "purepatch --batch",
-        exact=False,
-        least_per_second=500,
+    "batch_rate": _BATCH(
+        "`--batch`, files of 100 to 700 lines",
+        partial(w.predictions, lines=(100, 700), most_edits=3),
+        (1_000, 10_000),
+    ),
+    # The less a row costs, the more plainly a cost that grows with their number shows.
+    "batch_length": _BATCH(
+        "`--batch`, files of 40 lines",
+        partial(w.predictions, lines=(40, 40), most_edits=1),
+        (10_000, 100_000),
     ),
 } | {
     f"repetitive_{key}": Series(

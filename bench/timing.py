@@ -29,7 +29,7 @@ from .workloads import Sample
 TIMEOUT = 10  # seconds for one call
 _LOAD_TIMEOUT = _TRACED_TIMEOUT = 60
 _TURN_SECONDS = 0.01  # a quick call repeats for about this long in each round
-_RACE_SECONDS = 2
+_RACE_SECONDS = 1.5
 _LONG_SECONDS = 2  # a call this long evens out its own noise, and is timed once
 _FEWEST_ROUNDS, _MOST_ROUNDS = 3, 41
 _SCRIPT = Path(__file__).with_name("worker.py")

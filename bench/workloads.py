@@ -62,17 +62,17 @@ def clean_case(number: int) -> Sample:
     return _clean_cases()[number]
 
 
-def predictions(rows: int) -> Sample:
+def predictions(rows: int, lines: tuple[int, int], most_edits: int) -> Sample:
     """A hundred predictions, each for a file of its own, repeated. Every other one is a reply."""
-    rng, sample, lines = Random(0), Sample({}, repeat=rows // 100), []
+    rng, sample, sent = Random(0), Sample({}, repeat=rows // 100), []
     for number in range(100):
         path = f"package{number // 10}/module{number}.py"
-        text = e.excerpt(rng, rng.randint(100, 700))
-        chosen = e.choose(rng, text, rng.randint(1, 3), e.has_one_place(text))
+        text = e.excerpt(rng, rng.randint(*lines))
+        chosen = e.choose(rng, text, rng.randint(1, most_edits), e.has_one_place(text))
         sample.files[path], sample.after[path] = "".join(text), e.edited(text, chosen)
         diff = e.unified(text, chosen, path)
-        lines.append(json.dumps({"model_patch": _reply(diff) if number % 2 else diff}))
-    return replace(sample, patch="\n".join(lines))
+        sent.append(json.dumps({"model_patch": _reply(diff) if number % 2 else diff}))
+    return replace(sample, patch="\n".join(sent))
 
 
 def drifted(seed: int, lines: int, edits: int, by: int) -> Sample:

@@ -84,7 +84,13 @@ def test_a_base_that_git_lacks_is_named():
 
 @pytest.mark.parametrize(
     ("key", "size"),
-    [("tags_in_prose", 3), ("minified", 3), ("json_edits", 3), ("inside_lines", 3), ("batch", 200)],
+    [
+        ("tags_in_prose", 3),
+        ("minified", 3),
+        ("json_edits", 3),
+        ("inside_lines", 3),
+        ("batch_rate", 200),
+    ],
 )
 def test_a_series_has_its_intended_result(key, size):
     ours = Entrant(contender(OURS, SERIES[key].call), [SERIES[key].sample(size)], True)
@@ -97,7 +103,7 @@ def test_a_missed_target_is_shown():
     assert "missed" in row(tables.latency(results(0.006)), "first call")
     slow = results(1)
     assert "missed" not in tables.growth(slow)
-    slow.growth["batch"] = {"1000": Figure(1, 1), "10000": Figure(10, 25)}
+    slow.growth["batch_rate"] = {"1000": Figure(1, 1), "10000": Figure(10, 25)}
     assert "400 rows a second" in row(tables.growth(slow), "**missed**: time, rate")
     heavy = tables.Results(memory={"replace_all": Figure(1e6, peak_bytes=7e6)})
     assert "missed" in tables.memory(heavy) and "missed" not in tables.memory(results(1))
