@@ -92,7 +92,7 @@ SOURCES = (
         "Apache-2.0",
         "Logs of TRAE, with most of the rejected calls: each `trajectory.json` under 4 MiB",
         agent_logs.iso_bench,
-        "6bcd7b989fb1",
+        "8154d7f5148e",
     ),
 )
 
