@@ -63,7 +63,7 @@ def _by_its_lines(hunks: list[Hunk], before: list[str], after: list[str]) -> Fin
     # First by characters, since an edit may quote part of a line, or wrap its lines otherwise.
     old_text, new_text = "".join(before), "".join(after)
     is_quoted = all(line in old_text for line in _all(hunks, "-"))
-    is_held = all("".join(hunk.side(" +")) in new_text for hunk in hunks)
+    is_held = all(_holds(hunk, old_text, new_text) for hunk in hunks)
     asked = _net("".join(_all(hunks, "+")), "".join(_all(hunks, "-")))
     if is_quoted and is_held and _net(new_text, old_text) == asked:
         return Finding("fits")
@@ -73,6 +73,13 @@ def _by_its_lines(hunks: list[Hunk], before: list[str], after: list[str]) -> Fin
     if is_quoted and is_held:
         return Finding("open", "the change is not quite what the edit spells out")
     return Finding("open", "the file differs from what the edit quotes")
+
+
+def _holds(hunk: Hunk, old_text: str, new_text: str) -> bool:
+    """Whether the new side is there, and not only because the file had it before."""
+    new_side = "".join(hunk.side(" +"))
+    is_shorter = new_side in "".join(hunk.side(" -"))
+    return new_text.count(new_side) > (0 if is_shorter else old_text.count(new_side))
 
 
 def _unmade(

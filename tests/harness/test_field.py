@@ -61,6 +61,7 @@ def test_a_result_must_hold_the_edit_and_nothing_else(edit, result, verdict):
         (f"{HEADER}+# one\n lost()\n+# two\n", f"# one\n# two\n{CODE}", "wrong"),
         (f"{HEADER} LIMIT = 1\n+x = 1\n", f"{CODE}x = 1\nx = 1\n", "open"),
         (f"{HEADER}-return size LIMIT = 1\n+pass\n", CODE[:36] + "pass\n", "fits"),
+        (f"{HEADER} size = w * h\n+return size\n", f"return size\n{CODE}", "open"),
         (f"{DIFF}@@\n-not there\n+not there\n", DOUBLED, "fits"),
     ],
 )
