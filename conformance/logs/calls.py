@@ -15,6 +15,7 @@ class Cause(Enum):
     NOT_LOGGED = "the log lacks the file; --repo and --base can supply it"
     NO_BASE = "the log lacks the file, and names no commit of --repo; give --base"
     NO_TASK = "its task's base commit is not known; give --tasks, or --repo and --base"
+    NO_CLONE = "its task's repository or commit cannot be had"
     NOT_IN_BASE = "the file is in neither the log nor the base commit"
     TOUCHED = "a command may have changed the file"
     DIFFERS = "the file as rebuilt does not agree with the log"

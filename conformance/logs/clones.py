@@ -34,12 +34,18 @@ class Clones:
         self._directory = cache / "clones"
         self.at = lru_cache(16)(self._at)
 
+    def has(self, name: str) -> bool:
+        return self._clone(name).exists()
+
+    def _clone(self, name: str) -> Path:
+        return self._directory / name.replace("/", "+")
+
     def _at(self, name: str, commit: str) -> Repository:
         """The repository OWNER/NAME, with `commit` as its base."""
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]* [0-9a-f]{7,64}", f"{name} {commit}"):
             raise Unavailable(f"expected OWNER/NAME and a commit's id, not {name!r} and {commit!r}")
-        address, clone = f"{self._base}/{name}", self._directory / name.replace("/", "+")
-        if not clone.exists():
+        address, clone = f"{self._base}/{name}", self._clone(name)
+        if not self.has(name):
             print(f"cloning {address}", file=sys.stderr)
             self._directory.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._directory) as stage:

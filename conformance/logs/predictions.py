@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
+from ..display import visible
 from ..errors import HarnessError
 from .calls import Cause, LeftOut
-from .clones import Clones
+from .clones import Clones, Unavailable
 from .plain import Plain, named_by
 from .reader import key_of
 from .records import Record, mapping, records, text
@@ -68,12 +70,20 @@ def origin_of_tasks(path: Path, repository: Repository | None, clones: Clones) -
                     "base_commit"
                 )
 
+    lost: set[str] = set()  # repositories that it is no use asking for again
+
     def of_task(name: str) -> Repository | None:
         if name not in tasks:
             return None
         repo, commit = tasks[name]
         if repository:
             return repository.at(commit) if repository.commit(commit) else None
-        return clones.at(repo, commit)
+        if repo not in lost:
+            try:
+                return clones.at(repo, commit)
+            except Unavailable as error:
+                print(visible(str(error)), file=sys.stderr)
+                lost.update([] if clones.has(repo) else [repo])
+        raise LeftOut(Cause.NO_CLONE)
 
     return Origin(repository, of_task)

@@ -71,9 +71,15 @@ def test_predictions_that_make_no_case_say_why(take, base):
     assert take(log, *AT_HEAD)[1] == [("unjudged", OVEN, None)]
     Path("tasks.jsonl").write_text('{"instance_id": "cook__book-1"}\n')
     assert "line 1: a task is" in take(log, "--tasks", "tasks.jsonl")[0]
-    task = {"instance_id": "cook__book-1", "repo": "cook/gone", "base_commit": base}
-    Path("tasks.jsonl").write_text(json.dumps(task))
-    assert "cook/gone cannot be had" in take(log, "--tasks", "tasks.jsonl", "--repos", "hub")[0]
+
+
+def test_a_repository_that_cannot_be_had_is_named_once_and_the_rest_go_on(take, base):
+    repos = {"a": "cook/gone", "b": "cook/gone", "c": "cook/book"}
+    tasks = [{"instance_id": name, "repo": repos[name], "base_commit": base} for name in repos]
+    Path("tasks.json").write_text(json.dumps(tasks))
+    log = [prediction(instance_id=name, model_patch=DIFF) for name in repos]
+    said, cases = take(log, "--tasks", "tasks.json", "--repos", "hub")
+    assert len(cases) == 1 and said.count("cook/gone cannot be had") == 1
 
 
 def openai(number, given, error=None):
