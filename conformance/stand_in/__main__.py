@@ -14,7 +14,7 @@ import sys
 from collections import Counter
 from functools import partial
 
-import purepatch.gnu  # noqa: F401  (imported once, not in each trial's process)
+import purepatch.gnu._command  # noqa: F401  (once, not in each trial's process)
 
 from ..errors import HarnessError
 from ..patchers.commands import gnu_patch

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ._console import UsageError
 
-# The letter, the long name, the name of the argument, and the help. No help: we lack it.
-# A complaint about an ambiguous name lists them in this order.
+# The letter, the long name, the name of the argument, and the help. A flag with no help is
+# not supported. A complaint about an ambiguous name lists them in this order.
 _FLAGS = (
     ("b", "backup", "", "back up every file"),
     ("B", "prefix", "PREFIX", "put PREFIX before a backup's path"),
@@ -62,11 +62,11 @@ def usage(program: str) -> str:
         if about:
             flag = f"{f'-{letter},' if letter else '':3} --{name}{'=' * _needs(name)}{argument}"
             lines.append(f"  {flag:29} {about}")
-    lacking = ", ".join(f"--{name}" for _, name, _, about in _FLAGS if not about)
-    return "\n".join([*lines, "", f"Not supported: {lacking}."])
+    unsupported = ", ".join(f"--{name}" for _, name, _, about in _FLAGS if not about)
+    return "\n".join([*lines, "", f"Not supported: {unsupported}."])
 
 
-def lacking(name: str, unless: str = "") -> UsageError:
+def unsupported(name: str, unless: str = "") -> UsageError:
     letter = next(flag[0] for flag in _FLAGS if flag[1] == name)
     return UsageError(f"option --{name} (-{letter}) is not supported{unless}")
 

@@ -13,11 +13,11 @@ from .._options import Options
 from .._text import decode, encode
 from ._arguments import usage
 from ._console import Console, Fatal, UsageError
+from ._directory import Directory, OutputFile
 from ._files import Files
 from ._flags import Flags
 from ._read import Garbled
 from ._run import Run
-from ._workspace import Outlet, Workspace
 
 _APPLIED, _REJECTED, _TROUBLE = 0, 1, 2
 
@@ -54,22 +54,22 @@ def _outcome(flags: Flags, console: Console, program: str) -> int:
         version = f"purepatch-gnu {__version__}, a stand-in for GNU patch 2.7.6"
         console.say(usage(program) if flags.request == "help" else version)
         return _APPLIED
-    outlet = None
+    output = None
     if flags.output == "-":
         console.stream = sys.stderr
     elif flags.output is not None:
-        outlet = Outlet(flags.output, 0o600, console)
-        outlet.check()
+        output = OutputFile(flags.output, 0o600, console)
+        output.check()
     text = _read(flags.input, console)
     with Files(".", Options(dry_run=flags.dry_run)) as files:
-        run, is_whole = Run(text, flags, console, Workspace(files, flags, console)), False
+        run, is_whole = Run(text, flags, console, Directory(files, flags, console)), False
         try:
             run.apply()
             is_whole = True
         finally:
             # Written last, so that the output may be one of the files read.
-            if outlet and (is_whole or not run.has_read_output):
-                outlet.add(encode("".join(run.output)))
+            if output and (is_whole or not run.has_read_output):
+                output.add(encode("".join(run.output)))
             elif flags.output == "-":
                 sys.stdout.buffer.write(encode("".join(run.output)))
                 sys.stdout.flush()

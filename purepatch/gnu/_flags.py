@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable
 
-from ._arguments import OPERAND, lacking, split
+from ._arguments import OPERAND, split, unsupported
 from ._console import QUOTING_STYLES, Console, Fatal, UsageError
-from ._read import CONTEXT, NORMAL, UNIFIED, Style
+from ._read import CONTEXT, NORMAL, UNIFIED, ReadingFlags
 
 _SWITCHES = {"reverse", "forward", "batch", "force", "binary", "backup", "dry-run", "posix"}
 _SWITCHES |= {"ignore-whitespace", "remove-empty-files", "follow-symlinks"}
@@ -21,14 +21,14 @@ _WORDS = {
 _BACKUP_STYLES = (("none", "off"), ("simple", "never"), ("existing", "nil"), ("numbered", "t"))
 
 
-class Flags(Style):
+class Flags(ReadingFlags):
     """Reading them also tells `console` how to speak, and obeys `-d`."""
 
     reverse = forward = batch = force = binary = backup = dry_run = False
     remove_empty_files = follow_symlinks = False
     strip: int | None = None
     fuzz = 2
-    warns = finds_ed_scripts = True
+    is_command = True
     operand: str | None = None
     input = "-"
     output: str | None = None
@@ -83,7 +83,7 @@ class Flags(Style):
         elif name == "merge":
             self.merge = name
         else:
-            raise lacking(name)
+            raise unsupported(name)
 
     def _set(self, name: str, value: str) -> None:
         attribute, quoted = name.replace("-", "_"), self._console.quoted
@@ -110,10 +110,10 @@ class Flags(Style):
             setattr(self, name, number)
         elif name == "get":
             if self._number(value, "get option value"):
-                raise lacking(name, f" with {value}, only with 0")
+                raise unsupported(name, f" with {value}, only with 0")
         elif name == "debug":
             self._number(value, "debugging option")
-            raise lacking(name)
+            raise unsupported(name)
         elif name == "version-control":
             self._control = value, "--version-control or -V option"
         elif name == "quoting-style":

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from .._source import Source
 from .._text import line_end, split_lines
-from . import _locate as gnu
 from ._console import Console, plural
 from ._flags import Flags
+from ._locate import Locator, fuzz_levels
 from ._merge import CONFLICT, MERGED, Merger, account
 from ._output import Misordered, Output
 from ._read import ABSENT, Listing
@@ -17,6 +17,8 @@ from ._target import Target
 
 
 class Attempt:
+    """One file's hunks, as the command makes them."""
+
     count = 0
     is_exact = True
     has_conflicts = False
@@ -27,7 +29,7 @@ class Attempt:
         self._console = console
         self._source = Source(text)
         searched = Source(_loose(text)) if text and flags.ignore_whitespace else self._source
-        self._locator = gnu.Locator(searched, flags.fuzz)
+        self._locator = Locator(searched, flags.fuzz)
         self._output = Output(self._source)
         self.rejects: list[tuple[Listing, int]] = []
 
@@ -56,23 +58,23 @@ class Attempt:
         self.rejects.append((hunk, output.growth))
 
     def _search(self, hunk: Listing) -> tuple[Listing, int | None, int]:
-        """The hunk, which may have been turned round, its line and the fuzz that it needs."""
+        """The hunk, which may have been reversed, its line and the fuzz that it needs."""
         flags, target, locator = self._flags, self._target, self._locator
         key = _loose if flags.ignore_whitespace else str
-        may_turn = self.count == 1 and not (flags.force or flags.merge)
-        may_turn = may_turn and target.reverse == flags.reverse
+        may_reverse = self.count == 1 and not (flags.force or flags.merge)
+        may_reverse = may_reverse and target.reverse == flags.reverse
         locator.consumed, pattern = self._output.passed, hunk.pattern(key)
-        for fuzz in gnu.fuzz_levels(pattern, 0 if flags.merge else flags.fuzz):
+        for fuzz in fuzz_levels(pattern, 0 if flags.merge else flags.fuzz):
             if (line := locator.find(pattern, fuzz)) is not None:
                 return hunk, line, fuzz
-            if may_turn:
-                turned = hunk.reversed()
-                hunk = turned.reversed()
-                if (line := locator.find(turned.pattern(key), fuzz)) is not None:
+            if may_reverse:
+                backwards = hunk.reversed()
+                hunk = backwards.reversed()  # see `Listing.reversed`
+                if (line := locator.find(backwards.pattern(key), fuzz)) is not None:
                     what = "Unreversed" if target.reverse else "Reversed (or previously applied)"
-                    target.doubt_direction(f"{what} patch detected!")
+                    target.ask_direction(f"{what} patch detected!")
                     self.is_exact = False
-                    return (hunk, None, fuzz) if target.is_skipped else (turned, line, fuzz)
+                    return (hunk, None, fuzz) if target.is_skipped else (backwards, line, fuzz)
         return hunk, None, 0
 
     def _would_create_again(self, line: int) -> bool:

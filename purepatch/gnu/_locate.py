@@ -15,7 +15,7 @@ def context_sizes(hunk: Hunk) -> tuple[int, int]:
     return count_lines(hunk.lead), count_lines(hunk.trail)
 
 
-def _is_idle(hunk: Hunk) -> bool:
+def _changes_nothing(hunk: Hunk) -> bool:
     """A context hunk may change nothing. Then its lead is all of it, and its trail repeats some."""
     return not (hunk.removed or hunk.added)
 
@@ -40,7 +40,7 @@ def search(
     expected among those may start before the file does, by the lines that fuzz ignores.
     """
     lines = split_lines(hunk.lead)
-    if not _is_idle(hunk):
+    if not _changes_nothing(hunk):
         lines += split_lines(hunk.removed + hunk.trail)
     if not lines:
         return expected
@@ -120,7 +120,7 @@ class Locator:
         for fuzz in fuzz_levels(hunk, self.max_fuzz):
             if (line := self.find(hunk, fuzz)) is not None:
                 return self.take(hunk, line, fuzz)
-        sought = hunk.lead if _is_idle(hunk) else hunk.old
+        sought = hunk.lead if _changes_nothing(hunk) else hunk.old
         raise no_match(self.source, sought, hunk.address.line + self.offset)
 
     def find(self, hunk: Hunk, fuzz: int) -> int | None:
@@ -134,7 +134,7 @@ class Locator:
     def take(self, hunk: Hunk, line: int, fuzz: int, source: Source | None = None) -> Place:
         """Uses up the lines that were found. `source` has them if a stand-in was searched."""
         source = source or self.source
-        if _is_idle(hunk):  # it stands aside, where no change can cover it
+        if _changes_nothing(hunk):  # it stands aside, where no change can cover it
             return Place(0, 0, "", line, self.offset)
         first_changed = line + count_lines(hunk.lead)
         if first_changed < self.consumed:

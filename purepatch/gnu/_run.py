@@ -9,12 +9,12 @@ import stat
 from .._text import encode, split_lines
 from .._tree.node import FILE, Entry
 from ._console import Console, Fatal, plural
+from ._directory import Change, Directory, OutputFile
 from ._flags import Flags
 from ._hunks import Attempt
 from ._read import ABSENT, BINARY, CONTEXT, ED, NORMAL, Section, time_of
 from ._rejects import rejects_text
 from ._target import Target
-from ._workspace import Change, Outlet, Workspace
 
 _NO_PATCH = "  I can't seem to find a patch in there anywhere."
 _KINDS = {BINARY: "a git binary diff", ED: "an ed script"}
@@ -26,12 +26,14 @@ class Run:
     has_failed = False
     has_read_output = False  # the file that `-o` names is also one to patch
 
-    def __init__(self, text: str, flags: Flags, console: Console, workspace: Workspace) -> None:
+    def __init__(self, text: str, flags: Flags, console: Console, directory: Directory) -> None:
         self._text = text
         self._flags = flags
         self._console = console
-        self._workspace = workspace
-        self._all_rejects = Outlet(flags.reject_file, FILE, console) if flags.reject_file else None
+        self._directory = directory
+        self._all_rejects = (
+            OutputFile(flags.reject_file, FILE, console) if flags.reject_file else None
+        )
         self.output: list[str] = []  # for `-o`
 
     def apply(self) -> None:
@@ -41,9 +43,9 @@ class Run:
                 self._apply_section(*found)
                 last = found[0]
         except Exception:
-            self._workspace.catch_up()
+            self._directory.write_waiting()
             raise
-        self._workspace.finish()
+        self._directory.finish()
 
     def _next(self, last: Section | None) -> tuple[Section, Target] | None:
         flags, console, text = self._flags, self._console, self._text
@@ -56,7 +58,7 @@ class Run:
         try:
             is_found = section.find(flags.operand is None and not flags.posix)
         finally:
-            self._pass_on_remarks(section)
+            self._print_remarks(section)
         if not is_found:
             if position:
                 console.detail("  Ignoring the trailing garbage.\ndone")
@@ -65,21 +67,21 @@ class Run:
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
             if flags.operand and flags.output:  # an empty patch copies the file
-                target = Target(section, flags, console, self._workspace)
+                target = Target(section, flags, console, self._directory)
                 target.choose()
                 self._apply_section(section, target)
                 console.detail("Hmm..." + _NO_PATCH)
             return None
-        target = Target(section, flags, console, self._workspace)
+        target = Target(section, flags, console, self._directory)
         target.choose()
         if not target.is_skipped:
             self._introduce(section, target)
         # Only now: GNU patch chooses a name by the tree as it was before a git diff's changes.
         name = None if target.is_skipped else target.destination
         if not section.header.is_git:
-            self._workspace.catch_up()
+            self._directory.write_waiting()
         elif name:
-            self._workspace.claim(name, target.name)
+            self._directory.claim(name, target.name)
         return section, target
 
     def _introduce(self, section: Section, target: Target) -> None:
@@ -124,7 +126,7 @@ class Run:
             target.is_skipped, has_rejects = True, False
         if target.name and name and not target.is_skipped:
             names = (target.destination or "", target.name)
-            if barred := [each for each in names if not self._workspace.is_reachable(each)]:
+            if barred := [each for each in names if not self._directory.is_reachable(each)]:
                 console.say(f"Invalid file name {console.quoted(barred[0])} -- skipping patch")
                 target.is_skipped, has_rejects, tallies = True, False, False
             else:
@@ -132,10 +134,10 @@ class Run:
         attempt = Attempt(entry.text() if entry else "", target, flags, console)
         try:
             for hunk in section.listings():
-                self._pass_on_remarks(section)
+                self._print_remarks(section)
                 attempt.add(hunk)
         finally:
-            self._pass_on_remarks(section)
+            self._print_remarks(section)
         self.has_failed |= attempt.has_conflicts
         if target.is_skipped:
             self.has_failed = True
@@ -148,7 +150,7 @@ class Run:
 
     def _refusal(self, section: Section, target: Target, source: str) -> str:
         flags, console = self._flags, self._console
-        status = self._workspace.status(source)
+        status = self._directory.status(source)
         if status and stat.S_IFMT(status.st_mode) != target.file_type:
             noun = "symbolic link" if target.is_link else "regular file"
             return f"File {console.quoted(source)} is not a {noun} -- refusing to patch"
@@ -164,10 +166,10 @@ class Run:
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
         refusal = self._refusal(section, target, source)
-        is_read = not refusal and self._workspace.status(source)
-        entry = self._workspace.read(source, follows=True) if is_read else None
+        is_read = not refusal and self._directory.status(source)
+        entry = self._directory.read(source, follows=True) if is_read else None
         if self._flags.output is None and not self._flags.dry_run:
-            self._workspace.make_directories(name)
+            self._directory.make_directories(name)
         if refusal:
             console.say(refusal)
             target.is_skipped = True
@@ -204,7 +206,7 @@ class Run:
             raise Fatal("aborted")
 
     def _write(self, section: Section, target: Target, attempt: Attempt, old: Entry | None) -> None:
-        flags, workspace = self._flags, self._workspace
+        flags, directory = self._flags, self._directory
         source, name, text = target.name, target.destination, attempt.result()
         assert source and name
         backs_up = flags.backup or (flags.backup_if_mismatch and not attempt.is_exact)
@@ -216,10 +218,10 @@ class Run:
         if flags.dry_run:
             return
         if not text and (deletes or flags.remove_empty_files or target.is_link):
-            workspace.remove(name, backs_up)
+            directory.remove(name, backs_up)
             return
         if target.move == "rename":  # writing to the same name calls this off
-            workspace.remove(source, backs_up)
+            directory.remove(source, backs_up)
         change = Change(name, None, backs_up)
         mode = target.new_mode
         if len(attempt.rejects) < attempt.count or mode or target.move:
@@ -229,7 +231,7 @@ class Run:
                 change.entry.mode = kind | mode & 0o777
                 change.entry.owner = change.entry.owner or _ANY_OWNER
             change.time = self._time(target, attempt.is_exact) if flags.sets_time else None
-        workspace.make(change, waits=section.header.is_git and target.state_before != ABSENT)
+        directory.make(change, waits=section.header.is_git and target.state_before != ABSENT)
 
     def _time(self, target: Target, is_exact: bool) -> int | None:
         zone = 0 if self._flags.is_utc else None
@@ -238,7 +240,7 @@ class Run:
             new = 0  # the date of /dev/null
         if new is None or self._flags.force:
             return new
-        status = self._workspace.status(target.name or "")
+        status = self._directory.status(target.name or "")
         is_dated = status and old is not None and target.state_before != ABSENT
         if is_dated and status and status.st_mtime_ns != old:
             why = "time"
@@ -264,12 +266,12 @@ class Run:
         if self._all_rejects:
             self._all_rejects.add(encode(text))
         else:
-            self._workspace.add_rejects(name, text)
+            self._directory.add_rejects(name, text)
 
-    def _pass_on_remarks(self, section: Section) -> None:
+    def _print_remarks(self, section: Section) -> None:
         cursor = section.cursor
         for remark in cursor.remarks:
             self._console.say(remark)
-        for aside in cursor.asides:
-            self._console.detail(aside)
-        cursor.remarks, cursor.asides = [], []
+        for remark in cursor.verbose_remarks:
+            self._console.detail(remark)
+        cursor.remarks, cursor.verbose_remarks = [], []

@@ -8,9 +8,9 @@ import stat
 
 from .._text import encode
 from ._console import Console
+from ._directory import Directory, leaves_directory
 from ._flags import Flags
 from ._read import ABSENT, EMPTY, PRESENT, Section, Side
-from ._workspace import Workspace, leaves_directory
 
 
 class Target:
@@ -19,12 +19,12 @@ class Target:
     is_skipped = False
 
     def __init__(
-        self, section: Section, flags: Flags, console: Console, workspace: Workspace
+        self, section: Section, flags: Flags, console: Console, directory: Directory
     ) -> None:
         self._header = header = section.header
         self._flags = flags
         self._console = console
-        self._workspace = workspace
+        self._directory = directory
         self._dangerous: set[str] = set()
         self.reverse = flags.reverse
         self.move = header.move
@@ -65,32 +65,32 @@ class Target:
         if (header.old.name or header.new.name) and not self._flags.posix:
             header.index = None
         names = [name for name in (header.old.name, header.new.name, header.index) if name]
-        self.name = self._best_of(list(dict.fromkeys(names))) if names else None
+        self.name = self._chosen_from(list(dict.fromkeys(names))) if names else None
         self.destination = self.after.name if self.move else self.name
         has_both = self.name and header.old.name and header.new.name
         if self.move and not (has_both and all(map(self._is_allowed, names))):
             self._console.say(f"Cannot {self.move} file without two valid file names")
             self.is_skipped = True
 
-    def _best_of(self, names: list[str]) -> str | None:
-        present = [name for name in names if self._workspace.status(name) or _is_seen_outside(name)]
+    def _chosen_from(self, names: list[str]) -> str | None:
+        present = [name for name in names if self._directory.status(name) or _is_seen_outside(name)]
         if self._flags.posix:
             return next(filter(self._is_allowed, present), None)
-        best = self._winner(present)
+        best = self._best_allowed(present)
         if self._looks_reversed(best or names[-1], is_chosen=bool(best)):
             return best or names[-1]
         if best or self.state_before == PRESENT:
             return best
         fewest = min(map(_missing_directories, names))
-        return self._winner([name for name in names if _missing_directories(name) == fewest])
+        return self._best_allowed([name for name in names if _missing_directories(name) == fewest])
 
-    def _winner(self, names: list[str]) -> str | None:
-        """A dangerous name competes, and is warned of only if its turn comes."""
+    def _best_allowed(self, names: list[str]) -> str | None:
+        """GNU patch ranks the names that lead outside too, and warns of each until one wins."""
         best = _best(names)
         return next((name for name in names if self._is_allowed(name) and name == best), None)
 
-    def doubt_direction(self, why: str) -> None:
-        """Turns round, skips or goes on. A question gets the answer that no terminal gives."""
+    def ask_direction(self, why: str) -> None:
+        """Reverses the patch, skips it or goes on, as GNU patch does when it has no terminal."""
         flags, say = self._flags, self._console.say
         if flags.forward:
             say(f"{why}  Skipping patch.")
@@ -116,7 +116,7 @@ class Target:
 
     def _looks_reversed(self, name: str, is_chosen: bool = True) -> bool:
         """When no name has won, GNU patch speaks of the last one as missing."""
-        status = self._workspace.status(name) if is_chosen else None
+        status = self._directory.status(name) if is_chosen else None
         before, after = self.state_before, self.state_after
         if status is None:
             deed, fact = "delete", "does not exist"
@@ -131,7 +131,7 @@ class Target:
         if is_odd:
             subject = "The next patch, when reversed," if self.reverse else "The next patch"
             quoted = self._console.quoted(name)
-            self.doubt_direction(f"{subject} would {deed} the file {quoted},\nwhich {fact}!")
+            self.ask_direction(f"{subject} would {deed} the file {quoted},\nwhich {fact}!")
         return is_odd
 
 

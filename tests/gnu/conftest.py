@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture(scope="session")
 def gnu():
-    import purepatch.gnu  # noqa: F401  (once, not in each trial's process)
+    import purepatch.gnu._command  # noqa: F401  (once, not in each trial's process)
 
     return partial(trial.program, gnu_patch("gnu-patch").argv[0])
 

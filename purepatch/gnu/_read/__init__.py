@@ -1,8 +1,8 @@
-"""Reads diffs as GNU patch 2.7.6 does, for `mode="gnu"` and `purepatch-gnu`."""
+"""Reads diffs as GNU patch does, for `mode="gnu"` and `purepatch-gnu`."""
 
 from .cursor import Garbled
 from .dates import time_of
-from .header import ABSENT, EMPTY, PRESENT, Side, Style
+from .header import ABSENT, EMPTY, PRESENT, ReadingFlags, Side
 from .listing import Listing, texts
 from .sections import BINARY, CONTEXT, ED, NORMAL, UNIFIED, Section, read
 
@@ -17,9 +17,9 @@ __all__ = [
     "UNIFIED",
     "Garbled",
     "Listing",
+    "ReadingFlags",
     "Section",
     "Side",
-    "Style",
     "read",
     "texts",
     "time_of",

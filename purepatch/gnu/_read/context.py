@@ -43,6 +43,7 @@ class Reader:
         self._divider = self._start + old_count + len(self._gap) + 1
         new_first, new_count = self._range(cursor.last)
         new = self._new_side(new_count, old)
+        # `is_abridged`: a side was left out. `is_blank`: the old one was, and nothing is added.
         is_abridged = new is None or len(old) < old_count
         is_blank = len(old) < old_count and (new is None or new == _context(new))
         is_idle = is_blank or (new is None and not old)

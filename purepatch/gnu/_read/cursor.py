@@ -26,7 +26,7 @@ class Cursor:
         self.strips_cr = False
         self.last = ""
         self.remarks: list[str] = []  # what GNU patch prints as it reads
-        self.asides: list[str] = []  # and what it adds with `--verbose`
+        self.verbose_remarks: list[str] = []  # and what it adds with `--verbose`
         self._before = position
         self._has_run_out = False  # the last `take` found no line
 

@@ -15,12 +15,13 @@ _GIT_NAME = rf'({QUOTED}|[^\s"]\S*)'
 _BLANKS = " \t\n\v\f\r"
 
 
-class Style:
+class ReadingFlags:
     """The flags that bear on reading a patch."""
 
     strip: int | None = 0  # None leaves the base name
     only: str | None = None  # the one kind of diff to read
-    sets_time = is_utc = ignore_whitespace = warns = finds_ed_scripts = False
+    sets_time = is_utc = ignore_whitespace = False
+    is_command = False  # only `purepatch-gnu` prints warnings and looks for `ed` scripts
 
 
 class Side:
@@ -38,9 +39,10 @@ class Header:
     is_git = False
     is_extended = False  # git's header says enough to be an entry without any hunk
 
-    def __init__(self, style: Style) -> None:
-        self._style = style
-        # The sides are a context diff's until a unified hunk shows otherwise.
+    def __init__(self, flags: ReadingFlags) -> None:
+        self._flags = flags
+        # `---` marks the new file in a context diff and the old one in a unified diff. The sides
+        # are filled in as for the first, and swapped if a unified hunk follows.
         self.old, self.new = Side(), Side()
         self.states = [PRESENT, PRESENT]
         self.modes = [0, 0]
@@ -55,6 +57,7 @@ class Header:
         return verbs[0] if verbs else ""
 
     def starts_at_zero(self, which: int) -> None:
+        """A range that starts at line 0 says that the old file (0) or the new (1) has no lines."""
         self.states[which] = ABSENT if (self.old, self.new)[which].is_null else EMPTY
 
     def note(self, line: str) -> bool:
@@ -117,14 +120,14 @@ class Header:
         return True
 
     def _is_epoch(self, stamp: str) -> bool:
-        if self._style.sets_time:
-            time = time_of(stamp, 0 if self._style.is_utc else None)
+        if self._flags.sets_time:
+            time = time_of(stamp, 0 if self._flags.is_utc else None)
             return time is not None and 0 <= time < SECOND
         time = time_of(stamp, 0)  # in any zone
         return time is not None and -25 * HOUR < time < 26 * HOUR
 
     def _stripped(self, name: str) -> str | None:
-        count = self._style.strip
+        count = self._flags.strip
         if "\0" in name:
             return None
         parts = [name] if count == 0 else re.split("/+", name, maxsplit=count or 0)

@@ -14,7 +14,11 @@ _UNMATCHABLE = "\ud800\n"  # stands for a line with no newline that is empty, or
 
 
 class Listing:
-    """A first line counts from 1. For an empty side, it is the line after the gap."""
+    """One hunk. Each side lists its context lines, marked " ", and its own changed lines.
+
+    `old_first` and `new_first` count from 1. For an empty side, each is the line that follows.
+    `lead` and `trail` count the context lines before the first change and after the last.
+    """
 
     line = 0  # of the patch, where the old side's range stands
     gap = ""  # an empty line between the sides
@@ -30,7 +34,7 @@ class Listing:
         self.trail = min(_context(old[::-1]), _context(new[::-1]))
 
     def reversed(self) -> Listing:
-        """A mark on the wrong side stays, so turning twice puts it right."""
+        """Reversing twice also mends a `+` among the old lines, as it does in GNU patch."""
         old = [(mark.replace("+", "-"), text) for mark, text in self.new]
         new = [(mark.replace("-", "+"), text) for mark, text in self.old]
         listing = Listing(old, new, self.new_first, self.old_first, self.heading)

@@ -16,7 +16,7 @@ from ..._text import encode
 from .._refusals import fail_hunks
 from . import context, ed, normal, unified
 from .cursor import Cursor, unindented
-from .header import ABSENT, Header, Style
+from .header import ABSENT, Header, ReadingFlags
 from .listing import Listing
 
 UNIFIED, CONTEXT, NORMAL, BINARY, ED = "unified", "context", "normal", "binary", "ed"
@@ -36,12 +36,12 @@ class Section:
     first_line = 0  # the number of the line after the header
     announces_hunks = False
 
-    def __init__(self, text: str, style: Style, after: Section | None = None) -> None:
+    def __init__(self, text: str, flags: ReadingFlags, after: Section | None = None) -> None:
         self.start: int = after.cursor.position if after else 0  # of the text before the hunks
         self.cursor: Cursor = Cursor(text, self.start, after.cursor.line if after else 0)
-        self.header = Header(style)
+        self.header = Header(flags)
         self.git_lines: list[str] = []
-        self._style = style
+        self._flags = flags
 
     def listings(self) -> Iterator[Listing]:
         while listing := self._listing():
@@ -56,11 +56,13 @@ class Section:
 
     def _listing(self) -> Listing | None:
         if self.kind == CONTEXT:
-            reader = context.Reader(self.cursor, self.is_old_style, self._style.ignore_whitespace)
+            reader = context.Reader(self.cursor, self.is_old_style, self._flags.ignore_whitespace)
             try:
                 return reader.read()
             finally:
-                self.cursor.asides += [_NEW_STYLE] * (self.is_old_style != reader.is_old_style)
+                self.cursor.verbose_remarks += [_NEW_STYLE] * (
+                    self.is_old_style != reader.is_old_style
+                )
                 self.is_old_style = reader.is_old_style
         if self.kind == BINARY:  # GNU patch looks for a hunk, and so counts any comments again
             self.cursor.take()
@@ -74,11 +76,11 @@ class Section:
     def find(self, needs_header: bool) -> bool:
         """Reads up to the first hunk. False if there is none."""
         cursor, header = self.cursor, self.header
-        only = None if self.start else self._style.only  # it holds for the first file alone
+        only = None if self.start else self._flags.only  # GNU patch obeys it for one file only
         previous, previous_start, previous_indent, strips_cr = "", 0, 0, False
         needs_header = needs_header and only != NORMAL
-        is_command = False  # of a normal diff. It holds until a line half resembles one
-        script = None  # the start, number and indent of the first command, or of one for `ed`
+        is_normal = False  # a normal diff's "3,4c5" has been met, and no broken one since
+        script = None  # where an `ed` script would begin: its offset, line number and indent
         is_script = False
         while True:
             start = cursor.position
@@ -86,7 +88,7 @@ class Section:
             self.first_line = cursor.line
             indent, line = unindented(line, 8 * len(line))
             ends_script = line == ".\n" and only is None if line else is_script
-            if script and ends_script and self._style.finds_ed_scripts:
+            if script and ends_script and self._flags.is_command:
                 self.kind, (start, self.first_line, indent) = ED, script
                 break
             if header.is_extended and (not line or line.startswith("diff --git ")):
@@ -96,13 +98,13 @@ class Section:
                 return False
             is_crlf = line.endswith("\r\n")
             after_stars = previous.startswith("********")
-            after_command = is_command
+            after_normal = is_normal
             if found := re.match(_COMMAND, line):
-                is_command = found[1] is not None
-            if not (needs_header or script) and (is_command or ed.is_command(line)):
+                is_normal = found[1] is not None
+            if not (needs_header or script) and (is_normal or ed.is_command(line)):
                 script, strips_cr = (start, cursor.line, indent), is_crlf
                 is_script = ed.is_command(line)
-            if line.startswith("Prereq:") and line[7:].split()[1:] and self._style.warns:
+            if line.startswith("Prereq:") and line[7:].split()[1:] and self._flags.is_command:
                 at = len(encode(cursor.text[:start]))  # GNU patch gives the offset, as a line
                 cursor.remarks.append(f"Prereq: with multiple words at line {at} of patch")
             if line.startswith("diff --git "):
@@ -125,7 +127,7 @@ class Section:
                     self.kind, strips_cr, self.is_old_style = CONTEXT, is_crlf, line[-2] != "*"
                     break
             elif line.startswith(("< ", "> ")) and only in (None, NORMAL):
-                if after_command:
+                if after_normal:
                     self.kind, self.is_old_style = NORMAL, True
                     break
             previous, previous_start, previous_indent = line, start, indent
@@ -160,12 +162,12 @@ class Section:
 def read(text: str, for_tree: bool) -> list[FilePatch]:
     """The entries that `patch -f` finds. A tree has no use for hunks under no header."""
     files: list[FilePatch] = []
-    section = Section(text, Style())
+    section = Section(text, ReadingFlags())
     while section.find(for_tree):
         files.append(_entry(section, text))
         if len(files) > MAX_FILES:
             raise unreadable(TOO_MANY_FILES, text, section.start, "too-large")
-        section = Section(text, Style(), section)
+        section = Section(text, ReadingFlags(), section)
     return files
 
 

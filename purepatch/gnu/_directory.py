@@ -1,4 +1,4 @@
-"""The files of one run: what may be reached, backups, and the order in which changes land."""
+"""The working directory: which names may be used, backups, and when each change is written."""
 
 from __future__ import annotations
 
@@ -25,15 +25,15 @@ class Change:
         self.backs_up = backs_up
 
 
-class Workspace:
+class Directory:
     def __init__(self, files: Files, flags: Flags, console: Console) -> None:
         self._flags = flags
         self._console = console
         self._files = files
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
-        self._claimed: set[str] = set()  # files that a git entry is for, until they are replaced
-        self._doomed: dict[str, Change] = {}  # removed when the run ends
+        self._claimed: set[str] = set()  # existing files that a git entry has yet to replace
+        self._removals: dict[str, Change] = {}  # removed when the run ends
         self._written: set[str] = set()
         self._rejects: dict[str, str] = {}
         self._backups: set[str] = set()
@@ -50,7 +50,7 @@ class Workspace:
         return os.path.isdir(folder or ".")
 
     def status(self, name: str) -> os.stat_result | None:
-        if _real(name) in self._doomed or not self.is_reachable(name):
+        if _real(name) in self._removals or not self.is_reachable(name):
             return None
         try:
             self._files.hold(_real(name))
@@ -100,28 +100,31 @@ class Workspace:
         if waits:
             self._waiting[_real(change.name)] = change
         else:
-            self._land(change)
+            self._write_change(change)
 
     def remove(self, name: str, backs_up: bool) -> None:
-        self._doomed.setdefault(_real(name), Change(name, None, backs_up))
+        self._removals.setdefault(_real(name), Change(name, None, backs_up))
 
     def claim(self, name: str, source: str | None) -> None:
-        """A git entry is to write `name`. A second entry for one file starts another commit."""
+        """Notes that a git entry is to write `name`.
+
+        A second entry for one file must belong to a later commit, so what waits is written first.
+        """
         path = _real(name)
         is_there = self.status(name) if name == source else os.path.lexists(self._followed(name))
         if path in self._waiting or (is_there and path in self._claimed):
-            self.catch_up()
+            self.write_waiting()
         if is_there:
             self._claimed.add(path)
 
-    def catch_up(self) -> None:
-        """Lands the changes that wait."""
+    def write_waiting(self) -> None:
         while self._waiting:
-            self._land(self._waiting.pop(next(iter(self._waiting))))
+            self._write_change(self._waiting.pop(next(iter(self._waiting))))
 
     def finish(self) -> None:
-        self.catch_up()
-        for change in self._doomed.values():
+        """Removals come last, since a later entry may write the same name again."""
+        self.write_waiting()
+        for change in self._removals.values():
             is_there = os.path.lexists(self._followed(change.name))
             self._prepare(change, is_replaced=True)
             is_link = os.path.islink(change.name)
@@ -136,19 +139,19 @@ class Workspace:
                     raise Fatal(f"Can't remove {noun} {shown}", error) from None
             self._prune(change.name)
 
-    def _land(self, change: Change) -> None:
+    def _write_change(self, change: Change) -> None:
         name = change.name
         self._prepare(change, is_replaced=change.entry is not None)
         if change.entry:
             self.write(name, change.entry)
-            self._doomed.pop(_real(name), None)
+            self._removals.pop(_real(name), None)
             self._claimed.discard(_real(name))
             self._written.add(_real(name))
             if change.time is not None and not change.entry.is_link:
                 os.utime(name, ns=(change.time, change.time))
 
     def _prepare(self, change: Change, is_replaced: bool) -> None:
-        if not self.is_reachable(change.name):  # a link that has landed since leads it elsewhere
+        if not self.is_reachable(change.name):  # a link written since then leads it outside
             raise Fatal(f"Invalid file name {self._console.quoted(change.name)}")
         if change.backs_up:
             self._back_up(change.name, is_replaced)
@@ -158,7 +161,7 @@ class Workspace:
         if path in self._written:
             if _real(backup) in self._backups:
                 return  # it has the original, which GNU patch may overwrite
-            if is_replaced and path not in self._doomed:
+            if is_replaced and path not in self._removals:
                 return
         self._backups.add(_real(backup))
         entry = self.read(name)
@@ -197,7 +200,7 @@ class Workspace:
             self._console.detail(f"Removed empty directory {self._console.quoted(folder)}")
 
 
-class Outlet:
+class OutputFile:
     """A file that `-o` or `-r` names. It is written in place, since it may be a device."""
 
     def __init__(self, name: str, mode: int, console: Console) -> None:
