@@ -50,7 +50,7 @@ test-patch-2.8: $(READY) $(PATCH_2_8)/bin/patch
 	$(PROVIDE) diff git quilt dpkg-source
 	$(BIN)/python -m pytest -q -n 2 -rfEs tests/gnu tests/harness/test_gate.py \
 		tests/harness/test_patchers.py -k 'gnu or test_gate'
-	$(BIN)/python -m conformance --limit 10 --out out/gate-patch-2.8 \
+	$(BIN)/python -m conformance --out out/gate-patch-2.8 \
 		$(foreach name,clean drifted rotted adversarial* git-* unified-*,--family '$(name)')
 	$(BIN)/python -m conformance.stand_in
 

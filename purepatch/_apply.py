@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ._edit import Editor
-from ._errors import NOT_EMPTIED, HunkApplyError, ParseError, PatchError
+from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet, batches, check_options, entries_of
 from ._options import DEFAULTS, Options
-from ._read import as_text, for_text, read
+from ._read import for_text, read
 from ._text import decode, encode
 
 TYPE_CHECKING = False
@@ -62,12 +62,9 @@ def files_of(
     if isinstance(patch, (str, bytes)):
         if mode != "gnu":
             return read(patch, format)
-        from .gnu import _read as gnu
+        from .gnu import _mode
 
-        text = as_text(patch, format)
-        if format not in (None, "unified") or not (files := gnu.read(text, for_tree)):
-            raise ParseError("no diff found, and mode 'gnu' reads only diffs", code="no-edit")
-        return files, "unified"
+        return _mode.read(patch, format, for_tree), "unified"
     if isinstance(patch, PatchSet):
         return entries_of(patch), patch.format
     if isinstance(patch, Hunk):

@@ -84,7 +84,9 @@ class Editor:
     ) -> Spliced:
         options = self._options
         if options.mode == "gnu":
-            return _made_as_gnu(text, file, options, left_out)
+            from .gnu import _mode
+
+            return _mode.made(text, file, options, left_out)
         if is_like_a_notebook(text):
             from ._notebook import edited
 
@@ -107,20 +109,8 @@ def _looked_at(
     left_out: Collection[int],
     replaces: str,
 ) -> Spliced:
-    result = splice(text, file.hunks, "careful", options.max_fuzz, left_out, file.is_from_git)
+    result = splice(text, file.hunks, options.max_fuzz, left_out, file.is_from_git)
     return look(result, file, path, replaces)
-
-
-def _made_as_gnu(
-    text: str, file: FilePatch, options: Options, left_out: Collection[int]
-) -> Spliced:
-    made: dict[int, Outcome] = {}
-    if options.skip_applied:  # GNU's search never says so of a hunk
-        careful = splice(text, file.hunks, "careful", options.max_fuzz, left_out).outcomes
-        made = {index: each for index, each in enumerate(careful) if is_already_applied(each)}
-    result = splice(text, file.hunks, "gnu", options.max_fuzz, {*left_out, *made})
-    result.outcomes = [made.get(index, each) for index, each in enumerate(result.outcomes)]
-    return result
 
 
 def _overruled(result: Spliced) -> dict[int, HunkApplyError]:

@@ -133,6 +133,13 @@ class PatchSet(Sequence[FilePatch]):
         return f"PatchSet({self._files!r}, {self.format!r})"
 
 
+def starts_from_nothing(file: FilePatch) -> bool:
+    """Whether the patch could be creating the file, though it does not say so."""
+    if len(file.hunks) != 1 or file.move or file.deletes:
+        return False
+    return not file.hunks[0].old and file.hunks[0].address.line == 0
+
+
 def entries_of(patch: PatchSet) -> list[Any]:
     return list(patch._entries)
 

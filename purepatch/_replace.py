@@ -70,7 +70,7 @@ def find_block(content: str, search: str) -> tuple[int, int, str]:
     indent = search[: len(search) - len(search.lstrip())].rpartition("\n")[2]
     other = "\n" * search.startswith(("\n", "\r\n")) + f"{indent}\0" + "\n" * search.endswith("\n")
     hunk = Hunk.literal(search, other + "\0" * (other == search))
-    place = splice(content, [hunk], "careful", 2).outcomes[0]
+    place = splice(content, [hunk], 2).outcomes[0]
     if isinstance(place, HunkApplyError):
         raise place
     assert isinstance(place, Place)

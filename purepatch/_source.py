@@ -181,30 +181,9 @@ class Source:
                 self._words.setdefault(found[0], []).append(found.start())
         return self._words.get(word, [])
 
-    def nearest(self, lines: str, line: int, floor: int = 0) -> int | None:
-        """The offset of the match nearest to `line`, among those at or after the line `floor`."""
-        line = max(line, floor)
-        middle = self.offset_of(line)
-        if self.holds(lines, middle):
-            return middle
-        line, low = self.line_at(middle), self.offset_of(floor)
-        # Once one side has a match, the other is searched as many lines out. GNU patch 2.7.6
-        # takes the later of two equally distant matches.
-        for reach in self._reaches(lines):
-            if (after := next(self.matches(lines, middle, middle + reach), None)) is not None:
-                low = max(low, self.offset_of(2 * line - self.line_at(after) + 1))
-                return next(self.matches(lines, low, middle - 1, backwards=True), after)
-            earlier = self.matches(lines, max(low, middle - reach), middle - 1, backwards=True)
-            if (before := next(earlier, None)) is not None:
-                high = self.offset_of(2 * line - self.line_at(before))
-                return next(self.matches(lines, middle, high), before)
-        return None
-
-    def _reaches(self, lines: str) -> tuple[int, ...]:
-        """How many characters out to search, in turn. Rare lines are looked up at once."""
-        if self._index and len(self._index.rarest_line(lines)[0]) <= _RARE:
-            return (len(self.text),)
-        return (2_000, 50_000, len(self.text))
+    def is_rare(self, lines: str) -> bool:
+        """Whether there is an index, and it has few places to try for these lines."""
+        return self._index is not None and len(self._index.rarest_line(lines)[0]) <= _RARE
 
     def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
         """Which of `keys` is likely to be rarest, and the offsets of the lines that have it.

@@ -18,16 +18,12 @@ _FEW_BLOCKS = 32
 def splice(
     text: str,
     hunks: list[Hunk],
-    mode: str,
     max_fuzz: int,
     left_out: Collection[int] = (),
     is_from_git: bool = False,
 ) -> Spliced:
     """The hunks whose indexes are `left_out` are not made, but still help to place the others."""
     result = Spliced(text)
-    if mode == "gnu":
-        _conclude(result, _placed_as_gnu(text, hunks, max_fuzz), left_out)
-        return result
     # Or a later twin would be the only exact match of a hunk that is meant for the first line.
     hides_first = text[:1] == BOM and max_fuzz and _is_hidden_by_bom(text, hunks)
     if hides_first:
@@ -73,7 +69,7 @@ def _make_together(
         outcomes = place_together(text, hunks, places, max_fuzz, left, is_from_git)
         if done and isinstance(outcomes[0], Place):
             outcomes[0].repairs += ("other-hunk",)
-        _conclude(result, outcomes, left)
+        conclude(result, outcomes, left)
         growth = result.text.count("\n") - text.count("\n") if len(outcomes) < len(hunks) else 0
         done += outcomes
         hunks, places = [_moved(hunk, growth) for hunk in hunks[len(outcomes) :]], []
@@ -102,21 +98,7 @@ def _make_in_turn(
         _record(result, place_in_turn(result, blocks, done, max_fuzz, left_out), left_out)
 
 
-def _placed_as_gnu(text: str, hunks: list[Hunk], max_fuzz: int) -> list[Outcome]:
-    from ._source import Source
-    from .gnu._locate import Locator
-
-    locator = Locator(Source(text), max_fuzz)
-    outcomes: list[Outcome] = []
-    for hunk in hunks:
-        try:
-            outcomes.append(locator.place(hunk))
-        except HunkApplyError as error:
-            outcomes.append(error.with_traceback(None))
-    return outcomes
-
-
-def _conclude(result: Spliced, outcomes: list[Outcome], left_out: Collection[int]) -> None:
+def conclude(result: Spliced, outcomes: list[Outcome], left_out: Collection[int]) -> None:
     """Makes the hunks that were all placed on the text as it is."""
     _record(result, outcomes, left_out)
     places = [each for each in result.outcomes if isinstance(each, Place)]

@@ -6,14 +6,14 @@ import stat
 from contextlib import suppress
 
 from .._errors import NOT_EMPTIED, PatchError
-from .._model import SYMLINK, FilePatch
+from .._model import SYMLINK, FilePatch, starts_from_nothing
 from .._report import FileResult
 from .._text import BOM
 from .._tree.node import FILE, Entry, Node, same
 from .._tree.tree import Tree, refuse_unless_file
 from . import part
 from .contents import Contents, with_run_bit
-from .prefixes import Namer, starts_from_nothing
+from .prefixes import Namer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

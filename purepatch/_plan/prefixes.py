@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .._errors import PatchError
-from .._model import FilePatch
+from .._model import FilePatch, starts_from_nothing
 from .._read.typed import is_odd, of_existing, of_new
 from .._tree.tree import ReadError, Tree
 
@@ -139,13 +139,6 @@ class Namer:
             return bool(self._tree.entry(node) if may_be_directory else node.new)
         except PatchError as error:  # no other file may stand in for one that cannot be read
             return isinstance(error, ReadError)
-
-
-def starts_from_nothing(file: FilePatch) -> bool:
-    """Whether the patch could be creating the file, though it does not say so."""
-    if len(file.hunks) != 1 or file.move or file.deletes:
-        return False
-    return not file.hunks[0].old and file.hunks[0].address.line == 0
 
 
 def _all_stripped(names: Sequence[str], level: int) -> list[str]:

@@ -37,7 +37,7 @@ class Tree(Protocol):
 
 def made(text: str, hunks: list[Hunk], max_fuzz: int) -> tuple[str, bool]:
     """The text with those of the hunks that fit, and whether they all do."""
-    result = splice(text, hunks, "careful", max_fuzz)
+    result = splice(text, hunks, max_fuzz)
     return result.text, not result.failed
 
 

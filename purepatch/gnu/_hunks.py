@@ -29,7 +29,7 @@ class Attempt:
         self._console = console
         self._source = Source(text)
         searched = Source(_loose(text)) if text and flags.ignore_whitespace else self._source
-        self._locator = Locator(searched, flags.fuzz)
+        self._locator = Locator(searched)
         self._output = Output(self._source)
         self.rejects: list[tuple[Listing, int]] = []
 

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from purepatch._source import Source
+from purepatch.gnu._locate import nearest
 
 
 def nearest_by_trying(lines, wanted, line, floor):
@@ -26,5 +27,5 @@ def test_nearest_counts_lines_however_long_they_are(kinds):
         floor = rng.choice([0, rng.randrange(len(lines))])
         expected = nearest_by_trying(lines, wanted, line, floor)
         for source in (worn, Source(worn.text)):
-            assert source.nearest("".join(wanted), line, floor) == expected
+            assert nearest(source, "".join(wanted), line, floor) == expected
     assert worn._index

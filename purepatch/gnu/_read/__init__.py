@@ -4,7 +4,7 @@ from .cursor import Garbled
 from .dates import time_of
 from .header import ABSENT, EMPTY, PRESENT, ReadingFlags, Side
 from .listing import Listing, texts
-from .sections import BINARY, CONTEXT, ED, NORMAL, UNIFIED, Section, read
+from .sections import BINARY, CONTEXT, ED, NORMAL, UNIFIED, Section
 
 __all__ = [
     "ABSENT",
@@ -20,7 +20,6 @@ __all__ = [
     "ReadingFlags",
     "Section",
     "Side",
-    "read",
     "texts",
     "time_of",
 ]

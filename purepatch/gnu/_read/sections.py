@@ -8,15 +8,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..._errors import unreadable
-from ..._limits import MAX_FILES, TOO_MANY_FILES
-from ..._model import FilePatch
 from ..._read.diff import git
 from ..._text import encode
-from .._refusals import fail_hunks
 from . import context, ed, normal, unified
 from .cursor import Cursor, unindented
-from .header import ABSENT, Header, ReadingFlags
+from .header import Header, ReadingFlags
 from .listing import Listing
 
 UNIFIED, CONTEXT, NORMAL, BINARY, ED = "unified", "context", "normal", "binary", "ed"
@@ -157,41 +153,3 @@ class Section:
         if listing and not listing.new and listing.new_first == 1:
             self.header.starts_at_zero(1)
         cursor.position, cursor.line = start
-
-
-def read(text: str, for_tree: bool) -> list[FilePatch]:
-    """The entries that `patch -f` finds. A tree has no use for hunks under no header."""
-    files: list[FilePatch] = []
-    section = Section(text, ReadingFlags())
-    while section.find(for_tree):
-        files.append(_entry(section, text))
-        if len(files) > MAX_FILES:
-            raise unreadable(TOO_MANY_FILES, text, section.start, "too-large")
-        section = Section(text, ReadingFlags(), section)
-    return files
-
-
-def _entry(section: Section, text: str) -> FilePatch:
-    header, cursor = section.header, section.cursor
-    preamble = text[section.start : cursor.position]
-    file = FilePatch(None, None, [])
-    if section.git_lines:
-        file = git.read_header("".join(section.git_lines).replace("\r\n", "\n"), 0)[0]
-    if section.kind == BINARY:
-        cursor.take()
-        cursor.position = git.read_payloads(file, text, cursor.position)
-    elif header.is_git and "\nBinary files " in preamble:
-        file.unsupported = git.NO_CONTENT
-    file.hunks = [listing.hunk() for listing in section.listings()]
-    if section.announces_hunks and not file.hunks:
-        raise section.without_hunks()
-    file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
-    file.creates, file.deletes = (state == ABSENT for state in header.states)
-    file.has_exact_names, file.on_refusal = True, fail_hunks
-    file.repairs = ("line-endings",) * cursor.strips_cr
-    file.spare_paths = header.git_names or ([header.index] if header.index else [])
-    if not file.move:
-        old, new = header.old.name, header.new.name
-        file.old_path = None if file.creates else old or new or header.index
-        file.new_path = None if file.deletes else new or old or header.index
-    return file

@@ -1,0 +1,152 @@
+"""`mode="gnu"`: reads and places hunks as `patch --force` does, and reports as the engine does."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import partial
+
+from .._errors import HunkApplyError, ParseError, PatchError, unreadable
+from .._hunk import Hunk, Outcome, Place, Spliced
+from .._limits import MAX_FILES, TOO_MANY_FILES
+from .._model import FilePatch, starts_from_nothing
+from .._options import Options
+from .._read import as_text
+from .._read.diff import git
+from .._source import Source
+from .._splice import conclude, splice
+from .._text import count_lines
+from ._locate import Locator, changes_nothing, fuzz_levels
+from ._read import ABSENT, BINARY, ReadingFlags, Section
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._report import FileResult
+
+
+def read(patch: str | bytes, format: str | None, for_tree: bool) -> list[FilePatch]:
+    """The patch's entries. For a tree, hunks with no header above them are passed over."""
+    text = as_text(patch, format)
+    files: list[FilePatch] = []
+    section = Section(text, ReadingFlags())
+    while format in (None, "unified") and section.find(needs_header=for_tree):
+        files.append(_entry(section, text))
+        if len(files) > MAX_FILES:
+            raise unreadable(TOO_MANY_FILES, text, section.start, "too-large")
+        section = Section(text, ReadingFlags(), section)
+    if not files:
+        raise ParseError("no diff found, and mode 'gnu' reads only diffs", code="no-edit")
+    return files
+
+
+def _entry(section: Section, text: str) -> FilePatch:
+    header, cursor = section.header, section.cursor
+    preamble = text[section.start : cursor.position]
+    file = FilePatch(None, None, [])
+    if section.git_lines:
+        file = git.read_header("".join(section.git_lines).replace("\r\n", "\n"), 0)[0]
+    if section.kind == BINARY:
+        cursor.take()
+        cursor.position = git.read_payloads(file, text, cursor.position)
+    elif header.is_git and "\nBinary files " in preamble:
+        file.unsupported = git.NO_CONTENT
+    file.hunks = [listing.hunk() for listing in section.listings()]
+    if section.announces_hunks and not file.hunks:
+        raise section.without_hunks()
+    file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
+    file.creates, file.deletes = (state == ABSENT for state in header.states)
+    file.has_exact_names, file.on_refusal = True, _fail_hunks
+    file.repairs = ("line-endings",) * cursor.strips_cr
+    file.spare_paths = header.git_names or ([header.index] if header.index else [])
+    if not file.move:
+        old, new = header.old.name, header.new.name
+        file.old_path = None if file.creates else old or new or header.index
+        file.new_path = None if file.deletes else new or old or header.index
+    return file
+
+
+def _fail_hunks(file: FilePatch, result: FileResult, error: PatchError) -> None:
+    """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
+    from .._report import HunkResult
+
+    def failed(number: int) -> HunkResult:
+        refusal = HunkApplyError(error.reason, code=error.code)
+        refusal.path, refusal.hunk = result.path, number
+        return HunkResult(refusal)
+
+    if error.code == "file-exists" and file.creates and file.hunks:
+        result.hunks[-1] = failed(len(result.hunks))
+    elif error.code == "no-such-file" and (file.deletes or starts_from_nothing(file.reversed())):
+        for _ in file.hunks:
+            result.hunks.append(failed(len(result.hunks) + 1))
+
+
+def made(text: str, file: FilePatch, options: Options, left_out: Collection[int]) -> Spliced:
+    """The text with the file's hunks made, but for those whose indexes are `left_out`."""
+    placer, outcomes = _Placer(text), list[Outcome]()
+    for hunk in file.hunks:
+        try:
+            outcomes.append(placer.place(hunk, options.max_fuzz))
+        except HunkApplyError as error:
+            outcomes.append(error.with_traceback(None))
+    applied: dict[int, Outcome] = {}
+    if options.skip_applied:  # only the default search can tell that a hunk is already applied
+        careful = splice(text, file.hunks, options.max_fuzz, left_out)
+        for index, outcome in enumerate(careful.outcomes):
+            if isinstance(outcome, HunkApplyError) and outcome.code == "already-applied":
+                applied[index] = outcome
+    conclude(result := Spliced(text), outcomes, {*left_out, *applied})
+    result.outcomes = [applied.get(index, each) for index, each in enumerate(result.outcomes)]
+    return result
+
+
+class _Placer(Locator):
+    """Turns each hunk that is found into a change of the text."""
+
+    _last: Place | None = None
+
+    def __init__(self, text: str) -> None:
+        super().__init__(Source(text))
+
+    def place(self, hunk: Hunk, max_fuzz: int) -> Place:
+        if hunk.address.line is None or not hunk.address.header:
+            reason = "it has no line numbers, which mode 'gnu' needs"
+            raise HunkApplyError(reason, code="unsupported")
+        for fuzz in fuzz_levels(hunk, max_fuzz):
+            if (line := self.find(hunk, fuzz)) is not None:
+                return self._place_at(hunk, line, fuzz)
+        from .._explain.closest import no_match
+
+        sought = hunk.lead if changes_nothing(hunk) else hunk.old
+        raise no_match(self.source, sought, hunk.address.line + self.offset)
+
+    def _place_at(self, hunk: Hunk, line: int, fuzz: int) -> Place:
+        if changes_nothing(hunk):  # an empty change at the very top can overlap no other
+            return Place(0, 0, "", line, self.offset)
+        first_changed = line + count_lines(hunk.lead)
+        if first_changed < self.consumed:
+            reason = f"it is misordered: an earlier hunk has passed line {line + 1}"
+            raise HunkApplyError(reason, code="malformed")
+        self.consumed = first_changed + count_lines(hunk.removed)
+        start = self.source.offset_of(first_changed)
+        place = Place(start, start + len(hunk.removed), hunk.added, line, self.offset)
+        self._keep_lines_apart(place, hunk)
+        if fuzz:
+            place.fuzz, place.strategy = fuzz, "fuzz"
+        if place.offset:
+            place.rivals = partial(self.source.lines_matching, hunk.old)
+        self._last = place
+        return place
+
+    def _keep_lines_apart(self, place: Place, hunk: Hunk) -> None:
+        """A line with no newline gains one when more text comes after it."""
+        text, last = self.source.text, self._last
+        if hunk.trail and place.start == len(text):
+            return  # where context overhangs the file's end, GNU patch joins the lines
+        if last and last.end == place.start == len(text):  # this follows the last hunk's text
+            last.text += "\n" * (last.text[-1:] not in "\n")
+        elif place.text:
+            if place.text[-1] != "\n" and place.end < len(text):
+                place.text += "\n"
+            if place.start and text[place.start - 1] != "\n":
+                place.text = "\n" + place.text
