@@ -162,7 +162,7 @@ INPUTS = {
     "unified": {},
     "search-replace": {"patch": b"f.txt\n<<<<<<< SEARCH\nb\n=======\nB\n>>>>>>> REPLACE\n"},
     "v4a": {"patch": b"*** Begin Patch\n*** Update File: f.txt\n@@\n a\n-b\n+B\n*** End Patch\n"},
-    "str-replace": {"patch": b"", "edit": Edit("f.txt", "b\n", "B\n")},
+    "str-replace": {"patch": b"", "edit": Edit("f.txt", "b", "B")},
     "json-edit": {"patch": b'{"file_path": "f.txt", "old_string": "b", "new_string": "B"}'},
     "reply": {
         "patch": b"So:\n```diff\n--- a/f.txt\n+++ b/f.txt\n@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n```\n"
