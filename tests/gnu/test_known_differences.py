@@ -68,6 +68,10 @@ FROM_2_8 = {
     "2.8-range-end": ("f", f"{STARS}*** 1,-1 ****\n! a\n--- 1 ----\n! b\n"),
     "2.8-short-indent": ("f", "  @@ -1 +1 @@\n-a\n  +b\n"),
     "2.8-name": ("-p0 -f", f"--- d/f\n+++ g.c\n{CHANGE}"),
+    "2.8-submodule": (
+        "",
+        f"diff --git m m\nnew file mode 160000\n--- /dev/null\n+++ m\n{CREATION}",
+    ),
     "2.8-no-m": ("-m", EDIT),
     "2.8-conflict": (
         "--merge ties",

@@ -80,6 +80,13 @@ def _fewer_backups(pair: Pair, path: str) -> bool:
     return any(is_posix or pair.visits[name] > 1 for name in pair.backed_up(path))
 
 
+def _submodule(pair: Pair, path: str) -> bool:
+    """A new submodule becomes a file. 2.7.6 gives that no permissions, and 2.8 the usual."""
+    gnu, ours = pair.gnu.tree.get(path), pair.ours.tree.get(path)
+    is_bare = gnu and ours and gnu[1:] == ours[1:] and ours[0] == "-" * 10
+    return pair.is_2_8 and bool(is_bare) and b" mode 160000" in pair.trial.patch
+
+
 def _removed_late(pair: Pair, path: str) -> bool:
     """GNU patch may remove or empty what another entry wrote, or leave a missing file's folder."""
     gnu, ours = pair.gnu.tree.get(path), pair.ours.tree.get(path)
@@ -125,6 +132,7 @@ RULES: dict[str, Callable[[Pair, str], bool]] = {
     "skipped-backup": _skipped_backup,
     "removed-late": _removed_late,
     "2.8-fewer-backups": _fewer_backups,
+    "2.8-submodule": _submodule,
 }
 
 
