@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from .. import PatchError
-from .._plan import Check, Root
 from .._read.arguments import Call
 from . import _commands
 from ._arguments import call_of, fields_of, one_of, record, required, typed
-from ._display import NO_LIMIT
-from ._handler import MAX_CHARACTERS, Handler
-from ._history import History
+from ._handler import Handler
 from ._job import Job
 from ._result import ToolResult
 
-_MIN_CHARACTERS = 500
 _REPLACING = ("old", "new", "replace_all", "count")
 # The text editor passes over the other commands' arguments, which GPT models fill with dummies.
 _TEXT_EDITOR = (*_REPLACING, "view_range", "content", "insert_line", "insert_text")
@@ -25,30 +21,7 @@ _TEXT_EDITOR = (*_REPLACING, "view_range", "content", "insert_line", "insert_tex
 class _Editor(Handler):
     # What serves each command, and the roles of the arguments that it takes beside the path.
     _commands: ClassVar[Mapping[str, tuple[Callable[[Job, Call], str], tuple[str, ...]]]]
-
-    def __init__(
-        self,
-        root: Root,
-        *,
-        check: Check | None = None,
-        overwrite: bool = False,
-        encoding: str = "utf-8",
-        seen_as: str | None = None,
-        refuse: Iterable[str] = (),
-        max_characters: int | None = MAX_CHARACTERS,
-    ) -> None:
-        if max_characters is not None and max_characters < _MIN_CHARACTERS:
-            raise PatchError(f"max_characters must be {_MIN_CHARACTERS} or more, or None")
-        super().__init__(
-            root,
-            check=check,
-            overwrite=overwrite,
-            encoding=encoding,
-            seen_as=seen_as,
-            refuse=refuse,
-        )
-        self._limit = max_characters or NO_LIMIT
-        self._history = History()
+    _can_undo = True
 
     def _run(self, given: object) -> ToolResult:
         try:

@@ -11,20 +11,19 @@ from typing import Any
 from .. import PatchError
 from .._plan import Check, Options, Root, absolute_root
 from .._text import clipped
-from ._display import cut
+from ._display import NO_LIMIT, cut
 from ._history import History
 from ._job import Job, Refused
 from ._result import ToolResult
 from ._seen import Seen
 
-MAX_CHARACTERS = 16_000
+_MIN_CHARACTERS, MAX_CHARACTERS = 500, 16_000
 
 
 class Handler:
     """Serves one conversation, a call at a time. It can be pickled and copied."""
 
-    _limit = MAX_CHARACTERS
-    _history: History | None = None
+    _can_undo = False
 
     def __init__(
         self,
@@ -35,7 +34,10 @@ class Handler:
         encoding: str = "utf-8",
         seen_as: str | None = None,
         refuse: Iterable[str] = (),
+        max_characters: int | None = MAX_CHARACTERS,
     ) -> None:
+        if max_characters is not None and max_characters < _MIN_CHARACTERS:
+            raise PatchError(f"max_characters must be {_MIN_CHARACTERS} or more, or None")
         if not isinstance(root, Mapping):
             root = absolute_root(root)
             if not os.path.isdir(root):
@@ -44,7 +46,9 @@ class Handler:
         self._options = Options(
             check=check, overwrite=overwrite, encoding=encoding, seen_as=seen_as, refuse=refuse
         )
+        self._limit = max_characters or NO_LIMIT
         self._seen = Seen()
+        self._history = History() if self._can_undo else None
         self._lock = RLock()  # a `check` may call its own handler
 
     def _answer(self, serve: Callable[[Job], str], **settings: object) -> ToolResult:
