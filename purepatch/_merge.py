@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from ._compare import Change, changes
 from ._hunk import Place
+from ._reformatted import carried
 from ._text import indent_of, split_lines
 
 
@@ -79,7 +80,11 @@ class Merge:
             )
             conflict = Conflict(low, was, now, whole, only_touches)
             if not (only_touches and conflict.is_of_layout and conflict.keeps_depth):
-                self.conflicts.append(conflict)
+                if conflict.is_of_layout and (span := carried(was, whole, now)):
+                    at = self._offsets[above]
+                    self.places.append(Place(at + span[0], at + span[1], span[2], above, 0))
+                else:
+                    self.conflicts.append(conflict)
                 return
         self.reach.append((top, bottom))
         self.places.append(Place(self._offsets[top], self._offsets[bottom], wanted, top, 0))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from .. import PatchError
@@ -13,6 +14,7 @@ from ._handler import Handler
 from ._job import Job
 from ._result import ToolResult
 
+_BY_A_DIFF = "send a diff with true line numbers"
 _REPLACING = ("old", "new", "replace_all", "count")
 # The text editor passes over the other commands' arguments, which GPT models fill with dummies.
 _TEXT_EDITOR = (*_REPLACING, "view_range", "content", "insert_line", "insert_text")
@@ -55,7 +57,12 @@ class TextEditor(_Editor):
 
     def run(self, tool_input: object) -> ToolResult:
         """Serves the `input` of a `tool_use` block. A bad call gives a result with `is_error`."""
-        return self._run(tool_input)
+        result = self._run(tool_input)
+        if result.code != "envelope":
+            return result
+        # The engine's way to write such text on purpose is a diff, which this tool cannot take.
+        text = result.text.replace(_BY_A_DIFF, "write it with another tool, such as a shell")
+        return replace(result, text=text)
 
 
 class EditTool(_Editor):

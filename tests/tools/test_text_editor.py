@@ -358,3 +358,12 @@ def test_a_notebook_is_viewed_and_edited_as_its_cells(tree):
     assert tree.files() == {name: notebook("b = 3")}
     done(editor, "undo_edit", name)
     assert tree.files() == {name: notebook("b = 2")}
+
+
+@pytest.mark.parametrize("new", ["+a = 1\n+b = 2", "```\na = 1\n```", "a = '\x08'"])
+def test_a_refusal_does_not_ask_for_a_diff_which_the_tool_cannot_take(new):
+    editor = TextEditor({"f": TWENTY})
+    result = run(editor, "str_replace", old_str="line 3", new_str=new)
+    assert (result.code, result.report.ok) == ("envelope", False)
+    assert "send a diff" not in result.text
+    assert "another tool" in result.text
