@@ -8,7 +8,7 @@ from ._compare import changes
 from ._errors import HunkApplyError, NoMatchError
 from ._hunk import Place, Spliced
 from ._look import overrule
-from ._merge import Conflict, Merge
+from ._merge import Conflict, Merge, without_layout
 from ._text import BOM, clipped, split_lines, with_ending
 
 _SHOWN_LINES = 12
@@ -25,8 +25,11 @@ def carried_over(
     merge, result = Merge(base, on_base.text, present), Spliced(present)
     result.outcomes, result.failed = on_base.outcomes, on_base.failed
     result.make(merge.places)
-    if merge.conflicts and (direct := _placed_directly(merge, present, make)):
-        return direct, on_base.text
+    if merge.conflicts:
+        # New indentation leaves few equal lines to go by, so the texts are compared without it too.
+        for each in (merge, Merge(*map(_bare, (base, on_base.text, present)))):
+            if direct := _placed_directly(each, present, make):
+                return direct, on_base.text
     places = {}
     for index, outcome in enumerate(on_base.outcomes):
         if isinstance(outcome, Place):
@@ -47,6 +50,10 @@ def carried_over(
         line = merge.line_now(place.line)
         place.line, place.rivals, place.repairs = line, None, (*place.repairs, "merged")
     return result, on_base.text
+
+
+def _bare(text: str) -> str:
+    return "".join([without_layout(line) + "\n" for line in split_lines(text)])
 
 
 def _saved_as(base: str, present: str) -> str:

@@ -12,6 +12,11 @@ from ._reformatted import carried
 from ._text import indent_of, split_lines
 
 
+def without_layout(text: str) -> str:
+    """What is left of a text whichever formatter has been over it."""
+    return re.sub(r"""[\s,;'"]+""", "", text)
+
+
 class Conflict:
     """Both sides changed the base at `line`. `now` is what the present text has there."""
 
@@ -26,8 +31,7 @@ class Conflict:
     @property
     def is_of_layout(self) -> bool:
         """Whether the present text differs from the base only as a formatter would make it."""
-        was, now = (re.sub(r"""[\s,;'"]""", "", side) for side in (self.was, self.now))
-        return was == now != ""
+        return without_layout(self.was) == without_layout(self.now) != ""
 
     @property
     def keeps_depth(self) -> bool:

@@ -6,11 +6,10 @@ read the new text since: in a view, in a refusal, or with a shell, which no hand
 
 from __future__ import annotations
 
-import re
 from difflib import unified_diff
 
 from .. import ApplyReport, FilePatch, PatchError, apply_files
-from .._merge import Merge
+from .._merge import Merge, without_layout
 from .._text import split_lines
 from ._display import fenced, numbered
 from ._lines import changed_span, line_count
@@ -77,7 +76,7 @@ class Stale:
             return None
         index = Merge(self.base, self.base, text).line_now(line - 1)
         was, now = split_lines(self.base)[line - 1], "".join(split_lines(text)[index : index + 1])
-        return index + 1 if now and _without_layout(was) == _without_layout(now) else None
+        return index + 1 if now and without_layout(was) == without_layout(now) else None
 
     def refuse_blind_removal(self, text: str) -> None:
         """Deleting a file, or writing over it, would lose work that the model has not seen."""
@@ -121,13 +120,9 @@ def _is_verbatim(report: ApplyReport) -> bool:
 
 def _has_new_twin(file: FilePatch, base: str, text: str) -> bool:
     """Whether what a hunk quotes now stands in more places. A formatter adds none."""
-    quotes = filter(None, [_without_layout(hunk.old) for hunk in file.hunks])
-    base, text = _without_layout(base), _without_layout(text)
+    quotes = filter(None, [without_layout(hunk.old) for hunk in file.hunks])
+    base, text = without_layout(base), without_layout(text)
     return any(text.count(quote) > base.count(quote) for quote in quotes)
-
-
-def _without_layout(text: str) -> str:
-    return re.sub(r"""[\s,;'"]+""", "", text)
 
 
 def _in_doubt(why: str) -> PatchError:

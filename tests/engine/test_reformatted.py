@@ -44,3 +44,10 @@ def test_a_change_that_depends_on_the_old_layout_conflicts(base, edited, present
     with pytest.raises(PatchError) as refusal:
         merged(base, edited, present)
     assert refusal.value.code == "conflict"
+
+
+def test_a_line_that_is_only_indented_anew_can_be_edited_amid_other_changes():
+    base = "if a:\n    one()\n    x = 1\n    two()\n"
+    present = "if a:\n\t(one())\n\tx = 1\n\ttwo()\n"
+    edit = "f\n<<<<<<< SEARCH\n    x = 1\n=======\n    x = 2\n>>>>>>> REPLACE\n"
+    assert apply(edit, present, base=base) == present.replace("x = 1", "x = 2")
