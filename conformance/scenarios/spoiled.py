@@ -22,6 +22,7 @@ from .ladder import trailing_space
 FAMILIES, REFUSALS = Catalogue("solvable", 20), Catalogue("refuse", 20)
 Spoil = Callable[[Random, list[str]], list[str]]
 _CALLS: tuple[Format, ...] = ("str-replace", "whole-file")
+_PROSE = (".md", ".rst", ".txt")  # where a fence or a list of `+` lines may well be meant
 _REMARKS = (
     *("... as before ...", "\u2026", "... Rest wie gehabt ...", "... le reste ne change pas ..."),
     *("... \u5176\u4f59\u4ee3\u7801\u4e0d\u53d8 ...", "(other cases here...)"),
@@ -34,7 +35,7 @@ def _mended_or_refused(edit: Draft, given: str | Edit | None = None) -> Case:
 
 def _spoiled(spoil: Spoil, mark: str, rng: Random, sources: Sources, format: Format) -> Case:
     """`mark` is what the file must not have, for then the new text could be meant as it is."""
-    code = [s for s in sources if mark not in s.text and not s.path.endswith((".md", ".rst"))]
+    code = [s for s in sources if mark not in s.text and not s.path.endswith(_PROSE)]
     require(code)
     edit = draft(rng, code, format, count=1, context=(0, 0), change="replace")
     (hunk,) = edit.meant
