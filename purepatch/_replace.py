@@ -6,6 +6,8 @@ from ._charset import refuse_damage
 from ._edit import Editor
 from ._errors import HunkApplyError, PatchError
 from ._hunk import Hunk, Place, Spliced
+from ._look.neighbours import may_echo
+from ._look.quick import is_odd
 from ._model import FilePatch
 from ._options import DEFAULTS, Options
 from ._splice import splice
@@ -30,8 +32,26 @@ def apply_edit(
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
+    if not (regex or replace_all or refuse) and (at := content.find(search)) > 0:
+        if _needs_no_judging(content, at, search, replace):
+            return f"{content[:at]}{replace}{content[at + len(search) :]}"
     editor = Editor(Options(refuse=refuse)) if refuse else _PLAIN
     return replaced(content, search, replace, replace_all, regex, editor).text
+
+
+def _needs_no_judging(content: str, at: int, old: str, new: str) -> bool:
+    """Whether whole lines, which match once, become lines to which no quick test objects.
+
+    This is most calls, and the objects that the `Editor` makes would double their time.
+    """
+    end = at + len(old)
+    if not (content[at - 1] == old[-1] == new[-1:] == content[-1] == "\n" and content.isascii()):
+        return False
+    if content[0] == "{" or "\x1b" in content or 2 * len(new) > len(content):
+        return False  # it may be a notebook, be in ISO-2022, or be sent again whole
+    if (old[0].isspace() and not new[0].isspace()) or old in new or content.find(old, at + 1) >= 0:
+        return False
+    return not (is_odd(old, new) or may_echo(content, at, end, new))
 
 
 def replaced(

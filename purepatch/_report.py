@@ -156,9 +156,9 @@ class FileResult:
     def __repr__(self) -> str:
         return f"FileResult({self.path!r}, {self.action!r})"
 
-    def _warnings(self) -> list[str]:
-        name = _shown(self.path)
-        return [f"{name}: {warning}" for warning in self.warnings + self._breakage()] + [
+    def _warnings(self, parses: bool) -> list[str]:
+        name, own = _shown(self.path), self.warnings + (self._breakage() if parses else [])
+        return [f"{name}: {warning}" for warning in own] + [
             f"{name}, hunk {number}: {hunk._place.warning}"
             for number, hunk in enumerate(self.hunks, 1)
             if hunk._place and hunk._place.warning
@@ -279,9 +279,12 @@ class ApplyReport:
         """What is worth a look, though it did not stop the edit."""
         return self.file_warnings()
 
-    def file_warnings(self) -> list[str]:
+    def file_warnings(self, parses: bool = True) -> list[str]:
         return [
-            printable(each) for file in self.files if file.is_written for each in file._warnings()
+            printable(each)
+            for file in self.files
+            if file.is_written
+            for each in file._warnings(parses)
         ]
 
     @cached_property

@@ -5,23 +5,22 @@ Nearly every edit is sound, so each look starts with a quick test, and loads the
 
 from __future__ import annotations
 
-import re
-
 from .._errors import HunkApplyError
 from .._hunk import Hunk, Place, Spliced
 from .._model import FilePatch
 from .._text import indent_of, suffix_of
 from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
-
-# Envelopes and remarks have one of these, or an ellipsis, a closing tag or a marker.
-_odd_line = re.compile(r"\n[ \t]*[^\sa-zA-Z_)}\]]").search
-_odd_character = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\u2026\\\\#|\uff5c]").search
+from .quick import is_odd, is_plain_code
 
 # With only these, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
-    ("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography", "line-numbers")
-) | {"elision", "inside-line", "unicode-form", "heading", "order", "other-hunk", "repeated"}
+    (
+        *("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography"),
+        *("line-numbers", "entities", "escapes", "unicode-form", "elision", "inside-line"),
+        *("heading", "order", "other-hunk", "repeated"),
+    )
+)
 _INDENTATION = {"indentation"}
 
 
@@ -31,7 +30,7 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
     `replaces` is the text that a new file is written over.
     """
     text, hunks = result.original, file.hunks
-    repaired = []
+    repaired, unsure = [], []
     for index, place in enumerate(result.outcomes):
         if not isinstance(place, Place):
             continue
@@ -44,6 +43,13 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
                 continue
             if not (place.offset or place.repairs) and (place.end or hunk.old or not text):
                 continue
+        unsure.append(index)
+    if len(unsure) > 1:  # one test for all of them costs less than one for each
+        added = "\n".join([hunks[index].added for index in unsure])
+        if 2 * len(added) <= len(text) and is_plain_code(added):
+            unsure.clear()
+    for index in unsure:
+        hunk = hunks[index]
         verdict = look_at_new_text(hunk, text, path, replaces, file.format == "whole-file")
         if isinstance(verdict, HunkApplyError):
             overrule(result, index, verdict)
@@ -68,14 +74,10 @@ def look_at_new_text(
     hunk: Hunk, text: str, path: str = "", replaces: str = "", is_whole_file: bool = False
 ) -> HunkApplyError | str | None:
     """Why the new text must not be written or, for a new file, the text to write instead."""
-    new = hunk.added
-    if 2 * len(new) > len(text) > 2 * len(hunk.removed) and (error := repeats_the_file(text, hunk)):
-        return error
-    if replaces:  # most lines of a file that is written again are as they were
-        new = "\n".join(set(new.split("\n")).difference(replaces.split("\n")))
-    if not (
-        _odd_line("\n" + new) or _odd_character(new) or "..." in new or "</" in new or ">>>" in new
-    ):
+    if 2 * len(hunk.added) > len(text) > 2 * len(hunk.removed):
+        if error := repeats_the_file(text, hunk):
+            return error
+    if not is_odd(hunk.removed or replaces, hunk.added):
         return None
     from . import envelopes, placeholders
 

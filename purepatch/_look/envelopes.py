@@ -25,7 +25,7 @@ _CALL_TAG = (
     r"|file_text|new_?(?:str|string|text)|write_to_file|replace_in_file|diff|patch)>"
 )
 _MODEL_TOKEN = "<[|\uff5c][^\\s<>]{1,40}[|\uff5c]>"
-_GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|))?(?: ?\| ?|\t|\u2192|: |:$)"
+_GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|))?( ?\||\t|\u2192|: |:$)"
 _NOTICE = (
     r"(?im)^(?:\.\.\. ?)?[\[(<](?=.{0,160}$)(?:[\w ,.:]*\b(?:lines \d+ ?- ?\d+ of|more lines"
     r"|end of file - |(?:lines|output|response|file|content|characters) (?:truncated|clipped))"
@@ -48,7 +48,11 @@ def unwrapped(content: str, text: str, suffix: str) -> str | None:
         return fenced[2]
     if (gutter := _gutter(content)) and gutter[1] and not _gutter(text):
         # Only a viewer pads its numbers, and only "| " leaves doubt about a space after it.
-        if suffix not in _TABLES and gutter[2] == "1" and gutter[0][-1] != " ":
+        if (
+            suffix not in _TABLES
+            and gutter[2] == "1"
+            and not re.match(r" *1(?::| \||\| )", content)
+        ):
             return re.sub(r"(?m)^ *\d+(?:[|\t\u2192]|$)", "", content)
     return None
 
@@ -84,8 +88,9 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             opening = found[1] if pattern is _MODEL_TOKEN else "<" + found[1][2:-1]
             if not any(opening in each for each in (new.rpartition(found[1])[0], *known)):
                 return _refusal("ends with the markup of a tool call", last, _BY_CONTEXT)
-    if _gutter(new) and suffix not in _TABLES and is_new(_GUTTER):
-        return _refusal("has a viewer's line numbers", first, _BY_A_DIFF)
+    if (found := _gutter(new)) and suffix not in _TABLES:
+        if is_new(r"^ *\d+(?::\w+)?" + re.escape(found[3])):
+            return _refusal("has a viewer's line numbers", first, _BY_A_DIFF)
     if suffix in _PROSE:
         return None
     for line, pattern in ((first, f"^(?:{_FIRST_MARKER})"), (last, _LAST_MARKER)):

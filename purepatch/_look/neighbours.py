@@ -24,12 +24,26 @@ def objection(hunk: Hunk, text: str, place: Place) -> HunkApplyError | None:
         if (old[-1] == "\n" != hunk.added[-1:]) or (old[0] in "\r\n" and before != "\n"):
             if error := _joined_lines(text, start, end, hunk):
                 return error
-        if old[0] in " \t" and new[:1] not in " \t" and before in "\n":
+        if old[0] in " \t" and new[:1] not in " \t\r\n" and before in "\n":
             if text.startswith(old, start) and (error := _lost_indentation(old, new)):
                 return error
-    if len(new) > end - start + _ECHO_CHARACTERS and new.count("\n") >= _ECHO_LINES - 1:
-        return _echo(hunk, text, start, end, new)
-    return None
+    return _echo(hunk, text, start, end, new) if may_echo(text, start, end, new) else None
+
+
+def may_echo(text: str, start: int, end: int, new: str) -> bool:
+    """The quick test: whether a longer text adds the nearest line from above it or below it."""
+    if len(new) <= end - start + _ECHO_CHARACTERS or new.count("\n") < _ECHO_LINES - 1:
+        return False
+    old = text[start:end]
+    if text[end - 1 : end] not in "\n":
+        end = line_end(text, end)
+    start = text.rfind("\n", 0, start) + 1
+    below = text[end : end + 200].lstrip().partition("\n")[0].rstrip()
+    above = text[max(start - 200, 0) : start].rstrip().rpartition("\n")[2].lstrip()
+    for line in (below, above):
+        if line and line in new and new.count(line) > old.count(line):
+            return True
+    return False
 
 
 def _is_in_word(text: str, at: int) -> bool:

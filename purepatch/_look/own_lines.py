@@ -26,7 +26,8 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self._lines = _not_blank(text)
-        self._keys = [key_of(line) for line in self._lines]
+        self._keys = [_key(line) for line in self._lines]
+        self._unwrapped = "".join(self._keys)
         self._places: dict[str, list[int]] = {}
         for at, key in enumerate(self._keys):
             self._places.setdefault(key, []).append(at)
@@ -34,8 +35,8 @@ class Lines:
     def are_as_sent(self, hunk: Hunk) -> bool:
         """Whether the change stands between the lines that the hunk shows, nested as it shows."""
         old, new = (_not_blank(re.sub(_GUTTER, "", side)) for side in (hunk.old, hunk.new))
-        for key in map(key_of, new):  # a line that was lost, and opens or closes a block
-            if key not in self._places and (key.endswith(":") or any(imbalance(key))):
+        for key in map(_key, new):  # a line that was lost, and opens or closes a block
+            if (key.endswith(":") or any(imbalance(key))) and key not in self._unwrapped:
                 return False
         if imbalance(hunk.old) != imbalance(hunk.new):
             return True
@@ -46,12 +47,16 @@ class Lines:
         if not (head or tail) and old and new and indent_of(old[0]) != indent_of(new[0]):
             return False  # with no line in common, its sides may be at different depths by mistake
         sent = new[max(head - 1, 0) : len(new) - max(tail - 1, 0)]
-        keys = [key_of(line) for line in sent]
+        keys = [_key(line) for line in sent]
         return not sent or any(
             self._keys[at : at + len(sent)] == keys
             and _nesting(self._lines[at : at + len(sent)]) == _nesting(sent)
             for at in self._places.get(keys[0], ())
         )
+
+
+def _key(line: str) -> str:
+    return "".join(key_of(line).split())
 
 
 def _not_blank(text: str) -> list[str]:

@@ -108,11 +108,3 @@ def _in_place_of_code(old: str, new: str, lines: list[str]) -> str:
             if next((key for key in following if key in news), None) not in come:
                 return line
     return ""
-
-
-def stand_in(old: str, new: str) -> str:
-    return next(filter(_is_surely_a_placeholder, _candidates(old, new)), "")
-
-
-def refuse_placeholder(old: str, new: str) -> None:
-    pass

@@ -1,6 +1,7 @@
 """What is refused, stripped or warned of for its result, whatever placed it."""
 
 import json
+import random
 
 import pytest
 
@@ -31,7 +32,7 @@ def code_of(patch, tree, **options):
         ("rate = 1.5\n", "rate = 1", "rate = 2", "splits-word"),
         ("größe = 1\n", "grö", "län", "splits-word"),
         ("a = 1 # one\nb = 2\n", "a = 1 # one\n", "a = 3 # three", "joins-lines"),
-        ("a = 1\nb = 2\nc = 3\n", "\nb = 2\n", "", "joins-lines"),
+        ("a = 1\nb = 2\nc = 3\n", "\nb = 2", "b = 4", "joins-lines"),
         ("a = 1\r\nb = 2\r\n", "a = 1\n", "a = 3", "joins-lines"),
         (CODE, "    warm(cup)\n    fill(cup)", "warm(cup) \n    fill(mug)", "lost-indentation"),
         (CODE, "def pour(cup):\n", CODE.replace("(cup):", "(cup, n):"), "duplicates"),
@@ -189,3 +190,21 @@ def test_a_hunk_that_is_refused_for_its_result_is_not_written_with_the_others():
     )
     assert [hunk.error and hunk.error.code for hunk in report.files[0].hunks] == ["envelope", None]
     assert tree == {"f": CODE.replace("stir", "mix")}
+
+
+def test_apply_edits_shortcut_gives_what_the_editor_gives():
+    lines = [*CODE.splitlines(True), "\n", "```\n", "+ x\n", "# ... rest ...\n", "x = 1\r\n", "é\n"]
+    rng = random.Random(0)
+
+    def outcome(*arguments, **options):
+        try:
+            return apply_edit(*arguments, **options)
+        except PatchError as error:
+            return error.code
+
+    for _ in range(3000):
+        text = rng.choices(lines[: rng.randint(3, len(lines))], k=rng.randint(1, 30))
+        at, count = rng.randrange(len(text)), rng.randint(1, 3)
+        new = rng.choice([rng.choices(lines, k=rng.randint(0, 3)), text[at + 1 : at + 7]])
+        edit = "".join(text), "".join(text[at : at + count]), "".join(new)
+        assert outcome(*edit) == outcome(*edit, refuse=["merged"]), edit
