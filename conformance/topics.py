@@ -54,7 +54,7 @@ HEADINGS = {
     ),
     "Odd or unsafe file names": "file-names *-name no-prefixes overwrite",
     "Renames, modes and git's other features": "git-*",
-    "Single faults from bug reports, logs and testing": "field placement reading result",
+    "Single faults from bug reports, logs and testing": "field placement reading",
 }
 # The input follows its format to the letter, and quoted the file exactly when it was written.
 # `unified-plain` is not here: its context is thinner than git apply accepts.

@@ -177,13 +177,19 @@ def draft(
 class Catalogue(list[Family]):
     """A module's families. Each maker's docstring says what its families are about."""
 
-    def __init__(self, gate: Gate, size: int = 40) -> None:
-        self.gate, self.size = gate, size
+    def __init__(self, gate: Gate, size: int = 40, is_fair: Callable[[Case], bool] = bool) -> None:
+        self.gate, self.size, self.is_fair = gate, size, is_fair
 
     def add(self, name: str, formats: Iterable[Format], make: Maker, about: str) -> None:
         """A family for each format that the damage applies to."""
+
+        def checked(rng: Random, sources: Sources, format: Format) -> Case:
+            made = make(rng, sources, format)
+            require(self.is_fair(made))
+            return made
+
         self.extend(
-            Family(f"{_PREFIXES[f]}-{name}", about, self.gate, one_by_one(make, f), self.size)
+            Family(f"{_PREFIXES[f]}-{name}", about, self.gate, one_by_one(checked, f), self.size)
             for f in formats
         )
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import ast
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 
+from ..case import Case
 from .hunks import Hunk, applied
 
 _LOOSE = str.maketrans(
@@ -40,6 +44,30 @@ def each_has_one_place(hunks: Sequence[Hunk], lines: Sequence[str]) -> bool:
         len(hunks) == 1
         or all(has_one_place(h, applied(lines, [o for o in hunks if o is not h])) for h in hunks)
     )
+
+
+@lru_cache(64)
+def parses(data: bytes) -> bool:
+    """As Python, which JSON is too."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(data)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def keeps_syntax(case: Case) -> bool:
+    """The intended edit leaves brackets as balanced as they were, and Python or JSON valid."""
+    for path, file in (case.after or {}).items():
+        old, new = case.before[path].data, file.data
+        for opener, closer in (b"()", b"[]", b"{}"):
+            if old.count(opener) - old.count(closer) != new.count(opener) - new.count(closer):
+                return False
+        if path.endswith((".py", ".json")) and not parses(new) and parses(old):
+            return False
+    return True
 
 
 def exact_starts(wanted: list[str], lines: list[str]) -> list[int]:

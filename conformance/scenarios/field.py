@@ -40,5 +40,4 @@ FAMILIES = (
     _family("field", "Faults seen in a bug report, a real log or our own testing."),
     _family("placement", "Samples for the rules that place an edit."),
     _family("reading", "Samples for the rules that read a reply."),
-    _family("result", "Samples for the checks on an edit's result."),
 )

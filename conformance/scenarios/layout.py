@@ -16,7 +16,8 @@ from .family import Sources, require
 from .hunks import Hunk, indentation, signed, spliced
 from .ladder import shows_its_unit
 
-FAMILIES = Catalogue("solvable", 20)
+# If an edit has to be laid out anew and then breaks the file, nobody can tell whose fault that is.
+FAMILIES = Catalogue("solvable", 20, fairness.keeps_syntax)
 _ARGUMENTS = re.compile(r"(.*\w\([^()]*,) (\S.*\).*\n)")
 _OPERATOR = re.compile(r"(?<=[\w)\]]) (=|:=|==|\+=|[+<>]) (?=[\w(])")
 

@@ -5,14 +5,13 @@ An editor that takes its input literally writes them all, so they are scored as 
 
 from __future__ import annotations
 
-import ast
 import json
 from collections.abc import Callable
 from functools import partial
 from random import Random
 
 from ..case import Case, Edit, Format
-from . import hunks, oracle, writing
+from . import fairness, hunks, oracle, writing
 from .draft import ALL, BLOCKS, Catalogue, Draft, draft
 from .editing import comment, has_braces, is_comment, reworded, word
 from .family import Sources, require
@@ -139,14 +138,6 @@ def _echoes_neighbours(rng: Random, sources: Sources, format: Format) -> Case:
     return _mended_or_refused(edit)
 
 
-def _parses(lines: list[str]) -> bool:
-    try:
-        ast.parse("".join(lines))
-    except (SyntaxError, ValueError):
-        return False
-    return True
-
-
 @FAMILIES.family("breaks-python", *ALL)
 def _breaks_python(rng: Random, sources: Sources, format: Format) -> Case:
     """The edit misquotes the file a little, and its new line alone has lost its indentation."""
@@ -159,7 +150,7 @@ def _breaks_python(rng: Random, sources: Sources, format: Format) -> Case:
     line = f"{word(rng)} = None\n"
     edit.mean(spliced(hunk.rows, at, len(hunk.signed("+")), ("+", indentation(below) + line)))
     edit.send(spliced(edit.meant[0].rows, at, 1, ("+", line)))
-    require(_parses(hunks.applied(edit.lines, edit.meant)))
-    require(_parses(edit.lines) and not _parses(hunks.applied(edit.lines, edit.sent)))
+    texts = ("".join(hunks.applied(edit.lines, made)) for made in ([], edit.meant, edit.sent))
+    require([fairness.parses(text.encode()) for text in texts] == [True, True, False])
     trailing_space(edit)
     return _mended_or_refused(edit)

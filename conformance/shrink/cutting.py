@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..case import Case, File, Tree
+from ..scenarios.fairness import parses
 from . import evidence
 from .evidence import Row, Rows, Site
 from .layout import LINE_HINT, NUMBERS, Hunk, join, layout_of, split
@@ -104,8 +105,8 @@ class Subject:
     def _loses_its_syntax(self, path: str, was: bytes, now: bytes) -> bool:
         """Where syntax may be the reason to refuse, or is what makes a file a notebook."""
         matters = self.case.may_refuse and path.endswith((".py", ".json"))
-        is_lost = (matters or path.endswith(".ipynb")) and not evidence.parses(now)
-        return is_lost and evidence.parses(was)
+        is_lost = (matters or path.endswith(".ipynb")) and not parses(now)
+        return is_lost and parses(was)
 
     def _with_input(self, case: Case, lines: list[str]) -> Case:
         if case.edit:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -71,18 +69,6 @@ def scope(site: Site, files: Rows) -> set[Row]:
         elif depth == 0 and line[0].isalpha() and len(found) == 1:
             found.add((path, index))  # git's own idea of a heading
     return found
-
-
-@lru_cache(64)
-def parses(data: bytes) -> bool:
-    """As Python, which JSON is too."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
 
 
 def traits(data: bytes) -> tuple[bool, ...]:
