@@ -7,7 +7,8 @@ are the gaps between tokens. If both texts have the same tokens, counting them f
 from __future__ import annotations
 
 import re
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from ._text import indent_of, line_end, line_start
 
@@ -47,10 +48,14 @@ def carried(was: str, wanted: str, now: str) -> tuple[int, int, str] | None:
 def _difference(was: str, wanted: str) -> tuple[int, int, str]:
     """The span of `was` that changes, in whole words, and what it becomes."""
     old, new = (re.findall(r"(?s)\w+|.", text) for text in (was, wanted))
-    lead = commonprefix([old, new])
-    trail = commonprefix([old[len(lead) :][::-1], new[len(lead) :][::-1]])
+    lead = _shared_start(old, new)
+    trail = _shared_start(old[len(lead) :][::-1], new[len(lead) :][::-1])
     start, kept = sum(map(len, lead)), sum(map(len, trail))
     return start, len(was) - kept, wanted[start : len(wanted) - kept]
+
+
+def _shared_start(one: list[str], other: list[str]) -> list[str]:
+    return [a for a, _ in takewhile(lambda pair: eq(*pair), zip(one, other, strict=False))]
 
 
 def _bounds(text: str) -> list[int]:
