@@ -7,7 +7,6 @@ theirs. What lies between is prose, in which no part of an edit may lie.
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from .._errors import ParseError
 from .._text import compiled, line_end
@@ -66,8 +65,10 @@ def read_argument(text: str, path: str | None, folder: str | None) -> tuple[list
 
 def first_format(text: str) -> str:
     reply = _reply(text, None)
-    with suppress(ParseError):
+    try:
         walk(reply, 0)
+    except ParseError:  # an edit may have shown its format before that
+        return reply.first_format or "unknown"
     return reply.first_format or "unknown"
 
 
