@@ -78,7 +78,7 @@ _CALL_IN_CODE = rf"(?m)^[ \t-]*(?:{_PATH}: *\S+\n\s*|[\w.]+\(\s*{_PATH}=.*,\s*){
 # With no argument's name to go by: a tool's name, and then a file's. Group 1 is the tool.
 _CALL_IN_A_LINE = r"(?m)^\[?(?:\{'\w+': ')?([\w.]+)(?:\(|', 'arg).{0,500}?[\"'][\w./-]+\.\w+[\"']"
 _CALL_BY_LABEL = r"(?m)^\w+: ([a-z]+_\w+)\n(?:.*\n)??[\w ]+: \W?[\w./-]+\.\w+\W?$"
-_UNKNOWN_CALL = "this call is in a notation that is not supported; send its arguments as JSON"
+_UNKNOWN_CALL = "this call is not valid JSON, nor in tags that are known; send it whole, as JSON"
 _ENDS_A_FILE = rf"\s*(?:```|~~~|</)|diff |Index: |Only in |-- \n|\S+\n+(?:@@|--- )|{COMMIT}"
 _CD = (
     r"(?m)(?:^[ \t]*(?:\$ )?|(?:&&|[;(`]) *)(?:cd|pushd) +([\"'][^\"'\n]+|[^\s;&|)`]+)[\"']?"
