@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 import purepatch
+from purepatch._vocabulary import CODES, REPAIRS
 
 SEPARATOR = b"\n~~~\n"
 GNU, REVERSE, PARTIAL, OVERWRITE, WHOLE_FILE, V4A = 1, 2, 4, 8, 16, 32
@@ -27,10 +28,11 @@ def check(data: bytes) -> None:
     except purepatch.ParseError as error:
         assert 1 <= error.line <= patch.count(b"\n") + 2, error.line
         _assert_harmless(str(error))
-        assert files == before
+        assert files == before and error.code in CODES
         return
     _assert_harmless(str(report))
     json.dumps(report.to_dict())
+    assert set(report.repairs) <= REPAIRS.keys(), report.repairs
     assert report.ok or options["partial"] or files == before
     assert report.ok or any(file.error for file in report.files)
     for path in files:

@@ -51,6 +51,8 @@ _COMMANDS = {
 _READING = "read view grep glob search find list ls cat open show get stat info"
 _WRITING = "write create save new"
 _CHANGING = "edit replace patch diff apply update delete remove insert append rename move copy"
+# A tool with one of these in its name does not simply make the edit that it is given.
+_OTHERWISE = "regex insert append prepend rename move preview check validate dry revert undo"
 
 
 def plain(key: str) -> str:
@@ -86,6 +88,12 @@ def changes(tool: str) -> bool:
 def only_reads(tool: str) -> bool:
     words = words_of(tool)
     return "todo" in words or not (words.isdisjoint(_READING.split()) or changes(tool))
+
+
+def refuse_other_tool(tool: str) -> None:
+    if tool and (others := words_of(tool).intersection(_OTHERWISE.split())):
+        why = f"{tool} does not simply make an edit ({min(others)}); send the edit to make"
+        raise PatchError(why, code="unknown-call")
 
 
 class Call:

@@ -7,7 +7,7 @@ import re
 from .._errors import PatchError
 from .._hunk import ONWARD, Hunk
 from .._model import FilePatch
-from .arguments import Call, words_of, writes
+from .arguments import Call, refuse_other_tool, words_of, writes
 from .doubts import NAMED, SURE, Doubt, Entry, creation, guess_of, joins, whole_file
 
 _ANY = ("path", "folder", "command")
@@ -15,8 +15,6 @@ _REPLACING = ("old", "new", "replace_all", "count")
 # With a `command`, the text editor passes over its other commands' arguments. GPT fills them in.
 _TEXT_EDITOR = ("old", "new", "replace_all", "content", "insert_line", "insert_text", "view_range")
 _OPERATIONS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
-# A tool with one of these in its name does something else with an old and a new text.
-_NOT_REPLACING = ("regex", "insert", "append", "prepend", "preview", "rename", "move")
 
 
 def entries_of(call: Call, honoured: tuple[str, ...] = ()) -> list[Entry]:
@@ -41,9 +39,7 @@ def _read(call: Call) -> tuple[list[Entry], tuple[str, ...]]:
     if command == "insert":
         return [_insertion(call)], ("insert_line", "insert_text", "new")
     if command in ("", "str_replace") and (entries := _replacements(call)):
-        if others := words_of(call.tool).intersection(_NOT_REPLACING):
-            why = f"{call.tool} does more than replace text ({min(others)}); send a str_replace"
-            raise PatchError(why, code="unknown-call")
+        refuse_other_tool(call.tool)
         return entries, (*_REPLACING, "edits")
     if writes(command or call.tool) or not (command or call.tool):
         return _whole_file(call), ("content", "overwrite")
@@ -100,6 +96,7 @@ def _replacement(call: Call, around: Call | None = None) -> Entry | None:
     if not (old or new):
         return None
     if old is None:
+        call.refuse_others(*_ANY, *_REPLACING)  # one of those may be why
         raise PatchError("the call has the new text but not the old; give old_str too")
     if new is None:  # only the text editor's new text is optional
         if call.get("command") != "str_replace" or call.get("content") or call.get("insert_text"):

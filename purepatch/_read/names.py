@@ -157,4 +157,5 @@ def is_spaced_path(name: str) -> bool:
 
 def may_be_a_phrase(name: str, line: str) -> bool:
     """As "Edit main.py" may. Marks around a name, or a folder at its start, show that it is one."""
-    return " " in name and not (f"`{name}`" in line or "/" in name.split()[0])
+    has_words = " " in name or (not name.isascii() and re.search("[^\0-\u024f/][A-Za-z]", name))
+    return bool(has_words) and not (f"`{name}`" in line or re.match(r"(?a)[\w.-]+/", name))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _DEEPEST = 20
-_PLAIN_NAME = r"(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
+_PLAIN_NAME = r"(?a)(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # The languages in which a tool call may be written. In the others it is a part of some code.
 SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
 _OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
@@ -135,12 +135,13 @@ class Reply:
     def take(self, start: int, end: int) -> None:
         """Accounts for the text up to `start` as prose, and from there to `end` as not."""
         page = self.page
-        while page.quotes:
+        if page.quotes:
             quotes, page.quotes = page.quotes, []
             for opened, closed, is_code in quotes:
                 self._prose(opened)
                 self._prose(min(closed, start), True, is_code)
-        self._prose(start)
+        if start > page.accounted:
+            self._prose(start)
         page.accounted = end
 
     def error(self, reason: str, at: int, code: str | None = None) -> ParseError:
@@ -157,7 +158,7 @@ class Reply:
         file = guess_of(entry)
         if self.folder:
             _move(file, self.folder)
-        if may_quote(entry):
+        if entry is not file and may_quote(entry):
             self.entries.append(entry)
             return
         self.first_format = self.first_format or file.format

@@ -114,7 +114,12 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
     if faults:
         start, why, code = min(faults, key=lambda fault: fault[0])
         reply.stray = reply.error(why, at + start, code)
-    for move in compiled(_CD).finditer(prose) if not is_code else ():
+    if not is_code:
+        note_moves(reply, prose, at, is_quoted)
+
+
+def note_moves(reply: Reply, prose: str, at: int, is_quoted: bool) -> None:
+    for move in compiled(_CD).finditer(prose):
         if (
             is_quoted or move[0][0] == "`"
         ):  # it may be only for the commands beside it, as the tree will show

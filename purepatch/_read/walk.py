@@ -25,12 +25,13 @@ _START = re.compile(
     r"|(?P<logs>commit |[0-9a-f]{7,64} |# HG|Interdiff|Range-diff|Only in )"
     r"|(?P<mail>From |[Ss]ubject:|[Cc]ontent-[Tt])|(?P<colour>\x1b)|(?P<json_calls>\[?\s?\"))"
     r"|<(?:(?P<shell><)|(?P<drafts>[|\uff5c!]|\w+\|)|(?P<tags>))"
-    r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))|\u25c1(?P<drafts__>)|\{(?P<json_calls__>)"
+    r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))"
+    r"|\u25c1(?P<drafts__>)|\{(?P<json_calls__>\s*\")"
 )
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
 _SUSPECT = re.compile(
-    r"<|>|\{|\\|&lt|\*\*\*|\n[ \t]*(?:\+|-(?:\S|    |\t)|\.\.\. /)|\(\s*(?:['\"]|\w+=)|'\s*[:|]"
-    r"|\"\s*[:|]|: \w*(?:[Pp]ath|name|file)\n|h: \S+\n|: [a-z]+_\w+\n|cd |pushd |git -C|`diff"
+    r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\. /|\[\s*\{|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
+    r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|cd |pushd |git -C|`diff"
 )
 _READERS = {"unified": "diff", "search-replace": "search_replace", "v4a": "v4a"}
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
@@ -130,11 +131,11 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
     page, text = reply.page, reply.page.text
     reply.take(start, start)
     is_indented = format == "unified" and text[start] in " \t"
-    if is_indented or text.endswith("\r\n", start, line_end(text, start)):
+    if is_indented or text[text.find("\n", start) - 1] == "\r":
         return _unwrapped(reply, start, is_indented)
     try:
         entries, end = loaded(_READERS[format]).read(text, start)
-        if format == "unified" and entries and not page.is_closed and len(text) - end < 9:
+        if len(text) - end < 9 and format == "unified" and entries and not page.is_closed:
             if not text[end:].strip():
                 diff.refuse_if_cut_off(entries[-1], text)
     except ParseError as error:

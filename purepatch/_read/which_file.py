@@ -92,11 +92,12 @@ def _name_new(file: FilePatch, own: str, lines: list[Line], preview: Preview) ->
         return
     for line in lines:
         name, looks_like_file = line.name()
-        found = [name] if looks_like_file and " " not in name else names.files_in(line.text)
+        is_phrase = names.may_be_a_phrase(name, line.text)
+        found = [name] if looks_like_file and not is_phrase else names.files_in(line.text)
         new = [each for each in found if not preview.after(_path(file, each, preview))]
         if found and not line.is_quoted:
             name_as(file, (new or found)[0])
-            if len(new) > 1 or not line.introduces() or (looks_like_file and " " in name):
+            if len(new) > 1 or not line.introduces() or (looks_like_file and is_phrase):
                 why = f"cannot tell whether this is the new file's name; {_NOT_PLAIN}, in backticks"
                 file.refuse(why, "unclear-file")
             return

@@ -293,3 +293,44 @@ def test_an_entry_is_a_repeat_only_if_nothing_has_touched_its_file_since():
 )
 def test_an_imitation_of_git_is_not_taken_at_its_word(hashes, is_gits):
     assert parse(git("a.py").replace("1a2b3c4..5d6e7f8", hashes))[0].is_from_git == is_gits
+
+
+@pytest.mark.parametrize("syntax", [as_invoke, as_qwen, as_tags])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ends at %s, it says\n",
+        "a\n%s\nb\n",
+        "a\n%s\n",
+        "a%s\n<b>c</b>\n",
+        '<parameter name="x">1%s\n',
+    ],
+)
+def test_content_that_holds_its_own_closing_tag_is_written_whole_or_not_at_all(syntax, content):
+    content %= "</content>" if syntax is as_tags else "</parameter>"
+    after, code = outcome(syntax("write_file", {"path": "n", "content": content}), {})
+    assert after == ({} if code else {"n": content + "\n" * (syntax is as_qwen)})
+
+
+@pytest.mark.parametrize("syntax", READ)
+def test_a_tool_that_does_not_make_its_edit_is_refused(syntax):
+    assert outcome(syntax("regex_replace", call("a.py"))) == (TREE, "unknown-call")
+    assert outcome(syntax("revert_patch", {"patch": "\n" + diff("a.py")}))[0] == TREE
+
+
+@pytest.mark.parametrize("syntax", READ)
+def test_a_change_of_directory_in_an_earlier_call_is_not_lost(syntax):
+    reply, tree = syntax("run_command", {"command": "cd d"}) + v4a("a.py"), both("a.py", "d/a.py")
+    assert outcome(reply, tree) == (tree, "unclear-file")
+
+
+def test_words_of_another_script_are_no_part_of_a_new_files_name():
+    assert outcome(block("\u65b0\u5efan.py", "", "x\n"), {}) == ({}, "unclear-file")
+    assert changes(block("\u65b0\u5efan.py\uff1a", "", "x\n"), {}) == {"n.py": "x\n"}
+    assert changes(block("\u5de5\u5177.py", "", "x\n"), {}) == {"\u5de5\u5177.py": "x\n"}
+
+
+def test_the_record_of_a_message_does_not_show_that_its_text_is_whole():
+    short = diff("a.py").removesuffix(" end\n")
+    assert outcome(line({"role": "assistant", "content": short})) == (TREE, "cut-off")
+    assert changes(line({"fix": short, "explanation": "Why."}), TREE) == {"a.py": AFTER}

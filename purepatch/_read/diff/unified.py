@@ -36,7 +36,10 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
             end = take_later_changes(hunk, found)
             if hunk.removed == hunk.added or not (end == size or text.startswith(_CLOSED, end)):
                 break
-            is_counted = (hunk.old.count("\n"), hunk.new.count("\n")) == (int(old), int(new))
+            lines = lead.count("\n") + hunk.trail.count("\n")
+            is_counted = (
+                int(old) - hunk.removed.count("\n") == lines == int(new) - hunk.added.count("\n")
+            )
         # With no context after them, the last two lines may be the next file's header.
         if not is_counted or (not hunk.trail and text.find("\n+++ ", position, end) >= 0):
             break

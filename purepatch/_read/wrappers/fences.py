@@ -10,31 +10,31 @@ _EDITS = ("--- ", "diff --git ", "@@ ", "*** Begin Patch", "<<<<<<< SEARCH")
 _DRAFTS = ("think", "thinking", "thought", "reasoning", "analysis", "scratchpad")
 
 
-def fence_at(text: str, start: int) -> Fence | None:
-    end = line_end(text, start)
-    fence = Fence(text[start:end], start, end)
-    is_inline = fence.marks[0] in fence.info or (fence.marks[0] == "~" and fence.info[:1] == "-")
-    return None if is_inline else fence
-
-
 def read(reply: Reply, start: int) -> int:
     page, text = reply.page, reply.page.text
-    fence, opening = fence_at(text, start), page.fence
-    if fence is None or (opening and not fence.marks.startswith(opening.marks)):
-        return 0
+    opening, end = page.fence, line_end(text, start)
     follows_edit = page.accounted == start and reply.last is not None and not reply.prose
+    if follows_edit and opening and text[start : end - 1] == opening.marks:  # as nearly always
+        return _close(reply, opening, end)
+    fence = Fence(text[start:end], start, end)
+    if fence.marks[0] in fence.info or (opening and not fence.marks.startswith(opening.marks)):
+        return 0
     if opening and not fence.info:
         if not (opening.info or follows_edit):
             if loaded("wrappers.whole_file").opens_after_a_stray(reply, fence):
                 return _open(reply, fence)
-        if opening.count == reply.count:
-            page.quotes.append((opening.start, fence.end, opening.is_code))
-        elif opening.info in _DRAFTS:
-            why = f"this edit is in a fence of {opening.info}; send it outside"
-            raise reply.error(why, opening.start, "unknown-markup")
-        page.fence = None
-        return fence.end
+        return _close(reply, opening, end)
     return fence.end if follows_edit and not fence.info else _open(reply, fence)
+
+
+def _close(reply: Reply, opening: Fence, end: int) -> int:
+    if opening.count == reply.count:
+        reply.page.quotes.append((opening.start, end, opening.is_code))
+    elif opening.info in _DRAFTS:
+        why = f"this edit is in a fence of {opening.info}; send it outside"
+        raise reply.error(why, opening.start, "unknown-markup")
+    reply.page.fence = None
+    return end
 
 
 def _open(reply: Reply, fence: Fence) -> int:

@@ -8,7 +8,7 @@ import re
 
 from ..._errors import PatchError
 from ..._text import clipped, compiled
-from ..arguments import Call, only_reads, plain, role_of, writes
+from ..arguments import Call, only_reads, plain, refuse_other_tool, role_of, writes
 from ..calls import entries_of
 from ..marks import find_edit, format_at, loaded
 from ..reply import Reply
@@ -19,7 +19,8 @@ _OF_A_CALL = r"\"(?i:(?:file_?)?path|command|input|arguments|patch|diff|name)\"\
 _TOOL_BEFORE = r"([A-Za-z]+_\w+)(?::\d+)? ?(?:<\|[^<>]*>|\[ARGS\]|json)*\Z"
 # Where an API's record has a call's arguments, and where it has what a model wrote.
 _HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput", "toolinput")
-_MESSAGES = ("content", "text", "output", "response", "answer", "modelpatch", "fulloutput")
+_PREDICTIONS = ("modelpatch", "fulloutput")
+_MESSAGES = ("content", "text", "output", "response", "answer", *_PREDICTIONS)
 # A model's reasoning, and what a tool answered.
 _NO_EDITS = ("thinking", "thought", "thoughts", "reasoning", "reasoningcontent", "toolresult")
 _MOST_FAILURES = 100  # each costs a pass over the text
@@ -115,8 +116,9 @@ def _read_value(reply: Reply, value: object, around: Call, key: str, at: int) ->
         return any(holding)
     elif isinstance(value, str) and _holds_edit(value):
         count = reply.count
-        # A message's JSON closes even when a token limit has cut its text short.
-        facts = {"keeps_lines": False, "is_closed": key not in _MESSAGES or bool(around.path)}
+        # The record of a message closes even when a token limit has cut its text short.
+        is_message = "role" in around.arguments or "text" in around.command or key in _PREDICTIONS
+        facts = {"keeps_lines": False, "is_closed": not is_message}
         is_json = value.lstrip()[0] in "[{"
         reply.read_call(value, at, around.path, reply.folder, tool=around.tool * is_json, **facts)
         return reply.count > count and not is_json
@@ -156,6 +158,8 @@ def _read_object(
             Call({dry_run: call.get("dry_run")}).refuse_others()
     elif _names_a_file(call, is_arguments) and not only_reads(f"{call.command} {call.tool}"):
         refuse_call(reply, call.tool or ", ".join(value), at)
+    elif is_arguments and isinstance(command := call.get("patch"), str):
+        loaded("strays").note_moves(reply, command, at, True)
 
 
 def _check_holders(call: Call, keys: list[str], is_arguments: bool) -> None:
@@ -165,11 +169,12 @@ def _check_holders(call: Call, keys: list[str], is_arguments: bool) -> None:
     key = plain(keys[0])
     if key in _MESSAGES and not (is_arguments or call.key("path") or call.key("dry_run")):
         return
+    refuse_other_tool(call.tool)
     if key not in _HOLDERS or call.key("path") or not call.key("tool"):
         is_known = key in (*_MESSAGES, *_HOLDERS, "command", "edits") or role_of(key) == "patch"
-        others = {
-            name: each for name, each in call.arguments.items() if name not in keys * is_known
-        }
+        others = dict(call.arguments)
+        if is_known or not is_arguments or "diff" in key or "patch" in key:
+            del others[keys[0]]
         Call(others).refuse_others("path", "folder", "command")
 
 

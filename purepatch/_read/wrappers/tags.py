@@ -10,10 +10,11 @@ import re
 from ..._errors import PatchError
 from ..._text import compiled, line_start
 from .. import names
-from ..arguments import Call, changes, only_reads, plain, role_of, writes
+from ..arguments import Call, changes, only_reads, plain, refuse_other_tool, role_of, writes
 from ..doubts import Doubt, guess_of, name_as
 from ..marks import DRAFT_TAG, find_edit, format_at
 from ..reply import Reply
+from ..strays import note_moves
 from . import drafts
 from .json_calls import add_call, refuse_call
 
@@ -160,6 +161,7 @@ def _close(reply: Reply, end: int | None) -> None:
     elif holds_edit and (element.is_call or element.path) and not is_made:
         _name_late(reply, element)
         try:
+            refuse_other_tool(element.tool)
             Call(element.arguments).refuse_others("path")
         except PatchError as error:
             raise reply.blamed(error, element.start) from None
@@ -257,6 +259,8 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
         if not closing or not (role == "path" or is_in_call or role in ("command", "dry_run")):
             return 0
         value = closing[1]
+        if role == "command":
+            note_moves(reply, value, element.start, True)
     if element.name in parent.arguments or (role == "path" and parent.path):
         _end_call(reply, parent)
     if role == "path" and value:

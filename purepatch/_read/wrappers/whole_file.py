@@ -126,11 +126,12 @@ def _name(reply: Reply, fence: Fence) -> tuple[str | None, str]:
     if not names.could_be_a_name(name) or re.search(r":\d", line):  # a line number marks a quote
         return None, ""
     if " " in name:
-        is_name = names.is_spaced_path(name) and not names.may_be_a_phrase(name, line)
+        is_name = names.is_spaced_path(name)
     else:
         is_bare = reply.format == "whole-file" and name == line and not name.istitle()
         is_name = bool(is_bare or re.fullmatch(_PATH, name) or names.is_file_like(name))
-    return name, NAMED if is_name and not re.fullmatch(_NO_FILE, name) else WORD
+    is_doubtful = names.may_be_a_phrase(name, line) or re.fullmatch(_NO_FILE, name)
+    return name, NAMED if is_name and not is_doubtful else WORD
 
 
 def _names_near(reply: Reply, fence: Fence) -> list[str]:
