@@ -209,10 +209,15 @@ def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> 
     text = reply.page.text[element.end : end]
     is_call = bool(element.tool) or "_" in element.tag or changes(element.tag)
     reads = only_reads(f"{element.arguments.get('command', '')} {element.tool or element.tag}")
-    given = [text] if element.is_call and element.tool else [element.arguments.get("command", "")]
-    given += (each for each in element.arguments.values() if " " not in str(each))
     edits = element.name == element.tool and changes(element.tool)
-    names_file = any(names.files_in(str(each)[:2000]) for each in given)
+    # A tool's call may name a file anywhere. Other markup does so in a command, or in a lone word.
+    values = [
+        str(each)
+        for key, each in element.arguments.items()
+        if key == "command" or " " not in str(each)
+    ]
+    given = text if element.is_call and element.tool else "\n".join(values)
+    names_file = names.files_in(given[:2000])
     if element.path or (element.is_markup and (edits or names_file)):
         is_call = is_call or bool(element.arguments.keys() - {"path"})
         if is_call and not reads and not (element.in_fence and not element.tool):
