@@ -15,6 +15,7 @@ from .quote import has_word, words_of
 from .search import Search
 
 _ALIKE = 0.35  # similarity
+_BEYOND_DOUBT = 80  # characters
 
 
 def unprefixed_line(search: Search, place: Alignment) -> str:
@@ -132,15 +133,21 @@ def lost_side(search: Search, place: Alignment) -> str:
 
 
 def lost_first_line(search: Search, place: Alignment) -> str:
-    """In any language, the first line that a hunk quotes may be what tells twins apart."""
-    old = search.old
+    """In any language, the first line that a hunk quotes may be what tells twins apart.
+
+    A twin has a line of the same shape there. Without one, many lines found once leave no doubt.
+    """
+    keys = search.old.keys
     if 0 in place.rows_at or search.clues.is_addressed(place) or names_itself(search, place):
         return ""
-    return (
-        old.keys[0]
-        if has_word(old.keys[0]) and gist(old.keys[0]) != gist(place.in_place_of(0))
-        else ""
-    )
+    ours, theirs = gist(keys[0]), gist(place.in_place_of(0))
+    if not has_word(keys[0]) or ours == theirs:
+        return ""
+    is_same_shape = len(ours) == len(theirs) or ours[:1] == theirs[:1]
+    found_once = (keys[n] for n in place.rows_at if len(search.source.lines_with(keys[n])) == 1)
+    is_cut = len(ours) > 2 and ours == theirs[-len(ours) :]  # it quotes the end of that line
+    is_sure = is_cut or (not is_same_shape and sum(map(len, found_once)) >= _BEYOND_DOUBT)
+    return "" if is_sure else keys[0]
 
 
 def names_itself(search: Search, place: Candidate) -> bool:

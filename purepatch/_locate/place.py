@@ -106,9 +106,14 @@ def _respelled(search: Search) -> Placed | None:
 
 
 def _rivals(search: Search, match: Candidate) -> list[Candidate]:
-    """The other places that nearly have the hunk as it was sent."""
-    near = (each for each in search.candidates() if each.shows != ALIKE and each.faults <= 1)
-    return [each for each in near if each.end <= match.start or match.end <= each.start]
+    """The other places that have the hunk as sent but for comments, or nearly and at its address."""
+    is_addressed = search.clues.is_addressed
+    return [
+        each
+        for each in search.candidates()
+        if (each.end <= match.start or match.end <= each.start) and each.shows != ALIKE
+        if each.lacks_only_comments or is_addressed(each) > is_addressed(match)
+    ]
 
 
 def _made_at(search: Search, best: Candidate) -> Placed:
