@@ -94,6 +94,18 @@ def block_end(text: str, start: int, limit: int) -> int:
     return found.start() + 1 if found else limit
 
 
+def is_last_definition(text: str, start: int, position: int) -> bool:
+    """Whether the line at `start` is a Python definition, and the last one before a position.
+
+    Many writers name that one, as git does, even where its block has ended.
+    """
+    definition = r"[ \t]*(?:async )?(?:def|class) \w+[(:]"
+    is_one = compiled(definition).match(text, start)
+    return bool(is_one) and not compiled("\n" + definition).search(
+        text, block_end(text, start, position) - 1, position
+    )
+
+
 def has_block(text: str, start: int) -> bool:
     """Whether the line at `start` has lines under it, deeper ones or those of its section."""
     below = line_end(text, start)

@@ -15,7 +15,7 @@ from itertools import accumulate, islice, pairwise
 
 from ._text import ending_at, fold, indent_of, key_of, keys_of, line_end, line_start
 
-_SCANS_BEFORE_INDEX = 24
+_SCANS_BEFORE_INDEX, _SCANS_BEFORE_WORDS = 24, 400
 # Checking one candidate in Python costs about as much as scanning this many characters in C.
 _STEP_COST = 400
 _PART = 30_000
@@ -23,9 +23,10 @@ _FEW, _RARE = 3, 16  # places of a line
 MOST_LISTED, _LISTED_AT_LEAST = 30_000, 21
 
 
-def squeezed(text: str) -> str:
-    """Its line feeds stay."""
-    return fold(text).replace(" ", "").replace("\t", "").replace("\r", "").replace(",", "")
+def squeezed(text: str, keeps_lines: bool = False) -> bytes:
+    """Without white space and commas, which a formatter may add or take away."""
+    dropped = b" \t\r," if keeps_lines else b" \t\r,\n"
+    return fold(text).encode("utf-8", "surrogatepass").translate(None, dropped)
 
 
 class Source:
@@ -39,22 +40,23 @@ class Source:
         self._indents: dict[str, set[str]] = {}
         self._scanned: dict[str, list[int]] = {}
         self._words: dict[str, list[int]] | None = None
+        self._fragment_scans = 0
         self._ending = (0, -1, "")  # the stretch of a line that was last asked about, and its own
-        self.vain_scans = 0  # for texts that are not there, which are rationed
+        # Scans for a text that is not there are rationed, so that many failures are not quadratic.
+        self.word_scans = self.layout_scans = 0
 
     @cached_property
     def has_cr(self) -> bool:
         return "\r" in self.text
 
     @cached_property
-    def squeezed(self) -> str:
-        """The text with no white space or commas, which a formatter may add or take away."""
-        return squeezed(self.text).replace("\n", "")
+    def squeezed(self) -> bytes:
+        return squeezed(self.text)
 
     @cached_property
     def squeezed_starts(self) -> list[int]:
         """Where each line starts in that."""
-        return list(accumulate(map(len, squeezed(self.text).split("\n")), initial=0))
+        return list(accumulate(map(len, squeezed(self.text, True).split(b"\n")), initial=0))
 
     def ending_at(self, position: int) -> str:
         """As `_text.ending_at`, but a long line is not searched again for each place in it."""
@@ -158,12 +160,13 @@ class Source:
     def occurrences(self, fragment: str) -> Iterator[int]:
         """Where `fragment` stands, in whole lines or not, overlapping matches too."""
         text = self.text
-        if self._earned_index() and (word := self.rarest_word(fragment)):
+        self._fragment_scans += 1
+        is_earned = self._words is not None or self._fragment_scans > _SCANS_BEFORE_WORDS
+        if is_earned and (word := self.rarest_word(fragment)):
             if len(places := self.places_of(word[0])) * _STEP_COST < len(text):
                 starts = (at - word.start() for at in places)
                 yield from (at for at in starts if at >= 0 and text.startswith(fragment, at))
                 return
-        self._spent += len(text)
         at = text.find(fragment)
         while at >= 0:
             yield at
@@ -242,6 +245,10 @@ class Source:
 
     def lines_matching(self, lines: str) -> list[int]:
         return [self.line_at(at) for at in self.some(self.matches(lines))] if lines else []
+
+    @property
+    def has_index(self) -> bool:
+        return self._index is not None
 
     def build_index(self) -> None:
         self._index = _Index(self.text)

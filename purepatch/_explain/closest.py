@@ -92,7 +92,7 @@ def _likely_lines(source: Source, keys: list[str]) -> list[int]:
 
 def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     """Lines that share a good part of one that is nowhere in the file, each with a weight."""
-    if source.vain_scans >= _WORD_SCANS:
+    if source.word_scans >= _WORD_SCANS:
         return []
     key = key[:200]
     third = max(len(key) // 3, 4)
@@ -101,8 +101,8 @@ def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     halves = [key[: len(key) // 2], key[len(key) // 2 :]]
     for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
         for piece in pieces:
-            if len(piece) > 2 and source.vain_scans < _WORD_SCANS:
-                source.vain_scans += 1
+            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
+                source.word_scans += 1
                 starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
         if 0 < len(starts) < _PLACES_A_PROBE:
             break

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from .._errors import HunkApplyError, NoMatchError
 from .._explain import refusals
 from .._explain.ambiguity import ambiguous
@@ -35,9 +33,8 @@ def choose(search: Search, taken: Candidate | None) -> Candidate:
     return best
 
 
-def _rules(search: Search, does: str) -> Iterator[Rule]:
-    is_from_git = search.clues.is_from_git
-    return (r for r in rules.RULES if r.does == does and not (r.spares_git and is_from_git))
+def _rules(search: Search, does: str) -> list[Rule]:
+    return rules.those_that(does, search.clues.is_from_git)
 
 
 def _weighed(search: Search) -> Candidate:
@@ -62,7 +59,7 @@ def _weighed(search: Search) -> Candidate:
     if len(left) > 1:
         raise _conflict(search, best, next(each for each in left if each is not best))
 
-    heeded = list(_rules(search, rules.HEEDS))
+    heeded = _rules(search, rules.HEEDS)
     for rival in found:
         for rule in heeded if rival is not best else ():
             if rule.test(search, best, rival):

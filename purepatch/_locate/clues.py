@@ -25,8 +25,8 @@ class Clues:
     # Set by the caller, from the hunks before and after this one.
     floor = 0  # the offset of the last hunk's change
     cursor = 0  # and the offset past its last line
-    ceiling: Callable[[], int] | None = None  # where the next hunk's change is, at the latest
-    later_line: Callable[[], int | None] | None = None  # its line, by the next hunk's offset
+    find_ceiling: Callable[[], int] | None = None
+    find_later_line: Callable[[], int | None] | None = None
     last_anchors: tuple[str, ...] = ()
     repeats = 1  # how often this very block comes, from here on
     written: Container[str] = ()  # the keys of the lines that earlier blocks added
@@ -83,7 +83,7 @@ class Clues:
         if place.end <= self.floor:
             return False
         change = place.start + (0 if place.forgiven or place.faults else len(self.hunk.lead))
-        return self.ceiling is None or change <= self.ceiling()
+        return change <= self._ceiling
 
     def has_second_witness(self, place: Candidate) -> bool:
         """Whether it has the next hunk's offset, or ends the file as its short context says."""
@@ -91,7 +91,17 @@ class Clues:
         if place.end == len(self.source.text) and hunk.is_counted():
             if count_lines(hunk.trail) < count_lines(hunk.lead):
                 return True
-        return self.later_line is not None and self.line_of(place) == self.later_line()
+        return self.line_of(place) == self._later_line
+
+    @cached_property
+    def _ceiling(self) -> int:
+        """Where the next hunk's change is, at the latest."""
+        return self.find_ceiling() if self.find_ceiling else len(self.source.text)
+
+    @cached_property
+    def _later_line(self) -> int | None:
+        """This hunk's line, if it has the next hunk's offset."""
+        return self.find_later_line() if self.find_later_line else None
 
     def is_allowed(self, place: Candidate) -> bool:
         """Anchors and an end-of-file marker rule places out, where other clues only weigh."""

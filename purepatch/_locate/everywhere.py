@@ -34,12 +34,14 @@ def replace_everywhere(result: Spliced, hunk: Hunk, max_fuzz: int) -> Place:
     else:
         places = _places(search)
         count = len(places)
-        if max_fuzz and (at := _left_behind(text, hunk, places)) is not None:
-            raise HunkApplyError(
-                f"line {search.source.line_at(at) + 1} has the old text with other white space, "
-                "and would be left as it is; change that line in an edit of its own first",
-                code="ambiguous",
-            )
+        if max_fuzz and (left := _left_behind(text, hunk, places)):
+            why = f"line {search.source.line_at(left.start()) + 1} has the old text with other white space"
+            # Its indentation may be how the search tells that line from the others.
+            if left[0] != hunk.old.strip():
+                raise HunkApplyError(
+                    f"{why}; change it in an edit of its own first", code="ambiguous"
+                )
+            places[0].warning = f"{why} around it, and was left as it is"
     if hunk.expected not in (None, count):
         raise HunkApplyError(
             f"the call expects {hunk.expected:,} matches, and the file has {count:,}",
@@ -109,7 +111,7 @@ def _matches(search: Search) -> list[Candidate]:
     return kept
 
 
-def _left_behind(text: str, hunk: Hunk, places: list[Place]) -> int | None:
+def _left_behind(text: str, hunk: Hunk, places: list[Place]) -> re.Match[str] | None:
     """Where the search stands with other white space, and is neither replaced nor the new text."""
     starts, results = [place.start for place in places], (hunk.new.strip(), "")
     for found in islice(_respaced(text, hunk.old), 2 * _MOST_PLACES):
@@ -117,7 +119,7 @@ def _left_behind(text: str, hunk: Hunk, places: list[Place]) -> int | None:
         above = bisect_right(starts, found.end() + 2 * ("\n" in hunk.old))
         is_changed = above and places[above - 1].end >= found.start()
         if not is_changed and found[0].strip() not in results and keeps_words(text, *found.span()):
-            return found.start()
+            return found
     return None
 
 

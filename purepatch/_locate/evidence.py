@@ -5,12 +5,12 @@ from __future__ import annotations
 from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
 from .._outline import defined_name, is_section, opens_block
-from .._text import count_lines, fold, indent_of, key_of, keys_of, line_end, split_lines
+from .._text import count_lines, indent_of, key_of, line_end, split_lines
 from .alignment import Alignment
 from .candidate import ALIKE, BLANKS, CHANGED, FITS, INSIDE, MADE, Candidate
 from .clues import NEAR, Clues
 from .context import names_itself
-from .exact import LONG_LINE
+from .exact import LONG_LINE, has_nothing_like, may_leave_block
 from .quote import has_word
 from .search import Search
 
@@ -57,7 +57,9 @@ def next_exact(search: Search) -> Candidate | None:
             if found:
                 raise ambiguous(search.source, [(x.start, x.end) for x in (earlier, found)])
             return earlier
-    return found if found and clues.is_under_heading(found) else None
+    if found is None or clues.is_under_heading(found):
+        return found
+    return found if may_leave_block(search.source.text, search.hunk, anchor, found.start) else None
 
 
 def only_exact(search: Search) -> Candidate | None:
@@ -74,17 +76,17 @@ def only_exact(search: Search) -> Candidate | None:
         return None
     if not clues.stated:
         return match
-    if hunk.kind != DIFF or not clues.is_in_order(match):
+    if hunk.kind != DIFF or match.end <= clues.floor:
         return None
     distance, size = clues.distance(match, clues.stated[0]), 2 * count_lines(hunk.old)
-    keys = set(keys_of(hunk.lead + hunk.trail))
     # A whole match is a rival as far out as this one, and a partial one only near the line.
     for reach, faults in ((distance, 0), (max(distance // 3, NEAR), 2)):
         start = source.offset_of(min(clues.stated) - reach - size)
         end = source.offset_of(max(clues.stated) + reach + size)
         above, below = (start, min(match.start, end)), (max(match.end, start), end)
-        around = fold(source.text[slice(*above)] + source.text[slice(*below)])
-        if sum(key not in around for key in keys) < min(len(keys) or 1, faults + 1):
+        if not has_nothing_like(
+            source.text[slice(*above)] + source.text[slice(*below)], hunk, faults
+        ):
             return None
     return match
 
@@ -227,17 +229,22 @@ def _is_ruled_out(clues: Clues, best: Candidate, rival: Candidate) -> bool:
 
 def outside_heading(search: Search, best: Candidate) -> str:
     clues = search.clues
+    text, is_stated = search.source.text, clues.is_at_stated_line(best)
+    # git names the last heading above a hunk, even if that block has ended.
+    if is_stated and (clues.is_from_git or text.rfind(clues.heading, 0, best.end) >= 0):
+        return ""
     if not search.max_fuzz or clues.is_under_heading(best) or not clues.names_block():
         return ""
-    # git names the last heading above a hunk, even if that block has ended.
-    is_above = best.end <= clues.headings[0]
-    if clues.is_at_stated_line(best):
-        is_outside = is_above and not clues.is_from_git
-    elif clues.is_from_git and not best.faults:
+    above = [at for at in clues.headings if at < best.end]
+    if clues.is_from_git and not best.faults:
         at = search.source.offset_of(clues.stated[0])
-        is_outside = is_above and clues.is_under_heading(Candidate(at, at))
+        is_outside = not above and clues.is_under_heading(Candidate(at, at))
+    elif clues.is_from_git:
+        is_outside = bool(defined_name(clues.heading))
     else:
-        is_outside = not clues.is_from_git or bool(defined_name(clues.heading))
+        is_outside = bool(best.faults) or not (
+            above and may_leave_block(text, search.hunk, above[-1], best.start)
+        )
     return clues.heading if is_outside and not names_itself(search, best) else ""
 
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from .._hunk import LITERAL, Hunk, Place, Spliced
 from .._look.neighbours import objection
-from .._outline import block_end
-from .._text import NO_BREAK_SPACE, ending_at, with_ending
+from .._outline import block_end, has_block, is_last_definition
+from .._text import NO_BREAK_SPACE, ending_at, fold, keys_of, line_end, with_ending
 
 # These bound each search, so that a missing hunk does not cost a whole scan.
 LONG_LINE = 200
@@ -67,29 +68,19 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
         if at < 0 or (at and text[at - 1] != "\n"):
             break
         line += text.count("\n", counted, at)
-        while line < expected and (twin := _next_twin(text, old, at, expected - line)):
-            line, at = line + text.count("\n", at, twin), twin
         counted, start = at, at + len(lead)
         if line != expected or start == end > 0 or (not start and places):
             break
-        if (
-            header[-1] != "@"
-            and text.rfind(header.partition("@@ ")[2].partition("@@ ")[2], 0, at) < 0
-        ):
+        if header[-1] != "@" and text.rfind(header[header.find("@@ ", 3) + 3 :], 0, at) < 0:
+            break
+        if removed in added and may_be_made(text, hunk, at):
             break
         end = start + len(removed)
         place = Place(start, end, added, line, offset)
-        if (offset or hunk.repairs or removed in added) and not is_plain(text, hunk, at, place):
+        if (offset or hunk.repairs) and not is_plain(text, hunk, at, place):
             break
         places.append(place)
     return places
-
-
-def _next_twin(text: str, old: str, at: int, lines: int) -> int:
-    """The next match after the one at `at`, or 0, if the hunk is said to be `lines` further on."""
-    if lines > 8:  # the lines between have a character each, so a match that near is too early
-        at += lines - 1
-    return text.find("\n" + old, at, at + lines * LONG_LINE + len(old)) + 1
 
 
 def in_order(
@@ -121,7 +112,8 @@ def in_order(
         if at < 0 or (at and text[at - 1] != "\n") or (not lead and at == last and at):
             break
         if heading is not None and at > cursor and block_end(text, heading, at) < at:
-            break
+            if not may_leave_block(text, hunk, heading, at):
+                break
         line += text.count("\n", counted, at)
         counted, cursor, start = at, at + len(old), at + len(lead)
         place = NextPlace(start, start + len(removed), added, line, (text, hunk, at, heading))
@@ -176,11 +168,36 @@ def is_plain(text: str, hunk: Hunk, at: int, place: Place) -> bool:
     """Whether nothing speaks against a place, whose hunk matches exactly at the offset `at`."""
     if NO_BREAK_SPACE in hunk.added:  # which a paste may have left
         return False
-    if hunk.removed in hunk.added and hunk.old in (new := hunk.new):  # it may be made already
-        around = text[max(at - 2 * len(new), 0) : at + 2 * len(new)]
-        if trimmed_lines(new).rstrip() in trimmed_lines(around):
-            return False
+    if hunk.removed in hunk.added and may_be_made(text, hunk, at):
+        return False
     return objection(hunk, text, place) is None
+
+
+def may_be_made(text: str, hunk: Hunk, at: int) -> bool:
+    new = hunk.new
+    if hunk.old not in new:
+        return False
+    around = text[max(at - 2 * len(new), 0) : at + 2 * len(new)]
+    return trimmed_lines(new).rstrip() in trimmed_lines(around)
+
+
+def may_leave_block(text: str, hunk: Hunk, anchor: int, at: int) -> bool:
+    """Whether a match past its anchor's block is under the same line again, or has no rival."""
+    if len(hunk.address.anchors) == 1:
+        anchor = text.rfind("\n" + text[anchor : line_end(text, anchor)], anchor, at) + 1 or anchor
+        if block_end(text, anchor, at) == at:
+            return True
+    if has_block(text, anchor) and not is_last_definition(text, anchor, at):
+        return False
+    end = min(block_end(text, anchor, at) + len(hunk.old), at)
+    return has_nothing_like(text[line_end(text, anchor) : end], hunk, 2)
+
+
+def has_nothing_like(stretch: str, hunk: Hunk, faults: int) -> bool:
+    """Whether a stretch lacks more than `faults` lines of the hunk's context, or all of them."""
+    keys = sorted(set(keys_of(hunk.lead + hunk.trail)), key=len, reverse=True)
+    needed, stretch = min(len(keys), faults + 1), fold(stretch)
+    return len(list(islice((key for key in keys if key not in stretch), needed))) == needed > 0
 
 
 def trimmed_lines(text: str) -> str:

@@ -10,29 +10,33 @@ from itertools import accumulate, islice, pairwise
 from .._hunk import Hunk, Line
 from .._source import Source, squeezed
 from .._text import indent_of, key_of, split_lines, without_ending
-from .quote import Quote, has_word
+from .quote import Quote, has_word, words_of
 from .search import Search
 
 # A string is one token, so the white space in it must match. An apostrophe opens none.
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w\w)'(?:\\.|[^'\\])*'|`[^`]*`|\w+|\S""")
-_MOST_VAIN_SCANS = 40  # of one text, so that many failures are not quadratic
+_MOST_VAIN_SCANS = 20
+_PROBES = 7
 _MOST_TRIED = 100
 
 
 def in_file_layout(search: Search) -> Iterator[Hunk]:
     """The hunk quoting the file's own lines, if just one run of them has its tokens."""
     source, old = search.source, search.old
-    wanted = squeezed(old.text).replace("\n", "")
-    if source.vain_scans >= _MOST_VAIN_SCANS or not has_word(wanted):
+    if source.layout_scans >= _MOST_VAIN_SCANS or not has_word(old.text):
         return
-    ours = _tokens(old.keys)
-    found = [rows for rows in _runs(source, wanted) if _flat(_tokens(_keys(rows))) == _flat(ours)]
-    source.vain_scans += not found
+    source.layout_scans += 1
+    absent = (key for key in sorted(old.keys, key=len)[:-_PROBES:-1] if not source.lines_with(key))
+    if not all(word in source.text for word in words_of(next(absent, ""))):
+        return
+    ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
+    found = [rows for rows in runs if _flat(_tokens(_keys(rows))) == _flat(ours)]
+    source.layout_scans -= bool(found)
     if len(found) == 1:
         yield search.hunk.with_lines(_requoted(old, ours, found[0]))
 
 
-def _runs(source: Source, wanted: str) -> Iterator[list[str]]:
+def _runs(source: Source, wanted: bytes) -> Iterator[list[str]]:
     """The runs of whole lines that are `wanted` when they are squeezed."""
     at = source.squeezed.find(wanted)
     for _ in range(_MOST_TRIED):

@@ -121,7 +121,7 @@ class Pending:
 
     def _other_words(self, block: Hunk) -> list[int] | None:
         """The same of a word, for a block that is only a part of its lines."""
-        word = self.source.rarest_word(block.removed.strip())
+        word = self.source.rarest_word(block.removed.strip()) if self.source.has_index else None
         if not word or word[0] in self._words or block.removed.count(word[0]) > 1:
             return None
         return self.source.places_of(word[0])

@@ -106,7 +106,7 @@ def _respelled(search: Search) -> Placed | None:
 
 
 def _rivals(search: Search, match: Candidate) -> list[Candidate]:
-    """The other places that have the hunk as sent but for comments, or nearly and at its address."""
+    """Other places that have the hunk as sent but for comments, or nearly and at its address."""
     is_addressed = search.clues.is_addressed
     return [
         each

@@ -74,6 +74,8 @@ def _has_bar(lines: str) -> bool:
 
 def without_entities(search: Search) -> Iterator[Hunk]:
     hunk = search.hunk
+    if "&" not in hunk.old:
+        return
     encoded = {_ENTITIES[each] for each in _used(_ENTITIES, hunk.old)}
     # New text that has those characters as they are was not encoded, so its entities are meant.
     is_plain = any(mark in re.sub("|".join(_ENTITIES), "", hunk.added) for mark in encoded)
@@ -84,7 +86,7 @@ def without_entities(search: Search) -> Iterator[Hunk]:
 def without_escapes(search: Search) -> Iterator[Hunk]:
     """An escape that only the new text has may be meant, unless all of the edit is escaped."""
     hunk = search.hunk
-    if not (shown := _used(_ESCAPES, hunk.old)):
+    if "\\" not in hunk.old or not (shown := _used(_ESCAPES, hunk.old)):
         return
     fresh = _used(_ESCAPES, hunk.new) - shown - _QUOTES.keys()
     has_breaks = "\\n" in shown | fresh

@@ -6,6 +6,7 @@ docs/matching.md says what each one means. Each has a corpus case that fails wit
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 from . import context, evidence
@@ -59,3 +60,8 @@ RULES = (
     Rule("lost-side", ACCOUNTS, context.lost_side, spares_git=True),
     Rule("lost-first-line", ACCOUNTS, context.lost_first_line, spares_git=True),
 )
+
+
+@cache
+def those_that(does: str, is_from_git: bool) -> list[Rule]:
+    return [rule for rule in RULES if rule.does == does and not (rule.spares_git and is_from_git)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Container
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 
 from .._errors import HunkApplyError, NoMatchError
@@ -105,7 +105,7 @@ class _Walk:
             or "\n" + old not in "\n" * (last.start < len(old)) + above + last.text + below
         ):
             return False
-        return not Search(Clues(self.source, hunk), self.max_fuzz).whole
+        return old not in text and not Search(Clues(self.source, hunk), self.max_fuzz).whole
 
     def _run_after(self, index: int, place: Place) -> list[Place]:
         """The places of the next hunks, as far as an exact walk finds them."""
@@ -163,8 +163,8 @@ class _Walk:
             clues.floor, clues.cursor = self.floor, self.cursor
             clues.last_anchors = last.anchors if index else ()
         if address.header:
-            clues.ceiling = cache(partial(self._ceiling, index))
-            clues.later_line = cache(partial(self._later_line, index))
+            clues.find_ceiling = partial(self._ceiling, index)
+            clues.find_later_line = partial(self._later_line, index)
         return clues
 
     def _take(self, index: int, place: Place, end: int, changes_nothing: bool = False) -> None:
