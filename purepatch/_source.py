@@ -112,6 +112,10 @@ class Source:
         self._known = (position, line)
         return position
 
+    def depth_at(self, start: int) -> int:
+        """How many characters indent the line that starts there."""
+        return len(indent_of(self.text[start : line_end(self.text, start)]))
+
     def line_count(self) -> int:
         return self.line_at(len(self.text)) + (self.text[-1:] not in ("", "\n"))
 

@@ -18,6 +18,7 @@ _OBJECTIONS = {
     "insertion-adrift": f"{ABSENT}: it lacks {{}}, which the new lines are to go beside",
     "outside-heading": "the text to replace is not under its @@ heading, {}",
     "heading-is-gone": "its @@ heading, {}, is not in the file",
+    "blanks-at-insertion": "the file's blank lines differ, and its other lines are too common",
     "out-of-order": f"{ABSENT}, in the order of the hunks",
     "between-changes": f"{_LACKED}, which stands between changed lines; {_MARK_IT}",
     "equals-removed": f"{_LACKED}, which the edit also removes; keep it or remove it, not both",

@@ -13,7 +13,7 @@ from .._explain.refusals import lost_anchor
 from .._hunk import Hunk
 from .._outline import block_end, defined_name, has_block
 from .._source import Source
-from .._text import count_lines, indent_of, key_of, line_end, without_ending
+from .._text import count_lines, key_of, line_end, without_ending
 from .candidate import CHANGED, MADE, Candidate
 
 NEAR = 5  # lines by which a number is commonly off
@@ -154,8 +154,8 @@ class Clues:
             after = bisect_left(places, self.cursor if found is None else found + 1)
             ahead = places[after : after + 100]
             if found is not None and has_block(text, found):
-                end, depth = self.end_of(found), len(indent_of(_line(text, found)))
-                ahead = [at for at in ahead if at < end or len(indent_of(_line(text, at))) <= depth]
+                end, depth = self.end_of(found), self.source.depth_at(found)
+                ahead = [at for at in ahead if at < end or self.source.depth_at(at) <= depth]
             if ahead:
                 found = next((at for at in ahead if _line(text, at) == anchor), ahead[0])
             elif places and found is None:  # repeated from the last hunk, or out of order

@@ -15,6 +15,7 @@ from .quote import has_word, words_of
 from .search import Search
 
 _ALIKE = 0.35  # similarity
+_FURTHER = 6  # lines
 _BEYOND_DOUBT = 80  # characters
 
 
@@ -118,6 +119,14 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
         if is_beside or old.edited_gaps.intersection(range(above + 1, below + 1)):
             if not are_comments(keys := place.keys_between(above, below)):
                 return next((key for key in keys if not are_comments([key])), keys[0])
+            if any(key[:2] == keys[0][:2] for key in old.other_keys):
+                return keys[0]  # the comment that the hunk adds may be meant in its place
+    # A missing line at either end may only be further out, past lines that were skipped.
+    for step, edge in ((-1, min(place.rows_at)), (1, max(place.rows_at))):
+        is_beside = not old.is_context[edge] or edge + (step > 0) in old.edited_gaps
+        further = place.rows.keys[place.rows_at[edge] :: step][2:_FURTHER]
+        if is_beside and edge + step in place.stale and old.keys[edge + step] in further:
+            return place.in_place_of(edge + step)
     return ""
 
 
@@ -150,12 +159,18 @@ def lost_first_line(search: Search, place: Alignment) -> str:
     return "" if is_sure else keys[0]
 
 
-def names_itself(search: Search, place: Candidate) -> bool:
-    """Whether the place has a definition or section that the hunk quotes, and the file has once."""
-    old = search.old
-    keys = (key for key, at in zip(old.keys, old.indexes, strict=True) if at not in place.missing)
-    named = (key for key in keys if defined_name(key) or is_section(key))
-    return any(len(search.source.lines_with(key)) == 1 for key in named)
+def names_itself(search: Search, place: Candidate, depth: int | None = None) -> bool:
+    """Whether the place has a definition or section that the hunk quotes, and the file has once.
+
+    One that is deeper than `depth` does not count.
+    """
+    old, source = search.old, search.source
+    for key, index in zip(old.keys, old.indexes, strict=True):
+        if index not in place.missing and (defined_name(key) or is_section(key)):
+            found = source.lines_with(key)
+            if len(found) == 1 and (depth is None or source.depth_at(found[0]) <= depth):
+                return True
+    return False
 
 
 def skips_to_twin(search: Search, place: Alignment) -> str:

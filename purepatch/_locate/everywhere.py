@@ -35,7 +35,8 @@ def replace_everywhere(result: Spliced, hunk: Hunk, max_fuzz: int) -> Place:
         places = _places(search)
         count = len(places)
         if max_fuzz and (left := _left_behind(text, hunk, places)):
-            why = f"line {search.source.line_at(left.start()) + 1} has the old text with other white space"
+            line = search.source.line_at(left.start()) + 1
+            why = f"line {line} has the old text with other white space"
             # Its indentation may be how the search tells that line from the others.
             if left[0] != hunk.old.strip():
                 raise HunkApplyError(

@@ -6,7 +6,7 @@ from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
 from .._outline import defined_name, is_section, opens_block
 from .._text import count_lines, indent_of, key_of, line_end, split_lines
-from .alignment import Alignment
+from .alignment import Alignment, gist
 from .candidate import ALIKE, BLANKS, CHANGED, FITS, INSIDE, MADE, Candidate
 from .clues import NEAR, Clues
 from .context import names_itself
@@ -16,6 +16,7 @@ from .search import Search
 
 Places = list[Candidate]
 
+_SHORT = 20  # characters
 _DRIFT = 8_000  # characters that a file may have gained or lost between two hunks
 
 
@@ -177,8 +178,16 @@ def fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
     is_close &= clues.is_under_heading(rival) >= clues.is_under_heading(best)
     is_close &= rival.is_shifted <= best.is_shifted
     has_lacked = any(has_word(search.lines[i][1]) for i in best.missing - rival.missing)
+    has_lacked |= rival.shows == FITS and _keeps_first_words(rival) > _keeps_first_words(best)
     is_better = rival.faults < best.faults or (is_close and has_lacked)
     return is_better and (rival.shows != MADE or search.new.is_distinctive)
+
+
+def _keeps_first_words(place: Candidate) -> bool:
+    """Whether each missing line has one in its place that starts with the same word."""
+    return isinstance(place, Alignment) and all(
+        gist(place.quote.keys[n])[:1] == gist(place.in_place_of(n))[:1] for n in place.stale
+    )
 
 
 def _has_lost_name(place: Candidate) -> bool:
@@ -245,7 +254,8 @@ def outside_heading(search: Search, best: Candidate) -> str:
         is_outside = bool(best.faults) or not (
             above and may_leave_block(text, search.hunk, above[-1], best.start)
         )
-    return clues.heading if is_outside and not names_itself(search, best) else ""
+    depth = search.source.depth_at(clues.headings[0])
+    return clues.heading if is_outside and not names_itself(search, best, depth) else ""
 
 
 def heading_is_gone(search: Search, best: Candidate) -> str:
@@ -254,7 +264,15 @@ def heading_is_gone(search: Search, best: Candidate) -> str:
     if not (heading and search.max_fuzz) or clues.headings or clues.is_at_stated_line(best):
         return ""
     is_opener = defined_name(heading) or is_section(heading) or opens_block(heading)
-    return heading if is_opener and not names_itself(search, best) else ""
+    return heading if is_opener and not names_itself(search, best, 0) else ""
+
+
+def blanks_at_insertion(search: Search, best: Candidate) -> bool:
+    """A diff's blank lines may be all that tells its place, if its other lines are short."""
+    keys = search.old.keys
+    if search.hunk.kind != DIFF or not best.forgiven & BLANKS or not search.old.insertions:
+        return False
+    return len("".join(keys)) < _SHORT and all(len(search.source.lines_with(x)) != 1 for x in keys)
 
 
 def out_of_order(search: Search, best: Candidate) -> bool:

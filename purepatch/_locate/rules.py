@@ -51,6 +51,7 @@ RULES = (
     Rule("rival-is-nearer", HEEDS, evidence.is_nearer),
     Rule("outside-heading", REFUSES, evidence.outside_heading),
     Rule("heading-is-gone", REFUSES, evidence.heading_is_gone, spares_git=True),
+    Rule("blanks-at-insertion", REFUSES, evidence.blanks_at_insertion),
     Rule("out-of-order", REFUSES, evidence.out_of_order),
     Rule("between-changes", ACCOUNTS, context.between_changes, spares_git=True),
     Rule("equals-removed", ACCOUNTS, context.equals_removed, spares_git=True),

@@ -157,7 +157,8 @@ class _Walk:
     def _clues(self, index: int, hunk: Hunk) -> Clues:
         address, last = hunk.address, self.hunks[max(index - 1, 0)].address
         follows = address.line is not None and (last.line or 0) <= address.line
-        clues = Clues(self.source, hunk, self.offset if follows else 0)
+        is_numbered_alike = index and last.line == address.line and self.hunks[index - 1].old
+        clues = Clues(self.source, hunk, self.offset if follows and not is_numbered_alike else 0)
         clues.is_from_git, clues.is_drift_known = self.is_from_git, self.is_drift_known
         if follows or address.onward:
             clues.floor, clues.cursor = self.floor, self.cursor

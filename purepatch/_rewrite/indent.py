@@ -28,47 +28,54 @@ Indents = dict[int, str]  # of added lines, by their indexes in the hunk
 class _Row:
     """A line of the hunk that is not blank."""
 
-    def __init__(self, index: int, tag: str, line: str, real: str, in_comment: bool) -> None:
+    def __init__(self, index: int, tag: str, line: str, real: str, pad: str) -> None:
         self.index = index
         self.tag = tag
         self.key = key_of(line)
-        self.sent = indent_of(line)
-        self.real = real  # an added line has only what was sent
-        # The space before a block comment's star lines it up, and is no part of its depth.
-        is_padded = self.sent[-1:] == self.real[-1:] == " " and re.match(r"\*(?: |/|$)", self.key)
-        self.pad = " " if is_padded and in_comment else ""
-        if self.pad:
-            self.sent, self.real = self.sent[:-1], self.real[:-1]
+        self.pad = (
+            pad  # the space that lines up a block comment's star, and is no part of its depth
+        )
+        self.sent = indent_of(line).removesuffix(pad)
+        self.real = real.removesuffix(pad)  # an added line has only what was sent
         self.is_odd = self.sent != self.real
 
 
 def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]:
     """`matched` has the file's line for each old line that is not blank."""
-    indents = map(indent_of, matched)
-    rows: list[_Row] = []
-    for index, (tag, line) in enumerate(lines):
-        if key_of(line):
-            real = indent_of(line) if tag == "+" else next(indents)
-            in_comment = bool(rows and (rows[-1].pad or rows[-1].key.startswith("/*")))
-            in_comment |= real.count(" ") % 2 == 1 and "*/" in nearby
-            rows.append(_Row(index, tag, line, real, in_comment))
-    if not any(row.is_odd for row in rows) or not any(row.tag == "+" for row in rows):
+    indents = list(map(indent_of, matched))
+    if indents == [indent_of(line) for tag, line in lines if tag != "+" and key_of(line)]:
         return lines
-    moved = _reading(rows, nearby)
+    rows = list(_rows(lines, iter(indents), "*/" in nearby))
+    added = [row for row in rows if row.tag == "+"]
+    moved = _reading(rows, nearby) if added and any(row.is_odd for row in rows) else {}
     if moved is None:
         raise Unclear("its indentation differs from the file's in no consistent way")
-    changed = [row for row in rows if moved.get(row.index, row.sent) != row.sent]
-    if not _in_new_strings(rows).isdisjoint(changed):
+    if any(moved.get(row.index, row.sent) != row.sent for row in _in_new_strings(added)):
         raise Unclear("its indentation differs from the file's, and to move it changes a string")
     lines = list(lines)
-    for row in changed:
-        lines[row.index] = ("+", moved[row.index] + row.pad + lines[row.index][1].lstrip())
+    for row in added:
+        indent = moved.get(row.index, row.sent) + row.pad
+        lines[row.index] = ("+", indent + lines[row.index][1].lstrip())
     return lines
 
 
-def _in_new_strings(rows: list[_Row]) -> set[_Row]:
+def _rows(lines: list[Line], indents: Iterator[str], has_comments: bool) -> Iterator[_Row]:
+    is_padded = False  # the last star was
+    in_comment = dict.fromkeys("-+ ", False)  # for the next line that has each tag
+    for index, (tag, line) in enumerate(lines):
+        if not (key := key_of(line)):
+            continue
+        real = indent_of(line) if tag == "+" else next(indents)
+        is_star = key[:2] in ("*", "* ", "*/")
+        is_star &= in_comment[tag] or (has_comments and real.count(" ") % 2 == 1)
+        if is_star:
+            is_padded = real[-1:] == " " or (tag == "+" and is_padded)
+        yield _Row(index, tag, line, real, " " * (is_star and is_padded))
+        in_comment |= dict.fromkeys("-+ " if tag == " " else tag + " ", is_star or key[:2] == "/*")
+
+
+def _in_new_strings(added: list[_Row]) -> set[_Row]:
     """The lines that start inside a string which the hunk adds, other than a docstring."""
-    added = [row for row in rows if row.tag == "+"]
     text, inside = "\n".join(row.key for row in added), set()
     for found in re.finditer(_STRING, text):
         first, size = text.count("\n", 0, found.start()), found[0].count("\n")
@@ -82,7 +89,7 @@ def _reading(rows: list[_Row], nearby: str) -> Indents | None:
     odd = [row for row in old if row.is_odd]
     # A diff's line may have lost its prefix, or have a stray space after its sign.
     if all(" " + row.sent == row.real or row.sent == " " + row.real for row in odd):
-        is_even = any(row.real.count(" ") % 2 == 0 for row in odd if row.key[0] != "*")
+        is_even = any(row.real.count(" ") % 2 == 0 for row in odd)
         if is_even and not indents_by_one(nearby):
             return _run_by_run(rows, nearby)
     scaled = _by_scale(old, added, nearby)
@@ -228,10 +235,11 @@ def _nests(around: list[_Row], moved: Indents, unit: int) -> bool:
         if opens:
             fits = step == (0 if closes else unit)
         elif step > 0:
-            fits = opens_block(above.key, below.key) or bool(re.match(_CONTINUES, below.key))
+            continues = sent_step > 0 and bool(re.match(_CONTINUES, below.key))
+            fits = continues or opens_block(above.key, below.key)
         elif step == 0:  # not if the edit gave the two lines different depths
             is_moved = any(moved.get(row.index, row.sent) != row.sent for row in (above, below))
-            fits = not closes and (is_moved or abs(sent_step) <= 1)
+            fits = not closes and (is_moved or abs(sent_step) <= 1 or above.is_odd)
         else:
             fits = True
         if not fits:
