@@ -57,9 +57,9 @@ def _is_chance(search: Search, made: list[Candidate], fits: list[Candidate]) -> 
     """Whether the new text says nothing against the old text, which stands too."""
     new = search.new
     added = [key for key, kept in zip(new.keys, new.is_context, strict=True) if not kept]
-    if added and all(key in search.clues.written for key in added):
+    if all(key in search.clues.written for key in added or new.keys):
         return True  # an earlier block wrote the same lines
-    is_single = len(made) == 1 and made[0].forgiven <= ENDINGS and has_word("".join(added))
+    is_single = len(made) == 1 and made[0].forgiven <= ENDINGS and has_word(new.text)
     return not (new.is_distinctive or (is_single and all(each.is_shifted for each in fits)))
 
 

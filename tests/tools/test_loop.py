@@ -73,11 +73,13 @@ def test_replace_all_says_how_many(tree, name, old, count):
     assert tree.files() == {"f": SHOP}
 
 
-def test_replace_all_warns_of_an_occurrence_that_differs_in_whitespace():
-    files = {"f": "a = f(1)\nb\nc\na = f(1)\nb\nc\na = f(1) \nb\n"}
-    answer = Claude(files).calls("str_replace", old_str="f(1)\nb", new_str="g", replace_all=True)
-    assert files == {"f": "a = g\nc\na = g\nc\na = f(1) \nb\n"}
-    assert re.search(r"(?m)^warning: f, hunk 1: line 7", answer), answer
+def test_replace_all_leaves_no_occurrence_that_differs_in_whitespace():
+    text = "a = f(1)\nb\nc\na = f(1)\nb\nc\na = f(1) \nb\n"
+    files = {"f": text}
+    call = {"command": "str_replace", "path": "f", "old_str": "f(1)\nb", "new_str": "g"}
+    result = TextEditor(files).run(call | {"replace_all": True})
+    assert result.is_error and "line 7 has the old text with other white space" in result.text
+    assert files == {"f": text}
 
 
 def test_one_whole_line_among_several_occurrences_is_no_ambiguity():
