@@ -34,9 +34,10 @@ ROLES = {
 }
 # These are for the reader of a log or for the agent's own loop, and change no byte.
 REMARKS = (
-    "comment description display_description explanation id call_id instruction instructions "
-    "intent justification language line_count note reason reasoning security_risk summary "
-    "task_progress thought timeout timeout_ms title"
+    "analysis comment commit_message confidence description display_description explanation "
+    "instruction instructions intent justification note notes rationale reason reasoning summary "
+    "thought title id call_id language line_count security_risk task_progress timeout timeout_ms "
+    "yield_time_ms max_output_tokens"
 )
 # These are harmless with the value that is the default anyway.
 DEFAULTS = {"encoding": ("utf-8", "utf8"), "casesensitive": ("true",), "matchcase": ("true",)}

@@ -120,7 +120,7 @@ def undecorated(line: str) -> str:
         line = link[1]
     trailer = compiled(_TRAILER)
     name: str = trailer.sub("", (compiled(_LABEL).sub("", line) or line).rstrip(":"))
-    name = trailer.sub("", name.strip("*").rstrip(":")).strip("`")
+    name = str(trailer.sub("", name.strip("*").rstrip(":"))).strip("`")
     return name[1:-1] if name[:1] + name[-1:] in ('""', "''") and len(name) > 2 else name
 
 

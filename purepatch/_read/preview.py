@@ -19,6 +19,7 @@ else:
     Protocol = object
 
 _MOST_SEARCHED = 20_000
+_OF_A_FOLDER = ("index", "__init__", "mod")  # prose calls such a file by its folder's name
 
 
 class Tree(Protocol):
@@ -51,7 +52,7 @@ class Preview:
         self._edits: dict[str, list[FilePatch]] = {}
         self._texts: dict[str, tuple[int, str | None]] = {}  # after so many of its entries
         self._index: dict[str, list[str]] | None = None  # paths, by their names and their stems
-        self._odd_names: list[str] = []  # that are not one ASCII word
+        self._odd_names: list[str] = []  # in scripts that may put no space around them
         self._is_listed = False
 
     def add(self, file: FilePatch) -> None:
@@ -100,15 +101,17 @@ class Preview:
 
     def ending_in(self, name: str) -> list[str]:
         """The files that prose may mean by a name without its folder."""
-        paths = self._listing().get(name.rpartition("/")[2].casefold(), ())
+        paths = self._listing().get(_key(name.rpartition("/")[2]), ())
         return [path for path in paths if f"/{path}".endswith(f"/{name}")]
 
     def with_stem_in(self, line: str) -> list[str]:
         """The files whose name, with or without its suffix, the line has in any case."""
         index, line = self._listing(), line.casefold()
-        words = re.findall(r"(?a)\w{2,}", line) + re.findall(r"(?a)\w+(?:[-.]\w+)+", line)
-        words += (name for name in self._odd_names if name in line)
-        return [path for word in dict.fromkeys(words) for path in index.get(word, ())]
+        words = re.findall(r"(?a)\w+", line)
+        runs = [words[start : start + size] for size in (1, 2, 3) for start in range(len(words))]
+        keys = [_key("".join(run)) for run in runs]
+        keys += (_key(name) for name in self._odd_names if name in line)
+        return [path for key in dict.fromkeys(keys) if len(key) > 1 for path in index.get(key, ())]
 
     def _listing(self) -> dict[str, list[str]]:
         edited = self.edited()
@@ -121,9 +124,15 @@ class Preview:
         return self._index
 
     def _note(self, path: str, index: dict[str, list[str]]) -> None:
-        name = path.rpartition("/")[2].casefold()
-        for word in {name, name.partition(".")[0] or name}:
-            if word not in index and (" " in word or not word.isascii()):
+        folder, _, name = path.casefold().rpartition("/")
+        stem = name.partition(".")[0] or name
+        for word in {name, folder.rpartition("/")[2] if stem in _OF_A_FOLDER and folder else stem}:
+            if _key(word) not in index and not word.isascii():
                 self._odd_names.append(word)
-            if path not in (paths := index.setdefault(word, []))[-1:]:
+            if path not in (paths := index.setdefault(_key(word), []))[-1:]:
                 paths.append(path)
+
+
+def _key(name: str) -> str:
+    """The same for `user_service`, `UserService` and "user service"."""
+    return name.casefold().replace("_", "").replace("-", "").replace(" ", "").replace(".", "")

@@ -16,8 +16,8 @@ __all__ = ["Tree", "with_tree", "without_tree"]
 _MOST_COMPARED = 100
 _GAP = r"^\W*\.\.\.|^\W*\u2026|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"
 _NOT_ABOVE = (
-    "the fence near this name may be meant as an edit; to write the file, put the name alone on "
-    "the line above it (in backticks if it has a space), and otherwise leave the fence out"
+    "the code near this name may be meant as an edit; to write the file, put the name alone on "
+    "the line above its fence (in backticks if it has a space), and otherwise leave it out"
 )
 _ONLY_QUOTES = "no edit found: the fence only quotes the file"
 _SNIPPET = (

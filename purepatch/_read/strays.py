@@ -69,7 +69,7 @@ _CUT_OFF = (
 )
 # An argument that names a file: in markup, a literal, labelled lines, YAML or a function call.
 _CALL = (
-    rf"(?m)(?:>|name=[\"']|<\w+=|[{{,] ?['\"]|\{{|^[A-Z_]+: ){_PATH}(?:[\"']?[:<>]|[\"'][ >]|$)"
+    rf"(?m)(?:>|name=[\"']|<\w+=|[{{,] ?['\"]|\{{|\(\{{\s*|^[A-Z_]+: ){_PATH}(?:[\"']?[:<>]|[\"'][ >]|$)"
     rf"|^[ \t-]*{_PATH}: *\S+\n[ \t]*[a-z_]+:|<arg_key>{_OLD_OR_NEW}"
     rf"|(?:^|[>\[])(?:print\()?[\w.]+\(\s*(?:command=\S+\s*)?{_PATH}=[\"']"
 )
@@ -79,9 +79,16 @@ _CALL_IN_CODE = rf"(?m)^[ \t-]*(?:{_PATH}: *\S+\n\s*|[\w.]+\(\s*{_PATH}=.*,\s*){
 _CALL_IN_A_LINE = r"(?m)^\[?(?:\{'\w+': ')?([\w.]+)(?:\(|', 'arg).{0,500}?[\"'][\w./-]+\.\w+[\"']"
 _CALL_BY_LABEL = r"(?m)^\w+: ([a-z]+_\w+)\n(?:.*\n)??[\w ]+: \W?[\w./-]+\.\w+\W?$"
 _UNKNOWN_CALL = "this call is not valid JSON, nor in tags that are known; send it whole, as JSON"
+# Lines by which local runners set a model's reasoning apart, in place of tags.
+_END_OF_A_DRAFT = (
+    r"(?im)^(?:\[[\w /]{0,20}(?:think|thought|reason|final)[\w ]{0,20}\]$|\.\.\.done thinking"
+    r"|assistantfinal)"
+)
+_MAY_BE_A_DRAFT = "the edit above this line may be a draft; send only the edits to make"
 _ENDS_A_FILE = rf"\s*(?:```|~~~|</)|diff |Index: |Only in |-- \n|\S+\n+(?:@@|--- )|{COMMIT}"
 _CD = (
-    r"(?m)(?:^[ \t]*(?:\$ )?|(?:&&|[;(`]) *)(?:cd|pushd) +([\"'][^\"'\n]+|[^\s;&|)`]+)[\"']?"
+    r"(?m)(?:^[ \t]*(?:\$ |\S*> ?)?|(?:&&|[;(`]) *)(?:cd(?: /d)?|pushd|Set-Location) +"
+    r"([\"'][^\"'\n]+|[^\s;&|)`]+)[\"']?"
     r"(?= *(?:$|[;&|)#`]))|\bgit -C (\S+) apply .*['\"]"
 )
 _PIPED_ELSEWHERE = r"\s*['\"] *\|.{0,300}?(?:\bcd |\bgit -C |\bpatch .{0,80}(?:-d |--directory))"
@@ -105,6 +112,8 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
     ]
     if (call := _unknown_call(prose, is_quoted, is_code)) is not None:
         faults.append((call, _UNKNOWN_CALL, "unknown-call"))
+    if reply.count and not is_quoted and (mark := compiled(_END_OF_A_DRAFT).search(prose)):
+        faults.append((mark.start(), _MAY_BE_A_DRAFT, "unknown-markup"))
     if reply.count and compiled(_PIPED_ELSEWHERE).match(prose):
         faults.append((0, _LOST_DIRECTORY, "unclear-file"))
     if reply.count and at + len(prose) == len(reply.page.text) and not reply.page.is_closed:

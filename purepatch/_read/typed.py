@@ -9,7 +9,7 @@ from collections.abc import Callable
 from .._errors import PatchError
 
 _QUOTES = ("''", "<>", '""', "``", "\u201c\u201d", "\u2018\u2019")
-_REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* (?!.*(?:/|\.\w+$))|\.\w+[:,;]$"
+_REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* (?!.*(?:/|\.\w+$))|\.\w+(?:[:,;\uff1a]$|\uff08)"
 _AS_TYPED = "give the path from the root, or start it with './' if that is really its name"
 
 
@@ -22,8 +22,13 @@ def is_odd(name: str) -> bool:
 
 def of_existing(name: str, is_file: Callable[[str], bool]) -> str:
     """The name as typed, unless only its plain form is a file's."""
-    plain = re.sub(r"\\+", "/", _undecorated(name).removeprefix("@"))
-    return plain if not is_file(name) and is_file(plain) else name
+    plain = _undecorated(name).removeprefix("@")
+    readings = (
+        name,
+        re.sub(r"\\+", "/", plain),
+        plain.replace("\\_", "_"),
+    )  # the last is Markdown's
+    return next(filter(is_file, readings), name)
 
 
 def of_new(name: str, exists: Callable[[str], bool]) -> str:

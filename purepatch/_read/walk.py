@@ -30,8 +30,9 @@ _START = re.compile(
 )
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
 _SUSPECT = re.compile(
-    r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\. /|\[\s*\{|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
+    r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
     r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|cd |pushd |git -C|`diff"
+    r"|Set-L|assistantf"
 )
 _READERS = {"unified": "diff", "search-replace": "search_replace", "v4a": "v4a"}
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"

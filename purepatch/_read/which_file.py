@@ -118,6 +118,7 @@ def _mentions(
 
     for line in lines:
         name, looks_like_file = line.name()
+        rest = line.text  # without the paths that it gives in full
         introduces = line.introduces() or (line.is_doubtful and not line.is_quoted and bool(name))
         for word in [name] * looks_like_file + names.words_in(line.text):
             is_likely = names.is_file_like(word) or word.endswith(suffix) or word == name
@@ -126,13 +127,14 @@ def _mentions(
             path = usual if f"/{usual}".endswith(f"/{word}") else _path(file, word, preview)
             if path and preview.exists(path):
                 note([path], _INTRODUCED if introduces else _IN_FULL)
+                rest = rest.replace(word, " ")
             elif is_likely and by_stem:
                 note(paths := preview.ending_in(word), _IN_PART)
                 is_sought = introduces or looks_like_file or not preview.is_listed()
                 if not paths and is_sought and not line.is_quoted:
                     missing += [word] * (names.is_file_like(word) or looks_like_file)
         if by_stem and usual and not line.is_quoted:
-            paths = preview.with_stem_in(line.text)
+            paths = preview.with_stem_in(rest)
             stem = usual_name.partition(".")[0]
             note([each for each in paths if not f"/{each}".count(f"/{stem}.")], _BY_STEM)
     return mentions, missing

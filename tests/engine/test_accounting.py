@@ -334,3 +334,50 @@ def test_the_record_of_a_message_does_not_show_that_its_text_is_whole():
     short = diff("a.py").removesuffix(" end\n")
     assert outcome(line({"role": "assistant", "content": short})) == (TREE, "cut-off")
     assert changes(line({"fix": short, "explanation": "Why."}), TREE) == {"a.py": AFTER}
+
+
+@pytest.mark.parametrize(
+    "draft",
+    [
+        "[Start thinking]\n%s[End thinking]\n",
+        "Thinking...\n%s...done thinking.\n",
+        "%s[BEGIN FINAL RESPONSE]\n",
+    ],
+)
+def test_a_line_that_ends_a_draft_refuses_the_edit_above_it(draft):
+    assert outcome(draft % v4a("b.py") + v4a("a.py")) == (TREE, "unknown-markup")
+    assert changes(draft % "It is simple.\n" + v4a("a.py"), TREE) == {"a.py": AFTER}
+
+
+def test_an_api_record_says_what_is_a_draft_and_what_was_cut_off():
+    answer = {"text": v4a("a.py")}
+    for draft in ({"thought": True}, {"type": "reasoning.text"}):
+        assert changes(line([draft | {"text": v4a("b.py")}, answer]), TREE) == {"a.py": AFTER}
+    assert outcome(line({"message": answer, "finish_reason": "length"})) == (TREE, "cut-off")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "await tools.edit({ path: 'b.py', from: '1', to: '2' })\n",
+        '<tool_call>remove("b.py")</tool_call>\n',
+        '<action filePath="b.py">\nx = 3\n</action>\n',
+        fenced("# filepath: b.py\nx = 3\n", "python"),
+    ],
+)
+def test_new_text_for_another_file_is_not_dropped(other):
+    after, code = outcome(v4a("a.py") + other)
+    assert after == TREE and code
+
+
+@pytest.mark.parametrize(
+    ("words", "path"),
+    [
+        ("UserService", "user_service.py"),
+        ("user service", "user-service.ts"),
+        ("Nav", "nav/index.ts"),
+    ],
+)
+def test_a_stem_is_a_mention_however_it_is_spelled(words, path):
+    reply = block("a.py", "top\n", "TOP\n") + f"Then the {words} too:\n{BLOCK}"
+    assert path in refusal(reply, both("a.py", path))

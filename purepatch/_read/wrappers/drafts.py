@@ -9,7 +9,7 @@ import re
 
 from ..._errors import ParseError
 from ..._text import clipped, compiled, line_start
-from ..arguments import plain
+from ..arguments import words_of
 from ..marks import DRAFT_TAG, find_edit
 from ..reply import Reply
 
@@ -19,11 +19,11 @@ _OTHER_MARK = r"<!--|\[([A-Z_]+)\]"
 _FARTHEST = 100_000  # that the end of such a mark is sought
 # Besides a tool's own tag, these are known to hold an edit that is meant.
 _WRAPPERS = (
-    "answer args arguments change changes code command content diff diffs edit edits file files "
-    "final finalanswer fix function functioncall functioncalls input invoke output parameter "
-    "parameters patch patches pre response result s solution toolcall toolcalls tooluse"
+    "answer args arguments call calls change changes code command content diff diffs edit edits "
+    "file files final fix function input invoke output parameter parameters patch patches pre "
+    "response result s solution tool use"
 )
-_ANSWERING = r"assistant|final|solution|answer|response|tool|call|function"
+_ANSWERING = r"assistant|final|solution|answer|response|tool|call|function|action|python|commentary"
 _CLOSING = r"end|eo[stm]|return|^<\w|/"
 _THINKING = r"think|thought|reason|analysis|channel"
 
@@ -50,7 +50,8 @@ def read(reply: Reply, start: int) -> int:
 
 
 def is_a_wrapper(tag: str) -> bool:
-    return plain(tag.rpartition(":")[2]) in _WRAPPERS.split()
+    words = words_of(tag.rpartition(":")[2])
+    return bool(words) and words.issubset(_WRAPPERS.split())
 
 
 def _not_understood(reply: Reply, mark: str, at: int) -> ParseError:
@@ -69,7 +70,9 @@ def _token(reply: Reply, found: re.Match[str]) -> None:
     """After a token, an edit counts only if the token opens an answer or ends something."""
     token = found[0].lower()
     is_open = reply.obstacle is not None and reply.obstacle.code == "unknown-markup"
-    if token.startswith(("<|message|>", '<|"|>', "<|end_header_id|>")):  # these only separate
+    if token.startswith(
+        ("<|message|>", '<|"|>', "<|end_header_id|>", "<|constrain|>")
+    ):  # these only separate
         return
     if re.search(f"{_ANSWERING}|{_CLOSING}", token):
         if is_open:

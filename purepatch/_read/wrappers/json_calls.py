@@ -22,7 +22,7 @@ _HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput",
 _PREDICTIONS = ("modelpatch", "fulloutput")
 _MESSAGES = ("content", "text", "output", "response", "answer", *_PREDICTIONS)
 # A model's reasoning, and what a tool answered.
-_NO_EDITS = ("thinking", "thought", "thoughts", "reasoning", "reasoningcontent", "toolresult")
+_NO_EDITS = ("thinking", "thought", "reasoning", "toolresult")
 _MOST_FAILURES = 100  # each costs a pass over the text
 _SEVERAL = (
     "this JSON holds several answers, which are not one change; send one, "
@@ -134,8 +134,10 @@ def _read_object(
     reply: Reply, value: dict[str, object], around: Call, is_arguments: bool, at: int
 ) -> None:
     call = Call(value, around.tool, around.path)
-    if plain(call.command) in _NO_EDITS:
+    if plain(str(value.get("type"))).startswith(_NO_EDITS) or value.get("thought") is True:
         return
+    if value.get("finish_reason") == "length" or value.get("stop_reason") == "max_tokens":
+        raise PatchError("the record says that a token limit cut the reply off", code="cut-off")
     if "model_patch" in value or "instance_id" in value:
         if "prediction" in reply.page.notes:
             raise PatchError(_SEVERAL, code="unsupported")
@@ -148,7 +150,7 @@ def _read_object(
     holders = [
         key
         for key, each in value.items()
-        if plain(key) not in _NO_EDITS and _read_value(reply, each, call, plain(key), at)
+        if not plain(key).startswith(_NO_EDITS) and _read_value(reply, each, call, plain(key), at)
     ]
     reply.folder = before
     if holders:

@@ -11,7 +11,7 @@ from ..._errors import PatchError
 from ..._text import compiled, line_start
 from .. import names
 from ..arguments import Call, changes, only_reads, plain, refuse_other_tool, role_of, writes
-from ..doubts import Doubt, guess_of, name_as
+from ..doubts import NEAR, Doubt, guess_of, name_as, whole_file
 from ..marks import DRAFT_TAG, find_edit, format_at
 from ..reply import Reply
 from ..strays import note_moves
@@ -119,12 +119,14 @@ def _open(reply: Reply, found: re.Match[str], elements: list[Element]) -> int:
     element.outer_path = reply.path
     if len(elements) > _DEEPEST:
         return found.end()
-    if not (is_tool or found[0].endswith("/>")) and (end := _argument(reply, element, parent)):
-        return end
+    path = Call(attributes).path
+    if not (is_tool or path or found[0].endswith("/>")):
+        if end := _argument(reply, element, parent):
+            return end
     elements.append(element)
     if element.is_call and element.may_close:
         reply.is_new_step = True
-    if path := Call(attributes).path:
+    if path:
         _set_path(reply, element, path, found.start(), found.end())
     if element.is_call or found[0].endswith("/>"):
         element.arguments = {k: v for k, v in attributes.items() if k not in ("lang", "type")}
@@ -172,8 +174,10 @@ def _close(reply: Reply, end: int | None) -> None:
 def _is_alone(reply: Reply, element: Element) -> bool:
     """Whether the tag has its line to itself, and is not one that HTML never closes."""
     text = reply.page.text
-    line = text[max(line_start(text, element.start), element.start - 99) : element.end + 1]
-    return line.strip() == text[element.start : element.end] and element.tag not in ("br", "hr")
+    line = text[max(line_start(text, element.start), element.start - 99) : element.end + 99]
+    return line.partition("\n")[0].strip() == text[
+        element.start : element.end
+    ] and element.tag not in ("br", "hr")
 
 
 def _is_cut_off(reply: Reply, element: Element, parent: Element) -> bool:
@@ -216,12 +220,20 @@ def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> 
         for key, each in element.arguments.items()
         if key == "command" or " " not in str(each)
     ]
-    given = text if element.is_call and element.tool else "\n".join(values)
+    is_tools = (element.is_call and element.tool) or (
+        _local(element.tag) == "toolcall" and "<" not in text
+    )
+    given = text if is_tools else "\n".join(values)
     names_file = names.files_in(given[:2000])
     if element.path or (element.is_markup and (edits or names_file)):
         is_call = is_call or bool(element.arguments.keys() - {"path"})
+        is_call = is_call or bool(is_tools)
         if is_call and not reads and not (element.in_fence and not element.tool):
             refuse_call(reply, element.tool or element.tag, element.start)
+        elif element.path and not is_call and "<" not in text[:9] and text.strip():
+            entry = whole_file(element.path, _value(text), NEAR)  # refused unless it is a quotation
+            entry.names, entry.is_introduced = (element.path,), True
+            reply.add(entry, element.start)
         elif element.path:
             is_name = not (is_call or element.in_fence)
             reply.prose.append((f"`{element.path}`\n" if is_name else f"({element.path})\n", False))

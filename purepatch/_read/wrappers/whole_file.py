@@ -63,7 +63,11 @@ def read(reply: Reply, fence: Fence) -> int:
         content = re.sub(rf"(?m)^{fence.indent}", "", content)
     entry = whole_file(name, content.replace("\r\n", "\n"), sureness or NEAR)
     entry.names = tuple(near)
-    entry.is_introduced = len(near) == 1 and _introduces(_line_above(reply, fence), near[0])
+    above, first_line = _line_above(reply, fence), content.partition("\n")[0]
+    is_labelled = len(near) == 1 and f": {near[0]}" in first_line  # "// filepath: a.ts"
+    entry.is_introduced = is_labelled or (
+        len(near) == 1 and names.ends_in_colon(above) and near[0] in above
+    )
     if _is_markdown(name) and _may_go_on(text, fences, last, fence):
         entry.guess.refuse("cannot tell which fence ends this file; put a longer one around it")
     reply.add(entry, fence.start)
@@ -151,10 +155,6 @@ def _names_near(reply: Reply, fence: Fence) -> list[str]:
 
 def _ends_with(sentence: str, name: str) -> bool:
     return sentence.rstrip("`*:\uff1a").endswith(name)
-
-
-def _introduces(sentence: str, name: str) -> bool:
-    return names.ends_in_colon(sentence) and name in sentence
 
 
 def _is_markdown(name: str | None) -> bool:
