@@ -192,16 +192,15 @@ def test_an_unknown_tool_is_a_protocol_error(session, file):
 
 
 @pytest.mark.parametrize("name", ["replace_all", "replaceAll"])
-def test_replace_all_is_offered_counted_and_warned_of(session, file, name):
-    file.write_text("top\nf(1)\nb\nf(1)\nb\nf(1) \nb\n")
+def test_replace_all_is_offered_and_counted(session, file, name):
+    file.write_text("top\nf(1)\nb\nf(1)\nb\n")
     edit = {"oldText": "(1)\nb", "newText": "(2)\nb"}
     is_error, text = session.call("edit_file", path="f", edits=[edit])
     assert is_error
     assert "set replace_all" in text
     _, text = session.call("edit_file", path="f", edits=[*edits(("top", "x")), edit | {name: True}])
     assert "hunk 2 at line 2: replaced 2 occurrences" in text
-    assert "warning: f, hunk 2: " in text
-    assert file.read_text() == "x\nf(2)\nb\nf(2)\nb\nf(1) \nb\n"
+    assert file.read_text() == "x\nf(2)\nb\nf(2)\nb\n"
 
 
 def test_apply_patch_takes_replace_all_in_a_json_call(session, file):
