@@ -40,16 +40,24 @@ def judge(case: Case, result: Tree) -> Finding:
     if case.expects == "refuse":
         return Finding("wrong", "cut off: the reply ends early")
     if case.after is not None:
-        if result == case.after:
+        if _as_created(result, case) == _as_created(case.after, case):
             return Finding("right")
         oracle = "the model's retry" if case.basis == "retry" else "the vendor's tool"
-        if _lines(result) == _lines(case.after) and not _is_exact(case):
+        if "".join(_lines(result)) == "".join(_lines(case.after)) and not _is_exact(case):
             return Finding("open", f"{oracle} chose other white space")
         return Finding("wrong", f"other bytes: {oracle} wrote something else")
     named = paths_in(case.patch.decode(errors="replace"))
     if unnamed := sorted(set(case.before).symmetric_difference(result).difference(named)):
         return Finding("wrong", f"changed outside: the file {unnamed[0]}")
     return _by_its_lines(_squeezed(hunks_of(case)), _lines(case.before), _lines(result))
+
+
+def _as_created(tree: Tree, case: Case) -> dict[str, bytes]:
+    """An envelope cannot say whether a file that it adds ends in a newline, and tools differ."""
+    return {
+        path: file.data if path in case.before else file.data.removesuffix(b"\n")
+        for path, file in tree.items()
+    }
 
 
 def _is_exact(case: Case) -> bool:

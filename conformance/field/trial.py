@@ -22,7 +22,7 @@ from ..patchers.base import Patcher
 from . import oracles
 
 SAMPLED = 8  # peers get one in so many of the accepted calls, which are many and much alike
-_TIMEOUT = 20.0
+_TIMEOUT = 10.0
 _HARNESS = Path(__file__).parent.parent
 # How a file changed: the bytes kept at its start and at its end, and those between, as Latin-1.
 Splice = tuple[int, int, str]
@@ -69,7 +69,7 @@ def run(cases: Sequence[Case], patchers: Sequence[Patcher], cache: Path, jobs: i
                     answer = Answer(**kept)
                 else:
                     answer = _ask(patcher, case)
-                    if is_peer and answer.status != "timeout":
+                    if is_peer:
                         memory.put(key, asdict(answer))
                 if answer.status != "unsupported":
                     rows.append(_row(case, content, patcher, answer, memory, rules))

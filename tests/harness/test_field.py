@@ -74,6 +74,9 @@ def test_known_results_and_cut_off_replies_decide():
     accepted = case_of(DIFF, "reference", tree(DOUBLED))
     assert oracles.judge(accepted, tree(DOUBLED)).verdict == "right"
     assert oracles.judge(accepted, tree(DOUBLED + "\n")).verdict == "wrong"
+    adding = replace(accepted, before={})
+    assert oracles.judge(adding, tree(DOUBLED[:-1])).verdict == "right"
+    assert oracles.judge(accepted, tree(DOUBLED[:-1])).verdict == "wrong"
     for other in (replace(accepted, basis="retry"), replace(accepted, patch=BLOCK_ASKEW)):
         assert oracles.judge(other, tree(DOUBLED + "\n")).verdict == "open"
         assert oracles.judge(other, tree(CODE)).verdict == "wrong"
