@@ -69,7 +69,8 @@ _CUT_OFF = (
 )
 # An argument that names a file: in markup, a literal, labelled lines, YAML or a function call.
 _CALL = (
-    rf"(?m)(?:>|name=[\"']|<\w+=|[{{,] ?['\"]|\{{|\(\{{\s*|^[A-Z_]+: ){_PATH}(?:[\"']?[:<>]|[\"'][ >]|$)"
+    rf"(?m)(?:>|name=[\"']|<\w+=|[{{,] ?['\"]|\{{|\(\{{\s*|^[A-Z_]+: )"
+    rf"{_PATH}(?:[\"']?[:<>]|[\"'][ >]|$)"
     rf"|^[ \t-]*{_PATH}: *\S+\n[ \t]*[a-z_]+:|<arg_key>{_OLD_OR_NEW}"
     rf"|(?:^|[>\[])(?:print\()?[\w.]+\(\s*(?:command=\S+\s*)?{_PATH}=[\"']"
 )

@@ -16,31 +16,13 @@ from ..marks import DRAFT_TAG, find_edit, format_at
 from ..reply import Reply
 from ..strays import note_moves
 from . import drafts
+from .elements import SPLIT_CDATA, Element, end_of_argument, end_of_wrapper, value_of
 from .json_calls import add_call, refuse_call
 
 _TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
-_CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
-_SPLIT_CDATA = "]]]]><![CDATA[>"
 _TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _DEEPEST = 50
-
-
-class Element:
-    tool = ""  # its own, or that of the call around it
-    path: str | None = None
-    outer_path: str | None = None
-    is_call = False
-    is_markup = False  # it begins or ends its line, as a tag that prose speaks of does not
-    may_close = False  # its closing tag is somewhere after it
-    in_fence = False
-    entries = count = 0  # how many entries and edits the reply had when it opened
-    count_at_path = 0  # and how many edits when the path was given
-
-    def __init__(self, tag: str, start: int, end: int) -> None:
-        self.tag, self.start, self.end = tag, start, end
-        self.name = tag  # `<parameter name="x">` is called x
-        self.arguments: dict[str, object] = {}
 
 
 def read(reply: Reply, start: int) -> int:
@@ -207,38 +189,41 @@ def _name_late(reply: Reply, element: Element) -> None:
 
 
 def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> None:
-    """Such an element is a call that is not read, a name for what follows, or an argument."""
+    """Such an element is a call that is not read, a file's text or name, or an argument."""
     if len(reply.entries) > element.entries:
         return
-    text = reply.page.text[element.end : end]
-    is_call = bool(element.tool) or "_" in element.tag or changes(element.tag)
-    reads = only_reads(f"{element.arguments.get('command', '')} {element.tool or element.tag}")
-    edits = element.name == element.tool and changes(element.tool)
-    # A tool's call may name a file anywhere. Other markup does so in a command, or in a lone word.
-    values = [
-        str(each)
-        for key, each in element.arguments.items()
-        if key == "command" or " " not in str(each)
-    ]
-    is_tools = (element.is_call and element.tool) or (
-        _local(element.tag) == "toolcall" and "<" not in text
-    )
-    given = text if is_tools else "\n".join(values)
-    names_file = names.files_in(given[:2000])
-    if element.path or (element.is_markup and (edits or names_file)):
-        is_call = is_call or bool(element.arguments.keys() - {"path"})
-        is_call = is_call or bool(is_tools)
-        if is_call and not reads and not (element.in_fence and not element.tool):
-            refuse_call(reply, element.tool or element.tag, element.start)
-        elif element.path and not is_call and "<" not in text[:9] and text.strip():
-            entry = whole_file(element.path, _value(text), NEAR)  # refused unless it is a quotation
-            entry.names, entry.is_introduced = (element.path,), True
-            reply.add(entry, element.start)
-        elif element.path:
-            is_name = not (is_call or element.in_fence)
-            reply.prose.append((f"`{element.path}`\n" if is_name else f"({element.path})\n", False))
+    text, path = reply.page.text[element.end : end], element.path
+    if _is_a_call_on_a_file(element, text):
+        tool = element.tool or element.tag
+        if not only_reads(f"{element.arguments.get('command', '')} {tool}"):
+            refuse_call(reply, tool, element.start)
+        elif path:
+            reply.prose.append((f"({path})\n", False))  # a mention, and no name of what follows
+    elif path and "<" not in text[:9] and text.strip():
+        entry = whole_file(path, value_of(text), NEAR)  # refused unless it is a quotation
+        entry.names, entry.is_introduced = (path,), True
+        reply.add(entry, element.start)
+    elif path:
+        reply.prose.append((f"({path})\n" if element.in_fence else f"`{path}`\n", False))
     elif element.is_markup and parent.tag and not element.is_call:
         parent.arguments.setdefault(element.name, text.strip() or "true")
+
+
+def _is_a_call_on_a_file(element: Element, text: str) -> bool:
+    tag, arguments = element.tag, element.arguments
+    if element.in_fence and not element.tool:  # it may be any XML
+        return False
+    if element.path:
+        return bool(element.tool or "_" in tag or changes(tag) or arguments.keys() - {"path"})
+    if not element.is_markup:
+        return False
+    # A tool's call may name a file anywhere. Other markup does so in a command, or in a lone word.
+    if (element.is_call and element.tool) or (_local(tag) == "toolcall" and "<" not in text):
+        return changes(element.name) or bool(names.files_in(text[:2000]))
+    values = (
+        str(each) for key, each in arguments.items() if key == "command" or " " not in str(each)
+    )
+    return any(names.files_in(each[:2000]) for each in values)
 
 
 def _end_call(reply: Reply, element: Element) -> bool:
@@ -259,8 +244,8 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
         is_word = element.name in ("content", "contents", "old", "new", "search", "replace")
         if is_word and not (is_writing or is_named or parent.path or reply.path):
             return 0
-        closing = _closing(reply, element, parent)
-        value: str = _value(text[element.end : closing.start()]) if closing else ""
+        closing = end_of_argument(text, element, parent)
+        value: str = value_of(text[element.end : closing.start()]) if closing else ""
         if role == "content" and not is_writing and (not closing or find_edit(value)):
             return 0
         if not closing:
@@ -290,50 +275,14 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
     return closing.end()
 
 
-def _closing(reply: Reply, element: Element, parent: Element) -> re.Match[str] | None:
-    """A text may hold its own tag. The one that ends it balances, and the call goes on after it."""
-    text, tag, outer = reply.page.text, re.escape(element.tag), re.escape(parent.tag)
-    if not element.may_close:
-        return None
-    is_named = element.name != element.tag
-    is_cdata = compiled(r"\s*<!\[CDATA\[").match(text, element.end)
-    sibling = rf"<{tag}[ =]" if is_named else "<[A-Za-z]"
-    goes_on = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent.may_close else r"\s*(<)?")
-    depth, is_nested = 1, False
-    for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, element.end):
-        if found[1] or found[2]:
-            depth, is_nested = depth + bool(found[1]), is_nested or bool(found[2])
-            continue
-        depth -= 1
-        if is_cdata and not text[max(found.start() - 20, 0) : found.start()].rstrip().endswith(
-            "]]>"
-        ):
-            continue
-        if follows := goes_on.match(text, found.end()):
-            ends_call = parent.may_close and follows[1] and not (is_named or is_nested)
-            if depth <= 0 or is_cdata or ends_call:
-                return found if depth >= 0 or not is_nested else None
-    return None
-
-
-def _value(text: str) -> str:
-    """An argument's text. If its tags stand on their own lines, it is the lines between."""
-    if cdata := re.fullmatch(_CDATA, text):
-        text = cdata[1].replace(_SPLIT_CDATA, "]]>")
-    if lines := re.match(r"[ \t]*\r?\n", text):
-        text = text[lines.end() :]
-        return text.rstrip(" \t") if text.rstrip(" \t")[-1:] in "\n" else text
-    return text
-
-
 def _bounded(reply: Reply, element: Element) -> int:
     """Reads what an element holds, if its first or last line is shared with a tag."""
-    text, start, tag = reply.page.text, element.end, re.escape(element.tag)
+    text, start = reply.page.text, element.end
     head = text[start : start + 400]
     if cdata := re.match(r"\s*<!\[CDATA\[", head):
         end = re.compile(r"\]\]>(?=\s*</|\s*\Z)").search(text, start) if element.may_close else None
         if end:
-            content = text[start + cdata.end() : end.start()].replace(_SPLIT_CDATA, "]]>")
+            content = text[start + cdata.end() : end.start()].replace(SPLIT_CDATA, "]]>")
             _read_inside(reply, content, start, end.end())
         return end.end() if end else 0
     is_glued = format_at(head, 0) is not None
@@ -344,23 +293,13 @@ def _bounded(reply: Reply, element: Element) -> int:
         return 0
     if not is_glued and re.match(r"\s*<[A-Za-z!][^<]", head):
         return 0
-    closing = None
-    tags = re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ >]")
-    for found in tags.finditer(text, start):
-        if "</" not in found[0]:
-            if closing:
-                break
-        elif found[1] is not None and not (found[1] == " " and text.startswith("\n ", found.end())):
-            closing = found
-            break
-        elif compiled(r"(?m)(?:[ \t]*</?[\w-]+>)*[ \t]*$|\s*<").match(text, found.end()):
-            closing = found
+    closing = end_of_wrapper(text, element)
     if closing is None:
         return 0
     content = text[start : closing.start()]
     if is_file and not find_edit(content):
         if content.strip():
-            element.arguments["content"] = _value(content)
+            element.arguments["content"] = value_of(content)
         reply.take(start, closing.start())
     elif is_glued or closing[1] is None:
         _read_inside(reply, content, start, closing.start())
