@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import json
+import multiprocessing
 import os
+import re
 import signal
 import sys
+import threading
+from codecs import BOM_UTF8
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
@@ -44,10 +48,9 @@ class Repairer:
         return [self._repaired(line, options) for line in lines]
 
     def _repaired(self, line: bytes, options: Options) -> tuple[str, str]:
-        row: dict[str, Any] = {"unread": line.decode(errors="replace").rstrip("\r\n")}
+        row = None
         try:
             row = _row(line)
-            row.setdefault("model_patch", None)  # SWE-bench needs the key
             report = applied(_patch(row), self._format, self._revision(row), options)
             if failure := next((file.error for file in report.files if file.error), None):
                 verdict = _verdict(failure.code, str(report), report.repairs)
@@ -58,6 +61,8 @@ class Repairer:
             verdict = _verdict(error.code, str(error), [])
         except Exception as error:  # one row must not end a run of thousands
             verdict = _verdict("internal-error", repr(error), [])
+        row = _unread(line) if row is None else row
+        row.setdefault("model_patch", None)  # SWE-bench needs the key
         row["purepatch"] = verdict
         kind = verdict["code"] or ("ok, repaired" if verdict["repairs"] else "ok")
         return json.dumps(row) + "\n", kind
@@ -81,7 +86,9 @@ class Repairer:
         names = [repo, repo.replace("/", "__"), repo.rpartition("/")[2]]
         if not (os.path.isabs(repo) or ".." in repo.replace("\\", "/").split("/")):
             for name in (name + suffix for name in names for suffix in ("", ".git")):
-                if os.path.isdir(path := os.path.join(self._folder, name)):
+                path = os.path.join(self._folder, name)
+                # Not any folder will do: django/django is also a package in the clone django.
+                if any(os.path.exists(os.path.join(path, mark)) for mark in (".git", "HEAD")):
                     return path
         reason = f"{self._folder} has no repository named {' or '.join(dict.fromkeys(names))}"
         raise PatchError(reason, code="no-such-commit")
@@ -95,6 +102,13 @@ def _row(line: bytes) -> dict[str, Any]:
     if not isinstance(row, dict):
         raise PatchError("the row is not a JSON object", code="bad-row")
     return row
+
+
+def _unread(line: bytes) -> dict[str, Any]:
+    """A row that was cut short keeps the names by which SWE-bench counts it as unsolved."""
+    text = line.decode(errors="replace").rstrip("\r\n")
+    names = re.findall(r'"(instance_id|model_name_or_path)": *"([^"\\]*)"', text)
+    return {**dict(names), "unread": text}
 
 
 def _patch(row: dict[str, Any]) -> str:
@@ -125,25 +139,27 @@ def _lines(name: str) -> Iterator[bytes]:
     """The rows of a file of JSON lines or, as SWE-bench also takes, of one JSON list or object."""
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-            lines: Iterable[bytes] = file
-            if name.lower().endswith(".json"):
-                lines = _members(file.read())
-            for line in lines:
-                if b"\0" in line[:4]:
-                    raise PatchError(f"{name} looks like UTF-16; save it as UTF-8", code="encoding")
-                if line.strip():
-                    yield line
+            first = file.readline()
+            if b"\0" in first[:4]:
+                raise PatchError(f"{name} looks like UTF-16; save it as UTF-8", code="encoding")
+            first = first.removeprefix(BOM_UTF8)
+            lines: Iterable[bytes] = chain([first], file)
+            if first.startswith(b"[") or first.strip() == b"{" or name.lower().endswith(".json"):
+                lines = _members(first + file.read(), name)
+            yield from filter(bytes.strip, lines)
     except OSError as error:
         raise PatchError(f"cannot read {name}: {error.strerror}", code="io-error") from None
 
 
-def _members(content: bytes) -> list[bytes]:
+def _members(content: bytes, name: str) -> list[bytes]:
     try:
         whole = json.loads(content)
-    except (ValueError, RecursionError):
-        return content.split(b"\n")  # JSON lines, in spite of the name
+    except (ValueError, RecursionError) as error:
+        if re.match(rb"\s*\{.*\}\s*\n", content):
+            return content.split(b"\n")  # JSON lines, in spite of the name
+        raise PatchError(f"{name} is not JSON: {error}", code="bad-row") from None
     if isinstance(whole, dict) and all(isinstance(row, dict) for row in whole.values()):
-        whole = [{"instance_id": name} | row for name, row in whole.items()]
+        whole = [{"instance_id": key} | row for key, row in whole.items()]
     return [json.dumps(row).encode() for row in (whole if isinstance(whole, list) else [whole])]
 
 
@@ -167,7 +183,7 @@ def repair_all(
     lines = _lines(predictions)
     chunks = iter(lambda: list(islice(lines, _CHUNK)), [])
     counts: Counter[str] = Counter()
-    shows_progress = sys.stderr.isatty() and not is_quiet
+    shows_progress = sys.stderr.isatty() and not sys.stdout.isatty() and not is_quiet
     try:
         with closing(_in_order(chunks, repairer, jobs or _cores())) as results:
             for done in results:
@@ -180,7 +196,7 @@ def repair_all(
         if counts and not is_quiet:
             rows = [f"{count:>9,}  {kind}" for kind, count in counts.most_common()]
             summary = "\n".join([*rows, f"{counts.total():>9,}  rows"])
-            print("\r" * shows_progress + summary, file=sys.stderr)
+            print(f"\r{'':20}\r" * shows_progress + summary, file=sys.stderr)
     if not counts:
         raise PatchError(f"{predictions} has no rows", code="no-edit")
 
@@ -221,6 +237,14 @@ def _start(repairer: Repairer) -> None:
     _repairer = repairer
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """If the parent is killed, this process would wait for ever, and keep the output open."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _repair(lines: list[bytes]) -> Done:

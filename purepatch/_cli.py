@@ -173,6 +173,8 @@ def _batch(options: argparse.Namespace) -> int:
         if getattr(options, name):
             flag = "a patch" if name == "patches" else "--" + name.replace("_", "-")
             raise PatchError(f"--batch does not go with {flag}")
+    if options.encoding != "utf-8":  # git would look for the diff's UTF-8 in the file
+        raise PatchError("--batch does not go with --encoding")
     if not os.path.isdir(folder := options.repos or options.directory):
         raise PatchError(f"{folder} is not a directory")
     if (options.jobs or 0) < 0:

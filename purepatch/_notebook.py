@@ -15,34 +15,34 @@ from ._text import BOM, ending_at, indent_of, line_start, split_lines
 
 _decode_at = json.JSONDecoder().raw_decode
 _gap = re.compile(r"[\s,:]*").match
+_ONLY_IN_AN_OUTPUT = (
+    "the text to replace is in no cell's source, only in an output; read the cells again, "
+    "or quote the output's JSON line whole to change that"
+)
 
 
 class Cell:
     """`start` and `end` are where the JSON value of its source stands in the notebook."""
 
-    def __init__(self, type: str, id: str, source: str, start: int, end: int) -> None:
+    def __init__(self, type: str, source: str, spans: dict[object, tuple[int, int]]) -> None:
         self.type = type
-        self.id = id
         self.source = source
-        self.start = start
-        self.end = end
+        self.start, self.end = spans["source"]
+        self.outputs = range(*spans.get("outputs", (0, 0)))
 
 
 def cells(text: str) -> list[Cell] | None:
     """None if the text is not a notebook."""
     try:
         notebook = json.loads(text.removeprefix(BOM))
-        contents = [
-            (cell["cell_type"], cell.get("id", ""), "".join(cell["source"]))
-            for cell in notebook["cells"]
-        ]
+        contents = [(cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
     if "nbformat" not in notebook or not isinstance(notebook["cells"], list):
         return None
-    listed, _ = _member(text, text.index("{"), "cells")
-    spans = [_member(text, start, "source") for _, start, _ in _values(text, listed)]
-    return [Cell(*content, *span) for content, span in zip(contents, spans, strict=True)]
+    listed, _ = _members(text, text.index("{"))["cells"]
+    spans = [_members(text, start) for _, start, _ in _values(text, listed)]
+    return [Cell(*content, span) for content, span in zip(contents, spans, strict=True)]
 
 
 def _values(text: str, opening: int) -> Iterator[tuple[object, int, int]]:
@@ -53,10 +53,9 @@ def _values(text: str, opening: int) -> Iterator[tuple[object, int, int]]:
         yield value, start, end
 
 
-def _member(text: str, opening: int, name: str) -> tuple[int, int]:
+def _members(text: str, opening: int) -> dict[object, tuple[int, int]]:
     values = _values(text, opening)
-    spans = {key: (start, end) for (key, _, _), (_, start, end) in zip(values, values, strict=True)}
-    return spans[name]
+    return {key: (start, end) for (key, _, _), (_, start, end) in zip(values, values, strict=True)}
 
 
 def _title(number: int, cell: Cell) -> str:
@@ -74,28 +73,52 @@ def edited(text: str, file: FilePatch, make: Callable[[str, str], Spliced]) -> S
     `make` makes it on a text, given the name of a file of that kind.
     """
     in_json, found = make(text, "cells.ipynb"), cells(text)
-    if found is None or (not in_json.failed and file.deletes):
+    if not in_json.failed and (file.deletes or _is_diff_of_the_json(file, in_json)):
         return in_json
-    if not in_json.failed and all(hunk.address.header for hunk in file.hunks):
-        if not any(isinstance(each, Place) and each.offset for each in in_json.outcomes):
-            if all(
-                isinstance(each, Place) and each.strategy == "exact" for each in in_json.outcomes
-            ):
-                return in_json  # a diff of the file itself, which is taken at its word
-    if not any(map(_is_written_as_json, file.hunks)):
-        in_cells = make(as_text(found), "")
-        codes = {each.code for each in in_cells.outcomes if isinstance(each, HunkApplyError)}
-        if "no-match" not in codes or _fitting(in_json) <= _fitting(in_cells):
-            return _written_back(text, found, in_cells)
+    if found is not None:
+        if _is_missed(in_json) or not any(map(_is_written_as_json, file.hunks)):
+            in_cells = make(as_text(found), "")
+            if not _is_missed(in_cells) or _fitting(in_json) <= _fitting(in_cells):
+                return _written_back(text, found, in_cells)
+            if _is_in_an_output(found, file, in_json):
+                _refuse_all(in_json, _ONLY_IN_AN_OUTPUT, "no-match")
     if not in_json.failed and (fault := check_syntax("cells.ipynb", text, in_json.text)):
-        reason = f"{fault}\nQuote a cell's source as the cell shows it, and not as JSON."
-        _refuse_all(in_json, reason, "breaks-syntax")
+        advice = "\nQuote a cell's source as the cell shows it, and not as JSON." * bool(found)
+        _refuse_all(in_json, fault + advice, "breaks-syntax")
     return in_json
 
 
+def _is_diff_of_the_json(file: FilePatch, in_json: Spliced) -> bool:
+    """One that a tool could have written is taken at its word."""
+    return all(hunk.address.header for hunk in file.hunks) and all(
+        isinstance(each, Place) and each.strategy == "exact" and not each.offset
+        for each in in_json.outcomes
+    )
+
+
 def _is_written_as_json(hunk: Hunk) -> bool:
-    quotes = hunk.new.count('"')
-    return '\\n",\n' in hunk.new or 0 < quotes == hunk.new.count('\\"')
+    """Whether the new text has JSON's escapes, and would be valid in the middle of a source."""
+    try:
+        json.loads('["' + hunk.new.removesuffix("\n") + '"]')
+    except ValueError:
+        return False
+    return '\\"' in hunk.new or '\\n"' in hunk.new
+
+
+def _is_in_an_output(cells: list[Cell], file: FilePatch, in_json: Spliced) -> bool:
+    """A traceback repeats code that its cell may have lost since. A quote of JSON is not that."""
+    return any(
+        isinstance(place, Place)
+        and '"' not in hunk.old
+        and any(place.start in cell.outputs for cell in cells)
+        for hunk, place in zip(file.hunks, in_json.outcomes, strict=True)
+    )
+
+
+def _is_missed(result: Spliced) -> bool:
+    return any(
+        isinstance(each, HunkApplyError) and each.code == "no-match" for each in result.outcomes
+    )
 
 
 def _fitting(result: Spliced) -> int:
@@ -117,15 +140,25 @@ def _written_back(text: str, cells: list[Cell], in_cells: Spliced) -> Spliced:
         reason = "the edit adds, removes or changes a '# %% cell' line; edit inside the cells only"
         _refuse_all(result, reason, "unsupported")
         return result
-    sources = zip(cells, (source.removesuffix("\n") for source in after[2::2]), strict=True)
-    result.make(
-        [
-            Place(cell.start, cell.end, _as_json(text, cell, source), 0, 0)
-            for cell, source in sources
-            if source != cell.source
-        ]
-    )
+    places = []
+    for cell, source in zip(cells, (each.removesuffix("\n") for each in after[2::2]), strict=True):
+        if source != cell.source:
+            if _has_escaped_line_breaks(cell, source):
+                reason = "the new text has \\n for its line breaks; write a cell's lines as lines"
+                _refuse_all(result, reason, "envelope")
+                return result
+            places.append(Place(cell.start, cell.end, _as_json(text, cell, source), 0, 0))
+    result.make(places)
     return result
+
+
+def _has_escaped_line_breaks(cell: Cell, source: str) -> bool:
+    """Whether they alone break the cell's Python, as in an edit that was written for the JSON."""
+    if cell.type != "code" or not check_syntax("cell.py", cell.source, source):
+        return False
+    kept = set(cell.source.split("\n"))
+    lines = (line if line in kept else line.replace("\\n", "\n") for line in source.split("\n"))
+    return not check_syntax("cell.py", cell.source, "\n".join(lines))
 
 
 def _as_json(text: str, cell: Cell, source: str) -> str:

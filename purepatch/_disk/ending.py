@@ -12,7 +12,7 @@ from itertools import count
 
 from .._tree.node import Entry, ancestors, same
 from .journal import ADD, FINISHED, IN_PLACE, MKDIR, REMOVE, REPLACE, Journal, Step, digest
-from .reading import as_on_disk, is_directory, read, status_of
+from .reading import as_on_disk, is_directory, read, stamp, status_of
 from .writing import discard, overwrite, replace, short_name, stage, sync_directories
 
 TYPE_CHECKING = False
@@ -38,6 +38,7 @@ class Ending:
         self.restored: dict[str, None] = {}  # paths, in the order of their undoing
         # The paths that someone has changed since, each with where its old version is, if any.
         self.left: dict[str, str | None] = {}
+        self.lost: list[str] = []  # the paths that stay new, as someone has removed their backups
         self.copies: list[str] = []
 
     def full(self, path: str) -> str:
@@ -101,8 +102,9 @@ class Ending:
                 sync_directories([self.full(self.journal.folder)])
 
     def notes(self, shown: str = "") -> list[str]:
-        """What to tell the user of the paths that were `left`, given with that prefix."""
-        return [
+        """What to tell the user of the paths that are not as they were, given with that prefix."""
+        lost = [f"{shown}{path} cannot be restored: its backup is gone" for path in self.lost]
+        return lost + [
             f"{shown}{path} was changed since, and is left as it is; "
             + (f"its old version is {shown}{kept}" if kept else "it did not exist before")
             for path, kept in self.left.items()
@@ -137,6 +139,8 @@ class Ending:
         if not self.status(step.old):
             if self.status(kept := _beside(step, "before")):  # an earlier attempt kept it
                 self.left[step.path] = kept
+            elif self._is_still_made(step):
+                self.lost.append(step.path)
             return
         is_put = step.action == REPLACE and not self.status(step.new)
         if not self.status(step.path):
@@ -154,14 +158,22 @@ class Ending:
             self.left[step.path] = self._keep_old(step)
 
     def _write_back(self, step: Step) -> None:
-        if (old := self.entry(step.old)) is None or self._is_restored(step):
+        if (old := self.entry(step.old)) is None:
+            self.lost += [step.path] * self.is_as_put(step)
+        elif self._is_restored(step):
             return
-        if self.is_from_overwriting(step):
+        elif self.is_from_overwriting(step):
             self._copy_if_wanted(step)
             overwrite(self.full(step.path), old, self._durable)
             self.restored[step.path] = None
         else:
             self.left[step.path] = self._keep_old(step)
+
+    def _is_still_made(self, step: Step) -> bool:
+        here = stamp(self.status(step.path))
+        if step.action == REMOVE:
+            return not here
+        return here not in (step.old_stamp, step.backup_stamp) and self.is_as_put(step)
 
     def _is_restored(self, step: Step) -> bool:
         old = self.entry(step.old)

@@ -10,7 +10,7 @@ from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE, MIB
 from .._text import decode, encode
 from .._tree.names import JOURNAL, OURS, WINDOWS
-from .._tree.node import Entry, Node, same
+from .._tree.node import Entry, Node, same, unreadable
 
 BINARY = getattr(os, "O_BINARY", 0)
 # A path may turn into a link or a pipe between being looked at and being opened.
@@ -95,14 +95,6 @@ def as_on_disk(path: str) -> str:
 
 def as_in_a_patch(name: str) -> str:
     return name if name.isascii() else decode(os.fsencode(name))
-
-
-def cause(error: BaseException) -> str:
-    return getattr(error, "strerror", None) or str(error) or type(error).__name__
-
-
-def unreadable(error: BaseException, name: str = "it") -> PatchError:
-    return PatchError(f"{name} could not be read: {cause(error)}", code="io-error")
 
 
 def _content(name: str, size: int) -> bytes:

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from .._errors import PatchError
 from .._options import Options
 from .._tree.names import OURS, folded
-from .reading import as_on_disk, leftovers, unreadable
+from .._tree.node import unreadable
+from .reading import as_on_disk, leftovers
 from .recovery import Recovery
 from .tree import DiskTree
 

@@ -15,12 +15,12 @@ from contextlib import suppress
 from .._errors import PatchError
 from .._tree.locks import WAIT_SECONDS
 from .._tree.names import JOURNAL
-from .._tree.node import Node
+from .._tree.node import Node, cause
 from .._tree.tree import Tree
 from .ending import Ending
 from .inspection import changed_since, is_complete
 from .journal import FINISHED, STAGING, SWAPPING, Journal, parse, this_machine
-from .reading import as_in_a_patch, as_on_disk, cause, read, status_of, user
+from .reading import as_in_a_patch, as_on_disk, read, status_of, user
 from .writing import discard
 
 _STRAY = r"(?s)\.purepatch-[0-9a-f]{12}-.*\.tmp"
@@ -141,7 +141,7 @@ class Recovery:
         ending.tidy()
         restored = sorted(shown + path for path in ending.restored)
         self.paths += [*restored, *(shown + kept for kept in ending.left.values() if kept)]
-        self.is_whole &= not ending.left
+        self.is_whole &= not (ending.left or ending.lost)
         if journal.phase == FINISHED:
             self._warn("recovered from an interrupted change: it was complete, and has been kept")
         elif restored:

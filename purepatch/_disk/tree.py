@@ -8,19 +8,9 @@ import stat
 
 from .._errors import PatchError
 from .._tree.names import JOURNAL, OURS, WINDOWS, as_typed, folded
-from .._tree.node import Entry, Node, ancestors, changed_meanwhile
+from .._tree.node import Entry, Node, ancestors, cause, changed_meanwhile, unreadable
 from .._tree.tree import Tree
-from .reading import (
-    as_in_a_patch,
-    as_on_disk,
-    cause,
-    is_as_read,
-    is_directory,
-    leftovers,
-    read,
-    unreadable,
-    user,
-)
+from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, leftovers, read, user
 from .writing import (
     discard,
     failure,
@@ -152,26 +142,25 @@ class DiskTree(Tree):
         while folders:
             folder = folders.pop()
             try:
-                # Hidden names come last: there is seldom anything to patch in them.
-                for name in sorted(self._listed(folder), key=lambda name: (name[0] != ".", name)):
-                    path = f"{folder}/{name}" if folder else name
-                    if name[-1] == "/" and name != ".git/":
-                        folders.append(path[:-1])
-                    else:
-                        yield path.removesuffix("/")
-            except OSError as error:
-                if directory:  # a search of the whole tree goes on with what it can list
-                    raise unreadable(error, folder) from error
+                names = self.children(folder)
+            except PatchError:
+                if directory:
+                    raise
+                continue  # a search of the whole tree goes on with what it can list
+            # Hidden names come last: there is seldom anything to patch in them.
+            for name in sorted(names, key=lambda name: (name[0] != ".", name)):
+                path = f"{folder}/{name}" if folder else name
+                if name[-1] == "/" and name != ".git/":
+                    folders.append(path[:-1])
+                else:
+                    yield path.removesuffix("/")
 
     def children(self, directory: str) -> set[str]:
         try:
-            return self._listed(directory)
+            with os.scandir(self._prefix + as_on_disk(directory)) as found:
+                return {as_in_a_patch(each.name) + "/" * _is_folder(each) for each in found}
         except OSError as error:
-            raise unreadable(error) from error
-
-    def _listed(self, directory: str) -> set[str]:
-        with os.scandir(self._prefix + as_on_disk(directory)) as found:
-            return {as_in_a_patch(each.name) + "/" * _is_folder(each) for each in found}
+            raise unreadable(error, directory or "it") from error
 
     def inside(self, absolute: str) -> str | None:
         absolute = absolute.replace(os.sep, "/")

@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 
 from .._errors import PatchError
-from .._tree.node import CommitError, Entry
-from .reading import ABSENT, BINARY, WARY, cause, is_directory, status_of
+from .._tree.node import CommitError, Entry, cause
+from .reading import ABSENT, BINARY, WARY, is_directory, status_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

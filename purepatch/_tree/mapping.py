@@ -6,7 +6,16 @@ from collections.abc import MutableMapping
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
-from .node import DIRECTORY, FILE, CommitError, Entry, Node, ancestors, changed_meanwhile
+from .node import (
+    DIRECTORY,
+    FILE,
+    CommitError,
+    Entry,
+    Node,
+    ancestors,
+    changed_meanwhile,
+    unreadable,
+)
 from .tree import Tree
 
 TYPE_CHECKING = False
@@ -61,7 +70,7 @@ class MappingTree(Tree):
         try:
             return self.files.get(path, _ABSENT)
         except OSError as error:
-            raise PatchError(f"it could not be read: {error}", code="io-error") from error
+            raise unreadable(error) from error
 
     def is_unread_directory(self, node: Node) -> bool:
         return self.is_flat and node.path in self._directories()
@@ -131,11 +140,18 @@ class GitTree(MappingTree):
         return False
 
     def read(self, node: Node, mode: int = FILE) -> Entry | None:
-        if (found := self.files.git_mode(node.path)) is None:
+        try:
+            found = self.files.git_mode(node.path)
+        except OSError as error:
+            raise unreadable(error) from error
+        if found is None:
             return None
         if found == _SUBMODULE:
             raise PatchError(f"{node.path} is a submodule", code="unsupported")
         return Entry(b"", found) if found == DIRECTORY else super().read(node, found)
 
     def paths(self, directory: str = "") -> Iterator[str]:
-        return super().paths(directory) if directory else iter(self.files)
+        try:
+            yield from super().paths(directory) if directory else self.files
+        except OSError:
+            return  # a search of the whole tree goes on with what it can list

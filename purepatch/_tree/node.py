@@ -74,6 +74,14 @@ class CommitError(PatchError):
         self.path = path
 
 
+def cause(error: BaseException) -> str:
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__
+
+
+def unreadable(error: BaseException, name: str = "it") -> PatchError:
+    return PatchError(f"{name} could not be read: {cause(error)}", code="io-error")
+
+
 def changed_meanwhile(path: str) -> CommitError:
     reason = "it changed while the patch was being applied; read it again"
     return CommitError(path, reason, code="changed")

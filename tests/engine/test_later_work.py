@@ -94,6 +94,15 @@ def test_a_file_put_in_a_directory_that_the_commit_made_stops_it_too(tmp_path):
     goes_on_and_touches_nothing(lay_out(root, {"d/mine": "mine\n"}), "d changed since")
 
 
+@pytest.mark.parametrize("first", [edit("one"), rename("one", "d") + create("one/f")])
+def test_a_half_edited_tree_whose_backups_were_cleaned_away_is_not_whole(tmp_path, first):
+    root = kill_after(1 + first.count("rename from"), lay_out(tmp_path, OLD), first + edit("two"))
+    next(root.glob("*one.old")).unlink()
+    recovered = purepatch.recover(root)
+    assert not recovered.is_whole
+    assert "one cannot be restored: its backup is gone" in recovered.warnings
+
+
 def test_a_commit_whose_renames_are_done_is_finished(tmp_path):
     report = purepatch.apply_files(edit("absent"), kill_after(3, lay_out(tmp_path, OLD)))
     assert "it was complete" in report.warnings[0]

@@ -14,7 +14,7 @@ SOURCES = ['import os\nname = "tea"\nprint(name)', "", "total = 1", 'print("caf\
 
 def notebook(sources):
     cells = [nbformat.v4.new_code_cell(source, id=f"c{at}") for at, source in enumerate(sources)]
-    cells[0].outputs = [nbformat.v4.new_output("stream", text="total = 1\n")]
+    cells[0].outputs = [nbformat.v4.new_output("stream", text="total = 1\nfetch(a)\n")]
     cells.append(nbformat.v4.new_markdown_cell("# Notes", id="notes"))
     return nbformat.writes(nbformat.v4.new_notebook(cells=cells)) + "\n"
 
@@ -35,6 +35,7 @@ SAVED_AS = {
         ("os\nname", "os, re\n\nname"),
         ("total = 1", "total = 2\nprint(total)"),
         ("\nprint(name)", ""),
+        ("import os", 'import os\nlines = [\n    "a\\n",\n]'),
         ('"caf\u00e9\\n"', '"th\u00e9\\n"'),
     ],
 )
@@ -49,7 +50,8 @@ def test_the_notebook_is_as_if_its_own_program_had_saved_the_edit(saved, old, ne
     [
         'n.ipynb\n<<<<<<< SEARCH\nname = "tea"\n=======\nname = "jam"\n>>>>>>> REPLACE\n',
         '--- n.ipynb\n+++ n.ipynb\n@@ -1,2 +1,2 @@\n import os\n-name = "tea"\n+name = "jam"\n',
-        '*** Begin Patch\n*** Update File: n.ipynb\n@@\n-name = "tea"\n+name = "jam"\n*** End Patch',
+        '*** Begin Patch\n*** Update File: n.ipynb\n@@\n-name = "tea"\n+name = "jam"\n'
+        "*** End Patch",
         json.dumps({"path": "n.ipynb", "old_str": '\\"tea\\"', "new_str": '\\"jam\\"'}),
     ],
     ids=["block", "diff", "v4a", "quoting the JSON"],
@@ -84,9 +86,28 @@ def test_what_no_cell_has_is_edited_in_the_json():
         ("print", "show", "ambiguous"),
         ("# %% cell 3 [code]\ntotal = 1\n", "", "unsupported"),
         ("total = 7\nprint(7)", "total = 8", "no-match"),
+        ("fetch(a)", "fetch(a, 1)", "no-match"),
+        ("import os", "import os\\nimport re", "envelope"),
     ],
 )
 def test_refused(old, new, code):
     with pytest.raises(PatchError) as refusal:
         apply_edit(notebook(SOURCES), old, new)
     assert refusal.value.code == code
+
+
+def test_an_output_is_edited_by_quoting_its_json():
+    text = notebook(SOURCES)
+    assert apply_edit(text, '"fetch(a)\\n"', '"x\\n"') == text.replace("fetch(a)", "x")
+
+
+def test_new_text_may_continue_the_json():
+    edited = apply_edit(notebook(SOURCES), "import os", 'import os\\n",\n    "import re')
+    assert edited == notebook([source.replace("os", "os\nimport re") for source in SOURCES])
+
+
+def test_a_notebook_of_version_3_stays_valid():
+    old = nbformat.writes(nbformat.reads(notebook(SOURCES), 4), 3)
+    assert apply_edit(old, "import os", "import re") == old.replace("import os", "import re")
+    with pytest.raises(PatchError, match="valid JSON"):
+        apply_edit(old, "import os", "import os\nimport re")

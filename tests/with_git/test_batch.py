@@ -150,3 +150,47 @@ def test_ctrl_c_leaves_whole_rows_and_a_summary(repo, tmp_path, jobs):
     rows = [json.loads(line) for line in (first + rest).splitlines()]
     assert process.returncode == 130 and all(row["purepatch"]["ok"] for row in rows)
     assert f"{len(rows):,}  rows" in summary.decode() and b"Traceback" not in summary
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, **options)
+
+
+def test_a_package_in_a_clone_is_not_taken_for_the_clone(repo, tmp_path):
+    repo.rename(repo.parent / "src")
+    rows = [{"repo": "src/src", "base_commit": "HEAD", "model_patch": BLOCK}]
+    done, _ = batch(tmp_path, rows, "--repos", repo.parent)
+    assert done[0]["model_patch"].startswith("diff --git a/src/app.py ")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_is_known_by_its_content(repo, indent):
+    text = json.dumps(numbered(3), indent=indent)
+    assert run("--batch", "-", "-d", repo, input=text).stdout.count('"ok": true') == 3
+    cut = run("--batch", "-", "-d", repo, input=text[:-9])
+    assert (cut.returncode, cut.stdout) == (2, "") and "is not JSON" in cut.stderr
+
+
+def test_rows_that_a_crash_damaged_keep_their_names_and_stop_nothing(repo, tmp_path):
+    cut = '{"instance_id": "t", "model_name_or_path": "m", "model_patch": "--- a'
+    done, _ = batch(tmp_path, [cut, "\0" * 9, *numbered(1)], "-d", repo)
+    assert [row["purepatch"]["code"] for row in done] == ["bad-row", "bad-row", None]
+    wanted = {"instance_id": "t", "model_name_or_path": "m", "model_patch": None, "unread": cut}
+    assert done[0].items() >= wanted.items()
+
+
+def test_a_folder_that_a_partial_clone_lacks_is_a_refusal(repo):
+    tree = git(repo, "rev-parse", "HEAD:src").strip()
+    (repo / ".git/objects" / tree[:2] / tree[2:]).unlink()
+    for patch, code in (BLOCK, "io-error"), (BLOCK.replace("src/", ""), "no-such-file"):
+        assert apply_files(patch, Revision(repo), dry_run=True).files[0].error.code == code
+
+
+def test_no_process_outlives_a_kill(repo, tmp_path):
+    (tmp_path / "rows").write_text("".join(json.dumps(row) + "\n" for row in numbered(5000)))
+    command = [*COMMAND, "--batch", tmp_path / "rows", "-d", repo, "--jobs", "2"]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE)
+    assert process.stdout.readline()
+    process.kill()
+    process.communicate(timeout=60)  # it ends once nobody has the pipe
+    assert process.returncode == -signal.SIGKILL
