@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ._charset import refuse_damage
 from ._errors import HunkApplyError, NoMatchError, PatchError
 from ._hunk import Outcome, Place, Spliced
@@ -87,18 +89,19 @@ class Editor:
             from .gnu import _mode
 
             return _mode.made(text, file, options, left_out)
-        if is_like_a_notebook(text):
+        if is_like_a_notebook(text or replaces):
             from ._notebook import edited
 
-            return edited(
-                text, file, lambda each, name: _looked_at(each, file, options, name, left_out, "")
-            )
+            def make(each: str, name: str) -> Spliced:
+                return _looked_at(each, file, options, name, left_out, replaces)
+
+            return edited(text, file, make, replaces)
         return _looked_at(text, file, options, path, left_out, replaces)
 
 
 def is_like_a_notebook(text: str) -> bool:
-    """Jupyter writes the version last, and other programs write it first."""
-    return text[:1] in "{\ufeff" and ('"nbformat"' in text[-200:] or '"nbformat"' in text[:200])
+    """The version may stand anywhere. In a lock file, the same key names a package."""
+    return text[:1] in "{\ufeff" and re.search(r'"nbformat" ?: ?\d', text) is not None
 
 
 def _looked_at(

@@ -67,13 +67,16 @@ def as_text(cells: list[Cell]) -> str:
     return "".join(f"{_title(number, cell)}{cell.source}\n" for number, cell in enumerate(cells, 1))
 
 
-def edited(text: str, file: FilePatch, make: Callable[[str, str], Spliced]) -> Spliced:
+def edited(
+    text: str, file: FilePatch, make: Callable[[str, str], Spliced], replaces: str
+) -> Spliced:
     """The edit made in the cells that it quotes, or else in the JSON, which must stay valid.
 
-    `make` makes it on a text, given the name of a file of that kind.
+    `make` makes it on a text, given the name of a file of that kind. If `text` is empty, the edit
+    writes a new file over the notebook that it `replaces`.
     """
     in_json, found = make(text, "cells.ipynb"), cells(text)
-    if not in_json.failed and (file.deletes or _is_diff_of_the_json(file, in_json)):
+    if text and not in_json.failed and (file.deletes or _is_diff_of_the_json(file, in_json)):
         return in_json
     if found is not None:
         if _is_missed(in_json) or not any(map(_is_written_as_json, file.hunks)):
@@ -82,7 +85,8 @@ def edited(text: str, file: FilePatch, make: Callable[[str, str], Spliced]) -> S
                 return _written_back(text, found, in_cells)
             if _is_in_an_output(found, file, in_json):
                 _refuse_all(in_json, _ONLY_IN_AN_OUTPUT, "no-match")
-    if not in_json.failed and (fault := check_syntax("cells.ipynb", text, in_json.text)):
+    fault = not in_json.failed and check_syntax("cells.ipynb", text or replaces, in_json.text)
+    if fault and (text or not file.is_from_git):
         advice = "\nQuote a cell's source as the cell shows it, and not as JSON." * bool(found)
         _refuse_all(in_json, fault + advice, "breaks-syntax")
     return in_json

@@ -173,6 +173,8 @@ class Ending:
         here = stamp(self.status(step.path))
         if step.action == REMOVE:
             return not here
+        if self.status(_beside(step, "undone")):  # by an earlier attempt; the digest shows no mode
+            return False
         return here not in (step.old_stamp, step.backup_stamp) and self.is_as_put(step)
 
     def _is_restored(self, step: Step) -> bool:

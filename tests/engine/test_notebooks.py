@@ -111,3 +111,23 @@ def test_a_notebook_of_version_3_stays_valid():
     assert apply_edit(old, "import os", "import re") == old.replace("import os", "import re")
     with pytest.raises(PatchError, match="valid JSON"):
         apply_edit(old, "import os", "import os\nimport re")
+
+
+def test_the_version_may_stand_in_the_middle_as_kaggle_writes_it():
+    def saved(sources):
+        rest = json.loads(notebook(sources))
+        return json.dumps({"metadata": {"about": "x" * 300}, "nbformat": 4, "cells": rest["cells"]})
+
+    edited = apply_edit(saved(SOURCES), "import os", 'import os\nsep = "/"')
+    assert edited == saved([source.replace("os", 'os\nsep = "/"') for source in SOURCES])
+
+
+def test_a_notebook_is_written_over_only_by_json():
+    def again(text):
+        lines = "".join("+" + line for line in text.splitlines(True))
+        return f"*** Begin Patch\n*** Delete File: n\n*** Add File: n\n{lines}*** End Patch\n"
+
+    tree = {"n": notebook(SOURCES)}
+    report = apply_files(again("# %% cell 1 [code]\nx = 1\n"), tree)
+    assert report.files[0].error.code == "breaks-syntax" and tree == {"n": notebook(SOURCES)}
+    assert apply_files(again(notebook(["x"])), tree).ok and tree == {"n": notebook(["x"])}
