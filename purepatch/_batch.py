@@ -52,6 +52,7 @@ class Repairer:
         try:
             row = _row(line)
             report = applied(_patch(row), self._format, self._revision(row), options)
+            report.warnings = report.file_warnings(parses=False)  # parsing would double the time
             if failure := next((file.error for file in report.files if file.error), None):
                 verdict = _verdict(failure.code, str(report), report.repairs)
             else:
