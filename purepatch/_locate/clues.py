@@ -33,7 +33,7 @@ class Clues:
     is_from_git = False  # so its context is true history, and no model's picture of the result
     is_drift_known = False  # two hunks in a row have had the offset that is carried
 
-    is_misquoted = False  # its heading was found only by the name that it defines
+    is_misquoted = False  # its heading is not in the file, or only the name in it is
 
     def __init__(self, source: Source, hunk: Hunk, offset: int = 0) -> None:
         self.source = source
@@ -126,6 +126,7 @@ class Clues:
     def headings(self) -> list[int]:
         """The offsets of the lines that the heading may mean."""
         places = self._lines_like(self.heading) if self.heading else []
+        self.is_misquoted |= bool(self.heading) and not places
         if self.anchor is None:
             return places
         if len(self.address.anchors) > 1:

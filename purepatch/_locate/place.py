@@ -53,7 +53,9 @@ def place_hunk(clues: Clues, max_fuzz: int) -> Placed:
     is_a_tools_own = clues.is_from_git or (is_as_stated and "counts" not in hunk.repairs)
     if not is_a_tools_own and (error := objection(hunk, source.text, placed[0])):
         raise error
-    return _repaired(placed, *["heading"] * clues.is_misquoted)
+    if clues.is_misquoted and not clues.is_from_git:
+        return _repaired(placed, "heading")
+    return placed
 
 
 def is_single(search: Search) -> bool:

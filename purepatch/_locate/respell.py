@@ -39,8 +39,9 @@ def without_gutter(search: Search) -> Iterator[Hunk]:
     if not hunk.old.lstrip(" \t")[:1].isdigit():
         return
     # A space after the bar is the gutter's, unless some line has none or the file says otherwise.
-    is_tight = re.search(_UNSPACED_BAR, hunk.old + hunk.new) or search.source.lines_matching(
-        re.sub("(?m)^" + _GUTTER % "", "", hunk.old)
+    tight = re.sub("(?m)^" + _GUTTER % "", "", hunk.old).replace("\r", "")
+    is_tight = re.search(_UNSPACED_BAR, hunk.old + hunk.new) or (
+        "\n" + tight in "\n" + search.source.text.replace("\r", "")
     )
     gutter = re.compile(_GUTTER % ("" if is_tight else " ?"))
     found = [gutter.match(line) for line in split_lines(hunk.old) if line.strip()]

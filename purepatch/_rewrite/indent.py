@@ -188,7 +188,7 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
         yield {new.index: old.real for old, new in zip(removed, added, strict=True)}
     elif removed and first == removed[0].sent:
         shifted = _by_scale(removed[:1], added, nearby)
-        if any(row.is_odd for row in removed[1:]):
+        if any(row.is_odd for row in removed[1:]) or _shares_shift(removed[0], rows):
             yield _by_scale(removed, added, nearby)
         elif (moved := _after_one_line(added, removed[0], shifted, nearby)) is not None:
             yield as_sent | moved
@@ -201,12 +201,16 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
     else:
         yield as_sent
         # A line at a wrong depth may take along those sent like it; two with one shift, any.
-        shifts = [len(row.real) - len(row.sent) for row in rows]
         for row in [row for row in beside if row.sent == first] or beside:
-            if row.sent == first or shifts.count(len(row.real) - len(row.sent)) > 1:
+            if row.sent == first or _shares_shift(row, rows):
                 yield _by_scale([row], added, nearby)
         if others := [row for row in rows if row.tag == "-" and row.is_odd]:
             yield _by_scale(others, added, nearby)
+
+
+def _shares_shift(one: _Row, rows: list[_Row]) -> bool:
+    shifts = [len(row.real) - len(row.sent) for row in rows]
+    return shifts.count(len(one.real) - len(one.sent)) > 1
 
 
 def _shifted(added: list[_Row], first: str) -> Indents | None:
