@@ -29,7 +29,7 @@ REPAIRS = {
     "entities": "HTML entities, such as `&lt;`, stood for the file's characters",
     "escapes": "The text was escaped once too often",
     "unicode-form": "Accents were composed where the file's are separate, or the reverse",
-    "heading": "The heading after `@@` had the right name, and other parameters",
+    "heading": "The heading after `@@` was not in the file as it was written",
     "order": "A V4A chunk came after one that is further down the file",
     "other-hunk": "A hunk quoted lines as they were before, or after, another hunk changed them",
     "repeated": "The same hunk was sent twice, and was made once",

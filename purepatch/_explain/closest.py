@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 from .._errors import NoMatchError
 from .._source import Source
-from .._text import clipped, ends_lines_in_cr, fold, key_of, line_end, split_lines
+from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
 
 ABSENT = "the text to replace is not in the file"
 _PLAINLY_MEANT = 0.9  # the similarity at the stated line that spares a search
@@ -51,6 +51,8 @@ def no_match(
     best = (0.0, 0, 0, []) if known is None else scored(max(known, 0))
     if at is None and best[0] < _PLAINLY_MEANT:
         best = max([best, *map(scored, _likely_lines(source, keys))])
+    if best[3] and (start := _past_blanks(source, keys, -best[2], best[3])) is not None:
+        best = scored(start)
     likeness, _, line, rows = best
     if not likeness or not rows:
         return NoMatchError(f"{why}, and nothing like it was found; read the file again")
@@ -71,6 +73,18 @@ def no_match(
     error.closest_line, error.closest_similarity = line, round(likeness, 2)
     error.closest_text = "".join(rows)
     return error
+
+
+def _past_blanks(source: Source, keys: list[str], line: int, rows: list[str]) -> int | None:
+    """Where the text's first line stands, if only blank lines have thrown the start off."""
+    blanks = next((index for index, key in enumerate(keys) if key), 0)
+    if keys[blanks : blanks + 1] == keys_of("".join(rows))[:1]:
+        return None
+    reach, first = max(keys.count(""), "".join(rows).count("\n\n")) + 1, line + blanks
+    top = max(first - reach, 0)
+    near = source.text[source.offset_of(top) : source.offset_of(first + reach + 1)].split("\n")
+    starts = [number for number, row in enumerate(near, top) if [key_of(row)] == keys[blanks:][:1]]
+    return max(min(starts, key=lambda each: abs(each - first)) - blanks, 0) if starts else None
 
 
 def _likely_lines(source: Source, keys: list[str]) -> list[int]:
