@@ -212,6 +212,8 @@ def test_a_refusal_advises_the_argument_that_the_tool_has():
 def test_a_working_directory_is_honoured():
     reply = line(call("a.py") | {"workingDirectory": "d"})
     assert changes(reply, both("a.py", "d/a.py")) == {"d/a.py": AFTER}
+    for outside in (call("a.py"), {"input": v4a("a.py")}):
+        assert outcome(line(outside | {"workdir": ".."})) == (TREE, "outside-root")
 
 
 def test_predictions_are_not_one_change():
@@ -361,6 +363,7 @@ def test_an_api_record_says_what_is_a_draft_and_what_was_cut_off():
     [
         "await tools.edit({ path: 'b.py', from: '1', to: '2' })\n",
         '<tool_call>remove("b.py")</tool_call>\n',
+        line({"action": "delete", "path": "run"}),
         '<action filePath="b.py">\nx = 3\n</action>\n',
         fenced("# filepath: b.py\nx = 3\n", "python"),
     ],

@@ -146,7 +146,8 @@ def _read_object(
         return
     count, before = len(reply.entries) + reply.count, reply.folder
     if folder := call.get("folder"):
-        reply.folder = posixpath.normpath(posixpath.join(before, str(folder))).removesuffix(".")
+        folder = posixpath.normpath(posixpath.join(before, str(folder)))
+        reply.folder = "" if folder == "." else folder
     holders = [
         key
         for key, each in value.items()
@@ -191,6 +192,8 @@ def _wraps_edit(call: Call) -> bool:
 
 def _names_a_file(call: Call, is_arguments: bool) -> bool:
     """A tool's arguments may do so in any text. Other data does only under a key for a path."""
+    if call.key("path") and call.key("command") not in ("", "type", "mode"):
+        return True
     files_in = loaded("names").files_in
     for key, value in call.arguments.items():
         is_path = role_of(key) == "path" or plain(key).endswith("path")

@@ -251,9 +251,6 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
         if not closing:
             why = f"this call is cut off, or has a wrong tag: no </{element.tag}> ends this text"
             raise reply.error(why, element.start, "cut-off")
-        if parent.tool == "write_to_file" and not (parent.path or "").endswith(".md"):
-            fenced = re.fullmatch(r"(?s)```[\w+#-]*\r?\n(.*\n)```\s*", value)  # Cline takes it off
-            value = fenced[1] if fenced else value
     else:
         short = rf"\s*(?:<!\[CDATA\[)?([^<\n]*?)(?:\]\]>)?\s*</{re.escape(element.tag)}>"
         closing = re.compile(short).match(text, element.end, element.end + 5000)
