@@ -16,7 +16,6 @@ from purepatch._tree import names
 from tests.engine.faults import disk_full, forks, is_killed, run_with
 from tests.engine.trees import (
     Link,
-    block,
     create,
     delete,
     edit,
