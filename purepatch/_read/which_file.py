@@ -120,16 +120,18 @@ def _mentions(
         name, looks_like_file = line.name()
         rest = line.text  # without the paths that it gives in full
         introduces = line.introduces() or (line.is_doubtful and not line.is_quoted and bool(name))
+        is_nearest = introduces or (by_stem and not (line.distance or line.is_quoted))
         for word in [name] * looks_like_file + names.words_in(line.text):
             is_likely = names.is_file_like(word) or word.endswith(suffix) or word == name
             if not (is_likely or "/" in word or f"`{word}`" in line.text):
                 continue
             path = usual if f"/{usual}".endswith(f"/{word}") else _path(file, word, preview)
             if path and preview.exists(path):
-                note([path], _INTRODUCED if introduces else _IN_FULL)
+                note([path], _INTRODUCED if is_nearest else _IN_FULL)
                 rest = rest.replace(word, " ")
             elif is_likely and by_stem:
-                note(paths := preview.ending_in(word), _IN_PART)
+                paths = preview.ending_in(word)
+                note(paths, _INTRODUCED if introduces and len(paths) == 1 else _IN_PART)
                 is_sought = introduces or looks_like_file or not preview.is_listed()
                 if not paths and is_sought and not line.is_quoted:
                     missing += [word] * (names.is_file_like(word) or looks_like_file)

@@ -196,11 +196,8 @@ def test_an_edit_in_unknown_markup_refuses_the_reply_and_prose_in_it_does_not(ma
 )
 @pytest.mark.parametrize("syntax", READ)
 def test_a_count_is_honoured(syntax, arguments, result):
-    if syntax is as_qwen:  # its line breaks are part of the texts
-        result = result and result.replace(" ", "\n")
-    before = "x\nx\n" if syntax is as_qwen else "x x\n"
     reply = syntax("edit_file", {"path": "f", "old_string": "x", "new_string": "y"} | arguments)
-    assert outcome(reply, {"f": before})[0] == {"f": result or before}
+    assert outcome(reply, {"f": "x x\n"})[0] == {"f": result or "x x\n"}
 
 
 def test_a_refusal_advises_the_argument_that_the_tool_has():
@@ -311,7 +308,7 @@ def test_an_imitation_of_git_is_not_taken_at_its_word(hashes, is_gits):
 def test_content_that_holds_its_own_closing_tag_is_written_whole_or_not_at_all(syntax, content):
     content %= "</content>" if syntax is as_tags else "</parameter>"
     after, code = outcome(syntax("write_file", {"path": "n", "content": content}), {})
-    assert after == ({} if code else {"n": content + "\n" * (syntax is as_qwen)})
+    assert after == ({} if code else {"n": content})
 
 
 @pytest.mark.parametrize("syntax", READ)
@@ -353,7 +350,7 @@ def test_a_line_that_ends_a_draft_refuses_the_edit_above_it(draft):
 
 def test_an_api_record_says_what_is_a_draft_and_what_was_cut_off():
     answer = {"text": v4a("a.py")}
-    for draft in ({"thought": True}, {"type": "reasoning.text"}):
+    for draft in ({"thought": True}, {"role": "user"}, {"type": "reasoning.text"}):
         assert changes(line([draft | {"text": v4a("b.py")}, answer]), TREE) == {"a.py": AFTER}
     assert outcome(line({"message": answer, "finish_reason": "length"})) == (TREE, "cut-off")
 

@@ -193,7 +193,13 @@ def test_the_line_above_a_block_may_name_another_file(above, edited):
 
 @pytest.mark.parametrize(
     "above",
-    ["Then edit `b.py` as follows:", "In **b.py**:", "## Changes to b.py", "\u6539b.py\uff1a"],
+    [
+        "Then edit `b.py` as follows:",
+        "In **b.py**:",
+        "## Changes to b.py",
+        "Next, update `b.py`.\n",
+        "\u6539b.py\uff1a",
+    ],
 )
 def test_a_block_goes_to_the_file_that_a_sentence_introduces_if_it_fits_only_that(above):
     tree = {"a.py": "w\n", "b.py": "x\n"}

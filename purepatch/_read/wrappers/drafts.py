@@ -20,7 +20,7 @@ _FARTHEST = 100_000  # that the end of such a mark is sought
 # Besides a tool's own tag, these are known to hold an edit that is meant.
 _WRAPPERS = (
     "answer args arguments call calls change changes code command content diff diffs edit edits "
-    "file files final fix function input invoke output parameter parameters patch patches pre "
+    "file files final fix function input invoke mcp output parameter parameters patch patches pre "
     "response result s solution tool use"
 )
 _ANSWERING = r"assistant|final|solution|answer|response|tool|call|function|action|python|commentary"

@@ -136,6 +136,8 @@ def _read_object(
     call = Call(value, around.tool, around.path)
     if plain(str(value.get("type"))).startswith(_NO_EDITS) or value.get("thought") is True:
         return
+    if value.get("role") in ("system", "developer", "user", "tool"):  # the model did not write it
+        return
     if value.get("finish_reason") == "length" or value.get("stop_reason") == "max_tokens":
         raise PatchError("the record says that a token limit cut the reply off", code="cut-off")
     if "model_patch" in value or "instance_id" in value:

@@ -251,6 +251,10 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
         if not closing:
             why = f"this call is cut off, or has a wrong tag: no </{element.tag}> ends this text"
             raise reply.error(why, element.start, "cut-off")
+        if "=" in text[element.start : element.start + len(element.tag) + 2]:
+            # Qwen's `<parameter=x>` adds a line break after any text. A file keeps its last one.
+            is_added = role != "content" or value.endswith("\n\n")
+            value = value.removesuffix("\n") if is_added else value
     else:
         short = rf"\s*(?:<!\[CDATA\[)?([^<\n]*?)(?:\]\]>)?\s*</{re.escape(element.tag)}>"
         closing = re.compile(short).match(text, element.end, element.end + 5000)
@@ -258,6 +262,8 @@ def _argument(reply: Reply, element: Element, parent: Element) -> int:
         if not closing or not (role == "path" or is_in_call or role in ("command", "dry_run")):
             return 0
         value = closing[1]
+        if value.startswith('{"'):  # the JSON of a call, which has its own reader
+            return 0
         if role == "command":
             note_moves(reply, value, element.start, True)
     if element.name in parent.arguments or (role == "path" and parent.path):
