@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from ._charset import refuse_damage
-from ._errors import HunkApplyError, NoMatchError, PatchError
-from ._hunk import Outcome, Place, Spliced
+from ._errors import HunkApplyError, PatchError
+from ._hunk import Place, Spliced
 from ._look import look, overrule
 from ._model import FilePatch
 from ._options import Options
 from ._splice import splice
+from ._vocabulary import REPAIRS, repairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +76,6 @@ class Editor:
         words = [word for word in repairs if word in self._options.refuse]
         if not words:
             return None
-        from ._vocabulary import REPAIRS
-
         faults = "".join(f"\n{REPAIRS[word]}." for word in words)
         reason = f"it needs a repair that is not allowed here: {', '.join(words)}{faults}"
         return HunkApplyError(reason, code="repair-refused")
@@ -122,16 +121,3 @@ def _overruled(result: Spliced) -> dict[int, HunkApplyError]:
         for index, outcome in enumerate(result.outcomes)
         if isinstance(outcome, HunkApplyError) and outcome.is_in_the_text
     }
-
-
-def is_already_applied(outcome: Outcome) -> bool:
-    return isinstance(outcome, NoMatchError) and outcome.already_applied
-
-
-def repairs_of(in_reading: tuple[str, ...], place: Place | None) -> list[str]:
-    """All that was forgiven for one hunk."""
-    words = list(in_reading)
-    if place is not None:
-        words += ["offset"] * bool(place.offset)
-        words += (*place.repairs, place.strategy)
-    return [word for word in dict.fromkeys(words) if word != "exact"]

@@ -95,3 +95,7 @@ class AmbiguousMatchError(HunkApplyError):
 
 def unreadable(reason: str, text: str, position: int, code: str | None = None) -> ParseError:
     return ParseError(reason, text.count("\n", 0, position) + 1, code=code)
+
+
+def is_already_applied(outcome: object) -> bool:
+    return isinstance(outcome, NoMatchError) and outcome.already_applied

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import islice
 
-from ._edit import repairs_of
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
 from ._hunk import Place
 from ._text import clipped, printable
+from ._vocabulary import repairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,5 +1,9 @@
 """The words in `repairs` and `code`. Both tables are closed, and the docs show them as they are."""
 
+from __future__ import annotations
+
+from ._hunk import Place
+
 # What was forgiven, in reading or in placing. A flawless edit has none of these.
 REPAIRS = {
     # Reading
@@ -85,3 +89,12 @@ CODES = {
     "repair-refused": "The edit needs a repair that the caller listed in `refuse`",
     "vetoed": "The caller's `check` objected",
 }
+
+
+def repairs_of(in_reading: tuple[str, ...], place: Place | None) -> list[str]:
+    """All that was forgiven for one hunk."""
+    words = list(in_reading)
+    if place is not None:
+        words += ["offset"] * bool(place.offset)
+        words += (*place.repairs, place.strategy)
+    return [word for word in dict.fromkeys(words) if word != "exact"]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .._edit import Editor, is_already_applied
-from .._errors import HunkApplyError, NoMatchError, PatchError
+from .._edit import Editor
+from .._errors import HunkApplyError, NoMatchError, PatchError, is_already_applied
 from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
 from .._report import FileResult, HunkResult
 from .._text import encode

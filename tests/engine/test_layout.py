@@ -1,4 +1,4 @@
-"""The engine's shape: imports flow one way, from the standard library alone, and all of it ships."""
+"""The shape of the engine: imports flow one way, it needs no other package, and all of it ships."""
 
 import ast
 import graphlib
