@@ -95,6 +95,9 @@ class Pending:
         if place.strategy not in _EXACT and self._touches(start - NEARBY, end + NEARBY):
             if not _indents(block.added) <= _indents(block.removed):
                 return False  # a new depth goes by the lines nearby, as they will be
+        if place.strategy not in _EXACT and len(kept := keys_of(block.added)) == 1:
+            if kept[0] in keys_of(block.removed):
+                return False  # whether it is made goes by how often that one line stands
         is_lines = text[start - 1 : start] in "\n" and text[end - 1] == "\n"
         others = self._other_lines(block) if is_lines else self._other_words(block)
         if others is not None and len(others) <= _CROWDED:

@@ -42,7 +42,7 @@ def test_the_repairs_are_true_and_complete(patch, repairs):
 
 def test_a_search_that_starts_inside_the_indentation_needs_that_repair():
     old, new = "  x = g(a, 1)", "  if a:\n    x = 1"
-    assert "\n    if a:\n      x = 1\n" in apply_edit(CODE, old, new)
+    assert "\n    if a:\n        x = 1\n" in apply_edit(CODE, old, new)
     with pytest.raises(HunkApplyError, match="indentation"):
         apply_edit(CODE, old, new, refuse=["indentation"])
 
