@@ -381,3 +381,10 @@ def test_new_text_for_another_file_is_not_dropped(other):
 def test_a_stem_is_a_mention_however_it_is_spelled(words, path):
     reply = block("a.py", "top\n", "TOP\n") + f"Then the {words} too:\n{BLOCK}"
     assert path in refusal(reply, both("a.py", path))
+
+
+def test_a_short_last_hunk_is_cut_off_before_its_change_but_not_after_one_that_is_idle():
+    start = diff("a.py") + "@@ -3,7 +3,7 @@\n"
+    tree = {"a.py": "top\nx = 1\nend\nmore\nlast\n"}
+    assert outcome(start + " more\n", tree) == (tree, "cut-off")
+    assert "x = 2" in changes(start + "-more\n+more\n last\n", tree)["a.py"]

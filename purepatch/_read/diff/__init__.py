@@ -70,7 +70,7 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         if is_short and not text.rstrip().endswith("newline at end of file"):
             if text[-1] != "\n":
                 why = "its last hunk is short of its counts and ends mid-line"
-            elif hunk.removed == hunk.added:
+            elif not (hunk.removed or hunk.added):
                 why = "its last hunk is short of its counts and has no change"
             elif not hunk.trail.strip():
                 why = "its last hunk is short of its counts and stops on a changed line"
