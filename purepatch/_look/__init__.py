@@ -11,7 +11,7 @@ from .._model import FilePatch
 from .._text import indent_of, suffix_of
 from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
-from .quick import is_odd, is_plain_code
+from .quick import PROSE, is_odd, is_plain_code
 
 # With only these, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
@@ -87,7 +87,7 @@ def look_at_new_text(
         hunk = Hunk.block("", content)
     return (
         envelopes.objection(hunk, known, suffix)
-        or placeholders.objection(hunk.old or replaces, hunk.new, is_whole_file)
+        or placeholders.objection(hunk.old or replaces, hunk.new, is_whole_file, suffix in PROSE)
         or content
     )
 

@@ -7,33 +7,41 @@ import re
 from .._errors import HunkApplyError
 from .._hunk import DIFF, LITERAL, Hunk
 from .._text import clipped, keys_of
+from .quick import PROSE
 
 # Files whose own content looks like an envelope.
-_PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "org", "qmd", "rmd", "mdc")
 _PATCHES = ("diff", "patch", "rej")
 _TABLES = ("tsv", "psv", "csv", "tab", "dat")
-_TEX = ("tex", "sty", "cls", "bib")
+_ESCAPED = ("tex", "sty", "cls", "bib", "properties", "sed")
 
 _FENCED = r"(?s)\s*?^`{3,}([\w+#-]*)[ \t]*\r?\n(.*\n)`{3,}\s*"
 _FIRST_MARKER = (
     r"(?:<{3,}|-{3,}) ?SEARCH\b|(?:={7}|-{7})\s*$|:start_line:|@@(?: |$)|diff --git |--- a/"
-    r"|\*\*\* (?:Begin Patch|(?:Add|Update) File:)"
+    r"|\*\*\* (?:Begin Patch|(?:Add|Update) File:)|<parameter[ =]"
 )
-_LAST_MARKER = r"(?:>{3,}|\+{3,}) ?REPLACE\s*$|^\*\*\* End (?:Patch|of File)\s*$|^={7}\s*$"
+_LAST_MARKER = (
+    r"(?:>{3,}|\+{3,}) ?REPLACE\s*$|^>{7} \w+\s*$|^\*\*\* End (?:Patch|of File)\s*$|^={7}\s*$"
+    r"|^\\ No newline"
+)
+# No element of HTML has "_" or a bar in its name, and most tags of calls do.
 _CALL_TAG = (
-    r"</(?:\w+:)?(?:content|invoke|parameter|function(?:_calls?)?|tool_(?:call|use)|arg_value"
-    r"|file_text|new_?(?:str|string|text)|write_to_file|replace_in_file|diff|patch)>"
+    r"</(?:\w+:)?(?:content|invoke|parameter|function|new(?:Str|String|Text)|diff|patch|replace"
+    r"|think|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
 )
-_MODEL_TOKEN = "<[|\uff5c][^\\s<>]{1,40}[|\uff5c]>"
-_GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|))?( ?\||\t|\u2192|: |:$)"
+_MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>"
+_GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|: |:$|(?<=#..):)"
+_PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
 _NOTICE = (
     r"(?im)^(?:\.\.\. ?)?[\[(<](?=.{0,160}$)(?:[\w ,.:]*\b(?:lines \d+ ?- ?\d+ of|more lines"
     r"|end of file - |(?:lines|output|response|file|content|characters) (?:truncated|clipped))"
     r"|truncated\b).*[\])>](?: ?\.\.\.)?\r?$"
+    r"|\u2026\d+ \w+ truncated\u2026|\.\.\. ?\[truncated\]\r?$"
 )
-_CONTROL = "[\x00-\x08\x0b\x0e-\x1f\x7f]"
-_QUOTED = r"""(["'`])(?:\\.|(?!\1)[^\\\n])*\1|(?<=[(=,] )/\S+/|(?<=\()/\S+/"""
-_SIGN = r"[-+](?![-+=])"
+_CONTROL = "[\x00-\x08\x0b\x0e-\x1f\x7f]|\x0c(?=[a-z])"
+_QUOTED = r"""(["'`])(?:\\.|(?!\1)[^\\\n])*\1|(?<=[(=,~] )/\S+/|(?<=\()/\S+/"""
+_SIGN = r"[-+](?![-+=]| \()"  # "+ (" starts a method in Objective-C
+
+_DRIFT = 30  # lines by which earlier edits may have moved a place
 
 _BY_A_DIFF = "send a diff with true line numbers"
 _BY_CONTEXT = f"quote an unchanged line on each side of it, or {_BY_A_DIFF}"
@@ -41,7 +49,7 @@ _BY_CONTEXT = f"quote an unchanged line on each side of it, or {_BY_A_DIFF}"
 
 def unwrapped(content: str, text: str, suffix: str) -> str | None:
     """A whole file without its envelope, if it has one and only one reading is plain."""
-    if suffix in ("", *_PROSE, *_PATCHES):
+    if suffix in ("", *PROSE, *_PATCHES):
         return None
     fenced = re.fullmatch(_FENCED, content, re.M)
     if fenced and "```" not in fenced[2] + text and _is_label_of(fenced[1], suffix):
@@ -79,31 +87,60 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             _line_with(found[0], hunk.added),
             f"write its escape with two backslashes, or {_BY_A_DIFF}",
         )
-    if _has_escaped_breaks(hunk, text) and suffix not in _TEX:
+    if _has_escaped_breaks(hunk, text) and suffix not in _ESCAPED:
         return _refusal("has \\n where line breaks belong", first, _BY_CONTEXT)
     if (found := re.search(_NOTICE, hunk.added)) and is_new(_NOTICE):
         return _refusal("has a viewer's notice in place of lines", found[0], _BY_A_DIFF)
-    for pattern in (_CALL_TAG, _MODEL_TOKEN):
-        if found := re.search(rf"({pattern})\s*$", last):
-            opening = found[1] if pattern is _MODEL_TOKEN else "<" + found[1][2:-1]
-            if not any(opening in each for each in (new.rpartition(found[1])[0], *known)):
-                return _refusal("ends with the markup of a tool call", last, _BY_CONTEXT)
-    if (found := _gutter(new)) and suffix not in _TABLES:
-        if is_new(r"^ *\d+(?::\w+)?" + re.escape(found[3])):
+    for found in re.finditer(rf"({_CALL_TAG}|({_MODEL_TOKEN}))(?=\s*(?:\Z|<parameter))", new):
+        opening = found[2][-2:] if found[2] else "<" + found[1][2:-1]
+        if not any(opening in each for each in (new[: found.start()], *known)):
+            return _refusal("ends with the markup of a tool call", found[0], _BY_CONTEXT)
+    if first.startswith("<![CDATA[") and last.endswith("]]>") and is_new("</"):
+        return _refusal("is inside the markup of a tool call", first, _BY_CONTEXT)
+    if suffix not in _TABLES and (sign := _viewers_sign(hunk, new, text, suffix)):
+        if is_new(r"^ *\d+(?:[:#]\w+)?" + re.escape(sign)):
             return _refusal("has a viewer's line numbers", first, _BY_A_DIFF)
-    if suffix in _PROSE:
-        return None
+    is_prose = suffix in PROSE
     for line, pattern in ((first, f"^(?:{_FIRST_MARKER})"), (last, _LAST_MARKER)):
         if re.search(pattern, line) and is_new(pattern) and not _is_underline(line, new):
-            return _refusal("has a marker of the edit's own format", line, _BY_CONTEXT)
-    opens, closes = first.startswith("```"), last.startswith("```")
-    is_odd = ("\n" + new).count("\n```") % 2
-    if (opens and closes) or (is_odd and (opens or closes)):
-        if is_new("```"):
-            return _refusal("is inside a code fence", first if opens else last, _BY_CONTEXT)
-    if (line := _signed_line(hunk)) and is_new(r"^\+"):
+            # Prose has rules, and may show a whole edit.
+            is_loose_end = line.strip("=-\r") and not re.search(f"(?m)^(?:{_FIRST_MARKER})", new)
+            if is_loose_end or not is_prose:
+                return _refusal("has a marker of the edit's own format", line, _BY_CONTEXT)
+    if (line := _fence(new, text, suffix)) and is_new("```"):
+        return _refusal("is inside a code fence", line, _BY_CONTEXT)
+    if (line := _signed_line(hunk, is_prose)) and is_new(r"^\+"):
         return _refusal("has the + and - signs of a diff", line, _BY_A_DIFF)
     return None
+
+
+def _fence(new: str, text: str, suffix: str) -> str:
+    """The line of a fence that wraps the new text, or that is left of one."""
+    lines = new.strip().split("\n")
+    fences = [line for line in lines if line.lstrip().startswith("```")]
+    opens, closes = lines[0] in fences, lines[-1] in fences
+    if not (opens or closes):
+        return ""
+    # A new file that shows a file of its own kind is that file, with or without a sentence.
+    shows_itself = not text and suffix and _is_label_of(fences[0].strip("` \r"), suffix)
+    if suffix in PROSE:
+        is_wrapped = opens and closes and (shows_itself or (suffix == "txt" and not text))
+    else:
+        is_wrapped = shows_itself or (opens and closes) or len(fences) % 2 == 1
+    return (lines[0] if opens else lines[-1]) if is_wrapped else ""
+
+
+def _viewers_sign(hunk: Hunk, new: str, text: str, suffix: str) -> str:
+    """What follows the line numbers, if the new text has a viewer's."""
+    if found := re.match(_PLAIN_GUTTER, new):
+        return found[1] or found[2]
+    if not (found := _gutter(new)):
+        return ""
+    if ":" in found[3]:  # keys are numbered so too, but not by the line where they stand
+        line = text.count("\n", 0, at) + 1 if (at := text.find(hunk.old)) >= 0 else int(found[2])
+        if abs(int(found[2]) - line) > _DRIFT or (suffix in ("yml", "yaml") and not text):
+            return ""
+    return found[3]
 
 
 def _refusal(fault: str, line: str, on_purpose: str) -> HunkApplyError:
@@ -129,12 +166,13 @@ def _gutter(text: str) -> re.Match[str] | None:
     first = re.match(_GUTTER, text)
     if first is None:
         return None
-    lines = text.rstrip().split("\n")
-    for number, line in enumerate(lines, int(first[2])):
+    number = int(first[2])
+    for line in text.rstrip().split("\n"):
         found = re.match(_GUTTER, line + "\t")
-        if not found or int(found[2]) != number:
+        if not found or int(found[2]) - number not in (0, 1):  # a new line may copy a number
             return None
-    return first if len(lines) > (2 if ":" in first[0] else 1) else None
+        number = int(found[2])
+    return first if number - int(first[2]) > (first[3] == ": ") else None
 
 
 def _escaped_breaks(line: str) -> bool:
@@ -148,18 +186,27 @@ def _has_escaped_breaks(hunk: Hunk, text: str) -> bool:
         return False
     if hunk.kind == LITERAL and old and "\n" not in old and old not in keys_of(text):
         return False  # part of a line, which may be inside a string
-    if not (_escaped_breaks(new) or ("\n" in old and "\\n" in re.sub(_QUOTED, "", new))):
+    if not text and new[0] == new[-1] == '"' and re.fullmatch(_QUOTED, new):
+        return True  # a file that was encoded as JSON twice
+    adds_a_line = old and (new.startswith(old + "\\n") or new.endswith("\\n" + old))
+    has_lines = ("\n" in old or adds_a_line) and "\\n" in re.sub(_QUOTED, "", new)
+    if not (has_lines or _escaped_breaks(new)):
         return False
     return not any("\\n" in line and _escaped_breaks(line) for line in text.split("\n"))
 
 
-def _signed_line(hunk: Hunk) -> str:
+def _signed_line(hunk: Hunk, is_prose: bool) -> str:
     """The first line that is new, if every new line starts with a sign, as in a diff."""
     if "\n+" not in "\n" + hunk.added and "\n-" not in "\n" + hunk.added:
         return ""
     olds = set(keys_of(hunk.old))
     lines = [line for line in hunk.added.split("\n") if line.strip() and line.strip() not in olds]
     signed = [line for line in lines if re.match(_SIGN, line)]
+    if is_prose and (hunk.old or all(line[1:2] in " \r" for line in signed)):
+        return ""
+    indented = [line for line in signed if line.startswith(("+  ", "+\t"))]
+    if indented and not is_prose and not re.search("@@|`|\"\"\"|'''|<<", hunk.new):
+        return indented[0]  # one is enough, unless the text may hold a diff in a string
     # One line may be a number or an operand, and "- " alone starts the items of a list.
     is_slight = hunk.kind != DIFF and "\n" not in hunk.added.strip() and hunk.added[-1] != "\n"
     if is_slight or len(signed) < len(lines) or all(line[1:2].isdigit() for line in signed):

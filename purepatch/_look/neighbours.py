@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from .._errors import HunkApplyError
 from .._hunk import DIFF, LITERAL, Hunk, Place
-from .._text import clipped, indent_of, keys_of, line_end, line_start
+from .._text import clipped, compiled, indent_of, keys_of, line_end, line_start
 
-_UNSPACED_SCRIPTS = "\u0e00"  # from Thai on, letters run together with no space between words
+# In these scripts, from Thai to Chinese, letters run together with no space between words.
+_UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff]"
 _SIGHT = 2000  # characters beside a change in which an echo is sought
 # Shorter repeats are ordinary: two closing brackets, or a call that a test makes twice.
 _ECHO_LINES, _ECHO_CHARACTERS = 3, 16
@@ -49,12 +50,15 @@ def may_echo(text: str, start: int, end: int, new: str) -> bool:
 def _is_in_word(text: str, at: int) -> bool:
     """Whether the position lies between two characters of one word or number."""
     left, right = text[at - 1 : at], text[at : at + 1]
-    if not (left and right) or max(left, right) >= _UNSPACED_SCRIPTS:
+    if not (left and right) or text[at - 2 : at - 1] == "\\":  # as after the "n" of "\nName"
         return False
     if right == ".":
         return left.isdigit() and text[at + 1 : at + 2].isdigit()
-    is_escape = text[at - 2 : at - 1] == "\\"  # as the "n" of "\nName"
-    return (left + right).replace("_", "a").isalnum() and not is_escape
+    if left == ".":
+        return right.isdigit() and text[at - 2 : at - 1].isdigit()
+    # An accent or a vowel sign is no letter, but Python lets it continue a name.
+    pair = left + right
+    return ("a" + pair).isidentifier() and (pair.isascii() or not compiled(_UNSPACED).search(pair))
 
 
 def _split_word(text: str, start: int, end: int) -> HunkApplyError | None:
@@ -80,7 +84,7 @@ def _joined_lines(text: str, start: int, end: int, hunk: Hunk) -> HunkApplyError
             joined = last + right
     if old[0] in "\r\n" and text[start] in "\r\n" and left.strip():
         # A comma or a bracket there is meant for the end of the line above.
-        if (first := (new + right).partition("\n")[0]).lstrip()[:1].isalnum():
+        if compiled(r"\s*[\w$@]|#|//").match(first := (new + right).partition("\n")[0]):
             joined = left + first
     if not joined:
         return None
@@ -153,8 +157,10 @@ def _restated(written: list[str], replaced: list[str], below: list[str]) -> list
     body = below[:_ECHO_LINES]
     if not (replaced and written) or replaced[-1][-1] not in ":{" or written[-1][-1] in ":{":
         return []
-    is_there = len(body) == _ECHO_LINES and "\n".join(body) in "\n".join(written)
-    return body if is_there else []
+    if len(body) == _ECHO_LINES and "\n".join(body) in "\n".join(written):
+        return body
+    kept = [line for line in below[: len(written)] if line in written]  # some may be reworded
+    return kept if kept[:1] == body[:1] and 2 * len(kept) > len(written) else []
 
 
 def repeats_the_file(text: str, hunk: Hunk) -> HunkApplyError | None:
@@ -163,6 +169,8 @@ def repeats_the_file(text: str, hunk: Hunk) -> HunkApplyError | None:
     lines = keys_of(text)
     if not lines or (lines[0] in quoted and hunk.new.endswith(hunk.old)):
         return None  # something like the file is put above it
+    if hunk.kind != DIFF and lines[-1] in quoted and hunk.new.startswith(hunk.old):
+        return None  # or below it
     staying = [key for key in dict.fromkeys(lines) if key not in quoted]
     repeated = [key for key in staying if key in written]
     if len(repeated) < _ECHO_LINES or len("".join(repeated)) < _ECHO_CHARACTERS:

@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 
 from .._errors import HunkApplyError
-from .._text import clipped, compiled, keys_of
+from .._text import clipped, compiled, indent_of, keys_of
 
-_DOTS = r"(?:\.\.\.|\u2026)"
+_ELLIPSIS = r"\.{3,}|[\u2026\u22ee\u22ef]+"
+_DOTS = "\u2026"  # what every ellipsis is turned into
 _STRING = r"""(["`]).*?\1|(?<!\w)'.*?'"""
 # Words between two ellipses are a remark in any language, whatever stands around them.
 _BETWEEN_DOTS = rf"{_DOTS}(?: [^\W\d][\w ,/()'-]*?|[^\W\d]+(?: \w+)* ?) ?{_DOTS}(?!\w)"
 # Every language opens a comment with a few signs. Brackets and dots alone open code.
 _COMMENT = (
-    r"(?:pass +)?(?:[{(<]?(?:[#;%!]+|/[/*]+|--+|\*+(?= )|::|['\"](?= [^'\"]*$))|<!--|\{-|(?i:rem) )"
-    r" *(.*?)[\s*/)}>#-]*$"
+    r"(?:pass +)?(?:[{(<@]{0,2}(?:[#;%!]|/[/*]|--|\*+(?=>? )|::|['\"](?= [^'\"]*$))|\{-|(?i:rem) "
+    rf'|"""(?= ?{_DOTS}))[^\w`${_DOTS}]*(.*[\w`${_DOTS}]|)'
 )
-_BRACKETED = r"[\[(]([\w .\u2026]*[a-z] [\w .\u2026]+)[\])]$"
+_BRACKETED = rf"[\[(]([\w .{_DOTS}]*[a-z] [\w .{_DOTS}]+)[\])]$"
+_BARE = rf"[\[(<]?{_DOTS}[\])>]?$"
+_AFTER_CODE = (
+    rf"(?:^(?:\w{{1,3}} )?|[#*/%;-] ?){_BETWEEN_DOTS}|/\* ?{_DOTS} ?\*/| (?://|#) ?{_DOTS} "
+)
 
 # With no ellipsis, only the words tell.
 _CODE = (
@@ -32,79 +37,110 @@ _SAYS_UNCHANGED = (
     rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
     r"\b(?:unchanged|the same|as before|as (?:it )?is|omitted)"
     r"(?: here| below| above| for brevity)?\W*$"
-    rf"|^{_DOTS}.{{0,60}}\b(?:rest|existing|unchanged|remaining|same|previous|omitted|other)\b"
-    rf"|^(?:rest of|existing|unchanged|remaining)\b.{{0,60}}{_DOTS}$"
     r"|^\W*(?:其[余他它]|现有|原有)\w{0,12}(?:不变|省略)\W*$"
 )
 # Each placeholder has one of these, which spares most lines the long patterns.
 _HINT = (
-    r"\.\.\.|\u2026|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
+    rf"{_DOTS}|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
     r"|不变|省略"
 )
-_PLAINLY = rf"(?i){_DOTS}|\b(?:rest|remainder|unchanged|omitted|same|here|code)\b"
+# No comment about the code below it is worded so.
+_PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the line)|不变|省略"
 _LEAVES_OUT = (
     r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
 )
 _LONGEST = 200
 
 
-def objection(old: str, new: str, is_whole_file: bool) -> HunkApplyError | None:
+def objection(
+    old: str, new: str, is_whole_file: bool, is_prose: bool = False
+) -> HunkApplyError | None:
     """`old` is the text that `new` replaces."""
-    candidates = _candidates(old, new)
-    line = _in_place_of_code(old, new, candidates) if old and candidates else ""
-    if not line and is_whole_file:  # of a file that the model imagines, if there is none
-        line = next(filter(_says_left_out, candidates), "")
-    if not line:
+    if not compiled(_HINT).search(_with_one_ellipsis(new).lower()):
         return None
-    return HunkApplyError(
-        f"the new text has a placeholder where real code would be removed: {clipped(line)}\n"
-        "Write those lines out, or leave them out of both the old and the new text.",
-        code="placeholder",
-    )
+    olds, news = ({key for key in keys_of(side) if _is_code(key)} for side in (old, new))
+    gone, come = len(olds - news), len(news - olds)
+    if not (gone or is_whole_file):
+        return None
+    known, lines = set(keys_of(old)), new.split("\n")
+    is_example = False
+    for at, line in enumerate(lines):
+        key = _with_one_ellipsis(line.strip())
+        is_example ^= key.startswith("```")
+        if line.strip() in known or len(key) > _LONGEST or not compiled(_HINT).search(key.lower()):
+            continue
+        if is_example and gone <= come + 1:
+            continue  # an example may leave code out
+        if is_prose and key[0] in "#*" and not re.search(rf"(?i){_DOTS}|\brest of", key):
+            continue  # a heading or an item
+        if _stands_for_code(lines, at, olds, gone, come):
+            return HunkApplyError(
+                "the new text has a placeholder where real code would be removed: "
+                f"{clipped(line.strip())}\n"
+                "Write those lines out, or leave them out of both the old and the new text.",
+                code="placeholder",
+            )
+    return None
 
 
-def _candidates(old: str, new: str) -> list[str]:
-    """The lines that only `new` has, and that may be remarks."""
-    olds = set(keys_of(old))
-    return [
-        line
-        for line in keys_of(new)
-        if line not in olds and len(line) < _LONGEST and compiled(_HINT).search(line.lower())
-    ]
+def _with_one_ellipsis(text: str) -> str:
+    return re.sub(_ELLIPSIS, _DOTS, text)
 
 
 def _remark(line: str) -> str | None:
     """The words of a line that is only a comment."""
     if found := re.match(_COMMENT, line) or re.match(_BRACKETED, line):
         return found[1]
-    return line if re.match(rf"{_DOTS} \(?[^\W\d]+ [\w ().\u2026]+$", line) else None
+    return line if re.match(rf"{_DOTS} (?:\(|[^\W\d]+ )[\w ().{_DOTS}]+$", line) else None
 
 
-def _is_surely_a_placeholder(line: str) -> bool:
-    remark = _remark(line)
-    if remark is not None:
-        patterns = (rf"^{_DOTS}$", _BETWEEN_DOTS, _SAYS_UNCHANGED)
-        return any(re.search(pattern, remark) for pattern in patterns)
-    bare = re.sub(_STRING, "", line)
-    return bool(re.search(rf"(?:^|[#*/%;-] ?){_BETWEEN_DOTS}|/\* ?{_DOTS} ?\*/", bare))
+def _is_code(line: str) -> bool:
+    line = _with_one_ellipsis(line)
+    return _remark(line) is None and not re.match(_BARE, line)
 
 
-def _says_left_out(line: str) -> bool:
-    return _is_surely_a_placeholder(line) and bool(re.search(_LEAVES_OUT, line))
+def _stands_for_code(lines: list[str], at: int, olds: set[str], gone: int, come: int) -> bool:
+    """`gone` and `come` count the lines of code that only the old and only the new text have."""
+    key = _with_one_ellipsis(lines[at].strip())
+    shrinks = gone > come + 1
+    if key.startswith(_DOTS) and any(">>> " in line for line in lines[:at]):
+        return False  # Python's second prompt
+    if re.match(_BARE, key):
+        return shrinks and not _is_stub(lines, at)
+    remark = _remark(key)
+    if not gone and not re.search(_LEAVES_OUT, key):
+        return False  # nothing is lost, unless it speaks of a file that the model imagines
+    if remark is None:
+        return bool(re.search(_AFTER_CODE, re.sub(_STRING, "", key)))
+    if re.search(rf"^{_DOTS}$|{_BETWEEN_DOTS}$", remark):
+        return True
+    # The rest may be ordinary comments, as "Loading..." and "If the file is unchanged" are.
+    if remark.startswith(_DOTS) or re.search(rf"(?<![,{{] )(?<![(\[{{]){_DOTS}$", remark):
+        if re.search(_LEAVES_OUT, remark) and (remark[0] == _DOTS or re.match(_LEAVES_OUT, remark)):
+            return True
+        if remark[0] == _DOTS and gone > 1 and not _continues_a_comment(lines, at):
+            return True
+    elif not re.search(_SAYS_UNCHANGED, remark):
+        return False
+    elif re.search(_PLAINLY, remark):
+        return True
+    return shrinks or ((gone > 1 or not come or not gone) and not _describes(lines, at, olds))
 
 
-def _in_place_of_code(old: str, new: str, lines: list[str]) -> str:
-    olds, news = ({key for key in keys_of(side) if _remark(key) is None} for side in (old, new))
-    gone, come = olds - news, news - olds
-    for line in lines if gone else ():
-        if _is_surely_a_placeholder(line):
-            # "Other options" above a line that is reworded is an ordinary comment.
-            if len(gone) > 1 or not come or re.search(_PLAINLY, line):
-                return line
-        elif len(gone) > 1 and re.search(rf"^{_DOTS}|{_DOTS}$", _remark(line) or ""):
-            # "Loading..." is an ordinary comment too, if new code follows for it to describe.
-            keys = keys_of(new)
-            following = keys[keys.index(line) + 1 :] if line in keys else []
-            if next((key for key in following if key in news), None) not in come:
-                return line
-    return ""
+def _is_stub(lines: list[str], at: int) -> bool:
+    """Whether the dots may be all of a body, as Python allows."""
+    above = "\n".join(lines[:at]).rstrip()
+    below = next((line for line in lines[at + 1 :] if line.strip()), None)
+    is_last = below is None or len(indent_of(below)) < len(indent_of(lines[at]))
+    return is_last and (not above or above.endswith((":", '"""')))
+
+
+def _continues_a_comment(lines: list[str], at: int) -> bool:
+    remarks = (_remark(_with_one_ellipsis(line.strip())) for line in lines[:at])
+    return any(remark and remark[0] != _DOTS == remark[-1] for remark in remarks)
+
+
+def _describes(lines: list[str], at: int, olds: set[str]) -> bool:
+    """Whether new code follows directly, for the comment to describe."""
+    below = next((line.strip() for line in lines[at + 1 :] if _is_code(line.strip())), "")
+    return below[:1] not in ")]}" and below not in olds

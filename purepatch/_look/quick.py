@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from .._text import compiled
 
+PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "org", "qmd", "rmd", "mdc")
+
 
 def _kind(byte: int) -> bytes:
     if chr(byte) in "\n\r.":
@@ -16,10 +18,11 @@ def _kind(byte: int) -> bytes:
 _KINDS = b"".join(map(_kind, range(256)))
 # In lower case: the start of an envelope's line, a remark with a telling word, or an odd character.
 _ODD = (
-    r"\n(?:[-+<=*@:`\[(]| *\d+[ |:\t\u2192]|diff --git|[ \t]*(?:[^\w\s)}\]]|pass ).*?"
+    r"\n(?:[-+<>=*@:\[(\\]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git"
+    r"|[ \t]*(?:[^\w\s)}\]]|pass ).*?"
     r"(?:re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)|不变|省略))"
 )
-_ODD_CHARACTER = "[\x00-\x08\x0b\x0e-\x1f\x7f\u2026\uff5c]"
+_ODD_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u2026\u22ee\u22ef\uff5c]"
 
 
 def is_plain_code(text: str) -> bool:
@@ -35,7 +38,7 @@ def is_odd(old: str, new: str) -> bool:
     if is_plain_code(new):
         return False
     fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
-    if "..." in fresh or "</" in fresh or "<|" in fresh or "REPLACE" in fresh:
+    if "..." in fresh or "</" in fresh or "|>" in fresh or "REPLACE" in fresh:
         return True
     if "\\n" in fresh and "\n" not in new.strip():
         return True

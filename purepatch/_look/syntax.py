@@ -9,12 +9,13 @@ from _thread import allocate_lock
 
 from .._text import BOM, clipped, indent_of, line_end, line_start, suffix_of
 from .own_lines import imbalance
+from .quick import PROSE
 
 _PYTHON, _JSON, _TOML = "Python", "JSON", "TOML"
 _LANGUAGES = {"py": _PYTHON, "pyi": _PYTHON, "json": _JSON, "ipynb": _JSON}
 if sys.version_info >= (3, 11):
     _LANGUAGES["toml"] = _TOML
-_PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "diff", "patch", "csv", "tsv")
+_NOT_CODE = (*PROSE, "diff", "patch", "csv", "tsv")
 
 # Strings and comments as most languages write them, in which a bracket does not count.
 _BRACKET = (
@@ -44,7 +45,7 @@ def _new_fault(old: str, new: str, language: str) -> str | None:
 def breakage(path: str, old: str, new: str) -> str | None:
     """As `check_syntax`, and with brackets for other files. It looks at the change first."""
     suffix = suffix_of(path)
-    if not old or not new or old == new or suffix in _PROSE:
+    if not old or not new or old == new or suffix in _NOT_CODE:
         return None
     start, kept = _common_ends(old, new)
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python

@@ -31,6 +31,20 @@ def code_of(patch, tree, **options):
         ("max_size = 100\n", "size = 10", "size = 20", "splits-word"),
         ("rate = 1.5\n", "rate = 1", "rate = 2", "splits-word"),
         ("größe = 1\n", "grö", "län", "splits-word"),
+        ("rate = 0.5\n", "5", "7", "splits-word"),
+        ("việc = 1\n", "vi", "xa", "splits-word"),
+        ("cafe\u0301 = 1\n", "cafe", "bar", "splits-word"),
+        ("$a = 1; // one\n$b = 2;\n", "\n$b = 2;", "$b = 4;", "joins-lines"),
+        (CODE, "def pour(cup):\n", CODE.replace("fill(cup)", "fill(mug)"), "duplicates"),
+        (CODE, "    stir(cup)\n", "    ```py\n    shake(cup)\n    ```\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n</acme:tool_calls>\n", "envelope"),
+        (CODE, "stir(cup)", 'mix()</parameter>\n<parameter name="all">false', "envelope"),
+        (CODE, "    stir(cup)\n", "     4\t    shake(cup)\n", "envelope"),
+        (CODE, "    stir(cup)\n", "4 |     stir(cup)\n4 |     wait()\n5 |     sip()\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n+    wait(cup)\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n\\ No newline at end of file\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n…90 tokens truncated…\n", "envelope"),
+        ("import a\n", "import a", "import a\\nimport b", "envelope"),
         ("a = 1 # one\nb = 2\n", "a = 1 # one\n", "a = 3 # three", "joins-lines"),
         ("a = 1\nb = 2\nc = 3\n", "\nb = 2", "b = 4", "joins-lines"),
         ("a = 1\r\nb = 2\r\n", "a = 1\n", "a = 3", "joins-lines"),
@@ -81,6 +95,17 @@ def test_no_match_of_a_replace_all_may_split_a_word():
         ("f(\n  a,\n  b,\n)\n", "  a,\n  b,\n", "  ...a,\n  [...b, ...c],\n"),
         (CODE, "def pour(cup):\n", CODE.replace("pour", "refill") + "\n\ndef pour(cup):\n"),
         (CODE, CODE, CODE + CODE.replace("pour", "refill")),
+        (CODE, "    return cup\n", "    return cup\n\n\n" + CODE.replace("pour", "refill")),
+        (CODE, CODE, "def pour(cup):\n    ...\n"),
+        (CODE, "    fill(cup)\n    stir(cup)\n", "    # If the file is unchanged\n    skip()\n"),
+        (
+            CODE,
+            "    fill(cup)\n    stir(cup)\n",
+            "    # Fill...\n    a()\n    # ...and stir\n    b()\n",
+        ),
+        ("Old.\nText.\n", "Old.\nText.\n", "Use:\n```js\nf();\n// ...\n```\n"),
+        ("- (void)a;\n", "- (void)a;\n", "- (void)a;\n+ (id)shared;\n"),
+        ("d = {\n    **e,\n}\n", "    **e,\n", "    400: a,\n    401: b,\n    402: c,\n"),
     ],
 )
 def test_text_that_only_resembles_a_slip_is_written(text, old, new):
@@ -103,10 +128,21 @@ def test_text_that_only_resembles_a_slip_is_written(text, old, new):
         "// ...以下同じ",
         "... existing code ...",
         "go() { /* ... */ }",
+        "// ... resto del código",
+        "// 既存のコード...",
+        "// ... बाकी कोड ...",
+        "# [...]",
+        "// ……",
+        "--[[ ... ]]",
+        "{{!-- ... --}}",
+        "...",
+        "... (unchanged)",
+        "go()  # ... and the rest",
     ],
 )
 def test_a_remark_does_not_take_the_place_of_code(remark):
     new = f"def pour(mug):\n    {remark}\n    return cup\n"
+    assert code_of(block("f", CODE, new.replace("cup", "mug")), {"f": CODE}) == "placeholder"
     assert code_of(block("f", CODE, new), {"f": CODE}) == "placeholder"
 
 
@@ -129,6 +165,11 @@ def test_a_plain_envelope_is_taken_off_a_new_file(name, content):
         ("a.md", "```sh\nmake\n```\n"),
         ("a.tsv", "1\ta\n2\tb\n3\tc\n"),
         ("a.diff", "@@ -1 +1 @@\n+a\n"),
+        ("a.md", "# Set-up\n\n```py\n# ... existing code ...\nrun()\n```\n"),
+        ("a.py", "# Other fields should be unchanged\nassert a\n# No changes\nassert b\n"),
+        ("a.yml", "1: one\n2: two\n3: three\n"),
+        ("a.jinja", "<|user|>\n{{ text }}<|end|>\n"),
+        ("a.properties", "help=One\\nTwo\\nThree\n"),
     ],
 )
 def test_some_kinds_of_file_look_like_an_envelope(name, content):
@@ -138,6 +179,27 @@ def test_some_kinds_of_file_look_like_an_envelope(name, content):
 
 def test_a_fence_that_may_be_the_content_is_neither_written_nor_stripped():
     assert code_of(write("a.prompt", '```json\n{"a": 1}\n```\n'), {}) == "envelope"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "```markdown\n# Title\n```\n"),
+        ("requirements.txt", "```\nflask\n```\n"),
+        ("a.py", "```python\nx = 1\n```\n\nThis sets x.\n"),
+        ("a.md", "+# Title\n+\n+Text\n"),
+        ("a.md", "# Title\n*** End Patch\n"),
+        ("a.py", "<![CDATA[x = 1\n]]>"),
+        ("a.py", '"import a\\nx = 1\\n"'),
+    ],
+)
+def test_a_new_file_is_not_written_with_its_envelope(name, content):
+    assert code_of(write(name, content), {}) == "envelope"
+
+
+def test_a_heading_in_prose_is_no_remark():
+    tree = {"a.md": "One.\nTwo.\n"}
+    assert apply_files(block("a.md", "One.\nTwo.\n", "## Other options\n\nNew.\n"), tree).ok
 
 
 def test_a_diff_with_true_numbers_is_the_way_to_write_such_text():
