@@ -15,7 +15,7 @@ _BETWEEN_DOTS = rf"{_DOTS}(?: [^\W\d][\w ,/()'-]*?|[^\W\d]+(?: \w+)* ?) ?{_DOTS}
 # Every language opens a comment with a few signs. Brackets and dots alone open code.
 _COMMENT = (
     r"(?:pass +)?(?:[{(<@]{0,2}(?:[#;%!]|/[/*]|--|\*+(?=>? )|::|['\"](?= [^'\"]*$))|\{-|(?i:rem) "
-    rf'|"""(?= ?{_DOTS}))[^\w`${_DOTS}]*(.*[\w`${_DOTS}]|)'
+    rf'|"""(?= ?{_DOTS}))[^\w`${_DOTS}]*(.*[\w`"\'${_DOTS}]|)'
 )
 _BRACKETED = rf"[\[(]([\w .{_DOTS}]*[a-z] [\w .{_DOTS}]+)[\])]$"
 _BARE = rf"[\[(<]?{_DOTS}[\])>]?$"

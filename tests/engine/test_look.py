@@ -97,6 +97,7 @@ def test_no_match_of_a_replace_all_may_split_a_word():
         (CODE, CODE, CODE + CODE.replace("pour", "refill")),
         (CODE, "    return cup\n", "    return cup\n\n\n" + CODE.replace("pour", "refill")),
         (CODE, CODE, "def pour(cup):\n    ...\n"),
+        (CODE, CODE, '# print("Pouring...")\n'),
         (CODE, "    fill(cup)\n    stir(cup)\n", "    # If the file is unchanged\n    skip()\n"),
         (
             CODE,
