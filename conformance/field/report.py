@@ -194,7 +194,9 @@ def _patchers(patchers: Sequence[Patcher]) -> str:
 
 
 def _share(count: Counter[str], word: str) -> str:
-    return f"{count[word]:,} ({count[word] / count['edits']:.1%})" if count[word] else "0"
+    share = count[word] / count["edits"]
+    digits = 2 if 0 < min(share, 1 - share) < 0.001 else 1  # so that only all reads as 100%
+    return f"{count[word]:,} ({share:.{digits}%})" if share else "0"
 
 
 def _table(headers: Sequence[str], table: Sequence[Sequence[object]]) -> str:
