@@ -107,7 +107,7 @@ def smaller_cases(case: Case, holds: Callable[[Case], bool], deadline: float) ->
     earlier = None
     while case != earlier:
         earlier = case
-        for kind in offers.KINDS:
+        for kind in offers.kinds_for(case):
             subject = Subject(case)
             for case in _halving(subject, list(kind(subject)), holds, deadline):
                 yield case

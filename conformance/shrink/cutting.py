@@ -14,7 +14,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..case import Case, File, Tree
-from ..scenarios.fairness import parses
 from . import evidence
 from .evidence import Row, Rows, Site
 from .layout import LINE_HINT, NUMBERS, Hunk, join, layout_of, split
@@ -52,8 +51,6 @@ class Subject:
 
     def is_sound(self, number: int) -> bool:
         """The hunk quotes the file rightly. A damaged one stays whole or goes whole."""
-        if self.case.may_refuse and self.case.basis == "policy":  # its new lines may be at fault
-            return False
         _, whole_lines, loose = self.old_counts[number]
         return 0 < whole_lines >= loose or not self.layout.hunks[number].side("-")
 
@@ -82,8 +79,6 @@ class Subject:
         for tree, was in zip(trees, (case.before, case.after or {}), strict=True):
             if any(evidence.traits(tree[p].data) != evidence.traits(was[p].data) for p in tree):
                 return None
-            if any(self._loses_its_syntax(p, was[p].data, tree[p].data) for p in tree):
-                return None
         if case.after is not None and (trees[0] == trees[1]) != (case.before == case.after):
             return None
         kept = [n for n, hunk in enumerate(layout.hunks) if not _goes(hunk, cut)]
@@ -101,12 +96,6 @@ class Subject:
                 lines[at] = self._renumbered(number, lines[at], cut)
         smaller = replace(case, before=trees[0], after=None if case.after is None else trees[1])
         return self._with_input(smaller, ["" if n in cut.input else x for n, x in enumerate(lines)])
-
-    def _loses_its_syntax(self, path: str, was: bytes, now: bytes) -> bool:
-        """Where syntax may be the reason to refuse, or is what makes a file a notebook."""
-        matters = self.case.may_refuse and path.endswith((".py", ".json"))
-        is_lost = (matters or path.endswith(".ipynb")) and not parses(now)
-        return is_lost and parses(was)
 
     def _with_input(self, case: Case, lines: list[str]) -> Case:
         if case.edit:

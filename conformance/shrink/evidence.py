@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -11,14 +13,15 @@ Row = tuple[str, int]  # a path, and a line's index in the file before the cut
 Rows = Mapping[str, Sequence[tuple[int, str]]]  # each file's lines, with those indexes
 Site = frozenset[Row]
 
-_FORGIVEN = re.compile("[\\s'\"\u2010-\u2015\u2018-\u201f\u2212\ufeff-]")
-_GUTTER = re.compile(r"^\s*\d+(\t|\s*[|:\u2192])")
+_FORGIVEN = re.compile("[\\s\\\\'\"\u2010-\u2015\u2018-\u201f\u2212\ufeff-]")
+GUTTER = re.compile(r"^\s*\d+(\t|:\w+\||\s*[|:\u2192])")
 
 
 @lru_cache(1 << 16)
 def gist(text: str) -> str:
-    """Without all that some patcher forgives: space, typography and a pasted line number."""
-    return _FORGIVEN.sub("", _GUTTER.sub("", text))
+    """Without all that some patcher forgives: space, typography, escapes and a line number."""
+    plain = unicodedata.normalize("NFC", html.unescape(GUTTER.sub("", text)))
+    return _FORGIVEN.sub("", plain)
 
 
 def sites(quoted: Sequence[str], files: Rows) -> list[Site]:

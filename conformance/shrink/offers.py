@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 
+from ..case import Case
 from . import evidence
 from .cutting import Cut, Subject, names
 from .evidence import Row, Rows, Site, gist
@@ -106,7 +107,12 @@ def written_lines(subject: Subject) -> Iterator[Cut]:
                 yield Cut(before=frozenset([(path, at)]))
 
 
-KINDS = (sections, bystanders, hunks, unquoted_lines, quoted_lines, written_lines)
+def kinds_for(case: Case) -> list[Callable[[Subject], Iterable[Cut]]]:
+    """Lines all stay where the answer rests on the file as a whole, as on its syntax."""
+    is_spoiled = case.may_refuse and case.basis == "policy"
+    if is_spoiled or any(path.endswith(".ipynb") for path in case.before):
+        return [sections, bystanders, hunks]
+    return [sections, bystanders, hunks, unquoted_lines, quoted_lines, written_lines]
 
 
 def _headers(subject: Subject, path: str) -> str:
@@ -301,11 +307,13 @@ def _of_edit(subject: Subject, path: str, new_path: str, needed: set[Row]) -> It
     outside = _outside_hunks(subject)
     if old != new and all(word in outside for word in re.findall(r"\w+", "".join(new))):
         return  # the input spells the file out
-    if not subject.layout.hunks:
+    if not subject.layout.hunks or subject.case.may_refuse:  # what stands near may be the doubt
         kept[0] = {at + step for at in kept[0] for step in range(-_MARGIN, _MARGIN + 1)}
     # Numbers that cannot be rewritten stay true if nothing above them goes.
     numbered = {subject.layout.lines[at] for hunk in subject.layout.hunks for at in hunk.numbered}
-    if _STATES_LINES.search("".join(x for x in outside.splitlines(True) if x not in numbered)):
+    unknown = "".join(x for x in outside.splitlines(True) if x not in numbered)
+    pasted = [evidence.GUTTER.match(x) for hunk in subject.layout.hunks for x in hunk.side("-")]
+    if _STATES_LINES.search(unknown) or (pasted and all(pasted)):
         kept[0].update(range(max(kept[0], default=0)))
     for at, new_at in pairs:
         if at not in kept[0] and new_at not in kept[1]:

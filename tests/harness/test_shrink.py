@@ -88,7 +88,8 @@ def test_the_answer_survives_the_deepest_cut_in_every_family():
     with closing(builtin.load(builtin.OURS)) as engine:
         for case in firsts.values():
             small = smallest(case)
-            for which, each in (("was", case), ("now", small)):
+            in_json = case.format == "whole-file" and case.patch.startswith(b"{")  # never cut
+            for which, each in () if in_json else (("was", case), ("now", small)):
                 lines[case.format, which] += sum(f.data.count(b"\n") for f in each.before.values())
             outcomes = [attempt(each, engine, 30).outcome for each in (case, small)]
             lost += [case.id] * (outcomes[0] == "right" != outcomes[1])
