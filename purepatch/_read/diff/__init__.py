@@ -67,13 +67,14 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
     elif "counts" in hunk.repairs and hunk.address.header:
         _, old, _, new = hunk.ranges()
         is_short = hunk.old.count("\n") < old or hunk.new.count("\n") < new
-        if is_short and not text.rstrip().endswith("newline at end of file"):
-            if text[-1] != "\n":
-                why = "its last hunk is short of its counts and ends mid-line"
-            elif not (hunk.removed or hunk.added):
-                why = "its last hunk is short of its counts and has no change"
-            elif not hunk.trail.strip():
-                why = "its last hunk is short of its counts and stops on a changed line"
+        if text.rstrip().endswith("newline at end of file"):
+            return
+        if not (hunk.removed or hunk.added) and (is_short or text[-1] != "\n"):
+            why = "its last hunk stops before any change"
+        elif is_short and text[-1] != "\n":
+            why = "its last hunk is short of its counts and ends mid-line"
+        elif is_short and not hunk.trail.strip():
+            why = "its last hunk is short of its counts and stops on a changed line"
     if why:
         advice = "send it whole, with right counts or inside a code fence"
         raise unreadable(f"the patch is cut off: {why}; {advice}", text, len(text) - 1, "cut-off")
