@@ -90,7 +90,14 @@ def block_end(text: str, start: int, limit: int) -> int:
         sibling = rf"\n#{{1,{len(opening[0])}}} "
     else:
         sibling = rf"\n[ \t]{{0,{len(opening[0])}}}(?!(?:end|fi|done)\b|</)[-\w$@\"'<]"
+    # Labels and strings may stand at the margin inside a block, and titles inside a fence.
+    if opening[0][:1] not in ("[", "#") and compiled(r".*\s*\{\r?\n").match(text, start):
+        sibling += r"(?!\w*:\s)"
     found = compiled(sibling).search(text, start, limit)
+    quote = "```" if opening[0][:1] == "#" else '"""'
+    while found and text.count(quote, start, found.start()) % 2:
+        start = text.find(quote, found.start(), limit) + len(quote)
+        found = compiled(sibling).search(text, start, limit) if start >= len(quote) else None
     return found.start() + 1 if found else limit
 
 

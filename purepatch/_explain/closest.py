@@ -68,7 +68,7 @@ def no_match(
         theirs, ours = _contrast("".join((rows + more)[differs : differs + 1]), ours)
         message.append(f"first difference, at line {line + differs}:")
         message += [f"  file has: {theirs}", f"  you sent: {ours}"]
-    message.append("Send the edit again, quoting the file's lines exactly.")
+        message.append("Send the edit again, quoting the file's lines exactly.")
     error = NoMatchError("\n".join(message))
     error.closest_line, error.closest_similarity = line, round(likeness, 2)
     error.closest_text = "".join(rows)

@@ -37,12 +37,12 @@ def replace_everywhere(result: Spliced, hunk: Hunk, max_fuzz: int) -> Place:
         if max_fuzz and (left := _left_behind(text, hunk, places)):
             line = search.source.line_at(left.start()) + 1
             why = f"line {line} has the old text with other white space"
-            # Its indentation may be how the search tells that line from the others.
-            if left[0] != hunk.old.strip():
+            # A model cannot see white space at the end of a line. Any other, it may have.
+            if left[0] != hunk.old.strip() == trimmed_lines(left[0]):
                 raise HunkApplyError(
                     f"{why}; change it in an edit of its own first", code="ambiguous"
                 )
-            places[0].warning = f"{why} around it, and was left as it is"
+            places[0].warning = f"{why}, and was left as it is"
     if hunk.expected not in (None, count):
         raise HunkApplyError(
             f"the call expects {hunk.expected:,} matches, and the file has {count:,}",

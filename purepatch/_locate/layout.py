@@ -14,7 +14,11 @@ from .quote import Quote, has_word, words_of
 from .search import Search
 
 # A string is one token, so the white space in it must match. An apostrophe opens none.
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w\w)'(?:\\.|[^'\\])*'|`[^`]*`|\w+|\S""")
+# Nor is the start of a shell's next argument, or the end of a line that has a comment, mere layout.
+_TOKEN = re.compile(
+    r""""(?:\\.|[^"\\])*"|(?<!\w\w)'(?:\\.|[^'\\])*'|`[^`]*`|(?://|(?<!\S)# ).*"""
+    r"""|(?<=[\w"'] )[-/.]\w+|\w+|\S"""
+)
 _MOST_VAIN_SCANS = 20
 _PROBES = 7
 _MOST_TRIED = 100
@@ -32,8 +36,8 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
     ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
     found = [rows for rows in runs if _flat(_tokens(_keys(rows))) == _flat(ours)]
     source.layout_scans -= bool(found)
-    if len(found) == 1:
-        yield search.hunk.with_lines(_requoted(old, ours, found[0]))
+    if len(found) == 1 and (lines := _requoted(old, ours, found[0])):
+        yield search.hunk.with_lines(lines)
 
 
 def _runs(source: Source, wanted: bytes) -> Iterator[list[str]]:
@@ -76,6 +80,8 @@ def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
             continue
         top, bottom = old.indexes[first], old.indexes[last] + 1
         part, real = old.lines[top:bottom], rows[row : row_ending_at[count] + 1]
+        if old.keys[last].endswith(",") != key_of(real[-1]).endswith(","):
+            return []  # both end the line there, so no formatter has made the difference
         sent_indent, real_indent = indent_of(part[0][1]), indent_of(real[0])
         real = [sent_indent + without_ending(x).removeprefix(real_indent) + "\n" for x in real]
         lines += old.lines[done:top]

@@ -7,6 +7,7 @@ import re
 from .._text import indent_of, keys_of, line_start
 
 _AT_EDGE = re.compile(r"\n\S")
+_ODD_QUOTE = re.compile(r'(?m)^[^"\n]*(?:"[^"\n]*"[^"\n]*)*"[^"\n]*$')
 _NOT_BLANK = re.compile(r"\n(?=[^\n])")
 
 
@@ -18,12 +19,12 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     both = f"\n{old}{new}"
     if not (text.isascii() and both.isascii()) or "\t" in both or "\r" in both or " \n" in both:
         return None
-    if "`" in new or '"""' in new or "'''" in new:  # a string may span lines
+    if "`" in new or "<<" in new or "'''" in new or _ODD_QUOTE.search(new):  # a string may go on
         return None
     if not (_AT_EDGE.search("\n" + old) and _AT_EDGE.search("\n" + new)):
         return None
     old_keys, new_keys = keys_of(old), keys_of(new)
-    if len(old_keys) == 1 and "\n " in new:  # its later lines may have their margin already
+    if len(old_keys) == 1 and "\n " in "\n" + new:  # its later lines may have their margin already
         return None
     fresh = set(new_keys).difference(old_keys)
     if max(fresh, key=len) in text if fresh else len(new_keys) >= len(old_keys):

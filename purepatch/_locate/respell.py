@@ -29,6 +29,7 @@ _ENTITIES = {
     "&#34;": '"',
     **dict.fromkeys(("&apos;", "&#39;", "&#x27;", "&#039;"), "'"),
 }
+_CODE_POINT = r"(?i)\\u(?!00[01]|d[89a-f])([0-9a-f]{4})"  # but no control or surrogate
 _QUOTES = {"\\" + mark: mark for mark in "\"'`"}
 _ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
@@ -87,11 +88,16 @@ def without_entities(search: Search) -> Iterator[Hunk]:
 def without_escapes(search: Search) -> Iterator[Hunk]:
     """An escape that only the new text has may be meant, unless all of the edit is escaped."""
     hunk = search.hunk
+    if "\\u" in hunk.old:
+        yield hunk.respelled(partial(re.sub, _CODE_POINT, lambda found: chr(int(found[1], 16))))
     if "\\" not in hunk.old or not (shown := _used(_ESCAPES, hunk.old)):
         return
     fresh = _used(_ESCAPES, hunk.new) - shown - _QUOTES.keys()
     has_breaks = "\\n" in shown | fresh
     is_one_line = "\n" not in hunk.old[:-1] + hunk.new[:-1] and hunk.kind != DIFF
+    strings = re.findall(r"\\.|(\"[^\"]*\"|'[^']*')", hunk.new)
+    if "\\n" in shown and any("\\n" in each for each in strings):
+        return  # its quotes are not escaped, so that one may be the string's own
     if (is_one_line and "\\n" in shown) or not (has_breaks or (fresh and "\\\\" not in shown)):
         yield hunk.respelled(partial(_undone, _ESCAPES))
     elif shown.isdisjoint(("\\\\", "\\t")) and "\\\\" not in fresh and not (fresh and is_one_line):

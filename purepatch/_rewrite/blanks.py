@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from .._hunk import Line
-from .._text import key_of
+from .._outline import are_comments
+from .._text import indent_of, key_of
 from . import Unclear
 
 
-def with_file_blanks(lines: list[Line], rows: list[str], is_block: bool) -> list[Line]:
+def with_file_blanks(
+    lines: list[Line], rows: list[str], is_block: bool, ends_file: bool
+) -> list[Line]:
     """The hunk with just the blank lines that the file has, so that it lines up with `rows`."""
     blanks = [0]
     for row in rows:
@@ -32,6 +35,13 @@ def with_file_blanks(lines: list[Line], rows: list[str], is_block: bool) -> list
         old = [tag for tag, _ in gap if tag != "+"]
         if not is_block and "-" in old and blanks[index] < len(old):
             raise Unclear("a blank line that it removes is not in the file")
+        beside = quoted[max(index - 1, 0) : index + 1]
+        if tags[index : index + 2] == [" ", " "] and any(
+            tag == "+" and key_of(x) for tag, x in gap
+        ):
+            gap = _inserted(
+                gap, blanks[index], beside, ends_file and index == len(quoted), is_block
+            )
         result += _refitted(gap, blanks[index], tags[index], tags[index + 1], is_block)
         result += quoted[index : index + 1]
     return result
@@ -77,9 +87,36 @@ def _hoist_blanks(gaps: list[list[Line]], tags: list[str], blanks: list[int]) ->
             gap.append((" ", later.pop(0)[1]))
 
 
+def _inserted(
+    gap: list[Line], blanks: int, beside: list[Line], ends_file: bool, is_block: bool
+) -> list[Line]:
+    """An insertion among the file's `blanks`. No blank line that parts it from others is lost."""
+    worded = [index for index, (_, line) in enumerate(gap) if key_of(line)]
+    above, new, below = gap[: worded[0]], gap[worded[0] : worded[-1] + 1], gap[worded[-1] + 1 :]
+    surplus = blanks - sum(tag != "+" for tag, _ in gap)
+    if surplus < 0 and ends_file:  # those above the new lines are meant to be there
+        kept = min(blanks, len(above))
+        return [(" " if n < kept else "+", "\n") for n in range(len(above))] + new + below
+    if surplus < 0:
+        sides = [side for side in (above, below) if side and all(tag != "+" for tag, _ in side)]
+        if len(sides) > blanks:
+            raise Unclear(
+                "the file lacks a blank line beside the new lines; add it or leave it out"
+            )
+    if surplus <= 0 or any(tag != "+" for tag, _ in gap) or (is_block and (above or below)):
+        return gap
+    extra = [(" ", "\n")] * surplus
+    if above and below:  # its own last blank lines are the file's
+        return above + new + below[surplus:] + extra
+    depths = [indent_of(line) for _, line in beside]
+    last, is_outer = key_of(new[-1][1]), depths[-1] == indent_of(new[0][1]) < depths[0]
+    leads_next = last[0] == "@" or are_comments([last]) or is_outer
+    return extra + gap if below or (leads_next and not above) else gap + extra
+
+
 def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: bool) -> list[Line]:
     surplus = blanks - sum(tag != "+" for tag, _ in gap)
-    if is_block or left == right == " ":  # blank lines that only the new side has are the file's
+    if is_block:  # blank lines that only the replacement has are the file's own
         gap = list(gap)
         for order in (range(len(gap) - 1, -1, -1), range(len(gap) if left == " " else 0)):
             for index in order:
@@ -99,7 +136,5 @@ def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: boo
         return gap
     inside_removal = left == right == "-" and not tags.strip("-")
     extra = [("-" if inside_removal else " ", "\n")] * surplus
-    # New lines follow the line above them, unless they end in a blank line of their own.
-    follows = left == "-" or (right == " " and bool(gap) and bool(key_of(gap[-1][1])))
-    index = tags.rindex(" ") if " " in tags else len(gap) if follows else 0
+    index = tags.index(" ") if " " in tags else len(gap) if left == "-" else 0
     return gap[:index] + extra + gap[index:]

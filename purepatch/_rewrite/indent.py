@@ -20,7 +20,10 @@ from .scales import agreed, indents_by_one, shift, units_of
 _STATEMENT = r".*[;,)\]}]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
 _CONTINUES = r"[-.|&?:+*]"
 # Strings that may span lines, and what may hide their quotes: other strings, and comments.
-_STRING = r"(?s)(\"\"\"|'''|`)(?:\\.|.)*?(?:\1|(\Z))|\"(?:\\.|[^\"\n])*\"|(?:#|//)[^\n]*"
+_STRING = (
+    r"(?s)(\"\"\"|'''|`|\")(?:\\.|.)*?(?:\1|(\Z))|<<-?['\"]?([A-Z_]+)\b.*?\n\3\b"
+    r"|'(?:\\.|[^'\n])*'|(?:#(?!\")|//)[^\n]*"
+)
 
 Indents = dict[int, str]  # of added lines, by their indexes in the hunk
 
@@ -47,6 +50,10 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
         return lines
     rows = list(_rows(lines, iter(indents), "*/" in nearby))
     added = [row for row in rows if row.tag == "+"]
+    if _renests_context(rows, nearby):
+        raise Unclear(
+            "the context below a change is shown at a new indentation; send it as changed lines"
+        )
     moved = _reading(rows, nearby) if added and any(row.is_odd for row in rows) else {}
     if moved is None:
         raise Unclear("its indentation differs from the file's in no consistent way")
@@ -74,12 +81,26 @@ def _rows(lines: list[Line], indents: Iterator[str], has_comments: bool) -> Iter
         in_comment |= dict.fromkeys("-+ " if tag == " " else tag + " ", is_star or key[:2] == "/*")
 
 
+def _renests_context(rows: list[_Row], nearby: str) -> bool:
+    """Whether the hunk adds or removes a block's opening line, and only shows the body moved."""
+    old, shift_above, opened = [row for row in rows if row.tag != "+"], 0, 0
+    for row in rows:
+        shift = len(row.real) - len(row.sent)
+        if row.tag == " " and opened * (shift - shift_above) < -1:
+            return _by_scale(old, [], nearby) is None
+        change = opens_block(row.key) - closes_block(row.key)
+        opened = 0 if row.tag == " " else opened + (change if row.tag == "+" else -change)
+        shift_above = shift_above if row.tag == "+" else shift
+    return False
+
+
 def _in_new_strings(added: list[_Row]) -> set[_Row]:
     """The lines that start inside a string which the hunk adds, other than a docstring."""
     text, inside = "\n".join(row.key for row in added), set()
     for found in re.finditer(_STRING, text):
         first, size = text.count("\n", 0, found.start()), found[0].count("\n")
-        if size and found[2] is None and not added[first].key.lstrip("r").startswith(found[1]):
+        is_docstring = added[first].key.lstrip("r").startswith(('"""', "'''"))
+        if size and found[2] is None and not is_docstring:
             inside.update(added[first + 1 : first + 1 + size])
     return inside
 
@@ -185,7 +206,13 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
     if removed and not any(row.is_odd for row in removed):
         yield as_sent
     elif [row.sent for row in removed] == [row.sent for row in added]:
-        yield {new.index: old.real for old, new in zip(removed, added, strict=True)}
+        # A line that only moves would not keep its depth.
+        depths = {row.key: row.real for row in removed}
+        pairs = list(zip(removed, added, strict=True))
+        if all(
+            old.key == new.key or depths.get(new.key, old.real) == old.real for old, new in pairs
+        ):
+            yield {new.index: old.real for old, new in pairs}
     elif removed and first == removed[0].sent:
         shifted = _by_scale(removed[:1], added, nearby)
         if any(row.is_odd for row in removed[1:]) or _shares_shift(removed[0], rows):

@@ -34,7 +34,10 @@ def rewritten(text: str, hunk: Hunk, pieces: Sequence[Piece]) -> tuple[int, int,
     result, done = [], 0
     for (each, _, _), (top, bottom), theirs in zip(pieces, spans, rows, strict=True):
         result += split_lines(whole[done:top])  # lines that the hunk skips or misquotes
-        ours = with_file_blanks(list(islice(fitted, len(each))), theirs, hunk.kind != DIFF)
+        ends_file = bottom is None and end == len(text)
+        ours = with_file_blanks(
+            list(islice(fitted, len(each))), theirs, hunk.kind != DIFF, ends_file
+        )
         result += _merged(ours, theirs)
         done = bottom or 0
     if end == len(text) and result:
