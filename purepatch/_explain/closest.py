@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from heapq import nsmallest
+from html import unescape
 from itertools import islice, pairwise
 from unicodedata import normalize
 
 from .._errors import NoMatchError
-from .._source import Source
+from .._source import Source, squeezed
 from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, split_lines
 
 ABSENT = "the text to replace is not in the file"
@@ -155,8 +156,17 @@ def _first_difference(sent: list[str], rows: list[str]) -> tuple[str, int]:
     ):
         for line, index in zip(lines, indexes, strict=False):
             if index == len(rows) or same(line) != same(rows[index]):
-                return line, index
+                return _truly_absent(sent, rows, line) or (line, index)
     return "", 0
+
+
+def _truly_absent(sent: list[str], rows: list[str], first: str) -> tuple[str, int] | None:
+    """If the first line that differs is only spelled or placed otherwise, one that is not there."""
+    window = squeezed("".join(rows))
+    absent = (line for line in sent if squeezed(unescape(line)) not in window)
+    if (line := next(absent, first)) is first:
+        return None
+    return line, max(range(len(rows)), key=lambda n: similarity([key_of(line)], [key_of(rows[n])]))
 
 
 def _contrast(theirs: str, ours: str) -> tuple[str, str]:

@@ -264,6 +264,7 @@ def heading_is_gone(search: Search, best: Candidate) -> str:
     if not (heading and search.max_fuzz) or clues.headings or clues.is_at_stated_line(best):
         return ""
     is_opener = defined_name(heading) or is_section(heading) or opens_block(heading)
+    is_opener = is_opener or heading.split()[0].endswith(":")
     return heading if is_opener and not names_itself(search, best, 0) else ""
 
 

@@ -25,7 +25,7 @@ _MOST_TRIED = 100
 
 
 def in_file_layout(search: Search) -> Iterator[Hunk]:
-    """The hunk quoting the file's own lines, if just one run of them has its tokens."""
+    """The hunk quoting the file's own lines, if they have its tokens in just one layout."""
     source, old = search.source, search.old
     if source.layout_scans >= _MOST_VAIN_SCANS or not has_word(old.text):
         return
@@ -36,7 +36,10 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
     ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
     found = [rows for rows in runs if _flat(_tokens(_keys(rows))) == _flat(ours)]
     source.layout_scans -= bool(found)
-    if len(found) == 1 and (lines := _requoted(old, ours, found[0])):
+    # Twins in one layout are found again by the search that follows, and refused there.
+    if len({tuple(_keys(rows)) for rows in found}) == 1 and (
+        lines := _requoted(old, ours, found[0])
+    ):
         yield search.hunk.with_lines(lines)
 
 
@@ -69,6 +72,16 @@ def _flat(tokens: list[list[str]]) -> list[str]:
     return [token for line in tokens for token in line]
 
 
+def _is_one_statement(keys: list[str]) -> bool:
+    """Whether each line break is inside brackets, or beside an operator or a comma."""
+    depth = 0
+    for key, following in pairwise(keys):
+        depth += sum(map(key.count, "([")) - sum(map(key.count, ")]"))
+        if depth <= 0 and key[-1] not in ",{=+-*/&|<>?.\\" and following[0] not in ")]}{.?:+*/&|=":
+            return False
+    return True
+
+
 def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
     """Both are cut wherever both end a line. A part that differs is then quoted from `rows`."""
     theirs = [index for index, row in enumerate(rows) if key_of(row)]
@@ -87,6 +100,8 @@ def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
         lines += old.lines[done:top]
         if all(tag == " " for tag, _ in part):
             lines += [(" ", line) for line in real]
+        elif not (_is_one_statement(_keys(real)) and _is_one_statement(old.keys[first : last + 1])):
+            return []  # its line breaks may mean something, as in YAML or inside a string
         else:
             lines += [("-", line) for line in real] + [("+", x) for tag, x in part if tag != "-"]
         first, done = last + 1, bottom

@@ -39,9 +39,7 @@ def with_file_blanks(
         if tags[index : index + 2] == [" ", " "] and any(
             tag == "+" and key_of(x) for tag, x in gap
         ):
-            gap = _inserted(
-                gap, blanks[index], beside, ends_file and index == len(quoted), is_block
-            )
+            gap = _inserted(gap, blanks[index], beside, ends_file and index == len(quoted))
         result += _refitted(gap, blanks[index], tags[index], tags[index + 1], is_block)
         result += quoted[index : index + 1]
     return result
@@ -87,30 +85,27 @@ def _hoist_blanks(gaps: list[list[Line]], tags: list[str], blanks: list[int]) ->
             gap.append((" ", later.pop(0)[1]))
 
 
-def _inserted(
-    gap: list[Line], blanks: int, beside: list[Line], ends_file: bool, is_block: bool
-) -> list[Line]:
+def _inserted(gap: list[Line], blanks: int, beside: list[Line], ends_file: bool) -> list[Line]:
     """An insertion among the file's `blanks`. No blank line that parts it from others is lost."""
     worded = [index for index, (_, line) in enumerate(gap) if key_of(line)]
     above, new, below = gap[: worded[0]], gap[worded[0] : worded[-1] + 1], gap[worded[-1] + 1 :]
     surplus = blanks - sum(tag != "+" for tag, _ in gap)
-    if surplus < 0 and ends_file:  # those above the new lines are meant to be there
-        kept = min(blanks, len(above))
-        return [(" " if n < kept else "+", "\n") for n in range(len(above))] + new + below
-    if surplus < 0:
-        sides = [side for side in (above, below) if side and all(tag != "+" for tag, _ in side)]
-        if len(sides) > blanks:
-            raise Unclear(
-                "the file lacks a blank line beside the new lines; add it or leave it out"
-            )
-    if surplus <= 0 or any(tag != "+" for tag, _ in gap) or (is_block and (above or below)):
+    if surplus < 0 and not (blanks or ends_file):
+        raise Unclear("the file lacks a blank line beside the new lines; add it or leave it out")
+    if surplus < 0 and (blanks or above):  # those that the file lacks are meant to be there
+        kept = [index for index, (tag, _) in enumerate(gap) if tag != "+"][:blanks]
+        gap = gap if blanks else above + new  # but not at the very end of the file
+        return [line if index in kept else ("+", line[1]) for index, line in enumerate(gap)]
+    if surplus <= 0 or any(tag != "+" for tag, _ in gap):
         return gap
     extra = [(" ", "\n")] * surplus
     if above and below:  # its own last blank lines are the file's
         return above + new + below[surplus:] + extra
     depths = [indent_of(line) for _, line in beside]
-    last, is_outer = key_of(new[-1][1]), depths[-1] == indent_of(new[0][1]) < depths[0]
-    leads_next = last[0] == "@" or are_comments([last]) or is_outer
+    last, depth = key_of(new[-1][1]), indent_of(new[0][1])
+    leads_next = depth == depths[-1] and (
+        depth < depths[0] or last[0] == "@" or are_comments([last])
+    )
     return extra + gap if below or (leads_next and not above) else gap + extra
 
 

@@ -59,6 +59,8 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
         raise Unclear("its indentation differs from the file's in no consistent way")
     if any(moved.get(row.index, row.sent) != row.sent for row in _in_new_strings(added)):
         raise Unclear("its indentation differs from the file's, and to move it changes a string")
+    if any(" " + moved.get(row.index, row.sent) == row.sent for row in added):  # after each sign
+        lines = [("+", "\n") if line == ("+", " \n") else line for line in lines]
     lines = list(lines)
     for row in added:
         indent = moved.get(row.index, row.sent) + row.pad
@@ -196,7 +198,10 @@ def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -
         if any(each != readings[0] for each in readings):
             return None
         moved |= readings[0]
-    return moved
+    # A line that is removed and added again as it was sent keeps its depth.
+    depths = {(row.key, row.sent): row.real for row in rows if row.tag == "-" and len(row.key) > 4}
+    again = (row for row in rows if row.tag == "+" and (row.key, row.sent) in depths)
+    return moved if all(moved[row.index] == depths[row.key, row.sent] for row in again) else None
 
 
 def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Indents | None]:
@@ -206,13 +211,7 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
     if removed and not any(row.is_odd for row in removed):
         yield as_sent
     elif [row.sent for row in removed] == [row.sent for row in added]:
-        # A line that only moves would not keep its depth.
-        depths = {row.key: row.real for row in removed}
-        pairs = list(zip(removed, added, strict=True))
-        if all(
-            old.key == new.key or depths.get(new.key, old.real) == old.real for old, new in pairs
-        ):
-            yield {new.index: old.real for old, new in pairs}
+        yield {new.index: old.real for old, new in zip(removed, added, strict=True)}
     elif removed and first == removed[0].sent:
         shifted = _by_scale(removed[:1], added, nearby)
         if any(row.is_odd for row in removed[1:]) or _shares_shift(removed[0], rows):
