@@ -89,7 +89,8 @@ def _renests_context(rows: list[_Row], nearby: str) -> bool:
     for row in rows:
         shift = len(row.real) - len(row.sent)
         if row.tag == " " and opened * (shift - shift_above) < -1:
-            return _by_scale(old, [], nearby) is None
+            is_flattened = len({each.real for each in old}) != len({each.sent for each in old})
+            return is_flattened or _by_scale(old, [], nearby) is None
         change = opens_block(row.key) - closes_block(row.key)
         opened = 0 if row.tag == " " else opened + (change if row.tag == "+" else -change)
         shift_above = shift_above if row.tag == "+" else shift

@@ -57,7 +57,7 @@ def refusal(text, old):
     ("text", "old", "has", "sent"),
     [
         ("one()\n\ntwo()\nthree(1)\n", "one()\ntwo()\nthree(2)\n", "three(1)", "three(2)"),
-        ("f(a,\n  b)\nthree(1)\n", "f(a, b)\nthree(2)\n", "three(1)", "three(2)"),
+        ("one()\nf(a,\n  b)\nthree(1)\n", "one()\nf(a, b)\nthree(2)\n", "three(1)", "three(2)"),
         ("one()\ntwo()\n", "one()\ntwo()\nthree()\n", "(the end of the file)", "three()"),
         ("one()\nopen(cup)\n", "one()\n\u043epen(cup)\n", "'open(cup)'", "'\\u043epen(cup)'"),
         ('one()\nsay("a  b")\n', 'one()\nsay("a b")\n', "'say(\"a  b\")'", "'say(\"a b\")'"),
