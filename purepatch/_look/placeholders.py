@@ -37,11 +37,11 @@ _SAYS_UNCHANGED = (
     rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
     r"\b(?:unchanged|the same|as before|as (?:it )?is|omitted)"
     r"(?: here| below| above| for brevity)?\W*$"
-    r"|^\W*(?:其[余他它]|现有|原有)\w{0,12}(?:不变|省略)\W*$"
+    r"|^\W*(?:其[余他它]|现有|原有|以下|此处)\w{0,12}(?:不变|省略)\W*$"
 )
 # Each placeholder has one of these, which spares most lines the long patterns.
 _HINT = (
-    rf"{_DOTS}|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
+    rf"{_ELLIPSIS}|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
     r"|不变|省略"
 )
 # No comment about the code below it is worded so.
@@ -49,34 +49,37 @@ _PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the lin
 _LEAVES_OUT = (
     r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
 )
+_NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)"
 _LONGEST = 200
+_SIGHT = 40  # lines on each side of a remark that tell what it is
 
 
 def objection(
     old: str, new: str, is_whole_file: bool, is_prose: bool = False
 ) -> HunkApplyError | None:
     """`old` is the text that `new` replaces."""
-    if not compiled(_HINT).search(_with_one_ellipsis(new).lower()):
+    known, lines = set(keys_of(old)), new.split("\n")
+    suspects = []
+    is_example = False
+    for at, line in enumerate(map(str.strip, lines)):
+        is_example ^= line.startswith("```")
+        if line in known or len(line) > _LONGEST or not compiled(_HINT).search(line.lower()):
+            continue
+        # In prose, these signs start a heading or an item.
+        if not (is_prose and line[0] in "#*") or re.match(_NO_HEADING, line):
+            suspects.append((at, is_example))
+    if not suspects:
         return None
     olds, news = ({key for key in keys_of(side) if _is_code(key)} for side in (old, new))
     gone, come = len(olds - news), len(news - olds)
-    if not (gone or is_whole_file):
-        return None
-    known, lines = set(keys_of(old)), new.split("\n")
-    is_example = False
-    for at, line in enumerate(lines):
-        key = _with_one_ellipsis(line.strip())
-        is_example ^= key.startswith("```")
-        if line.strip() in known or len(key) > _LONGEST or not compiled(_HINT).search(key.lower()):
-            continue
+    for at, is_example in suspects if gone or is_whole_file else ():
         if is_example and gone <= come + 1:
             continue  # an example may leave code out
-        if is_prose and key[0] in "#*" and not re.search(rf"(?i){_DOTS}|\brest of", key):
-            continue  # a heading or an item
-        if _stands_for_code(lines, at, olds, gone, come):
+        top = max(at - _SIGHT, 0)
+        if _stands_for_code(lines[top : at + _SIGHT], at - top, olds, gone, come):
             return HunkApplyError(
                 "the new text has a placeholder where real code would be removed: "
-                f"{clipped(line.strip())}\n"
+                f"{clipped(lines[at].strip())}\n"
                 "Write those lines out, or leave them out of both the old and the new text.",
                 code="placeholder",
             )

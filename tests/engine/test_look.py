@@ -134,6 +134,7 @@ def test_text_that_only_resembles_a_slip_is_written(text, old, new):
         "// ... बाकी कोड ...",
         "# [...]",
         "// ……",
+        "// 以下省略",
         "--[[ ... ]]",
         "{{!-- ... --}}",
         "...",
