@@ -96,6 +96,8 @@ def block_end(text: str, start: int, limit: int) -> int:
     found = compiled(sibling).search(text, start, limit)
     quote = "```" if opening[0][:1] == "#" else '"""'
     while found and text.count(quote, start, found.start()) % 2:
+        if starts_definition(text[found.end() - 1 : found.end() + _WIDTH]):
+            break
         start = text.find(quote, found.start(), limit) + len(quote)
         found = compiled(sibling).search(text, start, limit) if start >= len(quote) else None
     return found.start() + 1 if found else limit

@@ -23,6 +23,7 @@ _OBJECTIONS = {
     "between-changes": f"{_LACKED}, which stands between changed lines; {_MARK_IT}",
     "equals-removed": f"{_LACKED}, which the edit also removes; keep it or remove it, not both",
     "touches-insertion": f"{_LACKED}, which touches added lines; {_MARK_IT}",
+    "mends-neighbour": f"{_LACKED}, which ends otherwise there; {_MARK_IT}",
     "uses-new-word": f"{_LACKED}, which uses a word that the edit brings in; {_MARK_IT}",
     "skips-beside-change": "it skips the file's line {} beside a change; keep that or remove it",
     "lost-side": f"{_LACKED}, and has something else beside the change",

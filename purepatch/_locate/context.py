@@ -93,6 +93,18 @@ def _is_misquoted(place: Alignment, number: int) -> bool:
     return bool(has_word(ours)) == bool(has_word(theirs)) and similarity([ours], [theirs]) > _ALIKE
 
 
+def mends_neighbour(search: Search, place: Alignment) -> str:
+    """A comma or a semicolon comes or goes on the line above a change, as the change requires."""
+    old = search.old
+    for number in place.stale:
+        beside = {tag for tag, _ in search.lines[old.indexes[number] :][:2]}
+        if beside != {" "} and old.keys[number].rstrip(",;") == place.in_place_of(number).rstrip(
+            ",;"
+        ):
+            return old.keys[number]
+    return ""
+
+
 def equals_removed(search: Search, place: Alignment) -> str:
     return next(filter(search.new.other_keys.__contains__, _stale_keys(place)), "")
 

@@ -26,6 +26,8 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     old_keys, new_keys = keys_of(old), keys_of(new)
     if len(old_keys) == 1 and "\n " in "\n" + new:  # its later lines may have their margin already
         return None
+    if any(line.strip() in old_keys for line in set(new.split("\n")).difference(old.split("\n"))):
+        return None  # a line that changes its depth may have the file's already
     fresh = set(new_keys).difference(old_keys)
     if max(fresh, key=len) in text if fresh else len(new_keys) >= len(old_keys):
         return None

@@ -56,6 +56,7 @@ RULES = (
     Rule("between-changes", ACCOUNTS, context.between_changes, spares_git=True),
     Rule("equals-removed", ACCOUNTS, context.equals_removed, spares_git=True),
     Rule("touches-insertion", ACCOUNTS, context.touches_insertion, spares_git=True),
+    Rule("mends-neighbour", ACCOUNTS, context.mends_neighbour, spares_git=True),
     Rule("uses-new-word", ACCOUNTS, context.uses_new_word, spares_git=True),
     Rule("skips-beside-change", ACCOUNTS, context.skips_beside_change, spares_git=True),
     Rule("lost-side", ACCOUNTS, context.lost_side, spares_git=True),

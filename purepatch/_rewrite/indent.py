@@ -117,11 +117,24 @@ def _reading(rows: list[_Row], nearby: str) -> Indents | None:
         if is_even and not indents_by_one(nearby):
             return _run_by_run(rows, nearby)
     scaled = _by_scale(old, added, nearby)
+    if _has_file_depth(old, added):
+        return None
     if len(old) == 1:
         return _after_one_line(rows, old[0], scaled, nearby)
     if scaled is None or _may_be_a_slip(rows, old, odd, nearby):
         return _run_by_run(rows, nearby, scaled)
     return scaled
+
+
+def _has_file_depth(old: list[_Row], added: list[_Row]) -> bool:
+    """Whether a line is added again at its depth in the file, with no new block to explain it."""
+    removed = [row for row in old if row.tag == "-"]
+    again = {(row.key, row.real) for row in removed if row.is_odd and not closes_block(row.key)}
+    again -= {(row.key, row.sent) for row in removed}
+    if not any((row.key, row.sent) in again for row in added):
+        return False
+    opened, closed = (sum(opens_block(row.key) for row in side) for side in (added, removed))
+    return opened == closed
 
 
 def _by_scale(old: list[_Row], added: list[_Row], nearby: str) -> Indents | None:
@@ -193,14 +206,21 @@ def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -
         around = rows[max(start - 1, 0) : end + 1]
         readings = [each for each in _readings(rows, around, nearby) if each is not None]
         if any(row.is_odd for row in around) or len(readings) > 1:
-            readings = [each for each in readings if _nests(around, each, unit)]
+            is_insertion = all(row.tag == "+" for row in run)
+            is_level = is_insertion and run[0].sent in {x.real for x in around if x.tag == " "}
+            nested = [each for each in readings if _nests(around, each, unit)]
+            readings = nested + readings[:1] if nested and is_level else nested  # that is as sent
         if not readings:
             return failing
         if any(each != readings[0] for each in readings):
             return None
         moved |= readings[0]
     # A line that is removed and added again as it was sent keeps its depth.
-    depths = {(row.key, row.sent): row.real for row in rows if row.tag == "-" and len(row.key) > 4}
+    depths = {
+        (row.key, row.sent): row.real
+        for row in rows
+        if row.tag == "-" and not closes_block(row.key)
+    }
     again = (row for row in rows if row.tag == "+" and (row.key, row.sent) in depths)
     return moved if all(moved[row.index] == depths[row.key, row.sent] for row in again) else None
 
