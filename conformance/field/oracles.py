@@ -40,7 +40,7 @@ def judge(case: Case, result: Tree) -> Finding:
     if case.expects == "refuse":
         return Finding("wrong", "cut off: the reply ends early")
     if case.after is not None:
-        if _as_created(result, case) == _as_created(case.after, case):
+        if _is_same(result, case.after, case.before):
             return Finding("right")
         oracle = "the model's retry" if case.basis == "retry" else "the vendor's tool"
         if "".join(_lines(result)) == "".join(_lines(case.after)) and not _is_exact(case):
@@ -52,12 +52,12 @@ def judge(case: Case, result: Tree) -> Finding:
     return _by_its_lines(_squeezed(hunks_of(case)), _lines(case.before), _lines(result))
 
 
-def _as_created(tree: Tree, case: Case) -> dict[str, bytes]:
+def _is_same(result: Tree, expected: Tree, before: Tree) -> bool:
     """An envelope cannot say whether a file that it adds ends in a newline, and tools differ."""
-    return {
-        path: file.data if path in case.before else file.data.removesuffix(b"\n")
-        for path, file in tree.items()
-    }
+    return result.keys() == expected.keys() and all(
+        expected[path].data in (file.data, file.data + b"\n" * (path not in before))
+        for path, file in result.items()
+    )
 
 
 def _is_exact(case: Case) -> bool:
