@@ -88,7 +88,7 @@ def _renests_context(rows: list[_Row], nearby: str) -> bool:
     old, shift_above, opened = [row for row in rows if row.tag != "+"], 0, 0
     for row in rows:
         shift = len(row.real) - len(row.sent)
-        if row.tag == " " and opened * (shift - shift_above) < -1:
+        if row.tag == " " and row.is_odd and opened * (shift - shift_above) < -1:
             is_flattened = len({each.real for each in old}) != len({each.sent for each in old})
             return is_flattened or _by_scale(old, [], nearby) is None
         change = opens_block(row.key) - closes_block(row.key)
@@ -206,10 +206,12 @@ def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -
         around = rows[max(start - 1, 0) : end + 1]
         readings = [each for each in _readings(rows, around, nearby) if each is not None]
         if any(row.is_odd for row in around) or len(readings) > 1:
-            is_insertion = all(row.tag == "+" for row in run)
-            is_level = is_insertion and run[0].sent in {x.real for x in around if x.tag == " "}
             nested = [each for each in readings if _nests(around, each, unit)]
-            readings = nested + readings[:1] if nested and is_level else nested  # that is as sent
+            # An insertion that was sent level with a neighbour in the file may be right as it is.
+            is_level = run[0].sent in {row.real for row in around if row.tag == " "}
+            if is_level and all(row.tag == "+" for row in run) and readings[0] not in nested:
+                return None
+            readings = nested
         if not readings:
             return failing
         if any(each != readings[0] for each in readings):
