@@ -17,7 +17,7 @@ from .quick import PROSE, is_odd, is_plain_code
 _HARMLESS = frozenset(
     (
         *("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography"),
-        *("line-numbers", "entities", "escapes", "unicode-form", "elision", "inside-line"),
+        *("entities", "escapes", "unicode-form", "elision", "inside-line"),
         *("heading", "order", "other-hunk", "repeated"),
     )
 )

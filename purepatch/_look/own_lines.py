@@ -8,7 +8,7 @@ from itertools import pairwise
 from .._hunk import Hunk
 from .._text import compiled, indent_of, key_of
 
-_GUTTER = r"(?m)^ *\d+(?::\w+(?=\|))?(?: ?\| ?|\t|\u2192|: ?)"
+_GUTTER = r"(?m)^ *\d+(?::\w+(?=\|))?(?: ?\| ?|\t|\u2192)"  # not "404: ", which may be a key
 _STRAY = r"\n[ \t].*\n+(\w.*[^\s:{(\[,\\])\r?(?=\n+[ \t])"
 
 

@@ -246,6 +246,12 @@ def test_a_repair_may_not_break_the_file():
     assert code_of(stray, {"f.py": CODE}) == "breaks-syntax"
 
 
+def test_a_key_that_is_taken_for_a_line_number_may_not_break_the_file():
+    tree = {"f.py": "A = {\n    1: 'a',\n}\n"}
+    apply_files("--- f.py\n+++ f.py\n@@\n 1: A = {\n 2:     1: 'a',\n+    404: 'b',\n 3: }\n", tree)
+    compile(tree["f.py"], "f.py", "exec")
+
+
 def test_a_hunk_that_is_refused_for_its_result_is_not_written_with_the_others():
     tree = {"f": CODE}
     bad = block("f", "    warm(cup)\n", "```\n    heat(cup)\n```\n")
