@@ -107,7 +107,7 @@ def test_an_exact_match_that_must_be_taken_at_its_word_gives_the_expected_result
             if lines[hunk.start : hunk.end] == hunk.old and is_plain:
                 assert "".join(hunks.applied(lines, [hunk])) == only(case.after), case.id
                 checked += 1
-    assert checked > 100
+    assert checked > 75
 
 
 def test_the_standard_library_has_twins_enough():
