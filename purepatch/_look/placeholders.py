@@ -50,7 +50,7 @@ _LEAVES_OUT = (
     r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
 )
 _NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)"
-_LONGEST = 200
+_SHORT, _LONGEST = 12, 200
 _SIGHT = 40  # lines on each side of a remark that tell what it is
 
 
@@ -65,6 +65,8 @@ def objection(
         is_example ^= line.startswith("```")
         if line in known or len(line) > _LONGEST or not compiled(_HINT).search(line.lower()):
             continue
+        if len(line) > _SHORT and line in old:
+            continue  # it was quoted behind a viewer's line number
         # In prose, these signs start a heading or an item.
         if not (is_prose and line[0] in "#*") or re.match(_NO_HEADING, line):
             suspects.append((at, is_example))

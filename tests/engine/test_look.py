@@ -199,6 +199,12 @@ def test_a_new_file_is_not_written_with_its_envelope(name, content):
     assert code_of(write(name, content), {}) == "envelope"
 
 
+def test_a_comment_that_was_quoted_with_its_line_number_is_not_new():
+    old = "1 | # ... and the rest\n2 | a()\n3 | b()\n"
+    new = "# ... and the rest\nc()\n"
+    assert apply_edit("# ... and the rest\na()\nb()\n", old, new) == new
+
+
 def test_a_heading_in_prose_is_no_remark():
     tree = {"a.md": "One.\nTwo.\n"}
     assert apply_files(block("a.md", "One.\nTwo.\n", "## Other options\n\nNew.\n"), tree).ok
