@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 
 from .._hunk import Hunk, Line
+from .._rewrite.compare import compared
 from .._source import Source, squeezed
 from .._text import indent_of, key_of, split_lines, without_ending
 from .quote import Quote, has_word, words_of
@@ -16,12 +17,17 @@ from .search import Search
 # A string is one token, so the white space in it must match. An apostrophe opens none.
 # Nor is the start of a shell's next argument, or the end of a line that has a comment, mere layout.
 _TOKEN = re.compile(
-    r""""(?:\\.|[^"\\])*"|(?<!\w\w)'(?:\\.|[^'\\])*'|`[^`]*`|(?://|(?<!\S)# ).*"""
-    r"""|(?<=[\w"'] )[-/.]\w+|\w+|\S"""
+    r""""(?:\\.|[^"\\])*"|(?:\b[rbf]{2}|(?<!\w\w))'(?:\\.|[^'\\])*'|`[^`]*`"""
+    r"""|(?://|(?<!\S)# ).*|(?<=[\w"'] )[-/.]\w+|\w+|\S"""
 )
 _MOST_VAIN_SCANS = 20
 _PROBES = 7
 _MOST_TRIED = 100
+_LONGEST_LINE = 400  # characters that a line may have beyond the hunk's edge
+_CLOSERS = (")", "]", "}")
+
+Tokens = list[list[str]]  # of each line
+Cut = tuple[bool, bool]  # whether a hunk starts, and whether it ends, inside a line of the file
 
 
 def in_file_layout(search: Search) -> Iterator[Hunk]:
@@ -34,33 +40,70 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
     if not all(word in source.text for word in words_of(next(absent, ""))):
         return
     ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
-    found = [rows for rows in runs if _flat(_tokens(_keys(rows))) == _flat(ours)]
+    found = [(rows, fit) for rows in runs if (fit := _widened(ours, _tokens(_keys(rows))))]
     source.layout_scans -= bool(found)
     # Twins in one layout are found again by the search that follows, and refused there.
-    if len({tuple(_keys(rows)) for rows in found}) == 1 and (
-        lines := _requoted(old, ours, found[0])
-    ):
-        yield search.hunk.with_lines(lines)
+    if len({tuple(_keys(rows)) for rows, _ in found}) == 1:
+        rows, (whole, cut) = found[0]
+        if lines := _requoted(Quote(_with_kept_lines(old.lines), "-"), rows, whole, cut):
+            yield search.hunk.with_lines(lines)
 
 
 def _runs(source: Source, wanted: bytes) -> Iterator[list[str]]:
-    """The runs of whole lines that are `wanted` when they are squeezed."""
+    """The runs of lines that hold `wanted` when they are squeezed, and start in no long string."""
     at = source.squeezed.find(wanted)
     for _ in range(_MOST_TRIED):
         if at < 0:
             return
         starts, end = source.squeezed_starts, at + len(wanted)
         first, last = bisect_right(starts, at) - 1, bisect_left(starts, end)
-        if starts[first] == at and starts[last] == end:
-            yield split_lines(source.text[source.offset_of(first) : source.offset_of(last)])
+        if starts[last] - starts[first] - len(wanted) < _LONGEST_LINE:
+            top = source.offset_of(first)
+            rows = split_lines(source.text[top : source.offset_of(last)])
+            if '"""' in "".join(rows) or source.text.count('"""', 0, top) % 2 == 0:
+                yield rows
         at = source.squeezed.find(wanted, at + 1)
+
+
+def _widened(ours: Tokens, theirs: Tokens) -> tuple[Tokens, Cut] | None:
+    """Our tokens with the rest of their first and last lines, or None if they differ.
+
+    A hunk that wraps a statement may start or end inside its brackets, and so inside their line.
+    """
+    sent, real = _flat(ours), _flat(theirs)
+    for start in range(min(len(theirs[0]), len(real) - len(sent) + 2)):
+        end = start + len(sent)
+        lacks_comma = sent[-1] == "," and "".join(real[end - 1 : end]) in _CLOSERS
+        end -= lacks_comma
+        if real[start : start + 1] != sent[:1] or real[start:end] + [","] * lacks_comma != sent:
+            continue
+        head, tail = real[:start], real[end:]
+        if (not head or _depth(head) > 0) and (not tail or _depth(tail) < 0):
+            whole = [head + ours[0], *ours[1:]]
+            whole[-1] = whole[-1][: -1 if lacks_comma else None] + tail
+            return whole, (bool(head), bool(tail))
+    return None
+
+
+def _depth(tokens: list[str]) -> int:
+    return sum(map(tokens.count, "([{")) - sum(map(tokens.count, _CLOSERS))
+
+
+def _with_kept_lines(lines: list[Line]) -> list[Line]:
+    """A line that is removed and added again is context, and so keeps the file's layout."""
+    result: list[Line] = []
+    for is_kept, group in groupby(lines, lambda line: line[0] == " "):
+        run = list(group)
+        sides = ([text for tag, text in run if tag == sign] for sign in "-+")
+        result += run if is_kept else compared(*sides)
+    return result
 
 
 def _keys(rows: list[str]) -> list[str]:
     return list(filter(None, map(key_of, rows)))
 
 
-def _tokens(keys: list[str]) -> list[list[str]]:
+def _tokens(keys: list[str]) -> Tokens:
     """Each line's, less the comma that a formatter adds above a closing bracket."""
     return [
         _TOKEN.findall(key.removesuffix(",") if following[0] in ")]}" else key)
@@ -68,7 +111,7 @@ def _tokens(keys: list[str]) -> list[list[str]]:
     ]
 
 
-def _flat(tokens: list[list[str]]) -> list[str]:
+def _flat(tokens: Tokens) -> list[str]:
     return [token for line in tokens for token in line]
 
 
@@ -82,7 +125,7 @@ def _is_one_statement(keys: list[str]) -> bool:
     return True
 
 
-def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
+def _requoted(old: Quote, rows: list[str], ours: Tokens, cut: Cut) -> list[Line]:
     """Both are cut wherever both end a line. A part that differs is then quoted from `rows`."""
     theirs = [index for index, row in enumerate(rows) if key_of(row)]
     row_ending_at = dict(zip(accumulate(map(len, _tokens(_keys(rows)))), theirs, strict=True))
@@ -93,9 +136,15 @@ def _requoted(old: Quote, ours: list[list[str]], rows: list[str]) -> list[Line]:
             continue
         top, bottom = old.indexes[first], old.indexes[last] + 1
         part, real = old.lines[top:bottom], rows[row : row_ending_at[count] + 1]
-        if old.keys[last].endswith(",") != key_of(real[-1]).endswith(","):
+        starts_inside, ends_inside = cut[0] and first == 0, cut[1] and last + 1 == len(ours)
+        if starts_inside or ends_inside:
+            reach = old.lines[0 if starts_inside else top : None if ends_inside else bottom]
+            if any(tag != " " for tag, _ in reach):
+                return []  # it quotes only a part of the line that it changes, or adds beside
+        elif old.keys[last].endswith(",") != key_of(real[-1]).endswith(","):
             return []  # both end the line there, so no formatter has made the difference
-        sent_indent, real_indent = indent_of(part[0][1]), indent_of(real[0])
+        level = old.line(last if starts_inside else first)  # a closing bracket shows the depth
+        sent_indent, real_indent = indent_of(level), indent_of(real[0])
         real = [sent_indent + without_ending(x).removeprefix(real_indent) + "\n" for x in real]
         lines += old.lines[done:top]
         if all(tag == " " for tag, _ in part):

@@ -17,7 +17,7 @@ from .loose import match_at
 from .quote import Quote
 from .search import Search
 
-_HASH = r"(?:[:#][0-9A-Za-z]{2,4}(?=\|))?"  # as in "12:abc|"
+_HASH = r"(?:[:#][0-9A-Za-z]{0,4}(?=\|))?"  # as in "12:abc|"
 _GUTTER = rf"[ \t]*(\d{{1,9}}){_HASH}( ?[|\u2502]%s|\t|\u2192|: |:?(?=\r?\n))"
 _UNSPACED_BAR = rf"(?m)^[ \t]*\d+{_HASH} ?[|\u2502]\S"
 _BARS = ("|", "\u2502")
@@ -30,7 +30,7 @@ _ENTITIES = {
     **dict.fromkeys(("&apos;", "&#39;", "&#x27;", "&#039;"), "'"),
 }
 _CODE_POINT = r"(?i)\\u(?!00[01]|d[89a-f])([0-9a-f]{4})"  # but no control or surrogate
-_QUOTES = {"\\" + mark: mark for mark in "\"'`"}
+_QUOTES = {"\\" + mark: mark for mark in ('"', "'", "`", "${")}
 _ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 
@@ -52,10 +52,14 @@ def without_gutter(search: Search) -> Iterator[Hunk]:
     # Only the separator that the old lines use is a gutter in the new ones.
     marks = {each[2].strip(" ") for each in found if each}
     marks |= {""} if "\t" in marks else set()
+    reach = numbers[-1] - numbers[0] + 1 + hunk.new.count("\n")
 
     def cut(line: str) -> str:
         each = gutter.match(line)
-        return line[each.end() :] if each and each[2].strip(" ") in marks else line
+        if not each or (mark := each[2].strip(" ")) not in marks:
+            return line
+        is_key = mark == ":" and abs(int(each[1]) - numbers[0]) > reach  # of a table
+        return line if is_key else line[each.end() :]
 
     stripped, line = (
         hunk.respelled(lambda text: "".join(map(cut, split_lines(text)))),
@@ -98,10 +102,13 @@ def without_escapes(search: Search) -> Iterator[Hunk]:
     strings = re.findall(r"\\.|(\"[^\"]*\"|'[^']*')", hunk.new)
     if "\\n" in shown and any("\\n" in each for each in strings):
         return  # its quotes are not escaped, so that one may be the string's own
+    # A mark that the new text also has bare was not escaped on the way, so its escape is meant.
+    bare = re.sub(r"\\.", "", hunk.new)
+    meant = {each: each for each, mark in _QUOTES.items() if mark in bare and each not in shown}
     if (is_one_line and "\\n" in shown) or not (has_breaks or (fresh and "\\\\" not in shown)):
-        yield hunk.respelled(partial(_undone, _ESCAPES))
+        yield hunk.respelled(partial(_undone, _ESCAPES | meant))
     elif shown.isdisjoint(("\\\\", "\\t")) and "\\\\" not in fresh and not (fresh and is_one_line):
-        yield hunk.respelled(partial(_undone, _QUOTES))
+        yield hunk.respelled(partial(_undone, _QUOTES | meant))
 
 
 def _used(table: dict[str, str], text: str) -> set[str]:
