@@ -270,9 +270,9 @@ def heading_is_gone(search: Search, best: Candidate) -> str:
 
 def blanks_at_insertion(search: Search, best: Candidate) -> bool:
     """A diff's blank lines may be all that tells its place, if its other lines are short."""
-    keys = search.old.keys
     if search.hunk.kind != DIFF or not best.forgiven & BLANKS or not search.old.insertions:
         return False
+    keys = search.old.keys
     return len("".join(keys)) < _SHORT and all(len(search.source.lines_with(x)) != 1 for x in keys)
 
 

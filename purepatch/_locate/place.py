@@ -172,10 +172,10 @@ def _change(search: Search, best: Candidate) -> tuple[int, int, str, int]:
         best.end,
         best.forgiven,
     )
-    text = source.text
+    text, is_from_git = source.text, search.clues.is_from_git
     if isinstance(best, Alignment):
         pieces, forgiven = best.pieces(source)
-        return *rewritten(text, hunk, pieces), forgiven
+        return *rewritten(text, hunk, pieces, is_from_git), forgiven
     if forgiven == INSIDE:
         return *verbatim.inside_line(source, hunk, start, end), forgiven
     if (
@@ -193,7 +193,7 @@ def _change(search: Search, best: Candidate) -> tuple[int, int, str, int]:
             )
         elif change := verbatim.replaced(source, hunk, start, end):
             return *change, forgiven
-    return *rewritten(text, hunk, [(search.lines, start, end)]), forgiven
+    return *rewritten(text, hunk, [(search.lines, start, end)], is_from_git), forgiven
 
 
 def _elided(search: Search) -> Placed | None:

@@ -9,9 +9,12 @@ from . import Unclear
 
 
 def with_file_blanks(
-    lines: list[Line], rows: list[str], is_block: bool, ends_file: bool
+    lines: list[Line], rows: list[str], is_block: bool, ends_file: bool, is_from_git: bool
 ) -> list[Line]:
-    """The hunk with just the blank lines that the file has, so that it lines up with `rows`."""
+    """The hunk with just the blank lines that the file has, so that it lines up with `rows`.
+
+    A model means the blank lines that it shows beside new ones. git's are only history.
+    """
     blanks = [0]
     for row in rows:
         if key_of(row):
@@ -39,7 +42,8 @@ def with_file_blanks(
         if tags[index : index + 2] == [" ", " "] and any(
             tag == "+" and key_of(x) for tag, x in gap
         ):
-            gap = _inserted(gap, blanks[index], beside, ends_file and index == len(quoted))
+            if not (is_from_git and blanks[index] < sum(tag != "+" for tag, _ in gap)):
+                gap = _inserted(gap, blanks[index], beside, ends_file and index == len(quoted))
         result += _refitted(gap, blanks[index], tags[index], tags[index + 1], is_block)
         result += quoted[index : index + 1]
     return result

@@ -91,8 +91,8 @@ def _renests_context(rows: list[_Row], nearby: str) -> bool:
         if row.tag == " " and row.is_odd and opened * (shift - shift_above) < -1:
             is_flattened = len({each.real for each in old}) != len({each.sent for each in old})
             return is_flattened or _by_scale(old, [], nearby) is None
-        change = opens_block(row.key) - closes_block(row.key)
-        opened = 0 if row.tag == " " else opened + (change if row.tag == "+" else -change)
+        sign = {"+": 1, "-": -1}.get(row.tag)
+        opened = opened + sign * (opens_block(row.key) - closes_block(row.key)) if sign else 0
         shift_above = shift_above if row.tag == "+" else shift
     return False
 

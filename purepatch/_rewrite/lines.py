@@ -15,7 +15,9 @@ from .typography import with_file_typography
 NEARBY = 1500  # characters, which show how the file indents
 
 
-def rewritten(text: str, hunk: Hunk, pieces: Sequence[Piece]) -> tuple[int, int, str]:
+def rewritten(
+    text: str, hunk: Hunk, pieces: Sequence[Piece], is_from_git: bool
+) -> tuple[int, int, str]:
     """The offsets of the lines that change, and what they become."""
     start, end = pieces[0][1] or int(text[:1] == BOM), pieces[-1][2]
     found = split_lines(text[start:end])
@@ -36,7 +38,7 @@ def rewritten(text: str, hunk: Hunk, pieces: Sequence[Piece]) -> tuple[int, int,
         result += split_lines(whole[done:top])  # lines that the hunk skips or misquotes
         ends_file = bottom is None and end == len(text)
         ours = with_file_blanks(
-            list(islice(fitted, len(each))), theirs, hunk.kind != DIFF, ends_file
+            list(islice(fitted, len(each))), theirs, hunk.kind != DIFF, ends_file, is_from_git
         )
         result += _merged(ours, theirs)
         done = bottom or 0
