@@ -58,6 +58,7 @@ def _new_file(rng: Random, sources: Sources, format: Format) -> Case:
     """A new file in a new directory."""
     edit = draft(rng, sources, format, count=1)
     path, lines = f"{word(rng)}/{word(rng)}.txt", edit.sent[0].new
+    require(not (lines[0].startswith("```") and lines[-1].startswith("```")))  # a wrapper, perhaps
     text = writing.creation(format, path, lines)
     after = edit.before | {path: "".join(lines)}
     if format == "v4a":  # its owners disagree on whether a new file has a final newline
