@@ -98,7 +98,7 @@ def mends_neighbour(search: Search, place: Alignment) -> str:
     old = search.old
     for number in place.stale:
         beside = {tag for tag, _ in search.lines[old.indexes[number] :][:2]}
-        if beside != {" "} and old.keys[number].rstrip(",;") == place.in_place_of(number).rstrip(
+        if beside != {" "} and old.keys[number].rstrip(",;\\ ") == place.in_place_of(number).rstrip(
             ",;"
         ):
             return old.keys[number]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .._hunk import Line
 from .._outline import are_comments
 from .._text import indent_of, key_of
@@ -108,7 +110,7 @@ def _inserted(gap: list[Line], blanks: int, beside: list[Line], ends_file: bool)
     depths = [indent_of(line) for _, line in beside]
     last, depth = key_of(new[-1][1]), indent_of(new[0][1])
     leads_next = depth == depths[-1] and (
-        depth < depths[0] or last[0] == "@" or are_comments([last])
+        depth < depths[0] or last.startswith(("@", "#[")) or are_comments([last])
     )
     return extra + gap if below or (leads_next and not above) else gap + extra
 
@@ -126,7 +128,11 @@ def _refitted(gap: list[Line], blanks: int, left: str, right: str, is_block: boo
     if not surplus:
         return gap
     tags = "".join(tag for tag, _ in gap)
-    if surplus < 0:
+    while surplus < 0 and (between := re.search(r"\+ +\+", tags)):  # it has lost its plus
+        index, surplus = between.start() + 1, surplus + 1
+        gap = [*gap[:index], ("+", "\n"), *gap[index + 1 :]]
+        tags = "".join(tag for tag, _ in gap)
+    if surplus <= 0:
         for doomed in "- ":
             while surplus < 0 and doomed in tags:
                 index = tags.rindex(doomed)
