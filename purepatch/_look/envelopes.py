@@ -26,9 +26,9 @@ _LAST_MARKER = (
 # No element of HTML has "_" or a bar in its name, and most tags of calls do.
 _CALL_TAG = (
     r"</(?:\w+:)?(?:content|invoke|parameter|function|new(?:Str|String|Text)|diff|patch|replace"
-    r"|think|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
+    r"|think|system-reminder|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
 )
-_MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>"
+_MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>|<end_of_\\w+>"
 _GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|: |:$|(?<=#..):)"
 _PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
 _NOTICE = (
@@ -107,7 +107,7 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             is_loose_end = line.strip("=-\r") and not re.search(f"(?m)^(?:{_FIRST_MARKER})", new)
             if is_loose_end or not is_prose:
                 return _refusal("has a marker of the edit's own format", line, _BY_CONTEXT)
-    if (line := _fence(new, text, suffix)) and is_new("```"):
+    if (line := _fence(new, text, suffix)) and is_new("```|~~~"):
         return _refusal("is inside a code fence", line, _BY_CONTEXT)
     if (line := _signed_line(hunk, is_prose)) and is_new(r"^\+"):
         return _refusal("has the + and - signs of a diff", line, _BY_A_DIFF)
@@ -117,7 +117,7 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
 def _fence(new: str, text: str, suffix: str) -> str:
     """The line of a fence that wraps the new text, or that is left of one."""
     lines = new.strip().split("\n")
-    fences = [line for line in lines if line.lstrip().startswith("```")]
+    fences = [line for line in lines if re.match(r"\s*(?:```|~~~\w*\s*$)", line)]
     opens, closes = lines[0] in fences, lines[-1] in fences
     if not (opens or closes):
         return ""

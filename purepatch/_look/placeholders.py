@@ -7,7 +7,7 @@ import re
 from .._errors import HunkApplyError
 from .._text import clipped, compiled, indent_of, keys_of
 
-_ELLIPSIS = r"\.{3,}|[\u2026\u22ee\u22ef]+"
+_ELLIPSIS = r"\.{3,}|\. \. \.|[\u2026\u22ee\u22ef]+|[\u3002\u30fb]{3,}"
 _DOTS = "\u2026"  # what every ellipsis is turned into
 _STRING = r"""(["`]).*?\1|(?<!\w)'.*?'"""
 # Words between two ellipses are a remark in any language, whatever stands around them.

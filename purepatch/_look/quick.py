@@ -18,11 +18,11 @@ def _kind(byte: int) -> bytes:
 _KINDS = b"".join(map(_kind, range(256)))
 # In lower case: the start of an envelope's line, a remark with a telling word, or an odd character.
 _ODD = (
-    r"\n(?:[-+<>=*@:\[(\\]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git"
+    r"\n(?:[-+<>=*@:~\[(\\]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git"
     r"|[ \t]*(?:[^\w\s)}\]]|pass ).*?"
     r"(?:re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)|不变|省略))"
 )
-_ODD_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u2026\u22ee\u22ef\uff5c]"
+_ODD_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u2026\u22ee\u22ef\uff5c]|[\u3002\u30fb]{3}"
 
 
 def is_plain_code(text: str) -> bool:
@@ -38,7 +38,7 @@ def is_odd(old: str, new: str) -> bool:
     if is_plain_code(new):
         return False
     fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
-    if "..." in fresh or "</" in fresh or "|>" in fresh or "REPLACE" in fresh:
+    if "..." in fresh or ". . ." in fresh or "</" in fresh or "|>" in fresh or "REPLACE" in fresh:
         return True
     if "\\n" in fresh and "\n" not in new.strip():
         return True

@@ -131,6 +131,8 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
         return 0
     page, text = reply.page, reply.page.text
     reply.take(start, start)
+    if not (page.fence or page.is_closed):
+        fences.refuse_if_left_open(reply, start)
     is_indented = format == "unified" and text[start] in " \t"
     if is_indented or text[text.find("\n", start) - 1] == "\r":
         return _unwrapped(reply, start, is_indented)

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from purepatch import ParseError, apply_files, parse
+from purepatch import ParseError, apply, apply_files, parse
 from tests.engine.outcomes import both, changes, refusal
 from tests.engine.replies import (
     AFTER,
@@ -388,3 +388,10 @@ def test_a_short_last_hunk_is_cut_off_before_its_change_but_not_after_one_that_i
     tree = {"a.py": "top\nx = 1\nend\nmore\nlast\n"}
     assert outcome(start + " more\n", tree) == (tree, "cut-off")
     assert "x = 2" in changes(start + "-more\n+more\n last\n", tree)["a.py"]
+
+
+def test_a_fence_that_opens_at_the_end_of_a_sentence_must_close():
+    reply = "Here it is: ```diff\n--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"
+    assert apply(reply + "```\n", "a\n") == "b\n"
+    with pytest.raises(ParseError, match="cut off"):
+        apply(reply, "a\n")

@@ -58,6 +58,8 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "4 |     shake(cup)\n5 |     wait(cup)\n", "envelope"),
         (CODE, "    stir(cup)", "    shake(cup)\\n    wait(cup)", "envelope"),
         (CODE, "stir(cup)", "stir('\0')", "envelope"),
+        (CODE, "    stir(cup)\n", "~~~py\n    shake(cup)\n~~~\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n<end_of_turn>\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n<response clipped>\n", "envelope"),
     ],
 )
@@ -117,6 +119,8 @@ def test_text_that_only_resembles_a_slip_is_written(text, old, new):
     "remark",
     [
         "# ...",
+        "// . . .",
+        "// \u3002\u3002\u3002",
         "# rest of the function unchanged",
         "% ... existing code ...",
         "(* ... le reste du code ... *)",

@@ -8,6 +8,7 @@ from ..reply import Fence, Reply
 
 _EDITS = ("--- ", "diff --git ", "@@ ", "*** Begin Patch", "<<<<<<< SEARCH")
 _DRAFTS = ("think", "thinking", "thought", "reasoning", "analysis", "scratchpad")
+_NEVER_CLOSED = "the reply is cut off: this code fence is never closed; send all edits whole"
 
 
 def read(reply: Reply, start: int) -> int:
@@ -57,5 +58,13 @@ def finish(reply: Reply) -> None:
         return
     last_line = page.text.rfind("\n", 0, max(page.accounted - 1, 0))
     if page.text.find(fence.marks, max(fence.end, last_line)) < 0:  # or it is glued to a line
-        why = "the reply is cut off: this code fence is never closed; send all edits whole"
-        raise reply.error(why, fence.start, "cut-off")
+        raise reply.error(_NEVER_CLOSED, fence.start, "cut-off")
+
+
+def refuse_if_left_open(reply: Reply, start: int) -> None:
+    """For an edit that starts there, under a sentence that may end with its opening fence."""
+    text = reply.page.text
+    above = text[max(start - 20, 0) : start].rstrip()
+    _, marks, label = above.rpartition("```")
+    if marks and label.isalpha() and text.find(marks, start) < 0:
+        raise reply.error(_NEVER_CLOSED, start - 1, "cut-off")
