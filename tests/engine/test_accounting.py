@@ -395,3 +395,10 @@ def test_a_fence_that_opens_at_the_end_of_a_sentence_must_close():
     assert apply(reply + "```\n", "a\n") == "b\n"
     with pytest.raises(ParseError, match="cut off"):
         apply(reply, "a\n")
+
+
+def test_a_hunk_past_its_counts_that_stops_inside_brackets_is_cut_off():
+    text, start = "a = 1\nb = 2\nc = max(a, b)\n", "@@ -1,1 +1,2 @@\n a = 1\n+z = 0\n b = 2\n"
+    assert "z = 0" in apply(start + " c = max(a, b)", text)
+    with pytest.raises(ParseError, match="cut off"):
+        apply(start + " c = max(a, b", text)

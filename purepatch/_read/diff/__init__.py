@@ -73,8 +73,14 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
             why = "its last hunk stops before any change"
         elif is_short and text[-1] != "\n":
             why = "its last hunk is short of its counts and ends mid-line"
+        elif text[-1].isalnum() and _is_inside_brackets(text[text.rfind("\n") :]):
+            why = "its last hunk has wrong counts and ends mid-line, inside brackets"
         elif is_short and not hunk.trail.strip():
             why = "its last hunk is short of its counts and stops on a changed line"
     if why:
         advice = "send it whole, with right counts or inside a code fence"
         raise unreadable(f"the patch is cut off: {why}; {advice}", text, len(text) - 1, "cut-off")
+
+
+def _is_inside_brackets(line: str) -> bool:
+    return sum(map(line.count, "([{")) > sum(map(line.count, ")]}"))
