@@ -64,6 +64,8 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         # After hunks with numbers, a cut would have left numbers or half a line.
         if not (hunk.address.header and text.rstrip("\n").endswith("\n@@") and text[-1] == "\n"):
             why = "its last hunk has no lines"
+    elif (hunk.readings or "counts" in hunk.repairs) and _stops_inside_brackets(text):
+        why = "its last hunk does not agree with its counts, and ends mid-line"
     elif "counts" in hunk.repairs and hunk.address.header:
         _, old, _, new = hunk.ranges()
         is_short = hunk.old.count("\n") < old or hunk.new.count("\n") < new
@@ -73,8 +75,6 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
             why = "its last hunk stops before any change"
         elif is_short and text[-1] != "\n":
             why = "its last hunk is short of its counts and ends mid-line"
-        elif text[-1].isalnum() and _is_inside_brackets(text[text.rfind("\n") :]):
-            why = "its last hunk has wrong counts and ends mid-line, inside brackets"
         elif is_short and not hunk.trail.strip():
             why = "its last hunk is short of its counts and stops on a changed line"
     if why:
@@ -82,5 +82,6 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         raise unreadable(f"the patch is cut off: {why}; {advice}", text, len(text) - 1, "cut-off")
 
 
-def _is_inside_brackets(line: str) -> bool:
-    return sum(map(line.count, "([{")) > sum(map(line.count, ")]}"))
+def _stops_inside_brackets(text: str) -> bool:
+    line = text[text.rfind("\n") + 1 :]
+    return line[-1:].isalnum() and sum(map(line.count, "([{")) > sum(map(line.count, ")]}"))
