@@ -21,6 +21,7 @@ _NEEDS_BODY = (
     r"|(?:async )?(?:if|elif|else|for|while|def|class|try|except|finally|with)\b.*:$"
 )
 _CLOSES = r"[)\]}]|</|(?:end|fi|done|esac)$"
+_GOES_ON = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
 _CONTROL = r"[}\s]*(?:if|elif|else|for|while|try|except|catch|finally|with|switch)\b"
 _DEFINITION = (
     r"(?!(?:return|await|raise|throw|yield|new|assert|case|async (?:for|with))\b)"
@@ -89,10 +90,11 @@ def block_end(text: str, start: int, limit: int) -> int:
     elif opening[0][:1] == "#":
         sibling = rf"\n#{{1,{len(opening[0])}}} "
     else:
-        sibling = rf"\n[ \t]{{0,{len(opening[0])}}}(?!(?:end|fi|done)\b|</)[-\w$@\"'<]"
-    # Labels and strings may stand at the margin inside a block, and titles inside a fence.
+        sibling = rf"\n[ \t]{{0,{len(opening[0])}}}(?!{_GOES_ON})[-\w$@\"'<]"
+    # Anything may stand at the margin inside braces or a string, and a title inside a fence.
     if opening[0][:1] not in ("[", "#") and compiled(r".*\s*\{\r?\n").match(text, start):
-        sibling += r"(?!\w*:\s)"
+        closing = compiled(rf"\n[ \t]{{0,{len(opening[0])}}}\}}").search(text, start, limit)
+        start = closing.start() if closing else limit
     found = compiled(sibling).search(text, start, limit)
     quote = "```" if opening[0][:1] == "#" else '"""'
     while found and text.count(quote, start, found.start()) % 2:

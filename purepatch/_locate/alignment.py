@@ -136,13 +136,16 @@ class Alignment(Candidate):
 
         Only blank lines can tell. None if they do not, or if code is skipped.
         """
-        if not are_comments(self.keys_between(gap - 1, gap)):
+        if not are_comments(keys := self.keys_between(gap - 1, gap)):
             return None
+        above, below = map(self.rows.blanks_above, (self.rows_at[gap - 1] + 1, self.rows_at[gap]))
+        if above and below and len(keys) == 1 and keys[0][:2] == "# ":
+            return None  # it may be a title
         lines = self.quote.between(gap - 1, gap)
         tags = "".join(tag for tag, _ in lines)
-        if tags.find("+") < self.rows.blanks_above(self.rows_at[gap - 1] + 1):
+        if tags.find("+") < above:
             return True
-        if tags[::-1].find("+") < self.rows.blanks_above(self.rows_at[gap]):
+        if tags[::-1].find("+") < below:
             return False
         return None if key_of(lines[-1][1]) else True
 

@@ -6,6 +6,9 @@ change. Each function returns the line that it objects to, or else something fal
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
 from .._explain.closest import similarity
 from .._outline import are_comments, defined_name, is_section
 from .._text import indent_of, keys_of
@@ -94,13 +97,14 @@ def _is_misquoted(place: Alignment, number: int) -> bool:
 
 
 def mends_neighbour(search: Search, place: Alignment) -> str:
-    """A comma or a semicolon comes or goes on the line above a change, as the change requires."""
+    """A comma, semicolon or backslash comes or goes on the line above, as the change requires."""
     old = search.old
     for number in place.stale:
         beside = {tag for tag, _ in search.lines[old.indexes[number] :][:2]}
-        if beside != {" "} and old.keys[number].rstrip(",;\\ ") == place.in_place_of(number).rstrip(
-            ",;"
-        ):
+        ours, theirs = (
+            key.rstrip(",;\\ ") for key in (old.keys[number], place.in_place_of(number))
+        )
+        if beside != {" "} and ours == theirs:
             return old.keys[number]
     return ""
 
@@ -110,18 +114,22 @@ def equals_removed(search: Search, place: Alignment) -> str:
 
 
 def uses_new_word(search: Search, place: Alignment) -> str:
-    added = set(words_of(" ".join(search.old.other_keys)))
+    added = _names(search.old.other_keys)
     old = search.old
     removed = [key for key, kept in zip(old.keys, old.is_context, strict=True) if not kept]
     for number in place.stale:
-        theirs = set(words_of(" ".join([place.in_place_of(number), *removed])))
-        if (added - theirs).intersection(words_of(old.keys[number])) - _held_words(place):
+        theirs = _names(
+            [place.in_place_of(number), *removed, *map(old.keys.__getitem__, place.rows_at)]
+        )
+        if (added - theirs) & _names([old.keys[number]]):
             return old.keys[number]
     return ""
 
 
-def _held_words(place: Alignment) -> set[str]:
-    return {word for number in place.rows_at for word in words_of(place.quote.keys[number])}
+def _names(keys: Iterable[str]) -> set[str]:
+    """The words, and also each pair such as `self.size`, which may be new when neither word is."""
+    text = " ".join(keys)
+    return {*words_of(text), *re.findall(r"\b(?=(\w+\.\w+))", text)}
 
 
 def skips_beside_change(search: Search, place: Alignment) -> str:

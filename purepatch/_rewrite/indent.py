@@ -55,7 +55,7 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
             "the context below a change is shown at a new indentation; send it as changed lines"
         )
     moved = _reading(rows, nearby) if added and any(row.is_odd for row in rows) else {}
-    if moved is None:
+    if moved is None or _sinks(rows, moved):
         raise Unclear("its indentation differs from the file's in no consistent way")
     if any(moved.get(row.index, row.sent) != row.sent for row in _in_new_strings(added)):
         raise Unclear("its indentation differs from the file's, and to move it changes a string")
@@ -95,6 +95,17 @@ def _renests_context(rows: list[_Row], nearby: str) -> bool:
         opened = opened + sign * (opens_block(row.key) - closes_block(row.key)) if sign else 0
         shift_above = shift_above if row.tag == "+" else shift
     return False
+
+
+def _sinks(rows: list[_Row], moved: Indents) -> bool:
+    """Whether a line that is level with the statement above it in the file would go below it."""
+    return any(
+        (above.tag, row.tag) == (" ", "+")
+        and row.sent == above.real < moved.get(row.index, "")
+        and not (opens_block(above.key, row.key) or re.match(_CONTINUES, row.key))
+        and re.fullmatch(_STATEMENT, above.key)
+        for above, row in pairwise(rows)
+    )
 
 
 def _in_new_strings(added: list[_Row]) -> set[_Row]:
