@@ -117,6 +117,12 @@ def is_last_definition(text: str, start: int, position: int) -> bool:
     )
 
 
+def is_diffs_heading(text: str, start: int, position: int) -> bool:
+    """Whether `diff -p` would name the line at `start`: the last one that starts with a letter."""
+    starts = compiled(r"(?m)^[A-Za-z$_]")
+    return bool(starts.match(text, start)) and not starts.search(text, start + 1, position)
+
+
 def has_block(text: str, start: int) -> bool:
     """Whether the line at `start` has lines under it, deeper ones or those of its section."""
     below = line_end(text, start)

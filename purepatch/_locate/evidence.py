@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
-from .._outline import defined_name, is_section, opens_block
+from .._outline import defined_name, is_diffs_heading, is_section, opens_block
 from .._text import count_lines, indent_of, key_of, line_end, split_lines
 from .alignment import Alignment, gist
 from .candidate import ALIKE, BLANKS, CHANGED, FITS, INSIDE, MADE, Candidate
@@ -97,7 +97,14 @@ def at_stated_line(search: Search, places: Places) -> Places:
 
 
 def under_heading(search: Search, places: Places) -> Places:
-    return list(filter(search.clues.is_under_heading, places))
+    """git's heading stands above a hunk, so it is not the first line that a place lacks."""
+    clues, offset_of = search.clues, search.source.offset_of
+    return [
+        each
+        for each in filter(clues.is_under_heading, places)
+        if not (clues.is_from_git and each.lines_above)
+        or offset_of(max(clues.line_of(each), 0)) not in clues.headings
+    ]
 
 
 def in_order(search: Search, places: Places) -> Places:
@@ -176,7 +183,11 @@ def fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
         rival.shows == FITS and not clues.is_at_stated_line(best)
     )
     is_close &= clues.is_under_heading(rival) >= clues.is_under_heading(best)
-    is_close &= rival.is_shifted <= best.is_shifted
+    # A model may misremember a depth, so its number speaks for a rival at another one.
+    is_close &= rival.is_shifted <= best.is_shifted or (
+        not clues.is_from_git
+        and any(clues.distance(rival, line) < clues.distance(best, line) for line in clues.stated)
+    )
     has_lacked = any(has_word(search.lines[i][1]) for i in best.missing - rival.missing)
     has_lacked |= rival.shows == FITS and _keeps_first_words(rival) > _keeps_first_words(best)
     is_better = rival.faults < best.faults or (is_close and has_lacked)
@@ -245,6 +256,8 @@ def outside_heading(search: Search, best: Candidate) -> str:
     if not search.max_fuzz or clues.is_under_heading(best) or not clues.names_block():
         return ""
     above = [at for at in clues.headings if at < best.end]
+    if best.is_exact and clues.stated and above and is_diffs_heading(text, above[-1], best.start):
+        return ""
     if clues.is_from_git and not best.faults:
         at = search.source.offset_of(clues.stated[0])
         is_outside = not above and clues.is_under_heading(Candidate(at, at))
