@@ -111,3 +111,23 @@ def clipped(line: str, width: int = 160) -> str:
 def suffix_of(path: str) -> str:
     _, dot, suffix = path.rpartition("/")[2].rpartition(".")
     return suffix.lower() if dot else ""
+
+
+def changed_span(before: str, after: str) -> tuple[int, int]:
+    """The offsets in `after` of the first change and the end of the last, found by halving."""
+    start, high = 0, min(len(before), len(after))
+    while start < high:
+        middle = (start + high + 1) // 2
+        if after.startswith(before[start:middle], start):
+            start = middle
+        else:
+            high = middle - 1
+    gain = len(after) - len(before)
+    low, end = start + max(gain, 0), len(after)
+    while low < end:
+        middle = (low + end) // 2
+        if before.startswith(after[middle:end], middle - gain):
+            end = middle
+        else:
+            low = middle + 1
+    return start, end

@@ -18,11 +18,11 @@ TOOLS = ("diff", "git", "difflib")
 
 def _clean(rngs: Sequence[Random], sources: Sources) -> Iterator[Case | None]:
     requests = [_clean_request(rng, sources) for rng in rngs]
-    for rng, request, diff in zip(rngs, requests, tools.diffs(requests), strict=True):
+    for number, (request, diff) in enumerate(zip(requests, tools.diffs(requests), strict=True), 1):
         made = case(
             "unified", request.before, diff, request.after, "reference", about=made_by(request)
         )
-        yield None if not diff else backwards(made) if rng.random() < 0.2 else made
+        yield None if not diff else made if number % 5 else backwards(made)
 
 
 def _clean_request(rng: Random, sources: Sources) -> tools.Request:

@@ -7,7 +7,7 @@ import sys
 import warnings
 from _thread import allocate_lock
 
-from .._text import BOM, clipped, indent_of, line_end, line_start, suffix_of
+from .._text import BOM, changed_span, clipped, indent_of, line_end, line_start, suffix_of
 from .own_lines import imbalance
 from .quick import PROSE
 
@@ -47,7 +47,8 @@ def breakage(path: str, old: str, new: str) -> str | None:
     suffix = suffix_of(path)
     if not old or not new or old == new or suffix in _NOT_CODE:
         return None
-    start, kept = _common_ends(old, new)
+    start, end = changed_span(old, new)
+    start, kept = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
     if language and not (language == _PYTHON and _definition_parses(old, new, start, kept)):
         if fault := _new_fault(old, new, language):
@@ -60,23 +61,6 @@ def breakage(path: str, old: str, new: str) -> str | None:
     if fault is None or _unmatched_bracket(old):
         return None
     return f"the file's brackets no longer balance: {fault}"
-
-
-def _common_ends(old: str, new: str) -> tuple[int, int]:
-    """How many characters the texts share at the start, and then at the end, in whole lines."""
-    start = kept = 0
-    size = min(len(old), len(new))
-    step = 1 << size.bit_length()
-    while step := step >> 1:
-        if start + step <= size and new.startswith(old[start : start + step], start):
-            start += step
-    start = line_start(old, start)
-    step = 1 << size.bit_length()
-    while step := step >> 1:
-        part = old[len(old) - kept - step : len(old) - kept]
-        if start + kept + step <= size and new.endswith(part, 0, len(new) - kept):
-            kept += step
-    return start, len(old) - line_end(old, len(old) - kept)
 
 
 def _definition_parses(old: str, new: str, start: int, kept: int) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from .. import PatchError
 from .._plan import Transaction
-from .._text import BOM, line_start, printable, without_ending
-from ._lines import changed_span, line_count, offset_after
+from .._text import BOM, changed_span, line_start, printable, without_ending
+from ._lines import line_count, offset_after
 
 NO_LIMIT = 2**62
 _LINE_WIDTH, _NARROWEST = 2000, 80

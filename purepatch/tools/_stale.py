@@ -10,9 +10,9 @@ from difflib import unified_diff
 
 from .. import ApplyReport, FilePatch, PatchError, apply_files
 from .._merge import Merge, without_layout
-from .._text import split_lines
+from .._text import changed_span, split_lines
 from ._display import fenced, numbered
-from ._lines import changed_span, line_count
+from ._lines import line_count
 
 CHANGED_SINCE = "something else has changed the file since you last viewed or edited it"
 _LINES_AROUND_AN_INSERT = 10

@@ -14,7 +14,7 @@ def diff(path):
 
 
 def git(path):
-    return f"diff --git a/{path} b/{path}\nindex 1a2b3c4..5d6e7f8 100644\n{diff(path)}"
+    return f"diff --git a/{path} b/{path}\nindex 9c41e07..d2f83ab 100644\n{diff(path)}"
 
 
 def v4a(path):
