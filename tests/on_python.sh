@@ -20,8 +20,8 @@ if [[ ! $home/.ready -nt tests/on_python.sh ]]; then
         [[ -z ${CI:-} ]]
         exit
     fi
-    "$home/bin/python" -m pip install --quiet pytest hypothesis jsonschema
+    "$home/bin/python" -m pip install --quiet pytest pytest-xdist hypothesis jsonschema-rs nbformat
     touch "$home/.ready"
 fi
 "$home/bin/python" --version
-PATH=/nonexistent "$home/bin/python" -m pytest -q -p no:cacheprovider tests/engine
+PATH=/nonexistent "$home/bin/python" -m pytest -q -n 2 -p no:cacheprovider tests/engine
