@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from .._text import indent_of, keys_of, line_start
 
@@ -46,6 +47,9 @@ def with_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
     width = at - line_start(text, at) - (inset - line_start(old, inset))
     if width < 2:  # one space is likelier a diff's prefix
         return None
+    for above, line in pairwise(filter(None, new.split("\n"))):
+        if line.strip() in fresh and len(indent_of(line)) == len(indent_of(above)) + width:
+            return None  # it may have the file's depth already
     old, new = (_NOT_BLANK.sub("\n" + " " * width, "\n" + side)[1:] for side in (old, new))
     start = at - old.index(key)
     return (start, old, new) if start >= 0 and text.startswith(old, start) else None

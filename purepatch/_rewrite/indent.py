@@ -43,7 +43,7 @@ class _Row:
         self.is_odd = self.sent != self.real
 
 
-def reindented(lines: list[Line], matched: list[str], nearby: str, is_block: bool) -> list[Line]:
+def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]:
     """`matched` has the file's line for each old line that is not blank."""
     indents = list(map(indent_of, matched))
     if indents == [indent_of(line) for tag, line in lines if tag != "+" and key_of(line)]:
@@ -55,9 +55,7 @@ def reindented(lines: list[Line], matched: list[str], nearby: str, is_block: boo
             "the context below a change is shown at a new indentation; send it as changed lines"
         )
     moved = _reading(rows, nearby) if added and any(row.is_odd for row in rows) else {}
-    # A block that is moved evenly shows its new lines among the old, at the depths that it means.
-    is_even = is_block and len({len(r.real) - len(r.sent) for r in rows if r.tag != "+"}) == 1
-    if moved is None or (not is_even and _sinks(rows, moved)):
+    if moved is None or _sinks(rows, moved):
         raise Unclear("its indentation differs from the file's in no consistent way")
     if any(moved.get(row.index, row.sent) != row.sent for row in _in_new_strings(added)):
         raise Unclear("its indentation differs from the file's, and to move it changes a string")

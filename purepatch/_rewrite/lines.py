@@ -31,9 +31,7 @@ def rewritten(
     lines = [line for each, _, _ in pieces for line in each]
     matched = [row for each in rows for row in each if key_of(row)]
     nearby = text[max(start - NEARBY, 0) : end + NEARBY]
-    fitted = iter(
-        with_file_typography(reindented(lines, matched, nearby, hunk.kind != DIFF), matched)
-    )
+    fitted = iter(with_file_typography(reindented(lines, matched, nearby), matched))
 
     result, done = [], 0
     for (each, _, _), (top, bottom), theirs in zip(pieces, spans, rows, strict=True):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from purepatch import NoMatchError, apply, apply_edit
+from purepatch import NoMatchError, PatchError, apply, apply_edit
 
 METHOD = "class A:\n    def f(self):\n        return 1\n"
 LOOP = "def f():\n    for x in xs:\n        t += x\n"
@@ -165,3 +165,9 @@ def test_the_unchanged_part_of_a_changed_line_keeps_the_files_typography():
 )
 def test_no_break_spaces_from_a_paste_do_not_become_code(text, old, new, result):
     assert apply(block(old, new), text) == result
+
+
+@pytest.mark.parametrize("new", ["a()\n        x()\nb()\n", "a()\nb()\n        x()\n"])
+def test_a_new_line_that_has_the_files_depth_is_not_moved_with_its_dedented_block(new):
+    with pytest.raises(PatchError, match="indentation"):
+        apply_edit("class A:\n    def f(self):\n        a()\n        b()\n", "a()\nb()\n", new)
