@@ -29,6 +29,14 @@ def _code(sources: Sources) -> Sources:
     return code
 
 
+def _outside_strings(edit: Draft) -> Draft:
+    """Inside a long string, white space is content, and must be quoted exactly."""
+    (hunk,) = edit.meant
+    is_open = "".join(edit.lines[: hunk.start]).count('"""') % 2
+    require(not is_open and '"""' not in "".join(hunk.old))
+    return edit
+
+
 def _is_bare_code(line: str) -> bool:
     return oracle.is_wordy(line) and not is_comment(line) and not re.search(r"""["'`#/\\]""", line)
 
@@ -84,7 +92,7 @@ def _block_comment(rng: Random, sources: Sources, format: Format) -> Case:
 @FAMILIES.family("rewrapped", *ALL)
 def _rewrapped(rng: Random, sources: Sources, format: Format) -> Case:
     """A statement is on one line in the edit and on two in the file, or the other way round."""
-    edit = draft(rng, _code(sources), format, count=1, context=(2, 3))
+    edit = _outside_strings(draft(rng, _code(sources), format, count=1, context=(2, 3)))
     rows = edit.meant[0].rows
     calls = [
         (at, sign, found)
@@ -106,7 +114,7 @@ def _rewrapped(rng: Random, sources: Sources, format: Format) -> Case:
 @FAMILIES.family("formatter-spacing", *ALL)
 def _formatter_spacing(rng: Random, sources: Sources, format: Format) -> Case:
     """In lines that do not change, the file and the edit align or space their words differently."""
-    edit = draft(rng, _code(sources), format, count=1)
+    edit = _outside_strings(draft(rng, _code(sources), format, count=1))
     spacing = rng.choice((r"\1", r"   \1 "))
 
     def respaced(line: str) -> str:
