@@ -163,7 +163,7 @@ def tags_in_prose(blocks: int) -> Sample:
 def minified(matches: int) -> Sample:
     """A call that breaks one long line after each rule. The new breaks take the file's CRLF."""
     rules = [f".column-{n}{{width:{n}px}}" for n in range(matches)]
-    call = {"path": "site.css", "old_string": "px}", "new_string": "px}\n", "replace_all": True}
+    call = {"path": "site.css", "old_string": "}", "new_string": "}\n", "replace_all": True}
     before, after = "".join(rules) + "\r\n", "\r\n".join(rules) + "\r\n\r\n"
     return Sample({"site.css": before}, json.dumps(call), after={"site.css": after})
 

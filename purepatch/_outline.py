@@ -92,7 +92,9 @@ def block_end(text: str, start: int, limit: int) -> int:
     else:
         sibling = rf"\n[ \t]{{0,{len(opening[0])}}}(?!{_GOES_ON})[-\w$@\"'<]"
     # Anything may stand at the margin inside braces or a string, and a title inside a fence.
-    if opening[0][:1] not in ("[", "#") and compiled(r".*\s*\{\r?\n").match(text, start):
+    if opening[0][:1] not in ("[", "#") and compiled(r"(?:.*[^\[(,\s]\s*|.*)\{\r?\n").match(
+        text, start
+    ):
         closing = compiled(rf"\n[ \t]{{0,{len(opening[0])}}}\}}").search(text, start, limit)
         start = closing.start() if closing else limit
     found = compiled(sibling).search(text, start, limit)

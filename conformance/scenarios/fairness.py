@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import json
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -47,12 +47,15 @@ def each_has_one_place(hunks: Sequence[Hunk], lines: Sequence[str]) -> bool:
 
 
 @lru_cache(64)
-def parses(data: bytes) -> bool:
-    """As Python, which JSON is too."""
+def parses(data: bytes, is_json: bool = False) -> bool:
+    """As Python, or as JSON."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            ast.parse(data)
+            if is_json:
+                json.loads(data)
+            else:
+                compile(data, "case", "exec", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
@@ -65,8 +68,10 @@ def keeps_syntax(case: Case) -> bool:
         for opener, closer in (b"()", b"[]", b"{}"):
             if old.count(opener) - old.count(closer) != new.count(opener) - new.count(closer):
                 return False
-        if path.endswith((".py", ".json")) and not parses(new) and parses(old):
-            return False
+        is_json = path.endswith(".json")
+        if is_json or path.endswith((".py", ".pyi")):
+            if not parses(new, is_json) and parses(old, is_json):
+                return False
     return True
 
 

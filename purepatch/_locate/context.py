@@ -136,8 +136,12 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
     old = search.old
     for above, below in place.skipped:
         is_beside = not (old.is_context[above] and old.is_context[below])
-        if is_beside or old.edited_gaps.intersection(range(above + 1, below + 1)):
-            if not are_comments(keys := place.keys_between(above, below)):
+        keys = place.keys_between(above, below)
+        # Of two equal lines either may be the skipped one, so the skip may lie one line further.
+        first = above - (keys[-1:] == [old.keys[above]])
+        last = below + (keys[:1] == [old.keys[below]])
+        if is_beside or old.edited_gaps.intersection(range(first + 1, last + 1)):
+            if not are_comments(keys):
                 return next((key for key in keys if not are_comments([key])), keys[0])
             if any(key[:2] == keys[0][:2] for key in old.other_keys):
                 return keys[0]  # the comment that the hunk adds may be meant in its place

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from functools import partial
 
-from .._errors import HunkApplyError
+from .._errors import HunkApplyError, NoMatchError
 from .._explain import refusals
 from .._explain.ambiguity import ambiguous
 from .._explain.closest import no_match
@@ -88,12 +88,17 @@ def _respelled(search: Search) -> Placed | None:
     clues = search.clues
     if not search.max_fuzz or clues.is_from_git:
         return None
+    miss = None
     for word, respelled in respell.RESPELLINGS.items():
         for hunk in respelled(search):
             if hunk.old in (search.hunk.old, hunk.new):
                 continue
             if hunk.address is not clues.address:  # its gutter says where it is
-                placed = place_hunk(Clues(search.source, hunk), search.max_fuzz)
+                try:
+                    placed = place_hunk(Clues(search.source, hunk), search.max_fuzz)
+                except NoMatchError as error:  # the numbers may be keys, and the slip another
+                    miss = error
+                    continue
                 placed[0].offset = placed[0].line - clues.stated[-1] if clues.stated else 0
             elif not (again := Search(clues.of(hunk), search.max_fuzz)).whole:
                 continue
@@ -104,6 +109,8 @@ def _respelled(search: Search) -> Placed | None:
                 placed = _made_at(again, choose(again, taken(again)))
             placed[0].strategy = word
             return _repaired(placed, word)
+    if miss:
+        raise miss
     return None
 
 

@@ -107,7 +107,7 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             is_loose_end = line.strip("=-\r") and not re.search(f"(?m)^(?:{_FIRST_MARKER})", new)
             if is_loose_end or not is_prose:
                 return _refusal("has a marker of the edit's own format", line, _BY_CONTEXT)
-    if (line := _fence(new, text, suffix)) and is_new("```|~~~"):
+    if (line := _fence(new, text, suffix)) and is_new(line.strip()[:3]):
         return _refusal("is inside a code fence", line, _BY_CONTEXT)
     if (line := _signed_line(hunk, is_prose)) and is_new(r"^\+"):
         return _refusal("has the + and - signs of a diff", line, _BY_A_DIFF)
@@ -209,6 +209,7 @@ def _signed_line(hunk: Hunk, is_prose: bool) -> str:
         return indented[0]  # one is enough, unless the text may hold a diff in a string
     # One line may be a number or an operand, and "- " alone starts the items of a list.
     is_slight = hunk.kind != DIFF and "\n" not in hunk.added.strip() and hunk.added[-1] != "\n"
-    if is_slight or len(signed) < len(lines) or all(line[1:2].isdigit() for line in signed):
+    is_mixed = any(line[0] not in "+-" for line in lines) or 2 * len(signed) <= len(lines)
+    if is_slight or is_mixed or all(line[1:2].isdigit() for line in signed):
         return ""
     return signed[0] if any(line[0] == "+" for line in signed) else ""

@@ -8,7 +8,7 @@ from .._text import clipped, compiled, indent_of, keys_of, line_end, line_start
 
 # In these scripts, from Thai to Chinese, letters run together with no space between words.
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff]"
-_SIGHT = 2000  # characters beside a change in which an echo is sought
+_SIGHT = 2000  # characters of a line beside a change; a longer line is no code to echo
 # Shorter repeats are ordinary: two closing brackets, or a call that a test makes twice.
 _ECHO_LINES, _ECHO_CHARACTERS = 3, 16
 
@@ -122,7 +122,7 @@ def _echo(hunk: Hunk, text: str, start: int, end: int, new: str) -> HunkApplyErr
         return None
     written = keys_of(text[top:start] + new + text[end:bottom])
     replaced = keys_of(text[top:bottom])
-    sight = min(len(new) * 2, _SIGHT)
+    sight = 2 * len(new)
     below, above = keys_of(text[bottom : bottom + sight]), keys_of(text[max(top - sight, 0) : top])
     runs = [
         _overlap(written[::-1], replaced[::-1], above[::-1])[::-1],

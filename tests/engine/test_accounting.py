@@ -291,7 +291,7 @@ def test_an_entry_is_a_repeat_only_if_nothing_has_touched_its_file_since():
     [("3f2a1c9..8be04d7", True), ("1a2b3c4..5d6e7f8", False), ("1234567..abcdefg", False)],
 )
 def test_an_imitation_of_git_is_not_taken_at_its_word(hashes, is_gits):
-    assert parse(git("a.py").replace("1a2b3c4..5d6e7f8", hashes))[0].is_from_git == is_gits
+    assert parse(git("a.py").replace("9c41e07..d2f83ab", hashes))[0].is_from_git == is_gits
 
 
 @pytest.mark.parametrize("syntax", [as_invoke, as_qwen, as_tags])

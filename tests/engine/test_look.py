@@ -58,6 +58,8 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "4 |     shake(cup)\n5 |     wait(cup)\n", "envelope"),
         (CODE, "    stir(cup)", "    shake(cup)\\n    wait(cup)", "envelope"),
         (CODE, "stir(cup)", "stir('\0')", "envelope"),
+        ("Tea\n~~~\na\n", "a\n", "```\nb\n```\n", "envelope"),
+        ("a\nb\n", "a\n", "+Tea\n+===\n+c\n", "envelope"),
         (CODE, "    stir(cup)\n", "~~~py\n    shake(cup)\n~~~\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n<end_of_turn>\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n<response clipped>\n", "envelope"),
@@ -288,3 +290,9 @@ def test_apply_edits_shortcut_gives_what_the_editor_gives():
         new = rng.choice([rng.choices(lines, k=rng.randint(0, 3)), text[at + 1 : at + 7]])
         edit = "".join(text), "".join(text[at : at + count]), "".join(new)
         assert outcome(*edit) == outcome(*edit, refuse=["merged"]), edit
+
+
+def test_a_long_echo_is_refused_too():
+    body = "".join(f"    step_{number}()\n" for number in range(400))
+    with pytest.raises(PatchError, match="repeats"):
+        apply_edit(f"{'# Notes.' * 2000}\nstart()\n{body}", "start()\n", f"begin()\n{body}")

@@ -171,3 +171,9 @@ def test_no_break_spaces_from_a_paste_do_not_become_code(text, old, new, result)
 def test_a_new_line_that_has_the_files_depth_is_not_moved_with_its_dedented_block(new):
     with pytest.raises(PatchError, match="indentation"):
         apply_edit("class A:\n    def f(self):\n        a()\n        b()\n", "a()\nb()\n", new)
+
+
+def test_keys_that_count_up_are_no_gutter_when_escapes_explain_the_miss():
+    text = 'codes = {\n    401: "a",\n    402: "b",\n}\n'
+    old, new = '    401: \\"a\\",\n    402: \\"b\\",\n', '    401: \\"a\\",\n    402: \\"c\\",\n'
+    assert apply_edit(text, old, new) == text.replace('"b"', '"c"')
