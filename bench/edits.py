@@ -10,7 +10,7 @@ import re
 import sysconfig
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -116,6 +116,15 @@ def is_indented(edit: Edit) -> bool:
     return all(line[1:] == "\n" or line.startswith("    ", 1) for line in edit.body)
 
 
+def keeps_depths(edit: Edit) -> bool:
+    """Lines that are pasted in from elsewhere leave no reader sure how deep they belong."""
+    return [*map(_depth, edit.old)] == [*map(_depth, edit.new)] and '"""' not in "".join(edit.new)
+
+
+def _depth(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def stale(edit: Edit) -> Edit:
     """The edit of someone who misremembers one word of a line to be removed."""
     body = list(edit.body)
@@ -162,14 +171,23 @@ def search_replace(lines: list[str], edits: Sequence[Edit]) -> str:
 
 
 def v4a(lines: list[str], edits: Sequence[Edit]) -> str:
-    """A chunk is anchored at the last definition since the chunk before, if there is one."""
+    """A chunk is anchored at the definition around it, if that starts after the chunk before."""
     out = [f"*** Begin Patch\n*** Update File: {PATH}\n"]
     done = 0
     for edit in edits:
-        above = filter(_DEFINITION.match, reversed(lines[done : edit.start]))
+        above = filter(_DEFINITION.match, _openers(lines[done : edit.start], edit.old))
         out += next((f"@@ {line}" for line in above), "@@\n"), *edit.body
         done = edit.end
     return "".join(out) + "*** End Patch\n"
+
+
+def _openers(above: list[str], inner: list[str]) -> Iterator[str]:
+    """The lines that are indented less than all those after them, from the nearest outward."""
+    depth = min(_depth(line) for line in inner if line.strip())
+    for line in reversed(above):
+        if line.strip() and _depth(line) < depth:
+            depth = _depth(line)
+            yield line
 
 
 def str_replace(lines: list[str], edits: Sequence[Edit]) -> str:

@@ -133,7 +133,7 @@ def lost_indentation(seed: int, lines: int, edits: int) -> Sample:
     """Every hunk is written at the left margin."""
     rng = Random(seed)
     text = e.excerpt(rng, lines)
-    chosen = e.choose(rng, text, edits, e.is_indented, e.has_one_place(text))
+    chosen = e.choose(rng, text, edits, e.is_indented, e.keeps_depths, e.has_one_place(text))
     return replace(_patch(text, chosen), patch=e.unified(text, [*map(e.dedented, chosen)]))
 
 

@@ -33,13 +33,10 @@ def check_syntax(path: str, old: str | None, new: str | None) -> str | None:
     language = _LANGUAGES.get(suffix_of(path))
     if old is None or new is None or language is None:
         return None
-    fault = _new_fault(old, new, language)
-    return fault and f"it would no longer be valid {language}: {fault}"
-
-
-def _new_fault(old: str, new: str, language: str) -> str | None:
     fault = _fault(new, language)
-    return None if fault is None or _fault(old, language) else fault
+    if fault is None or _fault(old, language):
+        return None
+    return f"it would no longer be valid {language}: {fault}"
 
 
 def breakage(path: str, old: str, new: str) -> str | None:
@@ -51,7 +48,7 @@ def breakage(path: str, old: str, new: str) -> str | None:
     start, kept = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
     if language and not (language == _PYTHON and _definition_parses(old, new, start, kept)):
-        if fault := _new_fault(old, new, language):
+        if not _fault(old, language) and (fault := _fault(new, language)):
             return f"the file is no longer valid {language}: {fault}"
     if language and path:
         return None
