@@ -77,6 +77,8 @@ def _is_plain(search: Search, count: int) -> bool:
         return False
     if (old[0] == "\n" != new[:1]) or (old[-1] == "\n" != new[-1:]):
         return False  # it may join two lines
+    if "\n" in old and old[0] in " \t" and new[:1] not in " \t":
+        return False  # its first line may have lost its indentation
     if old in new and trimmed_lines(text).count(trimmed_lines(new)) * new.count(old) >= count:
         return False  # it may be made already
     if not old.isalnum() and sum(1 for _ in _respaced(text, old)) > count:

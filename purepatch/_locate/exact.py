@@ -127,10 +127,14 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
     """Makes blocks in `result`, up to the first that does not plainly match once."""
     places: list[Place] = []
     counted = line = 0
+    sought: list[str] = []
     for block in blocks:
         text, old, new = result.text, block.removed, block.added
         if block.address.line is not None or block.replace_all or block.readings or old == new:
             break
+        if old in sought:  # it may be the same block, shown twice
+            break
+        sought.append(old)
         at = text.find(old)
         if at < 0 and max_fuzz and not (places or block.address.onward) and old[-1:] == "\n":
             from .margin import with_margin

@@ -121,7 +121,7 @@ SHORTCUTS = {
     "one-edit": (exact, "one_by_one", nothing, edited(False)),
     "replace-all": (everywhere, "_is_plain", nothing, edited(True)),
 }
-SEEDS = 500
+SEEDS = [*range(500), 627, 1137, 2349, 2745, 4034, 4355, 4646, 4766]  # the last ones are rare kinds
 
 
 @pytest.mark.parametrize("name", SHORTCUTS)
@@ -141,15 +141,15 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
         return found
 
     monkeypatch.setattr(owner, attribute, watched)
-    quick = [outcome(run, Random(seed)) for seed in range(SEEDS)]
+    quick = {seed: outcome(run, Random(seed)) for seed in SEEDS}
     monkeypatch.setattr(owner, attribute, stand_in)
-    assert [seed for seed in range(SEEDS) if outcome(run, Random(seed)) != quick[seed]] == []
+    assert [seed for seed in SEEDS if outcome(run, Random(seed)) != quick[seed]] == []
     assert sum(taken) >= 10
 
 
 def test_find_block_finds_what_apply_edit_replaces():
     agreed = 0
-    for seed in range(SEEDS):
+    for seed in SEEDS:
         rng = Random(seed)
         text, ((_, *parts), *_) = drawn(rng, flush=True)
         search = rng.choice([str, str.strip, str.rstrip, lambda side: side[2:]])(sides(*parts)[0])
@@ -167,4 +167,4 @@ def test_find_block_finds_what_apply_edit_replaces():
         assert result.endswith("\n".join(rows[end:])), seed
         assert start <= result[: result.index("MARK")].count("\n") < end, seed
         agreed += 1
-    assert agreed > SEEDS // 4
+    assert agreed > len(SEEDS) // 4
