@@ -30,6 +30,8 @@ def conclude(
     if args.fail_on:
         judged = _judged(rows)
         bad = _as_bad_as(args.fail_on, judged)
+        if not bad:
+            _refuse_idle(judged)
         failing |= {_pair(row): f"is {row['outcome']}" for row in bad}
         sums.append(f"--fail-on {args.fail_on}: {len(bad)} of {len(judged)} results fail")
     if earlier is not None:
@@ -51,6 +53,16 @@ def _judged(rows: Sequence[Row]) -> list[Row]:
         if all(row["outcome"] == "crashed" for row in _scored(part)):
             raise HarnessError(f"--fail-on has nothing to judge: {name} finished no scored case")
     return _scored(own)
+
+
+def _refuse_idle(rows: Sequence[Row]) -> None:
+    """A command that cannot start seems to refuse every edit, and so is never wrong."""
+    for name, part in by([row for row in rows if row.get("expects") == "apply"], "patcher").items():
+        if all(row["outcome"] in ("refused", "crashed") for row in part):
+            said = part[0].get("message", "").strip()
+            raise HarnessError(
+                f"--fail-on has nothing to judge: {name} made no edit, and said {said!r}"
+            )
 
 
 def _scored(rows: Sequence[Row]) -> list[Row]:

@@ -9,7 +9,7 @@ from ._errors import HunkApplyError, NoMatchError
 from ._hunk import Place, Spliced
 from ._look import overrule
 from ._merge import Conflict, Merge, without_layout
-from ._text import BOM, clipped, split_lines, with_ending
+from ._text import BOM, clipped, indent_of, split_lines, with_ending
 
 _SHOWN_LINES = 12
 
@@ -28,7 +28,7 @@ def carried_over(
     if merge.conflicts:
         # New indentation leaves few equal lines to go by, so the texts are compared without it too.
         for each in (merge, Merge(*map(_bare, (base, on_base.text, present)))):
-            if direct := _placed_directly(each, present, make):
+            if direct := _placed_directly(each, on_base, present, make):
                 return direct, on_base.text
     places = {}
     for index, outcome in enumerate(on_base.outcomes):
@@ -64,20 +64,39 @@ def _saved_as(base: str, present: str) -> str:
     return BOM * present.startswith(BOM) + base.removeprefix(BOM)
 
 
-def _placed_directly(merge: Merge, present: str, make: Callable[[str], Spliced]) -> Spliced | None:
+def _placed_directly(
+    merge: Merge, on_base: Spliced, present: str, make: Callable[[str], Spliced]
+) -> Spliced | None:
     """A change beside the edit, or a new layout, need not stop an edit that still fits there."""
     if not all(each.only_touches or each.is_of_layout for each in merge.conflicts):
         return None
     result = make(present)
-    for place in result.outcomes:
-        if isinstance(place, Place) and {"context", "fuzz"} & {place.strategy, *place.repairs}:
+    lines_then, lines_now = split_lines(on_base.original), split_lines(present)
+    for then, now in zip(on_base.outcomes, result.outcomes, strict=True):
+        if not (isinstance(then, Place) and isinstance(now, Place)):
+            continue
+        repairs = {now.strategy, *now.repairs}
+        if {"context", "fuzz"} & repairs:
             return None
-    made = changes(split_lines(present), split_lines(result.text))
+        # A match inside a line does not show that the line has moved in or out since.
+        has_moved = _indent_at(lines_then, then.line) != _indent_at(lines_now, now.line)
+        if (
+            has_moved
+            and "\n" in now.text
+            and now.text == then.text
+            and "indentation" not in repairs
+        ):
+            return None
+    made = changes(lines_now, split_lines(result.text))
     is_there = all(
         any(top <= start and end <= bottom for top, bottom in merge.reach)
         for start, end, _, _ in made
     )
     return result if is_there and not result.failed else None
+
+
+def _indent_at(lines: list[str], index: int) -> str:
+    return indent_of(lines[index]) if index < len(lines) else ""
 
 
 def _refuse_broken_merge(result: Spliced, on_base: Spliced, path: str, made: list[int]) -> None:

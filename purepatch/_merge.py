@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 from itertools import accumulate
 
 from ._compare import Change, changes
@@ -63,6 +64,10 @@ class Merge:
         _, end, first, last = self._since[index - 1]
         return first if line < end else last + line - end
 
+    @cached_property
+    def _only_in_present(self) -> set[str]:
+        return {line for line in set(self._present).difference(self._edited) if line.strip()}
+
     def _add(self, change: Change) -> None:
         start, end, first, last = change
         wanted = "".join(self._edited[first:last])
@@ -74,7 +79,10 @@ class Merge:
             above, below = near[0][2] - (near[0][0] - low), near[-1][3] + high - near[-1][1]
             was, now = "".join(self._base[low:high]), "".join(self._present[above:below])
             whole = "".join([*self._base[low:start], wanted, *self._base[end:high]])
-            if whole == now:  # both sides made this change
+            if whole == now:  # both sides made this change, unless the other only moved the lines
+                if moved := self._only_in_present.intersection(self._base[start:end]):
+                    now = f"{min(moved).rstrip()} (moved)\n"
+                    self.conflicts.append(Conflict(low, was, now, whole, False))
                 return
             self.reach.append((above, below))
             only_touches = all(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .. import Hunk, PatchError
 from .._plan import Entry
 from .._read import read_call
@@ -46,6 +48,8 @@ def view(job: Job, call: Call) -> str:
 
 
 def _lines_in(view_range: object, total: int) -> tuple[int, int]:
+    if re.fullmatch(r"\[['\"]?\d{1,18}['\"]?, ?['\"]?-?\d{1,18}['\"]?\]", str(view_range)):
+        view_range = [*map(int, re.findall(r"-?\d+", str(view_range)))]  # sent as strings
     match view_range:
         case [int(first), int(last)] if first >= 1 and (last >= first or last == -1):
             if first > total:
@@ -61,6 +65,9 @@ def create(job: Job, call: Call) -> str:
     path = job.tree.resolve(call.path or "")
     if not text:
         _refuse_unused(call, "old", "new", "insert_text")
+    if path.endswith(".ipynb") and text.lstrip().startswith("# %% cell"):
+        why = "a notebook is only shown as its cells; to create one, send its JSON"
+        raise PatchError(why, code="unsupported")
     job.tree.add([file.but(new_path=path, hunks=[Hunk.block("", text)])])
     try:
         report = job.commit()
@@ -99,6 +106,12 @@ def str_replace(job: Job, call: Call) -> str:
     return _outcome(job, heading + ".", call.text("new") or "")
 
 
+def replace_with_given(job: Job, call: Call) -> str:
+    """Where null means that an argument is unused, a null new_str must not delete."""
+    required(call, "new", "new_str")
+    return str_replace(job, call)
+
+
 def insert(job: Job, call: Call) -> str:
     entries, path = entries_of(call), job.tree.resolve(call.path or "")
     text, line = job.tree.text(path), call.number("insert_line") or 0
@@ -119,6 +132,9 @@ def insert(job: Job, call: Call) -> str:
 
 
 def delete(job: Job, call: Call) -> str:
+    if call.get("old") or call.get("view_range") not in _WHOLE_FILE:
+        why = "delete takes no 'old_str' or 'view_range'; to remove some lines, use str_replace"
+        raise PatchError(why, code="unknown-argument")
     job.tree.add([file_patch(call.path or "", None)])
     return _heading(job, f"Deleted {job.spelled(job.commit().files[0].path)}.")
 

@@ -85,10 +85,10 @@ class EditTool(_Editor):
     )
     _commands: ClassVar = {
         "view": (_commands.view, ("view_range",)),
-        "str_replace": (_commands.str_replace, _REPLACING),
+        "str_replace": (_commands.replace_with_given, (*_REPLACING, "view_range")),
         "patch": (_commands.patch, ("patch",)),
-        "create": (_commands.create, ("content",)),
-        "delete": (_commands.delete, ()),
+        "create": (_commands.create, ("content", "view_range")),
+        "delete": (_commands.delete, ("old", "view_range")),
         "undo_edit": (_commands.undo_edit, ()),
     }
 

@@ -36,7 +36,8 @@ class Handler:
         refuse: Iterable[str] = (),
         max_characters: int | None = MAX_CHARACTERS,
     ) -> None:
-        if max_characters is not None and max_characters < _MIN_CHARACTERS:
+        is_enough = isinstance(max_characters, int) and max_characters >= _MIN_CHARACTERS
+        if not (is_enough or max_characters is None):
             raise PatchError(f"max_characters must be {_MIN_CHARACTERS} or more, or None")
         if not isinstance(root, Mapping):
             root = absolute_root(root)

@@ -93,3 +93,15 @@ def test_a_directory_is_a_base_and_a_file_that_it_lacks_has_none(tmp_path):
     assert tree == {"f": EDITED.replace("check", "verify"), "g": "b\n"}
     with pytest.raises(PatchError, match="not a directory"):
         apply_files(diff(BASE, EDITED), tree, base=tmp_path / "gone")
+
+
+def test_lines_are_not_added_at_their_old_depth_to_a_line_that_has_moved():
+    base, now = "if a:\n  if b:\n    c()\n  d()\n", "if a:\n    if b:\n        c()\n    d()\n"
+    call = '{"path": "f", "old_str": "c()", "new_str": "c()\\n    e()"}'
+    assert apply_files(call, {"f": now}, base={"f": base}).files[0].error.code == "conflict"
+
+
+def test_a_line_that_was_only_moved_is_not_taken_for_removed():
+    base, now = "import sys\nimport os\nimport re\n", "import os\nimport re\nimport sys\n"
+    report = apply_files(block("import sys\n", ""), {"f": now}, base={"f": base})
+    assert report.files[0].error.code == "conflict" and "import sys (moved)" in str(report)

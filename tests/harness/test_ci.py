@@ -20,7 +20,6 @@ RIGHT, WRONG, REFUSED, PARTIAL = "patch -p1 -f", "true", "false", "rm f.txt; fal
         (WRONG, "wrong", 1),
         (PARTIAL, "wrong", 0),
         (PARTIAL, "partial", 1),
-        (REFUSED, "partial", 0),
         (REFUSED, "refused", 1),
         (WRONG, "refused", 1),
         (RIGHT, "refused", 0),
@@ -31,6 +30,14 @@ def test_fail_on_an_outcome_or_a_worse_one(harness, make_case, command, outcome,
     found, said, _ = harness(*argv, cases=[make_case()])
     assert (found, "mine: one is" in said) == (status, bool(status))
     assert f"--fail-on {outcome}: {status} of 1 results fail" in said
+
+
+def test_refusals_pass_only_beside_an_edit_that_was_made(harness, make_case):
+    argv = ["run", "--command=mine=git apply", "--fail-on=partial"]
+    made, refused = make_case("made"), make_case("refused", before=b"x\n")
+    assert harness(*argv, cases=[made, refused])[0] == 0
+    status, said, _ = harness(*argv, cases=[refused])
+    assert (status, "mine made no edit" in said) == (2, True)
 
 
 def test_neither_a_peer_nor_a_policy_case_fails_the_run(harness, make_case):
