@@ -21,6 +21,7 @@ _NEEDS_BODY = (
     r"|(?:async )?(?:if|elif|else|for|while|def|class|try|except|finally|with)\b.*:$"
 )
 _CLOSES = r"[)\]}]|</|(?:end|fi|done|esac)$"
+_DEFINES = r"(?:async |export |pub )*(?:def|class|func|function|fn) "
 _GOES_ON = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
 _CONTROL = r"[}\s]*(?:if|elif|else|for|while|try|except|catch|finally|with|switch)\b"
 _DEFINITION = (
@@ -64,7 +65,7 @@ def is_section(key: str) -> bool:
 
 
 def starts_definition(key: str) -> bool:
-    return bool(compiled(r"@\w|(?:async |export |pub )*(?:def|class|func|function|fn) ").match(key))
+    return bool(compiled(rf"@\w|{_DEFINES}").match(key))
 
 
 def defined_name(key: str) -> str:
@@ -95,7 +96,9 @@ def block_end(text: str, start: int, limit: int) -> int:
     if opening[0][:1] not in ("[", "#") and compiled(r"(?:.*[^\[(,\s]\s*|.*)\{\r?\n").match(
         text, start
     ):
-        closing = compiled(rf"\n[ \t]{{0,{len(opening[0])}}}\}}").search(text, start, limit)
+        # If its brace is missing, the next definition ends it.
+        ends = rf"\n[ \t]{{0,{len(opening[0])}}}(?:\}}|{_DEFINES})"
+        closing = compiled(ends).search(text, start, limit)
         start = closing.start() if closing else limit
     found = compiled(sibling).search(text, start, limit)
     quote = "```" if opening[0][:1] == "#" else '"""'

@@ -89,3 +89,8 @@ def test_an_insertion_is_not_made_twice(added):
 def test_replace_all_counts_its_matches_if_it_is_asked_to():
     call = '{"path": "f", "old_string": "x", "new_string": "w", "expected_replacements": 3}'
     assert "expects 3 matches, and the file has 2" in str(apply_files(call, {"f": CODE}))
+
+
+def test_an_anchors_block_with_no_closing_brace_ends_at_the_next_definition():
+    patch = "*** Begin Patch\n*** Update File: s.go\n@@ func a() {\n-\tlock()\n*** End Patch\n"
+    assert not apply_files(patch, {"s.go": "func a() {\n\trun()\nfunc b() {\n\tlock()\n"}).ok
