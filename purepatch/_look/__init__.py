@@ -41,7 +41,10 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
         if hunk.address.header and not hunk.repairs:
             if file.is_from_git:
                 continue
-            if not (place.offset or place.repairs) and (place.end or hunk.old or not text):
+            if not (place.offset or place.repairs):
+                # But a model that sends the whole file again numbers it as an insertion at the top.
+                if not (place.end or hunk.old) and (error := repeats_the_file(text, hunk)):
+                    overrule(result, index, error)
                 continue
         unsure.append(index)
     if len(unsure) > 1:  # one test for all of them costs less than one for each

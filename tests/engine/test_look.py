@@ -296,3 +296,7 @@ def test_a_long_echo_is_refused_too():
     body = "".join(f"    step_{number}()\n" for number in range(400))
     with pytest.raises(PatchError, match="repeats"):
         apply_edit(f"{'# Notes.' * 2000}\nstart()\n{body}", "start()\n", f"begin()\n{body}")
+
+
+def test_a_diff_that_only_inserts_at_the_top_is_taken_at_its_word_too():
+    assert apply("@@ -0,0 +1 @@\n+\x1b\n", "a") == "\x1b\na"

@@ -183,6 +183,7 @@ NAMES = st.sampled_from(["f", "a b", "b/f", 'q"', "t\tt", "\u00e9", "\udce9", " 
 def test_the_diff_redoes_and_undoes_any_edit(name, old, middle, new, top):
     quoted = "".join(f"\\{byte:03o}" for byte in name.encode(errors="surrogateescape"))
     head = f'--- "a/{quoted}"\n+++ "b/{quoted}"\n'
+    top = top.upper()  # or the new text may repeat it, which is refused
     before = {name: f"{top}\nstart\n{old}"}
     patch = head + hunk(f"start\n{old}", f"then\n{middle}")
     patch += head + hunk(f"then\n{middle}", f"last\n{new}")
