@@ -53,6 +53,31 @@ def line_end(text: str, position: int) -> int:
     return text.find("\n", position) + 1 or len(text)
 
 
+def line_below(text: str, start: int, lines: int) -> int:
+    """Where the line starts that is so many `lines` below the one at `start`; -1 if none does."""
+    reach = 64 * lines
+    while lines > 0:
+        # Replacing the line feeds on the way is four times as quick as counting them.
+        found = text[start : start + reach].replace("\n", "\0", lines - 1).find("\n")
+        if found >= 0:
+            return start + found + 1
+        if start + reach >= len(text):
+            return -1
+        reach *= 4
+    return start if lines == 0 else -1
+
+
+def only_match(text: str, sought: str) -> int:
+    """The offset of `sought` if it stands once in `text`, and otherwise -1."""
+    # `find` first studies what it seeks, which takes longer than the search if that is long.
+    end = sought[-100:]
+    if (at := text.find(end)) < 0 or text.find(end, at + 1) < 0:
+        at -= len(sought) - len(end)
+        return at if at >= 0 and text.startswith(sought, at) else -1
+    at = text.find(sought)
+    return at if at < 0 or text.find(sought, at + 1) < 0 else -1
+
+
 def ending_at(text: str, position: int) -> str:
     """The ending of the line at `position` or, if it has none, of the line before."""
     end = text.find("\n", position)
