@@ -9,6 +9,11 @@ from typing import Any
 from .. import PatchError
 from .._read.arguments import Call
 
+PATCH_FORMATS = (
+    "unified diff, SEARCH/REPLACE blocks each under its file's path, or a "
+    "'*** Begin Patch' envelope"
+)
+
 
 def fields_of(given: object, what: str, *names: str) -> Mapping[str, Any]:
     """A mapping as it is, or an SDK's object as one: its `names` if any are given, or all of it."""

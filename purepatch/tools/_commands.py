@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import re
 
-from .. import Hunk, PatchError
-from .._plan import Entry
+from .. import FilePatch, Hunk, PatchError
 from .._read import read_call
 from .._read.arguments import Call
 from .._read.calls import entries_of
 from .._read.doubts import guess_of, name_as
 from .._text import clipped, printable
 from ._arguments import required
-from ._display import ESCAPES, as_viewed, excerpt, listing, numbered
-from ._handler import warning_lines
-from ._job import Job, Refused, file_patch
-from ._lines import line_count
+from ._display import ESCAPES, as_viewed, excerpt, line_count, listing, numbered
+from ._handler import Job, Refused
 from ._stale import CHANGED_SINCE
 
 _SEARCHED_FOR_NUL = 8000  # as git does, to tell a binary file
@@ -39,8 +36,8 @@ def view(job: Job, call: Call) -> str:
         first, last = _lines_in(wanted, total)
         shown, last = numbered(viewed, first, last, job.limit)
     if stale := job.seen.staleness(path, text):
-        stale.lines.update(range(first, last + 1))
-        if not stale.lines.issuperset(range(1, total + 1)):
+        stale.show(first, min(last, len(stale.shown)))
+        if 0 in stale.shown[:total]:
             job.seen.keep(path, text, stale)
             return shown if stale.is_warned else f"{shown}\n[Note that {CHANGED_SINCE}.]"
     job.seen.keep(path, text)
@@ -70,12 +67,12 @@ def create(job: Job, call: Call) -> str:
         raise PatchError(why, code="unsupported")
     job.tree.add([file.but(new_path=path, hunks=[Hunk.block("", text)])])
     try:
-        report = job.commit()
+        job.commit()
     except Refused:
         if (error := job.tree.results[0].error) and error.code == "file-exists":
             error.reason = "it exists and has content; change it with str_replace"
         raise
-    job.seen.keep(path, job.text_of(report.files[0].entries[1]))  # even if it had this text
+    job.seen.keep(path, job.text_of(job.tree.entry(path)))  # even if it had this text
     return _outcome(job, f"Created {job.spelled(path)}.", text, is_new=True)
 
 
@@ -120,9 +117,7 @@ def insert(job: Job, call: Call) -> str:
         why = "insert cannot tell which cell of a notebook is meant; use str_replace on the cell"
         raise PatchError(why, code="unsupported")
     added = guess_of(entries[0]).hunks[0].added
-    if stale := job.seen.staleness(
-        path, text
-    ):  # first, as that may be why the line is past the end
+    if stale := job.seen.staleness(path, text):  # that may be why the line is past the end
         stale.refuse_blind_insert(text, line, added)
     if line > (total := line_count(text)):
         raise PatchError(f"insert_line must be from 0, for the top, to {total}, the last line")
@@ -136,7 +131,7 @@ def delete(job: Job, call: Call) -> str:
         why = "delete takes no 'old_str' or 'view_range'; to remove some lines, use str_replace"
         raise PatchError(why, code="unknown-argument")
     job.tree.add([file_patch(call.path or "", None)])
-    return _heading(job, f"Deleted {job.spelled(job.commit().files[0].path)}.")
+    return job.with_warnings(f"Deleted {job.spelled(job.commit().files[0].path)}.")
 
 
 def patch(job: Job, call: Call) -> str:
@@ -163,29 +158,22 @@ def patch(job: Job, call: Call) -> str:
 def undo_edit(job: Job, call: Call) -> str:
     """Takes back the last call that changed the file, with what it did to any other files."""
     path = job.tree.resolve(call.path or "")
-    if not (job.history and (step := job.history.last(path))):
+    if not (step := job.history.last(path)):
         raise PatchError("there is no edit of this file to undo", code="no-edit")
     for each, change in step.items():
-        entry = job.tree.entry(each)
-        if (entry and entry.content) != change.after:
+        if not change.take_back(job.tree, each):
             raise PatchError(
                 f"{'it' if each == path else job.spelled(each)} has changed since that edit, and "
                 "undoing would lose the change; view it, and use str_replace",
                 code="stale",
             )
-        if change.before is None:
-            job.tree.put(each, None, keep=change.home)
-        elif change.mode is not None:
-            job.tree.put(each, Entry(change.before, change.mode))
-        else:
-            job.tree.put(each, job.tree.file(each).but(content=change.before, rounds=None))
     job.commit(is_undo=True)
     job.history.forget(step)
     names = ", ".join(map(job.spelled, step))
     if len(step) > 1:
-        return _heading(job, f"Undid the last edit, of {names}.")
+        return job.with_warnings(f"Undid the last edit, of {names}.")
     if step[path].before is None:
-        return _heading(job, f"Removed {names}, which the last edit had created.")
+        return job.with_warnings(f"Removed {names}, which the last edit had created.")
     return _outcome(job, f"Undid the last edit of {names}.", "")
 
 
@@ -198,14 +186,21 @@ def _refuse_unused(call: Call, *roles: str) -> None:
 
 def _outcome(job: Job, heading: str, new: str, is_new: bool = False) -> str:
     """The heading, and the lines of the file where it has the `new` text."""
-    assert job.report
-    file, heading = job.report.files[0], _heading(job, heading)
+    file, heading = job.tree.results[0], job.with_warnings(heading)
     before, after = (as_viewed(file.path, job.text_of(entry)) for entry in file.entries)
     rows = excerpt("" if is_new else before, after, new.count("\n"), job.limit - len(heading))
     return f"{heading}\n{rows}"
 
 
-def _heading(job: Job, done: str) -> str:
-    """Warnings stand before the lines, which may be cut."""
-    assert job.report
-    return "\n".join([done, *warning_lines(job.report.warnings)])
+def file_patch(old_path: str | None, new_path: str | None) -> FilePatch:
+    """An entry whose paths are meant as they stand: `a/` is a directory, not a prefix."""
+    if "" in (old_path, new_path):
+        raise PatchError("the path is empty")
+    if new_path and new_path[-1] == "/":
+        raise PatchError("the path ends in '/'; name a file, and its directories are made for it")
+    file = FilePatch(old_path, new_path, [])
+    file.prefix_depth = 0
+    file.creates = old_path is None
+    file.deletes = file.deletes_unseen = new_path is None
+    file.move = "rename" if old_path and new_path and old_path != new_path else ""
+    return file

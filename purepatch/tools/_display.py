@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from .. import PatchError
 from .._plan import Transaction
-from .._text import BOM, changed_span, line_start, printable, without_ending
-from ._lines import line_count, offset_after
+from .._text import BOM, changed_span, count_lines, line_start, printable, without_ending
 
 NO_LIMIT = 2**62
 _LINE_WIDTH, _NARROWEST = 2000, 80
@@ -36,15 +35,22 @@ def as_viewed(path: str, text: str) -> str:
     return as_text(cells(text) or []) or text
 
 
+def line_count(text: str) -> int:
+    """A BOM belongs to no line."""
+    return 0 if text == BOM else count_lines(text)
+
+
 def numbered(text: str, first: int, last: int, limit: int) -> tuple[str, int]:
     """The lines from `first` to `last`, counted from 1, and the last that there was room for."""
-    return _rows(text, offset_after(text, first - 1), first, last, limit, 0)
+    start = len(text) - len(text.split("\n", first - 1)[-1])
+    return _rows(text, start, first, last, limit, 0)
 
 
 def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> tuple[str, int]:
     """The line `first` is at the offset `start`. A long line is shown around `focus`."""
     room = max(limit - _ROOM_FOR_NOTICES, _NARROWEST)
     width = room if first == last or limit > NO_LIMIT // 2 else min(_LINE_WIDTH, room)
+    start = start or len(BOM) * text.startswith(BOM)
     rows: list[str] = []
     notices = []
     for number in range(first, last + 1):
@@ -93,14 +99,12 @@ def excerpt(before: str, text: str, most: int, limit: int) -> str:
         at = line_start(text, at - 1)
     if own - at > limit // 2:  # the neighbours would crowd the edit out
         at, above = own, 0
-    return _rows(text, at or offset_after(text, 0), first - above, last, limit, start)[0]
+    return _rows(text, at, first - above, last, limit, start)[0]
 
 
 def listing(tree: Transaction, directory: str, limit: int, spelled: Callable[[str], str]) -> str:
     """Two levels of a directory, without hidden names. The first level has the room first."""
-    paths = []
-    room = limit - _ROOM_FOR_NOTICES
-    notices = []
+    paths, notices, room = [], [], limit - _ROOM_FOR_NOTICES
     for path in map(spelled, _two_levels(tree, directory)):
         room -= len(path) + 1
         if room < 0:

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from .. import PatchError
 from .._read.arguments import Call
 from . import _commands
-from ._arguments import call_of, fields_of, one_of, record, required, typed
-from ._handler import Handler
-from ._job import Job
+from ._arguments import PATCH_FORMATS, call_of, fields_of, one_of, record, required, typed
+from ._handler import Handler, Job
 from ._result import ToolResult
 
-_BY_A_DIFF = "send a diff with true line numbers"
 _REPLACING = ("old", "new", "replace_all", "count")
 # The text editor passes over the other commands' arguments, which GPT models fill with dummies.
 _TEXT_EDITOR = (*_REPLACING, "view_range", "content", "insert_line", "insert_text")
@@ -25,44 +22,35 @@ class _Editor(Handler):
     _commands: ClassVar[Mapping[str, tuple[Callable[[Job, Call], str], tuple[str, ...]]]]
     _can_undo = True
 
-    def _run(self, given: object) -> ToolResult:
-        try:
-            call = call_of(fields_of(given, "the input"))
-            serve, roles = self._commands[one_of(self._commands, "command", call.command)]
-        except PatchError as error:
-            return self._refusal(error)
-
-        def serve_call(job: Job) -> str:
-            if call.command != "patch":
-                job.name = required(call, "path", "path")
-            job.spell_like(call.path)
-            call.refuse_others("command", "path", *roles)
+    def _serve(self, job: Job, given: object) -> str:
+        call = call_of(fields_of(given, "the input"))
+        serve, roles = self._commands[one_of(self._commands, "command", call.command)]
+        if call.command != "patch":
+            job.name = required(call, "path", "path")
+        job.spell_like(call.path)
+        call.refuse_others("command", "path", *roles)
+        with job.open(dry_run=call.command == "view"):  # a view keeps no writer waiting
             return serve(job, call)
-
-        if call.command == "view":  # it keeps no writer waiting
-            return self._answer(serve_call, dry_run=True)
-        return self._answer(serve_call)
 
 
 class TextEditor(_Editor):
     """Answers every version of Anthropic's tool, on a directory or a mapping of files."""
 
     _commands: ClassVar = {
-        "view": (_commands.view, _TEXT_EDITOR),
-        "create": (_commands.create, _TEXT_EDITOR),
-        "str_replace": (_commands.str_replace, _TEXT_EDITOR),
-        "insert": (_commands.insert, _TEXT_EDITOR),
-        "undo_edit": (_commands.undo_edit, _TEXT_EDITOR),
+        name: (getattr(_commands, name), _TEXT_EDITOR)
+        for name in ("view", "create", "str_replace", "insert", "undo_edit")
     }
 
     def run(self, tool_input: object) -> ToolResult:
         """Serves the `input` of a `tool_use` block. A bad call gives a result with `is_error`."""
-        result = self._run(tool_input)
+        result = self._answer(self._serve, tool_input)
         if result.code != "envelope":
             return result
         # The engine's way to write such text on purpose is a diff, which this tool cannot take.
-        text = result.text.replace(_BY_A_DIFF, "write it with another tool, such as a shell")
-        return replace(result, text=text)
+        advice = "send a diff with true line numbers", "write it with another tool, such as a shell"
+        return ToolResult(
+            result.text.replace(*advice), True, code=result.code, report=result.report
+        )
 
 
 class EditTool(_Editor):
@@ -96,35 +84,34 @@ class EditTool(_Editor):
     def schema(self) -> dict[str, Any]:
         """Strict function calling wants every argument sent, so those not in use are null."""
         optional = {
-            "path": typed("string", "From the project's root"),
-            "view_range": typed(
+            "path": _or_null("string", "From the project's root"),
+            "view_range": _or_null(
                 "array", "First and last line, from 1; -1 is the end", items={"type": "integer"}
             ),
-            "old_str": typed("string", "The text to replace"),
-            "new_str": typed("string", "The text to put there; empty to remove old_str"),
-            "replace_all": typed("boolean", "Replace every occurrence of old_str"),
-            "patch": typed(
-                "string",
-                "A unified diff, SEARCH/REPLACE blocks each under its file's path, or a "
-                "'*** Begin Patch' envelope",
-            ),
-            "file_text": typed("string", "All of the new file"),
+            "old_str": _or_null("string", "The text to replace"),
+            "new_str": _or_null("string", "The text to put there; empty to remove old_str"),
+            "replace_all": _or_null("boolean", "Replace every occurrence of old_str"),
+            "patch": _or_null("string", f"A {PATCH_FORMATS}"),
+            "file_text": _or_null("string", "All of the new file"),
         }
-        for name, kind in optional.items():
-            about = kind.pop("description")
-            optional[name] = {"anyOf": [kind, {"type": "null"}], "description": about}
         command = typed("string", "What to do", enum=list(self._commands))
         strict = record(["command", *optional], command=command, **optional)
         return strict | {"additionalProperties": False}
 
     def run(self, arguments: object) -> ToolResult:
         """Serves a call, whose arguments are a mapping or its JSON. Never raises for a bad one."""
-        if isinstance(arguments, str):
-            import json
+        return self._answer(lambda job: self._serve(job, _parsed(arguments)))
 
-            try:
-                arguments = json.loads(arguments, strict=False)
-            except (ValueError, RecursionError) as error:
-                why = f"the arguments are not valid JSON, or are cut off: {error}"
-                return self._refusal(PatchError(why, code="malformed"))
-        return self._run(arguments)
+
+def _or_null(kind: str, description: str, **more: object) -> dict[str, Any]:
+    return {"anyOf": [{"type": kind, **more}, {"type": "null"}], "description": description}
+
+
+def _parsed(arguments: object) -> object:
+    import json
+
+    try:
+        return json.loads(arguments, strict=False) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError) as error:
+        why = f"the arguments are not valid JSON, or are cut off: {error}"
+        raise PatchError(why, code="malformed") from None

@@ -20,7 +20,7 @@ from typing import TypeVar
 from .. import PatchError, __version__, _signals
 from .._text import clipped, printable
 from . import check_syntax
-from ._mcp_tools import DEFINITIONS, Tools, structured
+from ._mcp_tools import DEFINITIONS, OUTPUT, Tools, structured
 from ._result import ToolResult
 
 STOPPED, USAGE = 0, 2
@@ -101,7 +101,7 @@ async def _serve(tools: Tools, root: str, calls: Calls) -> None:
         ) from None
 
     hints = types.ToolAnnotations(destructive_hint=True, open_world_hint=False)
-    offered = [types.Tool(**definition, annotations=hints) for definition in DEFINITIONS]
+    offered = [types.Tool(**each, output_schema=OUTPUT, annotations=hints) for each in DEFINITIONS]
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=offered)

@@ -10,14 +10,14 @@ from .. import PatchError
 from .._read.arguments import Call
 from .._read.calls import entries_of
 from . import _commands
-from ._arguments import call_of, record, required, typed
+from ._arguments import PATCH_FORMATS, call_of, record, required, typed
 from ._display import fenced
-from ._handler import MAX_CHARACTERS, Handler
-from ._job import Job
+from ._handler import MAX_CHARACTERS, Handler, Job
 from ._result import ToolResult
 
 _DRY_RUN = typed("boolean", "Show the diff, but write nothing", default=False)
-_OUTPUT = record(
+_OLD_TEXT = "The text to replace, with enough around it to single it out"
+OUTPUT = record(
     ["ok", "code", "message", "report"],
     ok=typed("boolean", "Whether the edit was made or, in a dry run, would be"),
     code={"type": ["string", "null"], "description": "Why it was refused"},
@@ -29,8 +29,7 @@ DEFINITIONS: list[dict[str, Any]] = [
     {
         "name": "apply_patch",
         "description": (
-            "Create, edit, move or delete files with a patch: a unified diff, SEARCH/REPLACE "
-            "blocks each under its file's path, or a '*** Begin Patch' envelope. Either every "
+            f"Create, edit, move or delete files with a patch: a {PATCH_FORMATS}. Either every "
             "file is changed or none is. Returns the diff, or what to send instead."
         ),
         "inputSchema": record(
@@ -39,7 +38,6 @@ DEFINITIONS: list[dict[str, Any]] = [
             path=typed("string", "The file to edit, if the patch names none"),
             dryRun=_DRY_RUN,
         ),
-        "outputSchema": _OUTPUT,
     },
     {
         "name": "edit_file",
@@ -55,16 +53,13 @@ DEFINITIONS: list[dict[str, Any]] = [
                 "type": "array",
                 "items": record(
                     ["oldText", "newText"],
-                    oldText=typed(
-                        "string", "The text to replace, with enough around it to single it out"
-                    ),
+                    oldText=typed("string", _OLD_TEXT),
                     newText=typed("string", "The text to put there"),
                     replace_all=typed("boolean", "Replace every occurrence", default=False),
                 ),
             },
             dryRun=_DRY_RUN,
         ),
-        "outputSchema": _OUTPUT,
     },
 ]
 
@@ -74,19 +69,17 @@ class Tools(Handler):
         self, name: str, arguments: Mapping[str, Any], is_cancelled: Callable[[], bool]
     ) -> ToolResult:
         """`name` is that of one of the `DEFINITIONS`."""
-        try:
-            call = call_of(arguments)
-            dry_run = call.flag("dry_run")
-        except PatchError as error:
-            return self._refusal(error)
 
         def serve(job: Job) -> str:
-            summary = {"apply_patch": _apply_patch, "edit_file": _edit_file}[name](job, call)
+            call = call_of(arguments)
+            dry_run = call.flag("dry_run")
+            with job.open(dry_run=dry_run, is_cancelled=is_cancelled):
+                summary = (_edit_file if name == "edit_file" else _apply_patch)(job, call)
             assert job.report
             heading = "Dry run: nothing was written.\n" * dry_run
             return f"{heading}{summary}\n{fenced(job.report.diff, MAX_CHARACTERS // 2)}"
 
-        return self._answer(serve, dry_run=dry_run, is_cancelled=is_cancelled)
+        return self._answer(serve)
 
 
 def _apply_patch(job: Job, call: Call) -> str:
@@ -105,12 +98,8 @@ def _edit_file(job: Job, call: Call) -> str:
     return job.summary()
 
 
-def structured(result: ToolResult) -> dict[str, Any]:
+def structured(result: ToolResult) -> Any:
     report = result.report and result.report.to_dict()
     facts = {"ok": not result.is_error, "code": result.code, "message": result.text}
-    # A file's bytes that are not text cannot be sent.
-    return dict(
-        json.loads(
-            json.dumps(facts | {"report": report}, ensure_ascii=False).encode(errors="replace")
-        )
-    )
+    text = json.dumps(facts | {"report": report}, ensure_ascii=False)
+    return json.loads(text.encode(errors="replace"))  # bytes that are not text cannot be sent

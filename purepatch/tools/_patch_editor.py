@@ -9,8 +9,8 @@ from .. import FilePatch, ParseError, PatchError
 from .._read import for_tree, read_call, v4a
 from .._text import BOM
 from ._arguments import call_of, fields_of, one_of, required
-from ._handler import Handler
-from ._job import Job, file_patch
+from ._commands import file_patch
+from ._handler import Handler, Job
 
 _OPERATIONS = ("create_file", "update_file", "delete_file")
 _CALLER = ("type", "caller_id")
@@ -62,7 +62,7 @@ class PatchEditor(Handler):
         return item | {"output": result.text}
 
     def _done(self, kind: str, operation: object) -> str:
-        result = self._answer(lambda job: _serve(job, kind, operation))
+        result = self._answer(_serve, kind, operation)
         if result.is_error:
             raise PatchError(result.text, code=result.code)
         return result.text
@@ -75,20 +75,19 @@ def _serve(job: Job, kind: str | None, operation: object) -> str:
     call.refuse_others("command", "path", "move_to", *["patch"] * (kind != "delete_file"))
     if (move_to := call.text("move_to")) and kind != "update_file":
         raise PatchError("move_to goes with update_file only")
-    if kind == "delete_file":
-        file = file_patch(path, None)
-    else:
-        file = file_patch(None if kind == "create_file" else path, move_to or path)
-        diff = call.text("patch") if file.move else required(call, "patch", "diff")
+    old_path = None if kind == "create_file" else path
+    file = file_patch(old_path, None if kind == "delete_file" else move_to or path)
+    diff = call.text("patch") if file.move or file.deletes else required(call, "patch", "diff")
+    with job.open():
         if diff and diff.strip("@ \r\n"):  # the Agents SDK wants some diff even for a plain move
             _read_into(file, path, v4a.with_lf(diff.removeprefix(BOM)), job)
-        if not (file.creates or file.move or any(h.removed != h.added for h in file.hunks)):
+        if file.old_path == file.new_path and all(h.removed == h.added for h in file.hunks):
             why = "the diff changes nothing; mark lines to remove with '-', and to add with '+'"
             raise PatchError(why, code="no-edit")
-    job.name = None
-    job.spell_like(file.old_path, file.new_path)
-    job.tree.add([file])
-    job.commit("v4a")
+        job.name = None
+        job.spell_like(file.old_path, file.new_path)
+        job.tree.add([file])
+        job.commit("v4a")
     return job.summary()
 
 

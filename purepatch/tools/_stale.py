@@ -10,9 +10,8 @@ from difflib import unified_diff
 
 from .. import ApplyReport, FilePatch, PatchError, apply_files
 from .._merge import Merge, without_layout
-from .._text import changed_span, split_lines
-from ._display import fenced, numbered
-from ._lines import line_count
+from .._text import changed_span, line_end, line_start, split_lines
+from ._display import fenced, line_count, numbered
 
 CHANGED_SINCE = "something else has changed the file since you last viewed or edited it"
 _LINES_AROUND_AN_INSERT = 10
@@ -23,14 +22,21 @@ _REMOVAL = ("", -1)
 class Stale:
     """What the model knows of a stale file. A further change by others starts this afresh."""
 
-    def __init__(self, base: str | None) -> None:
+    is_warned = False
+    has_conflicted = False
+
+    def __init__(self, base: str | None, text: str) -> None:
         self.base = base  # with the model's own edits since; None if there was no room for it
-        self.lines: set[int] = set()  # those of the present text that the model has been shown
-        self.is_warned = False
-        self.has_conflicted = False
+        self.shown = bytearray(line_count(text))  # 1 for each line that the model has seen since
         # The calls that a refusal has asked for. One that was sent beside the refused call knows
         # nothing of that refusal, so no other is let through.
         self._retries: set[tuple[str, int]] = set()
+
+    def show(self, first: int, last: int) -> None:
+        self.shown[first - 1 : last] = b"\1" * (last - first + 1)
+
+    def _is_shown(self, line: int) -> bool:
+        return 0 < line <= len(self.shown) and self.shown[line - 1] == 1
 
     def base_for(self, path: str, file: FilePatch, text: str) -> str | None:
         """The text to make an edit on before it is merged, or None to make it on `text` itself."""
@@ -39,9 +45,12 @@ class Stale:
                 self.refuse_blind_insert(text, hunk.address.line, hunk.added)
         if self.base is None or not any(hunk.old or hunk.address.anchors for hunk in file.hunks):
             return None
-        then, now = _tried(path, file, self.base), _tried(path, file, text)
-        if not self.lines.isdisjoint(_matches(now)):
+        if all(hunk.old not in self.base and text.count(hunk.old) == 1 for hunk in file.hunks):
+            return None  # it quotes the new text, to the letter
+        now = _tried(path, file, text)
+        if any(map(self._is_shown, _matches(now))):
             return None
+        then = _tried(path, file, self.base)
         if not then.ok:
             if now.ok and getattr(then.files[0].error, "code", "") == "ambiguous":
                 raise _in_doubt("one of the places that the edit fitted has changed")
@@ -59,16 +68,18 @@ class Stale:
     def refuse_blind_insert(self, text: str, line: int, added: str) -> None:
         """An insertion quotes nothing, so nothing shows which text its line number counts in."""
         if (added, line) in self._retries:
-            self.lines.update(_around(line, text))
-        if max(line, 1) in self.lines or (added, line) in self._retries:
+            self.show(*_around(line, text))
+            return
+        if self._is_shown(max(line, 1)):
             return
         moved = self._line_now(line, text)
-        near = _around(moved or line, text)
-        self._retries.update((added, each) for each in (line, *([moved] if moved else near)))
+        first, last = _around(moved or line, text)
+        near = [moved] if moved else range(first, last + 1)
+        self._retries.update((added, each) for each in (line, *near))
         self.is_warned = True
         why = f"{CHANGED_SINCE}, so its lines may have moved; check the number and send it again."
         why += f" What was line {line} is now line {moved}." if moved else ""
-        rows = numbered(text, near[0], near[-1], _ROOM_FOR_LINES)[0] if near else ""
+        rows = numbered(text, first, last, _ROOM_FOR_LINES)[0]
         raise PatchError(f"{why}\n{rows or 'The file is empty.'}", code="stale")
 
     def _line_now(self, line: int, text: str) -> int | None:
@@ -78,30 +89,39 @@ class Stale:
         was, now = split_lines(self.base)[line - 1], "".join(split_lines(text)[index : index + 1])
         return index + 1 if now and without_layout(was) == without_layout(now) else None
 
-    def refuse_blind_removal(self, text: str) -> None:
+    def blind_removal(self, text: str) -> PatchError | None:
         """Deleting a file, or writing over it, would lose work that the model has not seen."""
         if _REMOVAL in self._retries:
-            return
+            return None
         self._retries.add(_REMOVAL)
         why = f"{CHANGED_SINCE}, and that work would be lost; if you mean that, send the call again"
         if self.base is not None and "\0" not in text:
             diff = list(unified_diff(split_lines(self.base), split_lines(text), n=1))[2:]
             lines = "".join(line.removesuffix("\n") + "\n" for line in diff)
             why += f". This has changed:\n{fenced(lines, _ROOM_FOR_LINES)}"
-        raise PatchError(why, code="stale")
+        return PatchError(why, code="stale")
 
     def follow_edit(self, before: str, after: str) -> None:
         """Carries the model's own edit over to the base, and renumbers the lines that it knows."""
-        if self.base is not None:
-            for place in reversed(Merge(before, after, self.base).places):
-                self.base = self.base[: place.start] + place.text + self.base[place.end :]
         start, end = changed_span(after, before)
-        above, last = before.count("\n", 0, start), line_count(before[:end])
-        gain = line_count(after) - line_count(before)
-        edited = range(max(above, 1), last + 1)
-        own = range(edited.start, last + gain + 1) if self.lines.issuperset(edited) else ()
-        others = (line + gain * (line > last) for line in self.lines if not above < line <= last)
-        self.lines = {*others, *own}
+        if self.base is not None:
+            self.base = _carried(before, after, self.base, start, end)
+        above = before.count("\n", 0, start)
+        last = above + line_count(before[line_start(before, start) : end])
+        gain = line_count(after) - len(self.shown)
+        is_known = 0 not in self.shown[max(above - 1, 0) : last]
+        self.shown[above:last] = bytes([is_known]) * (last + gain - above)
+
+
+def _carried(before: str, after: str, base: str, start: int, end: int) -> str:
+    """`base` with the edit, which changed `before` between these offsets."""
+    other_start, other_end = changed_span(base, before)
+    # Only the part in which the three texts differ is compared.
+    top = line_start(before, min(start, other_start))
+    rest = len(before) - line_end(before, max(end, other_end))
+    for place in reversed(Merge(*(t[top : len(t) - rest] for t in (before, after, base))).places):
+        base = base[: top + place.start] + place.text + base[top + place.end :]
+    return base
 
 
 def _tried(path: str, file: FilePatch, text: str, base: str | None = None) -> ApplyReport:
@@ -130,6 +150,6 @@ def _in_doubt(why: str) -> PatchError:
     return PatchError(f"{why}; {advice}", code="ambiguous")
 
 
-def _around(line: int, text: str) -> range:
+def _around(line: int, text: str) -> tuple[int, int]:
     total, reach = line_count(text), _LINES_AROUND_AN_INSERT
-    return range(max(min(line, total) - reach, 1), min(line + reach, total) + 1)
+    return max(min(line, total) - reach, 1), min(line + reach, total)

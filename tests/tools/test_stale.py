@@ -5,7 +5,7 @@ import random
 import pytest
 
 from purepatch import PatchError
-from purepatch.tools import EditTool, PatchEditor, TextEditor, _seen
+from purepatch.tools import EditTool, PatchEditor, TextEditor, _memory
 from tests.tools.calls import done, refused, run
 
 LONG = "".join(f"l{n}\n" for n in range(1, 201))
@@ -225,7 +225,7 @@ def test_two_entries_for_one_file_do_not_make_it_stale():
 
 
 def test_past_the_limit_a_change_is_still_noticed(monkeypatch):
-    monkeypatch.setattr(_seen, "_MAX_SIZE", len(LONG) + 10)
+    monkeypatch.setattr(_memory, "_MAX_SIZE", len(LONG) + 10)
     files = dict.fromkeys("fgh", LONG)
     editor = TextEditor(files)
     for path in files:
