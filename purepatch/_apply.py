@@ -35,12 +35,12 @@ def apply(
     files = for_text(files_of(patch, format, mode, max_fuzz)[0], text)
     if len(files) > 1 or reverse:
         _refuse_several(files)
-        files = [file for step in batches(files, reverse, mode) for file in step]
+        files = [file for step in batches(files, reverse) for file in step]
     options = DEFAULTS
-    if max_fuzz != 2 or mode != "careful" or refuse or base is not None:
+    if max_fuzz != 2 or refuse or base is not None:
         seen = decode(base) if isinstance(base, bytes) else base
         given = None if base is None else lambda *_: seen
-        options = Options(max_fuzz=max_fuzz, mode=mode, refuse=refuse, base=given)
+        options = Options(max_fuzz=max_fuzz, refuse=refuse, base=given)
     editor = Editor(options)
     for file in files:
         text = _patched(text, file, editor, files[0].path or "")
@@ -59,19 +59,17 @@ def files_of(
 ) -> tuple[list[Any], str]:
     """The entries of anything that is accepted as a patch, and its format."""
     check_options(mode, max_fuzz)
-    if isinstance(patch, (str, bytes)):
-        if mode != "gnu":
-            return read(patch, format)
-        from .gnu import _mode
-
-        return _mode.read(patch, format, for_tree), "unified"
-    if isinstance(patch, PatchSet):
-        return entries_of(patch), patch.format
     if isinstance(patch, Hunk):
         patch = FilePatch(None, None, [patch])
-    if not isinstance(patch, FilePatch):
+    if not isinstance(patch, (str, bytes, FilePatch, PatchSet)):
         raise TypeError(f"a patch is text, or what parse() returned, not {type(patch).__name__}")
-    return [patch], patch.format
+    if mode == "gnu":  # chosen here alone: each entry then carries GNU patch's ways
+        from .gnu import _mode
+
+        return _mode.entries(patch, format, for_tree)
+    if isinstance(patch, (str, bytes)):
+        return read(patch, format)
+    return [patch] if isinstance(patch, FilePatch) else entries_of(patch), patch.format
 
 
 def _refuse_several(files: list[FilePatch]) -> None:

@@ -63,7 +63,7 @@ class Editor:
                 return result
         if edited_base is not None:
             self._bases[path] = edited_base
-        if not (file.is_from_git or options.mode == "gnu"):
+        if not (file.is_from_git or file.gnu):
             refuse_damage(text, result.text, file.hunks)
         return result
 
@@ -84,10 +84,8 @@ class Editor:
         self, text: str, file: FilePatch, path: str, left_out: Collection[int], replaces: str
     ) -> Spliced:
         options = self._options
-        if options.mode == "gnu":
-            from .gnu import _mode
-
-            return _mode.made(text, file, options, left_out)
+        if file.gnu:
+            return file.gnu.made(text, file, options, left_out)
         if is_like_a_notebook(text or replaces):
             from ._notebook import edited
 

@@ -9,8 +9,9 @@ from ._hunk import DIFF, Hunk
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, overload
+
+    from .gnu._mode import Mode
 
 SYMLINK = 0o120000
 
@@ -41,7 +42,7 @@ class FilePatch:
     is_reversed = False
     binary: tuple[str, str] | None = None  # git's forward and backward payloads
     hashes: tuple[str, str] | None = None
-    on_refusal: Callable[..., None] | None = None  # is given the entry, its result and the error
+    gnu: Mode | None = None  # with mode="gnu", what makes its hunks as GNU patch does
     unsupported = ""  # why this entry can never be applied
     code = "unsupported"  # of that refusal
     warnings: tuple[str, ...] = ()  # of what the patch lists beside it and does not carry
@@ -144,7 +145,7 @@ def entries_of(patch: PatchSet) -> list[Any]:
     return list(patch._entries)
 
 
-def batches(files: Sequence[FilePatch], reverse: bool, mode: str) -> list[list[FilePatch]]:
+def batches(files: Sequence[FilePatch], reverse: bool) -> list[list[FilePatch]]:
     """The steps of a patch, in the order to take them."""
     steps: list[list[FilePatch]] = []
     for file in files:
@@ -152,7 +153,9 @@ def batches(files: Sequence[FilePatch], reverse: bool, mode: str) -> list[list[F
             steps.append([])
         steps[-1].append(file)
     if reverse:
-        order = 1 if mode == "gnu" else -1  # GNU patch undoes the entries from first to last
+        order = (
+            1 if files and files[0].gnu else -1
+        )  # GNU patch undoes the entries from first to last
         return [[file.reversed() for file in step[::order]] for step in steps[::order]]
     return steps
 

@@ -148,8 +148,8 @@ class Plan:
             self._change(file, old, new, result, left_out)
         except PatchError as error:
             result.fail(error)
-            if file.on_refusal:
-                file.on_refusal(file, result, error)
+            if file.gnu:
+                file.gnu.fail_hunks(file, result, error)
 
     def _is_vacated(self, file: FilePatch, old: Node, new: Node) -> bool:
         """Whether the file is already deleted, or already at its new name."""

@@ -106,7 +106,7 @@ class Transaction:
         files = for_tree(list(entries), self)
         for file in files:
             self.warnings += file.warnings
-        steps = batches(files, options.reverse, options.mode)
+        steps = batches(files, options.reverse)
         turned = list(chain(*steps)) if options.reverse else files
         self._plan.add(steps, Namer(self._tree, turned, options.strip))
 

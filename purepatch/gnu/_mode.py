@@ -9,7 +9,7 @@ from functools import partial
 from .._errors import HunkApplyError, ParseError, PatchError, unreadable
 from .._hunk import Hunk, Outcome, Place, Spliced
 from .._limits import MAX_FILES, TOO_MANY_FILES
-from .._model import FilePatch, starts_from_nothing
+from .._model import FilePatch, PatchSet, starts_from_nothing
 from .._options import Options
 from .._read import as_text
 from .._read.diff import git
@@ -24,8 +24,18 @@ if TYPE_CHECKING:
     from .._report import FileResult
 
 
-def read(patch: str | bytes, format: str | None, for_tree: bool) -> list[FilePatch]:
-    """The patch's entries. For a tree, hunks with no header above them are passed over."""
+def entries(
+    patch: str | bytes | PatchSet | FilePatch, format: str | None, for_tree: bool
+) -> tuple[list[FilePatch], str]:
+    """The patch's entries, and its format."""
+    if isinstance(patch, (str, bytes)):
+        return _read(patch, format, for_tree), "unified"
+    files = [patch] if isinstance(patch, FilePatch) else patch
+    return [file.but(gnu=Mode()) for file in files], patch.format
+
+
+def _read(patch: str | bytes, format: str | None, for_tree: bool) -> list[FilePatch]:
+    """For a tree, hunks with no header above them are passed over."""
     text = as_text(patch, format)
     files: list[FilePatch] = []
     section = Section(text, ReadingFlags())
@@ -55,7 +65,7 @@ def _entry(section: Section, text: str) -> FilePatch:
         raise section.without_hunks()
     file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
     file.creates, file.deletes = (state == ABSENT for state in header.states)
-    file.has_exact_names, file.on_refusal = True, _fail_hunks
+    file.has_exact_names, file.gnu = True, Mode()
     file.repairs = ("line-endings",) * cursor.strips_cr
     file.spare_paths = header.git_names or ([header.index] if header.index else [])
     if not file.move:
@@ -65,39 +75,45 @@ def _entry(section: Section, text: str) -> FilePatch:
     return file
 
 
-def _fail_hunks(file: FilePatch, result: FileResult, error: PatchError) -> None:
-    """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
-    from .._report import HunkResult
+class Mode:
+    """What the engine asks of an entry's `gnu`."""
 
-    def failed(number: int) -> HunkResult:
-        refusal = HunkApplyError(error.reason, code=error.code)
-        refusal.path, refusal.hunk = result.path, number
-        return HunkResult(refusal)
+    def fail_hunks(self, file: FilePatch, result: FileResult, error: PatchError) -> None:
+        """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
+        from .._report import HunkResult
 
-    if error.code == "file-exists" and file.creates and file.hunks:
-        result.hunks[-1] = failed(len(result.hunks))
-    elif error.code == "no-such-file" and (file.deletes or starts_from_nothing(file.reversed())):
-        for _ in file.hunks:
-            result.hunks.append(failed(len(result.hunks) + 1))
+        def failed(number: int) -> HunkResult:
+            refusal = HunkApplyError(error.reason, code=error.code)
+            refusal.path, refusal.hunk = result.path, number
+            return HunkResult(refusal)
 
+        if error.code == "file-exists" and file.creates and file.hunks:
+            result.hunks[-1] = failed(len(result.hunks))
+        elif error.code == "no-such-file" and (
+            file.deletes or starts_from_nothing(file.reversed())
+        ):
+            for _ in file.hunks:
+                result.hunks.append(failed(len(result.hunks) + 1))
 
-def made(text: str, file: FilePatch, options: Options, left_out: Collection[int]) -> Spliced:
-    """The text with the file's hunks made, but for those whose indexes are `left_out`."""
-    placer, outcomes = _Placer(text), list[Outcome]()
-    for hunk in file.hunks:
-        try:
-            outcomes.append(placer.place(hunk, options.max_fuzz))
-        except HunkApplyError as error:
-            outcomes.append(error.with_traceback(None))
-    applied: dict[int, Outcome] = {}
-    if options.skip_applied:  # only the default search can tell that a hunk is already applied
-        careful = splice(text, file.hunks, options.max_fuzz, left_out)
-        for index, outcome in enumerate(careful.outcomes):
-            if isinstance(outcome, HunkApplyError) and outcome.code == "already-applied":
-                applied[index] = outcome
-    conclude(result := Spliced(text), outcomes, {*left_out, *applied})
-    result.outcomes = [applied.get(index, each) for index, each in enumerate(result.outcomes)]
-    return result
+    def made(
+        self, text: str, file: FilePatch, options: Options, left_out: Collection[int]
+    ) -> Spliced:
+        """The text with the file's hunks made, but for those whose indexes are `left_out`."""
+        placer, outcomes = _Placer(text), list[Outcome]()
+        for hunk in file.hunks:
+            try:
+                outcomes.append(placer.place(hunk, options.max_fuzz))
+            except HunkApplyError as error:
+                outcomes.append(error.with_traceback(None))
+        applied: dict[int, Outcome] = {}
+        if options.skip_applied:  # only the default search can tell that a hunk is already applied
+            careful = splice(text, file.hunks, options.max_fuzz, left_out)
+            for index, outcome in enumerate(careful.outcomes):
+                if isinstance(outcome, HunkApplyError) and outcome.code == "already-applied":
+                    applied[index] = outcome
+        conclude(result := Spliced(text), outcomes, {*left_out, *applied})
+        result.outcomes = [applied.get(index, each) for index, each in enumerate(result.outcomes)]
+        return result
 
 
 class _Placer(Locator):
