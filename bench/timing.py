@@ -62,13 +62,16 @@ class _Lane:
     worker: Worker
     scratch: Scratch
     figure: Figure
+    skipped: set[int]  # the samples at which some peer fails, on which none of the race is timed
     repeats: int = 1
     turn_seconds: float = 0.0
 
     def ask(self, measure: str, timeout: float = TIMEOUT) -> Any:
         request = {"root": self.scratch.root, "input": self.scratch.input, "measure": measure}
         timeout *= len(self.entrant.samples)
-        reply = self.worker.ask(request | {"repeats": self.repeats}, timeout)
+        reply = self.worker.ask(
+            request | {"repeats": self.repeats, "skipped": [*self.skipped]}, timeout
+        )
         if reply["status"] != "applied":
             raise Broken(reply["message"])
         return reply["value"]
@@ -83,7 +86,7 @@ def weigh(entrants: Sequence[Entrant]) -> list[Figure]:
     """The peak memory of each entrant, which is the same however many run at once."""
 
     def weigh_one(entrant: Entrant) -> Figure:
-        with _lane(entrant) as lane:
+        with _lane(entrant, set()) as lane:
             try:
                 _check(lane, _TRACED_TIMEOUT)  # this also gets a first call's imports done
                 lane.figure.peak_bytes = lane.ask("peak", _TRACED_TIMEOUT)
@@ -95,7 +98,7 @@ def weigh(entrants: Sequence[Entrant]) -> list[Figure]:
 
 
 @contextmanager
-def _lane(entrant: Entrant) -> Iterator[_Lane]:
+def _lane(entrant: Entrant, skipped: set[int]) -> Iterator[_Lane]:
     who, samples = entrant.who, entrant.samples
     load = who.call, who.argv, [vars(sample) | {"after": None} for sample in samples]
     argv = tuple(map(str, (who.python, "-I", _SCRIPT, *who.import_from)))
@@ -104,12 +107,13 @@ def _lane(entrant: Entrant) -> Iterator[_Lane]:
         closing(Worker(who.call, argv=argv, env=_ENVIRONMENT)) as worker,
     ):
         size = sum(sample.size for sample in samples) / len(samples)
-        yield _Lane(entrant, worker, scratch, Figure(size))
+        yield _Lane(entrant, worker, scratch, Figure(size), skipped)
 
 
 def _race(entrants: dict[str, Entrant]) -> dict[str, Figure]:
     with ExitStack() as stack:
-        lanes = {name: stack.enter_context(_lane(entrant)) for name, entrant in entrants.items()}
+        skipped: set[int] = set()
+        lanes = {name: stack.enter_context(_lane(each, skipped)) for name, each in entrants.items()}
         fit = [lane for lane in lanes.values() if _qualifies(lane)]
         if quick := [lane for lane in fit if not lane.figure.rounds]:
             affordable = int(_RACE_SECONDS / sum(lane.turn_seconds for lane in quick))
@@ -151,15 +155,23 @@ def _check(lane: _Lane, timeout: float) -> float:
     """Runs each sample once, and gives the mean time."""
     lane.ask("nothing", _LOAD_TIMEOUT)
     entrant = lane.entrant
-    seconds, outcomes = zip(*lane.ask("outcomes", timeout), strict=True)
+    runs = lane.ask("outcomes", timeout)
+    meant = [fingerprint(s.after or s.failed_hunks or s.closest_line) for s in entrant.samples]
     if entrant.who.call in (*_FLOORS, "import"):
-        return fmean(seconds)
-    expected = [fingerprint(s.after or s.failed_hunks or s.closest_line) for s in entrant.samples]
-    wrong = [(a, b) for a, b in zip(outcomes, expected, strict=True) if a != b]
-    applies = entrant.samples[0].after
-    if wrong and entrant.ours:
-        raise Broken("wrong output" if applies else f"(reported, intended) differ: {wrong}")
+        meant = [outcome for _, outcome in runs]
+    failed = [n for n, (seconds, _) in enumerate(runs) if seconds is None]
+    wrong = [n for n, (_, outcome) in enumerate(runs) if outcome != meant[n] and n not in failed]
+    notes = []
+    if failed:
+        error = runs[failed[0]][1]
+        if entrant.ours or len(lane.skipped.union(failed, wrong)) == len(runs):
+            raise Broken(error)
+        lane.skipped.update(failed, wrong)
+        notes.append(f"fails {len(failed)} of {len(runs)} with {error.partition(':')[0]}")
     if wrong:  # a peer is still timed: to leave it out would spare us the comparison
-        fault = "wrong output" if applies else "names another line"
-        lane.figure.note = f"{fault} in {len(wrong)} of {len(expected)}"
-    return fmean(seconds)
+        fault = "wrong output" if entrant.samples[0].after else "names another line"
+        if entrant.ours:
+            raise Broken(f"{fault}: {runs[wrong[0]][1]!r:.200}, not {meant[wrong[0]]!r:.200}")
+        notes.append(f"{fault} in {len(wrong)} of {len(runs)}")
+    lane.figure.note = "; ".join(notes)
+    return fmean(seconds for seconds, _ in runs if seconds is not None)

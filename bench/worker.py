@@ -59,8 +59,12 @@ class Call:
             seconds = float(said)
         return seconds, result
 
-    def check(self) -> tuple[float, object]:
-        seconds, result = self.timed()
+    def check(self) -> tuple[float | None, object]:
+        """The time and the outcome or, if the call raises, no time and the error."""
+        try:
+            seconds, result = self.timed()
+        except Exception as error:
+            return None, f"{type(error).__name__}: {error}"
         return seconds, fingerprint(self.outcome(result))
 
     def peak_bytes(self) -> int:
@@ -309,6 +313,7 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
         case "peak":
             value = fmean(call.peak_bytes() for call in calls)
         case "time":
+            calls = [call for number, call in enumerate(calls) if number not in request["skipped"]]
             value = fmean(median(c.timed()[0] for _ in range(request["repeats"])) for c in calls)
     return {"status": "applied", "value": value}
 

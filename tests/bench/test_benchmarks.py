@@ -119,6 +119,17 @@ def test_a_wrong_output_fails_ours_and_marks_a_peer():
         race({OURS: Entrant(who, [impossible], True)})
 
 
+def test_a_peer_that_fails_some_samples_is_timed_on_the_rest():
+    sound, who = workloads.block(0, 200), contender(OURS, "apply_edit")
+    missing = replace(sound, search="This is nowhere.")
+    given = {OURS: [sound, sound], "some": [sound, missing], "rest": [missing, sound]}
+    figures = race({name: Entrant(who, given[name], name == OURS) for name in given})
+    assert figures["some"].seconds and figures["some"].note == "fails 1 of 2 with NoMatchError"
+    assert (figures["rest"].seconds, figures["rest"].note) == (None, "fails with NoMatchError")
+    with pytest.raises(RuntimeError, match="NoMatchError"):
+        race({OURS: Entrant(who, [sound, missing], True)})
+
+
 def test_publishing_replaces_the_figures_and_keeps_the_prose(tmp_path):
     (tmp_path / "reports").mkdir()
     shutil.copy(CHECKOUT / "README.md", tmp_path)
