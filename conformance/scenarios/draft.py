@@ -132,6 +132,9 @@ class Draft:
         self.sent = [replace(self.meant[0], rows=tuple(rows))]
 
     def solved(self, given: str | Edit | None = None, basis: Basis = "intent", **more: Any) -> Case:
+        for hunk in self.sent:  # one that misquotes its own place must not misquote another too
+            is_exact = "".join(hunk.old) in self.before[self.path]
+            require(is_exact or not fairness.has_a_commented_twin(hunk.old, self.lines))
         return case(self.format, self.before, given or self.written(), self.after, basis, **more)
 
     def on_copies(self, format: Format, paths: Sequence[str], given: str) -> Case:

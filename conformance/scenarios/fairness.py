@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import product
 
 from ..case import Case
+from .editing import is_comment
 from .hunks import Hunk, applied
 
 _LOOSE = str.maketrans(
@@ -36,6 +37,13 @@ def places(wanted: Iterable[str], lines: Iterable[str]) -> int:
 def has_one_place(hunk: Hunk, lines: Sequence[str]) -> bool:
     """The old side is there once, and nothing suggests that the edit has been made."""
     return places(hunk.old, lines) == 1 and places(hunk.new, lines) == 0
+
+
+def has_a_commented_twin(wanted: list[str], lines: Sequence[str]) -> bool:
+    """Whether another place fits too, for a reader who forgives a comment that was left out."""
+    quoted = set(map(str.strip, wanted))
+    code = [line for line in lines if not is_comment(line) or line.strip() in quoted]
+    return places(wanted, code) > max(places(wanted, lines), 1)
 
 
 def each_has_one_place(hunks: Sequence[Hunk], lines: Sequence[str]) -> bool:

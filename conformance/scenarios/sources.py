@@ -40,6 +40,8 @@ _REPETITIVE = (
 )
 MOST_FILES, _MOST_BYTES, _FEWEST_LINES = 300, 40_000, 10
 PLAIN_NAME = re.compile(r"\w[\w.+-]*", re.ASCII)
+# What is cached or installed in a tree differs from machine to machine.
+_NOT_OWN = ("__pycache__", "site-packages", "dist-packages")
 # Families add CRs and BOMs themselves, so that they know where they are.
 _UNSUITABLE = re.compile(r"[\x00-\x08\r\x0e-\x1f\ufeff\ufffd]|^.{1000}", re.MULTILINE)
 
@@ -85,7 +87,7 @@ def from_tree(root: Path, rng: Random) -> list[Source]:
     """A seeded sample of the text files under `root`. Hidden files and links are left out."""
     paths: list[Path] = []
     for directory, inner, names in os.walk(root):
-        inner[:] = [name for name in inner if PLAIN_NAME.fullmatch(name) and name != "__pycache__"]
+        inner[:] = [name for name in inner if PLAIN_NAME.fullmatch(name) and name not in _NOT_OWN]
         paths += (Path(directory, name) for name in names if PLAIN_NAME.fullmatch(name))
     paths.sort()
     rng.shuffle(paths)

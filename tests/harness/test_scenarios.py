@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -13,6 +14,8 @@ from conformance.errors import HarnessError
 from conformance.judge import attempt
 from conformance.patchers import commands
 from conformance.scenarios import FAMILIES, fairness, generate
+from conformance.scenarios.draft import Draft
+from conformance.scenarios.family import fairly
 from conformance.scenarios.hunks import Hunk
 
 
@@ -132,12 +135,24 @@ def test_unsuitable_files_are_left_out(tmp_path):
     (tmp_path / "latin").write_bytes(b"\xe9" + text.encode())
     (tmp_path / "short").write_text("one\n")
     os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "site-packages/installed").write_text(text)
     with pytest.raises(HarnessError, match="no file to make cases from"):
         generate(tree=tmp_path)
     (tmp_path / "windows").write_text("\ufeff" + text, encoding="utf-8", newline="\r\n")
     (case,) = generate(tree=tmp_path, families=["sr-plain"], limit=1)
     assert case.before == {"windows": File(text.encode())}
     assert generate(tree=tmp_path, families=["sr-several-files"]) == []
+
+
+@pytest.mark.parametrize(("gap", "is_drawn"), [("# Then check.\n", False), ("check()\n", True)])
+def test_a_misquoted_edit_has_no_twin_that_differs_only_by_a_comment(gap, is_drawn):
+    lines = ["size=1\n", "run()\n", "stop()\n", "\n", "size = 1\n", "run()\n", gap, "stop()\n"]
+    meant = Hunk(0, ((" ", "size=1\n"), ("-", "run()\n"), (" ", "stop()\n")))
+    edit = Draft(Random(0), "search-replace", "f.py", "    ", lines, [meant], [meant])
+    assert fairly(edit.solved)
+    edit.misquote(lambda line: line.replace("=", " = "))
+    assert bool(fairly(edit.solved)) == is_drawn
 
 
 def test_history_is_replayed_both_ways(tmp_path):
