@@ -5,12 +5,14 @@ from __future__ import annotations
 from ._charset import refuse_damage
 from ._edit import Editor
 from ._errors import HunkApplyError, PatchError
-from ._hunk import Hunk, Place, Spliced
-from ._look.neighbours import may_echo
-from ._look.quick import is_odd
+from ._hunk import LITERAL, Hunk, Place, Spliced
+from ._locate.exact import is_as_written, may_be_made
+from ._look.neighbours import may_echo, rough_edge
+from ._look.quick import doubts
 from ._model import FilePatch
 from ._options import DEFAULTS, Options
 from ._splice import splice
+from ._text import only_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ def apply_edit(
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
-    if not (regex or replace_all or refuse) and (at := content.find(search)) > 0:
+    if not (regex or replace_all or refuse) and (at := only_match(content, search)) > 0:
         if _needs_no_judging(content, at, search, replace):
             return f"{content[:at]}{replace}{content[at + len(search) :]}"
     editor = Editor(Options(refuse=refuse)) if refuse else _PLAIN
@@ -40,18 +42,21 @@ def apply_edit(
 
 
 def _needs_no_judging(content: str, at: int, old: str, new: str) -> bool:
-    """Whether whole lines, which match once, become lines to which no quick test objects.
+    """Whether none of the `Editor`'s quick tests has anything to say of a single match.
 
     This is most calls, and the objects that the `Editor` makes would double their time.
     """
+    if content[0] == "{" or "\x1b" in content or not (content.isascii() and new.isascii()):
+        return False  # it may be a notebook, or be in another encoding
+    if content[-1] != "\n" or 2 * len(new) > len(content) or old == new:
+        return False
     end = at + len(old)
-    if not (content[at - 1] == old[-1] == new[-1:] == content[-1] == "\n" and content.isascii()):
-        return False
-    if content[0] == "{" or "\x1b" in content or 2 * len(new) > len(content):
-        return False  # it may be a notebook, be in ISO-2022, or be sent again whole
-    if (old[0].isspace() and not new[0].isspace()) or old in new or content.find(old, at + 1) >= 0:
-        return False
-    return not (is_odd(old, new) or may_echo(content, at, end, new))
+    return is_as_written(content, at, old, new, LITERAL) and not (
+        rough_edge(content, at, end, old, new, new)
+        or may_be_made(content, at, old, new)
+        or may_echo(content, at, end, new)
+        or doubts(old, new)
+    )
 
 
 def replaced(

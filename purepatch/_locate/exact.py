@@ -13,7 +13,16 @@ from itertools import islice
 from .._hunk import LITERAL, Hunk, Place, Spliced
 from .._look.neighbours import objection
 from .._outline import block_end, has_block, is_last_definition
-from .._text import NO_BREAK_SPACE, ending_at, fold, keys_of, line_end, with_ending
+from .._text import (
+    NO_BREAK_SPACE,
+    ending_at,
+    fold,
+    keys_of,
+    line_below,
+    line_end,
+    only_match,
+    with_ending,
+)
 
 # These bound each search, so that a missing hunk does not cost a whole scan.
 LONG_LINE = 200
@@ -54,30 +63,26 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
     They come after the text offset `end`, which is the start of the zero-based `line`.
     """
     places: list[Place] = []
-    counted = end
+    at = end
     for hunk in hunks:
         lead, removed, added, trail = hunk.lead, hunk.removed, hunk.added, hunk.trail
         address, old = hunk.address, f"{lead}{removed}{trail}"
-        expected, header = address.line, address.header
-        if expected is None or not header or hunk.readings or removed == added:
+        stated, header = address.line, address.header
+        if stated is None or not header or hunk.readings or removed == added:
             break
-        if old[-1:] != "\n" or not (trail or added[-1:] in "\n"):
+        if not (trail or added[-1:] in "\n") or old[-1:] != "\n":
             break
-        expected += offset
-        at = text.find(old, end, end + (expected - line) * LONG_LINE + len(old))
-        if at < 0 or (at and text[at - 1] != "\n"):
-            break
-        line += text.count("\n", counted, at)
-        counted, start = at, at + len(lead)
-        if line != expected or start == end > 0 or (not start and places):
+        at, line = line_below(text, at, stated + offset - line), stated + offset
+        start = at + len(lead)
+        if at < end or not text.startswith(old, at) or (start == end and (end or places)):
             break
         if header[-1] != "@" and text.rfind(header[header.find("@@ ", 3) + 3 :], 0, at) < 0:
             break
-        if removed in added and may_be_made(text, hunk, at):
+        if removed in added and may_be_made(text, at, old, f"{lead}{added}{trail}"):
             break
         end = start + len(removed)
         place = Place(start, end, added, line, offset)
-        if (offset or hunk.repairs) and not is_plain(text, hunk, at, place):
+        if (offset or hunk.repairs) and not _is_unopposed(text, hunk, place):
             break
         places.append(place)
     return places
@@ -117,7 +122,9 @@ def in_order(
         line += text.count("\n", counted, at)
         counted, cursor, start = at, at + len(old), at + len(lead)
         place = NextPlace(start, start + len(removed), added, line, (text, hunk, at, heading))
-        if not is_plain(text, hunk, at, place):
+        if removed in added and may_be_made(text, at, old, f"{lead}{added}{trail}"):
+            break
+        if not _is_unopposed(text, hunk, place):
             break
         places.append(place)
     return places
@@ -135,14 +142,12 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
         if old in sought:  # it may be the same block, shown twice
             break
         sought.append(old)
-        at = text.find(old)
+        at = only_match(text, old)
         if at < 0 and max_fuzz and not (places or block.address.onward) and old[-1:] == "\n":
             from .margin import with_margin
 
-            at, old, new = with_margin(text, old, new) or (at, old, new)
-        elif at < 0 or text.find(old, at + 1) >= 0:
-            break
-        if at < 0 or not _is_as_written(text, block, at):
+            at, old, new = (old not in text and with_margin(text, old, new)) or (at, old, new)
+        if at < 0 or not is_as_written(text, at, old, new, block.kind):
             break
         if at < counted:
             counted = line = 0
@@ -158,28 +163,30 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
     return places
 
 
-def _is_as_written(text: str, block: Hunk, at: int) -> bool:
-    """Whether line endings and indentation play no part in a match."""
-    before, new = text[at - 1 : at], block.added
-    if block.removed[-1:] in "\n":
+def is_as_written(text: str, at: int, old: str, new: str, kind: str) -> bool:
+    """Whether line endings and indentation play no part in a block's match."""
+    before = text[at - 1 : at]
+    if old[-1:] in "\n":
         return before in "\n"
-    if block.kind != LITERAL or "\r" in text:
+    if kind != LITERAL or "\r" in text:
         return False
     return before not in (" ", "\t") or not (new[:1] in " \t" or "\n" in new)
 
 
-def is_plain(text: str, hunk: Hunk, at: int, place: Place) -> bool:
-    """Whether nothing speaks against a place, whose hunk matches exactly at the offset `at`."""
-    if NO_BREAK_SPACE in hunk.added:  # which a paste may have left
-        return False
-    if hunk.removed in hunk.added and may_be_made(text, hunk, at):
-        return False
-    return objection(hunk, text, place) is None
+def is_plain(text: str, block: Hunk, at: int, place: Place) -> bool:
+    """Whether nothing speaks against a place, whose block matches exactly at the offset `at`."""
+    is_made = may_be_made(text, at, block.removed, block.added)
+    return not is_made and _is_unopposed(text, block, place)
 
 
-def may_be_made(text: str, hunk: Hunk, at: int) -> bool:
-    new = hunk.new
-    if hunk.old not in new:
+def _is_unopposed(text: str, hunk: Hunk, place: Place) -> bool:
+    """A paste may have left a space that does not break, which the rules see to."""
+    return NO_BREAK_SPACE not in hunk.added and objection(hunk, text, place) is None
+
+
+def may_be_made(text: str, at: int, old: str, new: str) -> bool:
+    """Whether `new` may stand around the match of `old`, which is a part of it."""
+    if old not in new:
         return False
     around = text[max(at - 2 * len(new), 0) : at + 2 * len(new)]
     return trimmed_lines(new).rstrip() in trimmed_lines(around)

@@ -11,7 +11,7 @@ from .._model import FilePatch
 from .._text import indent_of, suffix_of
 from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
-from .quick import PROSE, is_odd, is_plain_code
+from .quick import ENVELOPE, PLACEHOLDER, PROSE, doubts
 
 # With only these, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
@@ -29,8 +29,7 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
 
     `replaces` is the text that a new file is written over.
     """
-    text, hunks = result.original, file.hunks
-    repaired, unsure = [], []
+    text, hunks, repaired = result.original, file.hunks, []
     for index, place in enumerate(result.outcomes):
         if not isinstance(place, Place):
             continue
@@ -38,28 +37,21 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
         if (place.strategy != "exact" or place.repairs) and _is_risky(hunk, place, path):
             repaired.append(index)
         # A diff whose numbers are true means each of its lines, as does one from git.
-        if hunk.address.header and not hunk.repairs:
-            if file.is_from_git:
-                continue
-            if not (place.offset or place.repairs):
-                # But a model that sends the whole file again numbers it as an insertion at the top.
-                if not (place.end or hunk.old) and (error := repeats_the_file(text, hunk)):
-                    overrule(result, index, error)
-                continue
-        unsure.append(index)
-    if len(unsure) > 1:  # one test for all of them costs less than one for each
-        added = "\n".join([hunks[index].added for index in unsure])
-        if 2 * len(added) <= len(text) and is_plain_code(added):
-            unsure.clear()
-    for index in unsure:
-        hunk = hunks[index]
-        verdict = look_at_new_text(hunk, text, path, replaces, file.format == "whole-file")
-        if isinstance(verdict, HunkApplyError):
-            overrule(result, index, verdict)
-        elif verdict is not None:
+        is_numbered = hunk.address.header and not hunk.repairs
+        if is_numbered and file.is_from_git:
+            continue
+        verdict: HunkApplyError | str | None = None
+        if is_numbered and not (place.offset or place.repairs):
+            # But a model that sends the whole file again numbers it as an insertion at the top.
+            verdict = None if place.end or hunk.old else repeats_the_file(text, hunk)
+        elif hunk.added:
+            verdict = look_at_new_text(hunk, text, path, replaces, file.format == "whole-file")
+        if isinstance(verdict, str):
             result, place = Spliced(text), Place(0, 0, verdict, 0, 0)
             result.outcomes, place.repairs = [place], ("envelope",)
             result.make([place])
+        elif verdict:
+            overrule(result, index, verdict)
     if repaired and not result.failed:
         _look_at_syntax(result, hunks, repaired, path)
     return result
@@ -80,19 +72,24 @@ def look_at_new_text(
     if 2 * len(hunk.added) > len(text) > 2 * len(hunk.removed):
         if error := repeats_the_file(text, hunk):
             return error
-    if not is_odd(hunk.removed or replaces, hunk.added):
+    if not (doubt := doubts(hunk.removed or replaces, hunk.added)):
         return None
-    from . import envelopes, placeholders
+    content = None
+    if doubt & ENVELOPE:
+        from . import envelopes
 
-    suffix, known = suffix_of(path), text or replaces
-    content = None if text or not is_whole_file else envelopes.unwrapped(hunk.added, known, suffix)
-    if content is not None:
-        hunk = Hunk.block("", content)
-    return (
-        envelopes.objection(hunk, known, suffix)
-        or placeholders.objection(hunk.old or replaces, hunk.new, is_whole_file, suffix in PROSE)
-        or content
-    )
+        suffix, known = suffix_of(path), text or replaces
+        if is_whole_file and not text:
+            content = envelopes.unwrapped(hunk.added, known, suffix)
+            hunk = hunk if content is None else Hunk.block("", content)
+        if error := envelopes.objection(hunk, known, suffix):
+            return error
+    if doubt & PLACEHOLDER and (hunk.removed or replaces or is_whole_file):
+        from . import placeholders
+
+        old, is_prose = hunk.old or replaces, suffix_of(path) in PROSE
+        return placeholders.objection(old, hunk.new, is_whole_file, is_prose) or content
+    return content
 
 
 def _look_at_syntax(result: Spliced, hunks: list[Hunk], repaired: list[int], path: str) -> None:

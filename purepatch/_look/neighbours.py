@@ -17,34 +17,38 @@ def objection(hunk: Hunk, text: str, place: Place) -> HunkApplyError | None:
     """Why `place` should not be made in `text`, if there is a reason."""
     start, end, new = place.start, place.end, place.text
     if hunk.kind == LITERAL and end > start:
-        old = hunk.removed
-        before, after = text[start - 1 : start], text[end : end + 1]
-        if not (before in "\n " and after in "\n"):
-            if error := _split_word(text, start, end):
-                return error
-        if (old[-1] == "\n" != hunk.added[-1:]) or (old[0] in "\r\n" and before != "\n"):
-            if error := _joined_lines(text, start, end, hunk):
-                return error
-        if old[0] in " \t" and new[:1] not in " \t\r\n" and before in "\n":
-            if text.startswith(old, start) and (error := _lost_indentation(old, new)):
-                return error
+        if error := rough_edge(text, start, end, hunk.removed, hunk.added, new):
+            return error
     return _echo(hunk, text, start, end, new) if may_echo(text, start, end, new) else None
+
+
+def rough_edge(
+    text: str, start: int, end: int, old: str, new: str, written: str
+) -> HunkApplyError | None:
+    """For a match that need not be whole lines. `written` is `new` as it is put in the text."""
+    before = text[start - 1 : start]
+    is_whole = before in "\n " and (text[end - 1] == "\n" or text[end : end + 1] in "\n")
+    if not is_whole and (error := _split_word(text, start, end)):
+        return error
+    if (old[-1] == "\n" != new[-1:]) or (old[0] in "\r\n" and before != "\n"):
+        if error := _joined_lines(text, start, end, old, new):
+            return error
+    if old[0] in " \t" and written[:1] not in " \t\r\n" and before in "\n":
+        return _lost_indentation(old, written) if text.startswith(old, start) else None
+    return None
 
 
 def may_echo(text: str, start: int, end: int, new: str) -> bool:
     """The quick test: whether a longer text adds the nearest line from above it or below it."""
     if len(new) <= end - start + _ECHO_CHARACTERS or new.count("\n") < _ECHO_LINES - 1:
         return False
-    old = text[start:end]
-    if text[end - 1 : end] not in "\n":
-        end = line_end(text, end)
-    start = text.rfind("\n", 0, start) + 1
-    below = text[end : end + 200].lstrip().partition("\n")[0].rstrip()
-    above = text[max(start - 200, 0) : start].rstrip().rpartition("\n")[2].lstrip()
-    for line in (below, above):
-        if line and line in new and new.count(line) > old.count(line):
-            return True
-    return False
+    top = text.rfind("\n", 0, start) + 1
+    bottom = end if text[end - 1 : end] in "\n" else line_end(text, end)
+    below = text[bottom : bottom + 200].lstrip().partition("\n")[0].rstrip()
+    above = text[top - 200 if top > 200 else 0 : top].rstrip().rpartition("\n")[2].lstrip()
+    if below in new and below and new.count(below) > text.count(below, start, end):
+        return True
+    return above in new and above != "" and new.count(above) > text.count(above, start, end)
 
 
 def _is_in_word(text: str, at: int) -> bool:
@@ -73,8 +77,7 @@ def _split_word(text: str, start: int, end: int) -> HunkApplyError | None:
     return None
 
 
-def _joined_lines(text: str, start: int, end: int, hunk: Hunk) -> HunkApplyError | None:
-    old, new = hunk.removed, hunk.added
+def _joined_lines(text: str, start: int, end: int, old: str, new: str) -> HunkApplyError | None:
     if old.isspace():  # the line break is all that the edit is about
         return None
     left, right = text[line_start(text, start) : start], text[end : line_end(text, end)]

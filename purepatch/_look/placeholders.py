@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from .._errors import HunkApplyError
-from .._text import clipped, compiled, indent_of, keys_of
+from .._text import clipped, indent_of, keys_of
+from .quick import may_leave_out
 
 _ELLIPSIS = r"\.{3,}|\. \. \.|[\u2026\u22ee\u22ef]+|[\u3002\u30fb]{3,}"
 _DOTS = "\u2026"  # what every ellipsis is turned into
@@ -39,11 +40,6 @@ _SAYS_UNCHANGED = (
     r"(?: here| below| above| for brevity)?\W*$"
     r"|^\W*(?:其[余他它]|现有|原有|以下|此处)\w{0,12}(?:不变|省略)\W*$"
 )
-# Each placeholder has one of these, which spares most lines the long patterns.
-_HINT = (
-    rf"{_ELLIPSIS}|re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)"
-    r"|不变|省略"
-)
 # No comment about the code below it is worded so.
 _PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the line)|不变|省略"
 _LEAVES_OUT = (
@@ -63,7 +59,7 @@ def objection(
     is_example = False
     for at, line in enumerate(map(str.strip, lines)):
         is_example ^= line.startswith("```")
-        if line in known or len(line) > _LONGEST or not compiled(_HINT).search(line.lower()):
+        if line in known or len(line) > _LONGEST or not may_leave_out(line):
             continue
         if len(line) > _SHORT and line in old:
             continue  # it was quoted behind a viewer's line number

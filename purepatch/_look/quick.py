@@ -5,41 +5,60 @@ from __future__ import annotations
 from .._text import compiled
 
 PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "org", "qmd", "rmd", "mdc")
+ENVELOPE, PLACEHOLDER = 1, 2
+_MANY = 200
 
 
-def _kind(byte: int) -> bytes:
-    if chr(byte) in "\n\r.":
-        return bytes([byte])
-    if not 32 <= byte < 127 or chr(byte) in "\\<#":
-        return b"!"  # worth a look wherever it stands
-    return b"a" if chr(byte).isalpha() or chr(byte) in '_)]}"' else b"-"
+def _kind(byte: int) -> int:
+    if not (32 <= byte < 127 or byte in b"\n\r"):
+        return 0
+    is_code = chr(byte).isalpha() or byte in b'_)]}"'
+    return byte if byte in b"\n\r." else ord("a" if is_code else "-")
 
 
-_KINDS = b"".join(map(_kind, range(256)))
-# In lower case: the start of an envelope's line, a remark with a telling word, or an odd character.
-_ODD = (
-    r"\n(?:[-+<>=*@:~\[(\\]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git"
-    r"|[ \t]*(?:[^\w\s)}\]]|pass ).*?"
-    r"(?:re(?:st|main)|existing|previous|o(?:riginal|ther|mit)|change|same|as (?:be|i)|不变|省略))"
-)
-_ODD_CHARACTER = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u2026\u22ee\u22ef\uff5c]|[\u3002\u30fb]{3}"
+# A line of code starts with a word, a string or a closing bracket. A comment or an envelope starts
+# with a sign. The table shows whether there is such a line, and the pattern finds it.
+_KINDS = bytes(map(_kind, range(256)))
+_NOT_CODE = r'\n(?![ \t]*[A-Za-z_)}\]"\r\n]).+'
+_ENVELOPE_LINE = r"\n(?:[-+<>=*@:~\[(\\.]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git)"
+_ENVELOPE_PART = r"</|\|>|REPLACE|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
+_PLACEHOLDER_WORDS = ("rest ", "remain", "existing", "previous", "original", "other ", "omitted")
+_PLACEHOLDER_WORDS += ("change", "same", "as be", "as i", "...", ". . .")
+_PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 
 
-def is_plain_code(text: str) -> bool:
-    """Whether every line starts with a word or a closing bracket, and has nothing unusual."""
-    kinds = text.encode(errors="surrogatepass").translate(_KINDS, b" \t")
-    if 33 in kinds or kinds[:1] == b"-":  # 33 is "!", and a number is found sooner than bytes
-        return False
-    return kinds.find(b"\n-") < 0 and "..." not in text and "REPLACE" not in text
+def doubts(old: str, new: str) -> int:
+    """Whether the lines that only `new` has may hold an `ENVELOPE`, a `PLACEHOLDER`, or both."""
+    kinds = new.encode("utf-8", "surrogatepass").translate(_KINDS, b" \t")
+    if (
+        0 in kinds
+        or kinds.find(b"...") >= 0
+        or (">" in new and ("</" in new or "|>" in new))  # one character is found far sooner
+        or ("#" in new and "pass " in new)
+        or ("\\" in new and "\n" not in new.strip())
+        or "REPLACE" in new
+    ):
+        fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
+        found = ENVELOPE if compiled(_ENVELOPE_PART).search(fresh) else 0
+    elif kinds.find(b"\n-") < 0 and kinds[:1] != b"-":
+        return 0
+    else:
+        lines = compiled(_NOT_CODE).findall("\n" + new)
+        if len(lines) < _MANY:  # or looking each one up would take long
+            old = f"\n{old}\n"
+            lines = [line for line in lines if line + "\n" not in old]
+        if not lines:
+            return 0
+        fresh, found = "".join(lines), 0
+    if compiled(_ENVELOPE_LINE).search(fresh):
+        found = ENVELOPE
+    return found | PLACEHOLDER if may_leave_out(fresh) else found
 
 
-def is_odd(old: str, new: str) -> bool:
-    """Whether a line that only `new` has may be an envelope or a placeholder."""
-    if is_plain_code(new):
-        return False
-    fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
-    if "..." in fresh or ". . ." in fresh or "</" in fresh or "|>" in fresh or "REPLACE" in fresh:
-        return True
-    if "\\n" in fresh and "\n" not in new.strip():
-        return True
-    return bool(compiled(_ODD).search(fresh.lower()) or compiled(_ODD_CHARACTER).search(fresh))
+def may_leave_out(lines: str) -> bool:
+    """Every placeholder has an ellipsis, or one of a few words."""
+    lines = lines.lower()
+    for word in _PLACEHOLDER_WORDS:
+        if word in lines:
+            return True
+    return not lines.isascii() and compiled(_PLACEHOLDER_SIGNS).search(lines) is not None
