@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from purepatch import PatchError, apply_files
-from purepatch._locate import respell, rules
+from purepatch._locate import exact, respell, rules
 
 ROOT = Path(__file__).parents[2]
 LINES = (ROOT / "conformance/scenarios/texts/placement.jsonl").read_text("utf-8").splitlines()
@@ -32,6 +32,8 @@ def _fresh_table():
 @pytest.mark.parametrize("name", [*(rule.name for rule in rules.RULES), *respell.RESPELLINGS])
 def test_a_case_fails_without_it(name, monkeypatch):
     cases = [case for case in CASES if case["kind"] == name]
+    if name == "exact-as-stated":  # the walk that comes before the table applies this rule too
+        monkeypatch.setattr(exact, "as_stated", lambda *_: [])
     assert all(map(is_right, cases))
     monkeypatch.setattr(rules, "RULES", [rule for rule in rules.RULES if rule.name != name])
     monkeypatch.delitem(respell.RESPELLINGS, name, raising=False)
