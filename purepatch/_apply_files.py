@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 
 from ._apply import Patch, files_of
+from ._disk.tree import DiskTree
 from ._errors import PatchError
 from ._options import Options
 from ._plan import Transaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Collection
     from typing import Any, Literal
 
-    from ._disk.recover import Recovered
+    from ._disk.recovery import Recovered
     from ._options import Base, Check, Select
     from ._plan import Root
     from ._report import ApplyReport
@@ -93,6 +95,11 @@ def recover(root: str | os.PathLike[str] = ".") -> Recovered:
     The list's `warnings` say what was done, and which files were left because someone has changed
     them since. Raises `PatchError` if a journal cannot be used.
     """
-    from ._disk.recover import recover
+    from ._disk.recovery import Recovery
 
-    return recover(root)
+    if isinstance(root, Mapping):
+        raise PatchError("only a directory can be recovered: a mapping has no journal")
+    tree = DiskTree(root, Options())
+    if not os.path.isdir(tree.top.full):
+        raise PatchError(f"{os.fsdecode(root)} is not a directory")
+    return Recovery(tree, is_asked=True).of_whole_tree()

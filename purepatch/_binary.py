@@ -1,11 +1,11 @@
-"""Applies git's binary payloads, checked against the hashes of the `index` line."""
+"""Git's binary payloads. One that is applied is checked against the hashes of the `index` line."""
 
 from __future__ import annotations
 
 import hashlib
 import zlib
-from base64 import b85decode
-from collections.abc import Callable, Iterator
+from base64 import b85decode, b85encode
+from collections.abc import Callable
 from io import BytesIO
 from string import ascii_lowercase, ascii_uppercase
 
@@ -14,13 +14,26 @@ from ._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
 from ._model import FilePatch
 from ._text import encode
 
-_LENGTHS = {letter: n for n, letter in enumerate(ascii_uppercase + ascii_lowercase, 1)}
+_LENGTHS = " " + ascii_uppercase + ascii_lowercase  # the first letter of a line counts its bytes
 _ALGORITHMS = {40: "sha1", 64: "sha256"}
 
-Reserve = Callable[[int], None]  # is told a size before the memory is spent, and may raise
+
+def literal(data: bytes) -> str:
+    packed = zlib.compress(data)
+    pieces = (packed[at : at + 52] for at in range(0, len(packed), 52))
+    lines = (f"{_LENGTHS[len(piece)]}{b85encode(piece, pad=True).decode()}\n" for piece in pieces)
+    return f"literal {len(data)}\n{''.join(lines)}\n"
 
 
-def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -> bytes:
+def patched(old: bytes, file: FilePatch, reserve: Callable[[int], object] = bool) -> bytes:
+    """`reserve` is told each size before the memory is spent, and may raise."""
+
+    def allowed(size: int) -> int:
+        if size > MAX_FILE_SIZE:
+            raise PatchError(FILE_TOO_LARGE, code="too-large")
+        reserve(size)
+        return size
+
     if not file.binary or not file.binary[0]:
         raise PatchError("the binary patch has no data for this direction", code="unsupported")
     if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
@@ -32,16 +45,18 @@ def patched(old: bytes, file: FilePatch, reserve: Reserve = lambda size: None) -
             raise PatchError(f"already applied: {reason}", code="already-applied")
         raise PatchError(reason, code="no-match")
     try:
-        new = _decoded(old, file.binary[0], reserve)
+        header, *lines = file.binary[0].split("\n")
+        kind, stated = header.split()
+        size = allowed(int(stated[:20]))
+        packed = b"".join(b85decode(line[1:])[: _LENGTHS.index(line[0])] for line in lines)
+        if len(data := zlib.decompressobj().decompress(packed, size + 1)) != size:
+            raise ValueError(f"its data is not the {size} bytes that it states")
+        new = data if kind == "literal" else _from_delta(old, BytesIO(data), allowed)
+        if not is_result(new, file):
+            raise ValueError("its result does not have the stated hash")
     except (ValueError, LookupError, zlib.error) as error:
-        raise _corrupt(str(error)) from None
-    if not _has_hash(new, file.hashes[1]):
-        raise _corrupt("its result does not have the stated hash")
+        raise PatchError(f"the binary patch is corrupt: {error}", code="malformed") from None
     return new
-
-
-def _corrupt(why: str) -> PatchError:
-    return PatchError(f"the binary patch is corrupt: {why}", code="malformed")
 
 
 def is_result(data: bytes, file: FilePatch) -> bool:
@@ -68,31 +83,17 @@ def _has_hash(data: bytes, digest: str) -> bool:
     return blob_hash(data, _ALGORITHMS[len(digest)]) == digest if digest.strip("0") else not data
 
 
-def _decoded(old: bytes, payload: str, reserve: Reserve) -> bytes:
-    header, *lines = payload.split("\n")
-    kind, stated = header.split()
-    size = _within_limit(int(stated[:20]), reserve)
-    packed = b"".join(b85decode(line[1:])[: _LENGTHS[line[0]]] for line in lines)
-    data = zlib.decompressobj().decompress(packed, size + 1)
-    if len(data) != size:
-        raise ValueError(f"its data is not the {size} bytes that it states")
-    return data if kind == "literal" else _from_delta(old, data, reserve)
-
-
-def _within_limit(size: int, reserve: Reserve) -> int:
-    if size > MAX_FILE_SIZE:
-        raise PatchError(FILE_TOO_LARGE, code="too-large")
-    reserve(size)
-    return size
-
-
-def _from_delta(old: bytes, delta: bytes, reserve: Reserve) -> bytes:
-    stream = BytesIO(delta)
-    if _varint(stream) != len(old):
+def _from_delta(old: bytes, delta: BytesIO, allowed: Callable[[int], int]) -> bytes:
+    if _varint(delta) != len(old):
         raise ValueError("its delta is for a file of another size")
-    size = _within_limit(_varint(stream), reserve)
-    new = bytearray()
-    for piece in _pieces(old, stream):
+    size, new = allowed(_varint(delta)), bytearray()
+    while command := delta.read(1):
+        if command[0] < 0x80:  # that many new bytes follow
+            piece = delta.read(command[0])
+        else:  # a copy: the low bits say which bytes of its offset (four) and length (three) follow
+            fields = bytes(delta.read(1)[0] if command[0] >> bit & 1 else 0 for bit in range(7))
+            offset, length = (int.from_bytes(part, "little") for part in (fields[:4], fields[4:]))
+            piece = old[offset : offset + (length or 0x10000)]
         if not piece or len(new) + len(piece) > size:
             raise ValueError("its delta does not write what it states")
         new += piece
@@ -107,14 +108,3 @@ def _varint(stream: BytesIO) -> int:
         if byte < 0x80:
             return value
     raise ValueError("a size in its delta does not end")
-
-
-def _pieces(old: bytes, stream: BytesIO) -> Iterator[bytes]:
-    while command := stream.read(1):
-        if command[0] < 0x80:  # that many new bytes follow
-            yield stream.read(command[0])
-            continue
-        # A copy: the low bits say which bytes of its offset (four) and length (three) follow.
-        fields = bytes(stream.read(1)[0] if command[0] >> bit & 1 else 0 for bit in range(7))
-        offset, length = int.from_bytes(fields[:4], "little"), int.from_bytes(fields[4:], "little")
-        yield old[offset : offset + (length or 0x10000)]

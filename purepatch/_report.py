@@ -1,10 +1,9 @@
-"""What `apply_files` did, for a program, a person or a model."""
+"""What `apply_files` did, for a program, a person or a model. Each part is built when read."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
 from ._hunk import Place
@@ -15,15 +14,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ._hunk import Outcome
-    from ._tree.node import Entry
+    from ._hunk import Hunk, Outcome
+    from ._model import FilePatch
+    from ._tree.node import Entry, Node
+
+NOT_SELECTED, ALREADY_APPLIED = "not selected", "already applied"  # why a change is left out
 
 _FACTS = ("closest_line", "closest_similarity", "closest_text", "already_applied", "locations")
 # A message has to fit in a prompt: past these, a failure gets one line, and then only its number.
 _IN_FULL, _IN_A_LINE = 4, 30
-_NOTED_HUNKS = 5
-_RESEND_WIDTH = 2000
-_SHOWN_WARNINGS = 10
+_NOTED_HUNKS, _SHOWN_WARNINGS, _RESEND_WIDTH = 5, 10, 2000
 _SHOWN_FILES = 50  # of each kind: those that failed, and the others
 _PARSED_SIZE = 1 << 20
 _IN_WORDS = {"partial": "partly patched", "left-out": "left out"}
@@ -32,39 +32,28 @@ _IN_WORDS = {"partial": "partly patched", "left-out": "left out"}
 class HunkResult:
     """Where one hunk went. `line` counts from 1, and is None if it failed or changes nothing."""
 
-    left_out: str | None = None  # why
-
-    def __init__(self, outcome: Outcome, read_repairs: tuple[str, ...] = ()) -> None:
-        self._read_repairs = read_repairs
-        self._place = place = outcome if isinstance(outcome, Place) else None
+    def __init__(self, hunk: Hunk, outcome: Outcome | str) -> None:
+        place = outcome if isinstance(outcome, Place) else None
         self.error = outcome if isinstance(outcome, HunkApplyError) else None
+        self.left_out = outcome if isinstance(outcome, str) else None  # why
         self.line = place.line + 1 if place else None
         self.offset = place.offset if place else 0
         self.fuzz = place.fuzz if place else 0
         self.strategy = place.strategy if place else None
         self.count = place.count if place else 0  # of the matches that it replaced
-
-    @property
-    def repairs(self) -> list[str]:
-        """All that was forgiven, in reading the hunk or in placing it."""
-        return repairs_of(self._read_repairs, self._place)
+        # All that was forgiven, in reading the hunk or in placing it.
+        self.repairs = [] if self.left_out else repairs_of(hunk.repairs, place)
+        self._is_notable = self.count > 1 or bool(repairs_of((), place))
+        self._warning = place and place.warning
+        self._rivals = place and place.rivals
 
     @cached_property
     def other_lines(self) -> list[int]:
         """Where else the hunk matched, if it was not at the line that it stated."""
-        if self._place is None or self._place.rivals is None:
-            return []
-        return [line + 1 for line in self._place.rivals() if line != self._place.line]
+        return [at + 1 for at in self._rivals() if at + 1 != self.line] if self._rivals else []
 
     def __getstate__(self) -> dict[str, Any]:
-        place = None
-        if self._place is not None:
-            place = Place(0, 0, "", self._place.line, self.offset)
-            place.strategy, place.repairs = self._place.strategy, self._place.repairs
-        return vars(self) | {"other_lines": self.other_lines, "_place": place}
-
-    def _is_notable(self) -> bool:
-        return self.count > 1 or bool(repairs_of((), self._place))
+        return vars(self) | {"other_lines": self.other_lines, "_rivals": None}
 
     def _note(self) -> str:
         notes = [f"offset {self.offset:+}"] if self.offset else []
@@ -80,50 +69,40 @@ class HunkResult:
 
     def _to_dict(self) -> dict[str, Any]:
         names = ("line", "offset", "fuzz", "strategy", "repairs", "count", "other_lines")
-        facts = {name: getattr(self, name) for name in names}
-        return facts | {"error": error_facts(self.error)} | _why_left_out(self.left_out)
+        return {name: getattr(self, name) for name in names} | _fate(self)
 
 
 class FileResult:
-    """What happened to one file."""
+    """What happened to one file. The plan fills it in, and concludes it before it is read."""
 
-    def __init__(self, path: str) -> None:
+    action = ""
+    old_path: str | None = None  # of a file that was renamed or copied
+    error: PatchError | None = None  # the first; each hunk has its own
+    first_miss: HunkApplyError | None = None  # a hunk that failed need not stop the others
+    left_out: str | None = None  # why, if the whole file or more than its hunks were
+    omissions: tuple[tuple[str, str], ...] = ()  # each change other than a hunk, and why
+    entries: tuple[Entry | None, Entry | None] = (None, None)  # before and after
+
+    def __init__(self, path: str, touched: set[str]) -> None:
         self.path = path
-        self.old_path: str | None = None  # of a file that was renamed or copied
-        self.action = ""
-        self.error: PatchError | None = None  # the first; each hunk has its own
-        self.hunks: list[HunkResult] = []
-        self.entries: tuple[Entry | None, Entry | None] = (None, None)
-        self.warnings: list[str] = []  # of the file as a whole; each hunk's place has its own
-        self.left_out: str | None = None  # why, if the whole file or more than its hunks were
+        self.touched = touched  # its path, and the other of a move
         self.repairs: list[str] = []  # of the file as a whole; each hunk has its own
-        self.has_misses = False  # hunks that failed, which need not stop the others
-        self._omissions: list[tuple[str, str]] = []  # each change other than a hunk, and why
+        self.outcomes: list[tuple[Hunk, Outcome | str]] = []  # a str says why it was left out
 
-    @property
-    def ok(self) -> bool:
-        return self.action not in ("failed", "skipped", "partial")
-
-    @property
-    def is_written(self) -> bool:
-        return self.action not in ("failed", "skipped", "left-out")
-
-    @property
-    def has_omissions(self) -> bool:
-        return bool(self._omissions)
-
-    @property
-    def changed(self) -> bool:
-        if "changed" in vars(self):  # it was pickled, without the file's content
-            return bool(vars(self)["changed"])
-        old, new = (entry and (entry.content, entry.mode) for entry in self.entries)
-        return self.is_written and (old != new or self.old_path is not None)
+    def add(self, hunk: Hunk, outcome: Outcome | str) -> HunkApplyError | None:
+        """Returns the outcome if it is an error."""
+        self.outcomes.append((hunk, outcome))
+        if not isinstance(outcome, HunkApplyError):
+            return None
+        outcome.path, outcome.hunk = self.path, len(self.outcomes)
+        self.first_miss = self.first_miss or outcome
+        return outcome
 
     def record(self, action: str, old: Entry | None, new: Entry | None) -> None:
         self.entries = (self.entries[0] if self.action else old, new)
         if self.action == "deleted" and action == "created":
             self.action = "patched"
-        elif self.ok and (not self.action or action == "deleted"):
+        elif not self.action or (action == "deleted" and self.ok):
             self.action = action
 
     def fail(self, error: PatchError) -> None:
@@ -133,116 +112,118 @@ class FileResult:
         if self.ok and self.action:
             self.action = "skipped"
 
-    def leave_out(self, why: str, hunks: int, other_change: str = "") -> None:
-        for _ in range(hunks):
-            self.hunks.append(hunk := HunkResult(None))
-            hunk.left_out = why
-        if other_change:
-            self._omissions.append((other_change, why))
+    def leave_out(self, file: FilePatch, why: str) -> None:
+        self.outcomes += [(hunk, why) for hunk in file.hunks]
+        others = {
+            "rename" if file.move == "rename" else "copy": file.move,
+            "creation": file.creates,
+            "deletion": file.deletes,
+            "binary change": file.binary,
+            "change of mode": file.new_mode != file.old_mode,
+            "change": not file.hunks,
+        }
+        if change := next(filter(others.get, others), None):
+            self.omissions += ((change, why),)
             self.left_out = self.left_out or why
 
-    def conclude(self) -> None:
-        """Settles the action of a file that only part of the patch was made on."""
-        if self.has_misses and self.error is None:
-            self.error = next(hunk.error for hunk in self.hunks if hunk.error)
+    def conclude(self, goes_ahead: bool) -> None:
+        """Settles the action of a file that only part of the patch was made on, or none."""
+        if not goes_ahead:
+            self.skip()
+        if self.first_miss and self.error is None:
+            self.error = self.first_miss
             self.action = "partial" if self.action and self.changed else "failed"
         elif not self.action:
             self.action = "left-out"
             self.left_out = self.left_out or next(filter(None, (h.left_out for h in self.hunks)))
 
+    @cached_property
+    def hunks(self) -> list[HunkResult]:
+        return [HunkResult(*each) for each in self.outcomes]
+
+    @property
+    def ok(self) -> bool:
+        return self.action not in ("failed", "skipped", "partial")
+
+    @property
+    def is_written(self) -> bool:
+        return self.action not in ("failed", "skipped", "left-out")
+
+    @cached_property
+    def changed(self) -> bool:
+        old, new = (entry and (entry.content, entry.mode) for entry in self.entries)
+        return self.is_written and (old != new or self.old_path is not None)
+
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"changed": self.changed, "entries": (None, None)}
+        built = {"changed": self.changed, "hunks": self.hunks}
+        return vars(self) | built | {"entries": (None, None), "outcomes": []}
 
     def __repr__(self) -> str:
         return f"FileResult({self.path!r}, {self.action!r})"
 
     def _warnings(self, parses: bool) -> list[str]:
-        name, own = _shown(self.path), self.warnings + (self._breakage() if parses else [])
-        return [f"{name}: {warning}" for warning in own] + [
-            f"{name}, hunk {number}: {hunk._place.warning}"
-            for number, hunk in enumerate(self.hunks, 1)
-            if hunk._place and hunk._place.warning
-        ]
+        name, (old, new), found = _shown(self.path), self.entries, []
+        if parses and old and new and len(new.content) <= _PARSED_SIZE and not new.is_link:
+            from ._look.syntax import breakage
 
-    def _breakage(self) -> list[str]:
-        """Parsing takes time, so this waits until somebody asks for the warnings."""
-        old, new = self.entries
-        if not (old and new) or len(new.content) > _PARSED_SIZE or new.is_link:
-            return []
-        from ._look.syntax import breakage
-
-        fault = breakage(self.path, old.text(), new.text())
-        return [fault] if fault else []
+            if fault := breakage(self.path, old.text(), new.text()):
+                found.append(f"{name}: {fault}")
+        numbered = enumerate(self.hunks, 1)
+        return found + [f"{name}, hunk {n}: {h._warning}" for n, h in numbered if h._warning]
 
     def _errors(self) -> list[PatchError]:
         errors: list[PatchError] = [hunk.error for hunk in self.hunks if hunk.error]
         return errors if self.error is None or self.error in errors else [self.error, *errors]
 
     def _describe(self, errors_before: int = 0) -> str:
-        action = _IN_WORDS.get(self.action, self.action)
-        line = f"{action} {_shown(self.path) or '(no file name)'}"
+        line = f"{_IN_WORDS.get(self.action, self.action)} {_shown(self.path) or '(no file name)'}"
         line += f" from {_shown(self.old_path)}" if self.old_path else ""
-        omitted = self._omitted()
-        if self.action == "left-out" and len(omitted) == 1:
+        details = self._omitted()
+        if self.action == "left-out" and len(details) == 1:
             return printable(f"{line}: {self.left_out}")
         if self.action == "skipped":
             line += ": it fits, but another file failed"
         elif self.is_written and (notes := self._notes()):
             line += f" ({notes})"
-        lines = [line, *(f"  left out {what}: {why}" for why, what in omitted.items())]
-        if self.error:
-            self._explain(lines, errors_before)
-        return printable("\n".join(lines))
+        unexplained = []
+        for count, error in enumerate(self._errors(), errors_before):
+            reason = error.reason if count < _IN_FULL else error.reason.partition("\n")[0]
+            if not isinstance(error, HunkApplyError):
+                line += f": {reason}"
+            elif count < _IN_A_LINE:
+                details.append(f"hunk {error.hunk}: " + reason.replace("\n", "\n  "))
+            else:
+                unexplained.append(error.hunk or 0)
+        rest = [f"hunks {_ranges(unexplained)} failed too"] if unexplained else []
+        return printable("\n  ".join([line, *details, *rest]))
 
     def _notes(self) -> str:
         notes = (
             f"hunk {number} at line {hunk.line}: {note}"
             for number, hunk in enumerate(self.hunks, 1)
-            if hunk._is_notable() and (note := hunk._note())
+            if hunk._is_notable and (note := hunk._note())
         )
         shown = list(islice(notes, _NOTED_HUNKS + 1))
         return "; ".join(shown[:_NOTED_HUNKS] + ["..."] * (len(shown) > _NOTED_HUNKS))
 
-    def _omitted(self) -> dict[str, str]:
-        """What was left out, for each reason."""
-        numbers: dict[str, list[int]] = {}
+    def _omitted(self) -> list[str]:
+        """A line for each reason that something was left out for."""
+        numbers: dict[str | None, list[int]] = {}
         for number, hunk in enumerate(self.hunks, 1):
-            if hunk.left_out:
-                numbers.setdefault(hunk.left_out, []).append(number)
-        parts = {why: [_hunks(each)] for why, each in numbers.items()}
-        for change, why in dict.fromkeys(self._omissions):
+            numbers.setdefault(hunk.left_out, []).append(number)
+        parts = {why: [_hunks(each)] for why, each in numbers.items() if why}
+        for change, why in dict.fromkeys(self.omissions):
             parts.setdefault(why, []).append(f"the {change}")
-        return {why: " and ".join(each) for why, each in parts.items()}
+        return [f"left out {' and '.join(each)}: {why}" for why, each in parts.items()]
 
     def _to_resend(self) -> str:
         failed = [number for number, hunk in enumerate(self.hunks, 1) if hunk.error]
         return f"{_hunks(failed) if self.action == 'partial' else 'all'} of {_shown(self.path)}"
 
-    def _explain(self, lines: list[str], errors_before: int) -> None:
-        unexplained = []
-        for count, error in enumerate(self._errors(), errors_before):
-            reason = error.reason if count < _IN_FULL else error.reason.partition("\n")[0]
-            if not isinstance(error, HunkApplyError):
-                lines[0] += f": {reason}"
-            elif count < _IN_A_LINE:
-                lines.append(f"  hunk {error.hunk}: " + reason.replace("\n", "\n  "))
-            else:
-                unexplained.append(error.hunk or 0)
-        if unexplained:
-            lines.append(f"  hunks {_ranges(unexplained)} failed too")
-
     def _to_dict(self) -> dict[str, Any]:
-        return {
-            "path": self.path,
-            "ok": self.ok,
-            "detail": self._describe(),
-            "changed": self.changed,
-            "action": self.action,
-            "old_path": self.old_path,
-            "error": error_facts(self.error),
-            "hunks": [hunk._to_dict() for hunk in self.hunks],
-            **_why_left_out(self.left_out),
-        }
+        facts = {name: getattr(self, name) for name in ("path", "ok", "changed", "action")}
+        facts |= {"old_path": self.old_path, "detail": self._describe()}
+        return facts | _fate(self) | {"hunks": [hunk._to_dict() for hunk in self.hunks]}
 
 
 class ApplyReport:
@@ -250,10 +231,13 @@ class ApplyReport:
 
     has_recovered = False  # files that an interrupted writer had left half changed
 
-    def __init__(self, format: str, files: list[FileResult], diff: Callable[[], str]) -> None:
+    def __init__(
+        self, format: str, files: list[FileResult], changes: dict[str, Node], encoding: str
+    ) -> None:
         self.format = format
         self.files = files
-        self._diff = diff
+        self._changes = changes
+        self._encoding = encoding
 
     @property
     def ok(self) -> bool:
@@ -262,12 +246,10 @@ class ApplyReport:
     @property
     def repairs(self) -> list[str]:
         """All that was forgiven, in reading or in placing. Each word stands once."""
-        words: dict[str, None] = {}
+        words: list[str] = []
         for file in self.files:
-            words |= dict.fromkeys(file.repairs)
-            for hunk in file.hunks:
-                words |= dict.fromkeys(hunk.repairs)
-        return list(words)
+            words += file.repairs + [word for hunk in file.hunks for word in hunk.repairs]
+        return list(dict.fromkeys(words))
 
     @property
     def replacements(self) -> int:
@@ -280,17 +262,15 @@ class ApplyReport:
         return self.file_warnings()
 
     def file_warnings(self, parses: bool = True) -> list[str]:
-        return [
-            printable(each)
-            for file in self.files
-            if file.is_written
-            for each in file._warnings(parses)
-        ]
+        written = (file for file in self.files if file.is_written)
+        return [printable(each) for file in written for each in file._warnings(parses)]
 
     @cached_property
     def diff(self) -> str:
         """A git diff of what changed or, in a dry run, would. In reverse it undoes the edit."""
-        return self._diff()
+        from ._tree.diff import tree_diff
+
+        return tree_diff(self._changes, self._encoding)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -329,8 +309,8 @@ class ApplyReport:
         return "\n".join([*lines, total])
 
     def __getstate__(self) -> dict[str, Any]:
-        """What waits to be worked out is worked out now, as it cannot be pickled."""
-        return vars(self) | {"warnings": self.warnings, "diff": self.diff, "_diff": str}
+        """The files' contents stay behind, so what needs them is worked out now."""
+        return vars(self) | {"warnings": self.warnings, "diff": self.diff, "_changes": {}}
 
     def _applied(self) -> int:
         return sum(file.ok and file.is_written for file in self.files)
@@ -349,9 +329,7 @@ def warning_lines(warnings: list[str]) -> list[str]:
     return [*lines, f"and {more} more warnings"] if more else lines
 
 
-def error_facts(error: PatchError | None) -> dict[str, Any] | None:
-    if error is None:
-        return None
+def error_facts(error: PatchError) -> dict[str, Any]:
     names = [name for name in ("line", "hunk", *_FACTS) if hasattr(error, name)]
     facts = {name: getattr(error, name) for name in names}
     if isinstance(error, AmbiguousMatchError):
@@ -360,8 +338,9 @@ def error_facts(error: PatchError | None) -> dict[str, Any] | None:
     return {"type": public.__name__, "code": error.code, "message": str(error), **facts}
 
 
-def _why_left_out(why: str | None) -> dict[str, str]:
-    return {"left_out": why} if why else {}
+def _fate(result: FileResult | HunkResult) -> dict[str, Any]:
+    left_out = {"left_out": result.left_out} if result.left_out else {}
+    return {"error": result.error and error_facts(result.error), **left_out}
 
 
 def _shown(name: str) -> str:
@@ -373,10 +352,7 @@ def _hunks(numbers: list[int]) -> str:
 
 
 def _ranges(numbers: list[int]) -> str:
-    spans = [[numbers[0], numbers[0]]]
-    for number in numbers[1:]:
-        if number == spans[-1][1] + 1:
-            spans[-1][1] = number
-        else:
-            spans.append([number, number])
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+    """Along a run of consecutive numbers, each is the same distance from its index."""
+    runs = groupby(enumerate(numbers), key=lambda each: each[1] - each[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    return ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)

@@ -2,5 +2,5 @@
 
 `reading` and `writing` are the single calls. `tree` locks, reads and commits one file; `commit`
 commits several, under a `journal`. `ending` undoes and tidies those, for `commit` and for
-`recovery`, which clears up after a kill. `recover` searches a whole tree for work for it.
+`recovery`, which clears up after a kill.
 """

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import errno
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from .._tree.names import JOURNAL
-from .._tree.node import Node, ancestors, changed_meanwhile
+from .._tree.names import JOURNAL, lineage
+from .._tree.node import Node, changed_meanwhile, failure
 from .._tree.tree import Tree
 from .ending import Ending
 from .journal import (
@@ -26,224 +26,174 @@ from .journal import (
     digest,
 )
 from .reading import is_as_read, is_directory, stamp, status_of
-from .writing import (
-    discard,
-    failure,
-    link,
-    new_token,
-    overwrite,
-    replace,
-    settles,
-    stage,
-    sync_directories,
-)
+from .writing import discard, link, replace, settle, stage, sync_directory
 
 _NOT_UNDONE = (
     "undoing the other changes failed too, so some files are new, and their old content is in "
     "files named .purepatch-{}-*.old; run purepatch --recover"
 )
+_NOT_TIDIED = "temporary files could not be removed; run purepatch --recover"
 
 
-class Commit:
+class Commit(Ending):
     """`mounted` is a file that is known to be a mount point."""
 
     def __init__(self, tree: Tree, changes: dict[str, Node], mounted: Node | None) -> None:
+        super().__init__(tree.top.full, Journal(os.urandom(6).hex(), _rows(tree, changes)))
+        self.journal.durable, self.kept_directory = tree.options.durable, tree.kept_directory
         self._tree = tree
-        self._changes = changes
         self._mounted = mounted
-        self._durable = tree.options.durable
         self._path = next(iter(changes))  # the one being worked on, to blame
         self._furthest = STAGING  # the last phase that may have reached the journal's file
-        self._journal = journal = Journal(new_token(), _Steps(tree, changes).steps)
-        if not tree.can_replace(tree.top, None):
-            journal.folder = journal.steps[0].home
-        self._ending = Ending(tree.top.full, journal, self._durable)
-        self._ending.kept_directory = tree.kept_directory
-        self._name = self._ending.full(journal.folder + JOURNAL)
-        if not tree.top.is_locked or os.path.lexists(self._name):
-            self._name += f"-{journal.token}"
 
     def run(self) -> None:
-        ending = self._ending
+        journal = self.journal
         try:
-            self._stage()
+            self._open_journal()
+            self._take(self._stage)
             self._tree.refuse_if_changed()
             self._record_stamps()
             self._go_on_to(SWAPPING)
-            self._swap()
+            self._take(self._swap)
+            for step in journal.steps:
+                # A program that had a file open has saved into the backup, which undoing puts back.
+                if step.old_stamp and step.backup_stamp == step.old_stamp:
+                    self._refuse_if_saved(step, step.old)
             self._go_on_to(FINISHED)
-            ending.tidy()
+            self.tidy()
         except BaseException as error:
-            if self._journal.phase != FINISHED:
-                raise failure(self._path, error, self._roll_back())  # noqa: B904
-            if not settles(ending.tidy):
-                self._tree.warnings.append(
-                    "temporary files could not be removed; run purepatch --recover"
-                )
-            if not isinstance(error, OSError):
+            if journal.phase == FINISHED:
+                if not settle(self.tidy):
+                    self._tree.warnings.append(_NOT_TIDIED)
+                if isinstance(error, OSError):
+                    return
                 raise
+            is_undone = settle(self._undo_swaps, self._undo_staging) > 0
+            aftermath = "; ".join(self.notes()) if is_undone else _NOT_UNDONE.format(journal.token)
+            raise failure(self._path, error, aftermath)  # noqa: B904
+
+    def _take(self, action: Callable[[Step, Node], None]) -> None:
+        for step in self.journal.steps:
+            self._path = step.path
+            action(step, self._tree.nodes[step.path])
 
     def _go_on_to(self, phase: str) -> None:
-        self._ending.sync()
+        self.sync()
         self._furthest = phase
-        self._ending.mark(phase)
+        self.journal.mark(phase)
 
-    def _roll_back(self) -> str:
-        """Returns why the tree is not as it was, if it is not."""
-        ending, is_undone = self._ending, self._journal.phase == STAGING
-
-        def go_back_to(phase: str) -> None:
+    def _undo_swaps(self) -> None:
+        if self._furthest == FINISHED:
             with suppress(FileNotFoundError):  # someone has removed the journal
-                ending.mark(phase)
+                self.journal.mark(SWAPPING)
+        if self.journal.phase != STAGING:
+            self.undo()
 
-        def undo() -> None:
-            nonlocal is_undone
-            if self._furthest == FINISHED:
-                go_back_to(SWAPPING)
-            if not is_undone:
-                ending.undo()
-                is_undone = True
+    def _undo_staging(self) -> None:
+        if self._furthest != STAGING:
+            with suppress(FileNotFoundError):
+                self.journal.mark(STAGING)
+        self.tidy()
 
-        marks = [] if self._furthest == STAGING else [partial(go_back_to, STAGING)]
-        settles(undo, *marks, ending.tidy)
-        return "; ".join(ending.notes()) if is_undone else _NOT_UNDONE.format(self._journal.token)
-
-    def _stage(self) -> None:
-        full, journal = self._ending.full, self._journal
-        journal.inode = os.stat(full(journal.folder)).st_ino
-        self._ending.name = self._name
+    def _open_journal(self) -> None:
+        journal, top = self.journal, self._tree.top
+        if not self._tree.can_replace(top, None):
+            journal.folder = journal.steps[0].home
+        journal.inode = os.stat(folder := self.full(journal.folder)).st_ino
+        is_usual = top.is_locked and not os.path.lexists(folder + JOURNAL)
+        journal.name = folder + (JOURNAL if is_usual else f"{JOURNAL}-{journal.token}")
         try:
-            journal.create(self._name, self._durable)
+            journal.create()
         except FileExistsError:  # of a writer whom the lock did not keep out
-            self._ending.name = ""
+            journal.name = ""
             raise
-        if self._durable:
-            sync_directories([full(journal.folder)])
-        for step in journal.steps:
-            self._path, node = step.path, self._tree.nodes[step.path]
-            if node.new and step.action in (ADD, REPLACE):
-                stage(full(step.new), node.new, full(step.path), self._durable)
-                step.new_stamp = stamp(os.lstat(full(step.new)))
-            if step.action == REPLACE:
-                self._back_up(step, node)
+        if journal.durable:
+            sync_directory(folder)
 
-    def _back_up(self, step: Step, node: Node) -> None:
-        """Keeps the old file at hand, while it stays at its path if it can."""
-        assert node.old
-        backup = self._ending.full(step.old)
+    def _stage(self, step: Step, node: Node) -> None:
+        if node.new and step.action in (ADD, REPLACE):
+            stage(staged := self.full(step.new), node.new, node.full, self.journal.durable)
+            step.new_stamp = stamp(os.lstat(staged))
+        if not (node.old and step.action == REPLACE):
+            return
+        # The old file is kept at hand, while it stays at its path if it can.
+        backup, is_mounted = self.full(step.old), node is self._mounted
         try:
             if link(node.full, backup, node.old):
                 return
-        except OSError as error:
-            if error.errno != errno.EXDEV:
-                raise
-            step.way = IN_PLACE
-        if node is self._mounted:
-            step.way = IN_PLACE
-        if stage(backup, node.old, node.full, self._durable) or step.way == IN_PLACE:
-            step.backup_stamp = stamp(os.lstat(backup))
+        except OSError:  # only a mount point's link fails so
+            is_mounted = True
+        if stage(backup, node.old, node.full, self.journal.durable) or is_mounted:
+            step.way, step.backup_stamp = IN_PLACE if is_mounted else "", stamp(os.lstat(backup))
         else:
             step.way = ASIDE
             discard(backup)
 
     def _record_stamps(self) -> None:
-        for step in self._journal.steps:
+        for step in self.journal.steps:
             if step.action in (REPLACE, REMOVE):
                 step.old_stamp = stamp(self._tree.nodes[step.path].status)
                 step.backup_stamp = step.backup_stamp or step.old_stamp
-        self._journal.add_stamps(self._name, self._durable)
+        self.journal.add_stamps()
 
-    def _swap(self) -> None:
-        full = self._ending.full
-        for step in self._journal.steps:
-            self._path, target, node = step.path, full(step.path), self._tree.nodes[step.path]
-            if (folder := node.parent) and folder.is_locked and folder.status:
-                self._tree.locks.lock(folder.full, folder.status)  # if it had to be let go
-            if step.action == MKDIR:
-                if not (status := status_of(target)):
-                    os.mkdir(target)
-                elif not is_directory(status):  # a symlink, perhaps in another case
-                    raise changed_meanwhile(step.path)
-                continue
-            look_again = partial(self._refuse_if_saved, step, step.path)
-            look_again()
-            if step.action == REMOVE or step.way == ASIDE:
-                replace(target, full(step.old), look_again)
-            if step.way == IN_PLACE and node.new:
-                overwrite(target, node.new, self._durable)
-            elif step.action != REMOVE:
-                replace(full(step.new), target, bool if step.way == ASIDE else look_again)
-        # A program that had a file open has saved into the backup, which undoing puts back.
-        for step in self._journal.steps:
-            if step.old_stamp and step.backup_stamp == step.old_stamp:
-                self._refuse_if_saved(step, step.old)
+    def _swap(self, step: Step, node: Node) -> None:
+        target = self.full(step.path)
+        if (folder := node.parent) and folder.is_locked and folder.status:
+            self._tree.locks.lock(folder.full, folder.status)  # if it had to be let go
+        if step.action == MKDIR:
+            if not (status := status_of(target)):
+                os.mkdir(target)
+            elif not is_directory(status):  # a symlink, perhaps in another case
+                raise changed_meanwhile(step.path)
+            return
+        look_again = partial(self._refuse_if_saved, step, step.path)
+        look_again()
+        if step.action == REMOVE or step.way == ASIDE:
+            replace(target, self.full(step.old), look_again)
+        if step.way == IN_PLACE and node.new:
+            self.overwrite(step, node.new)
+        elif step.action != REMOVE:
+            replace(self.full(step.new), target, bool if step.way == ASIDE else look_again)
 
     def _refuse_if_saved(self, step: Step, place: str) -> None:
         """Raises unless what the plan found at the step's path is at `place`, unchanged."""
-        full, node = self._ending.full, self._tree.nodes[step.path]
-        if step.action == ADD:  # where case is ignored, it may be a file that the patch just made
-            is_same = not status_of(full(place))
-        else:
-            is_same = is_as_read(full(place), node)
-        if is_same and step.action == REMOVE and node.old and node.old.is_directory:
-            for path in self._tree.paths(place):
-                inner = self._changes.get(step.path + path[len(place) :])
-                is_same &= inner is not None and is_as_read(full(path), inner)
+        tree, full = self._tree, self.full(place)
+        node = tree.nodes[step.path]
+        # Where case is ignored, a new file's place may hold one that the patch has just made.
+        is_same = not status_of(full) if step.action == ADD else is_as_read(full, node)
+        if is_same and step.action == REMOVE and node.was_directory:
+            for path in tree.paths(place):
+                inner = tree.edited.get(step.path + path[len(place) :])
+                is_same &= inner is not None and is_as_read(self.full(path), inner)
         if not is_same:
             raise changed_meanwhile(step.path)
 
 
-class _Steps:
-    """The order of a commit. Removals come as late as they can: a file that moves is somewhere."""
+def _rows(tree: Tree, changes: dict[str, Node]) -> list[list[str]]:
+    """The steps, in order. Removals come as late as they can: a file that moves is somewhere."""
+    rows: dict[tuple[str, str], list[str]] = {}
 
-    def __init__(self, tree: Tree, changes: dict[str, Node]) -> None:
-        self._nodes = tree.nodes
-        self._changes = changes
-        self._removed: set[str] = set()
-        self._made: set[str] = set()
-        self._homes: dict[str, str] = {}
-        self.steps: list[Step] = []
-        for path, node in changes.items():
-            if node.new is None:
-                continue
-            if node.old is None:
-                if node.first_spelling:
-                    self._remove(node.first_spelling.path)
-                self._make_directories(path)
-            elif node.old.is_directory:
-                self._remove(path)
-            is_added = node.old is None or node.old.is_directory
-            self._add(ADD if is_added else REPLACE, path, digest(node.new))
-        for path, node in changes.items():
-            if node.new is None:
-                self._remove(path)
+    def add(action: str, node: Node, digest: str = "") -> None:
+        home = node.home().path
+        rows.setdefault((action, node.path), [action, node.path, home and home + "/", digest])
 
-    def _add(self, action: str, path: str, digest: str = "") -> None:
-        parent = path.rpartition("/")[0]
-        if parent not in self._homes:
-            self._homes[parent] = self._home(path)
-        self.steps.append(Step(action, path, self._homes[parent], digest))
+    def remove(node: Node) -> None:
+        if not any((REMOVE, each) in rows for each in lineage(node.path)):
+            add(REMOVE, node)
 
-    def _home(self, path: str) -> str:
-        """The nearest directory above the path that is there and will stay."""
-        home = ""
-        for folder in ancestors(path):
-            entry = self._nodes[folder].old
-            if entry is None or not entry.is_directory or folder in self._changes:
-                break
-            home = folder + "/"
-        return home
-
-    def _remove(self, path: str) -> None:
-        if self._removed.isdisjoint([path, *ancestors(path)]):
-            self._removed.add(path)
-            self._add(REMOVE, path)
-
-    def _make_directories(self, path: str) -> None:
-        for folder in ancestors(path):
-            entry = self._nodes[folder].old
-            if folder not in self._made and not (entry and entry.is_directory):
-                if entry is not None:  # a file that the patch removes
-                    self._remove(folder)
-                self._made.add(folder)
-                self._add(MKDIR, folder)
+    for node in changes.values():
+        if node.new and node.old and not node.was_directory:
+            add(REPLACE, node, digest(node.new))
+        elif node.new:
+            if node.old or node.first_spelling:
+                remove(node.first_spelling or node)
+            for folder in map(tree.node, lineage(node.path)[:-1]):
+                if not folder.was_directory:
+                    if folder.old:  # a file that the patch removes
+                        remove(folder)
+                    add(MKDIR, folder)
+            add(ADD, node, digest(node.new))
+    for node in changes.values():
+        if node.new is None:
+            remove(node)
+    return list(rows.values())

@@ -25,66 +25,67 @@ from .._tree.locks import reach
 from .._tree.names import OURS, is_absolute, split
 from .._tree.node import Entry
 from .reading import WARY, Stamp
-from .writing import CREATE, short_name, sync, write_all
+from .writing import CREATE, short_name, write
 
-VERSION = 2
 # All of one length, since each is written over the last.
 STAGING, SWAPPING, FINISHED = "staging ", "swapping", "finished"
 ADD, REPLACE, REMOVE, MKDIR = "add", "replace", "remove", "mkdir"
-# The ways to replace a file. Usually it has a backup, and the new one is renamed over it.
-OVER = ""
+# Usually a file that is replaced has a backup, and the new one is renamed over it. The other ways:
 ASIDE = "aside"  # no backup could have its owner, so the file itself is moved away first
 IN_PLACE = "in place"  # it is a mount point, so it is written into
 
-_MAGIC = "purepatch journal "
+_HEADER = "purepatch journal {} {}"
 _DAMAGED = "it is damaged, or purepatch did not write it"
 
 
 class Step:
     """One change to one path. Its temporary files are in `home`: empty, or ending in a slash."""
 
-    way = OVER
+    way = ""
     old_stamp: Stamp = ()
     backup_stamp: Stamp = ()
     new_stamp: Stamp = ()
 
-    def __init__(self, action: str, path: str, home: str, digest: str) -> None:
+    def __init__(self, tag: str, action: str, path: str, home: str, digest: str) -> None:
+        self.tag = tag
         self.action = action
         self.path = path
         self.home = home
         self.digest = digest  # of what the step puts there
-        self.new = self.old = self.tag = ""  # the journal gives these names
+        stem = f"{home}{OURS}{tag}-{short_name(path)}"
+        self.new, self.old = stem + ".new", stem + ".old"
 
 
 class Journal:
+    name = ""  # of its file, once there is one
+    durable = True
     phase = STAGING
     folder = ""
     inode: int | None = None
     machine: int | None = None
     has_stamps = False
 
-    def __init__(self, token: str, steps: list[Step]) -> None:
+    def __init__(self, token: str, rows: list[list[str]]) -> None:
         self.token = token
-        self.steps = steps
-        for number, step in enumerate(steps):
-            step.tag = f"{token}-{number}"
-            stem = f"{step.home}{OURS}{step.tag}-{short_name(step.path)}"
-            step.new, step.old = stem + ".new", stem + ".old"
+        self._rows = rows
+        self.steps = [Step(f"{token}-{number}", *row) for number, row in enumerate(rows)]
 
-    def create(self, name: str, durable: bool) -> None:
-        steps = [[step.action, step.path, step.home, step.digest] for step in self.steps]
+    def create(self) -> None:
         place = {"folder": self.folder, "inode": self.inode, "machine": this_machine()}
-        body = json.dumps({"token": self.token, **place, "steps": steps})
-        _write(name, CREATE, f"{_header(self.phase)}\n{body}\n", durable)
+        body = json.dumps({"token": self.token, **place, "steps": self._rows})
+        self._write(CREATE, f"{_HEADER.format(2, STAGING)}\n{body}\n")
 
-    def add_stamps(self, name: str, durable: bool) -> None:
+    def add_stamps(self) -> None:
         rows = [[s.way, s.old_stamp, s.backup_stamp, s.new_stamp] for s in self.steps]
-        _write(name, os.O_WRONLY | os.O_APPEND | WARY, json.dumps(rows) + "\n", durable)
+        self._write(os.O_APPEND, json.dumps(rows) + "\n")
 
-    def mark(self, name: str, phase: str, durable: bool) -> None:
+    def mark(self, phase: str) -> None:
         """Needs no room on the disk. Fails if the journal has gone."""
-        _write(name, os.O_WRONLY | WARY, _header(phase), durable)
+        self._write(0, _HEADER.format(2, phase))
         self.phase = phase
+
+    def _write(self, flags: int, text: str) -> None:
+        write(self.name, os.O_WRONLY | WARY | flags, text.encode(), self.durable)
 
 
 def this_machine() -> int:
@@ -98,23 +99,22 @@ def digest(entry: Entry) -> str:
 
 
 def parse(data: bytes) -> Journal:
-    header, _, rest = data.decode("latin-1").replace("\r\n", "\n").partition("\n")
-    for first in (_header(STAGING, 1), _header(STAGING)):
-        if (header == first and "\n" not in rest) or first.encode().startswith(data):
+    text = data.decode("latin-1").replace("\r\n", "\n")
+    for first in (_HEADER.format(version, STAGING) + "\n" for version in (1, 2)):
+        if first.startswith(text[: len(first)]) and text.count("\n") < 2:
             return Journal("", [])  # its writer died while writing it, so had done nothing else
-    found = re.fullmatch(rf"{_MAGIC}([0-9]{{1,9}}) (.*)", header)
-    if found and int(found[1]) not in (1, VERSION):
-        raise PatchError(f"it has version {found[1]}, and this release reads 1 and {VERSION}")
+    found = re.match(_HEADER.format("([0-9]{1,9})", "(.*)\n(.*)\n?(.*\n)?"), text)
+    if found and found[1] not in ("1", "2"):
+        raise PatchError(f"it has version {found[1]}, and this release reads 1 and 2")
     if not found or found[2] not in (STAGING, SWAPPING, FINISHED):
         raise PatchError(_DAMAGED)
-    body, _, stamps = rest.partition("\n")
     try:
-        facts = json.loads(body)
-        journal = Journal(facts["token"], [_step(*each) for each in facts["steps"]])
+        facts = json.loads(found[3])
+        journal = Journal(facts["token"], [_checked(*row) for row in facts["steps"]])
         journal.phase, journal.folder = found[2], facts.get("folder", "")
         journal.inode, journal.machine = facts.get("inode"), facts.get("machine")
-        if stamps.endswith("\n"):
-            for step, (way, *each) in zip(journal.steps, json.loads(stamps), strict=True):
+        if found[4]:
+            for step, (way, *each) in zip(journal.steps, json.loads(found[4]), strict=True):
                 step.way = way
                 step.old_stamp, step.backup_stamp, step.new_stamp = (
                     tuple(map(int, numbers)) for numbers in each
@@ -127,8 +127,9 @@ def parse(data: bytes) -> Journal:
     raise PatchError(_DAMAGED)
 
 
-def _step(action: str, path: str, home: str, digest: str) -> Step:
-    if not all(isinstance(each, str) for each in (action, path, home, digest)):
+def _checked(action: str, path: str, home: str, digest: str) -> list[str]:
+    row = [action, path, home, digest]
+    if not all(isinstance(each, str) for each in row):
         raise PatchError(_DAMAGED)
     try:
         parts = split(path)
@@ -140,18 +141,4 @@ def _step(action: str, path: str, home: str, digest: str) -> Step:
     is_plain = parts and "/".join(parts) == path
     if not (is_above and is_plain and action in (ADD, REPLACE, REMOVE, MKDIR)):
         raise PatchError(_DAMAGED)
-    return Step(action, path, home, digest)
-
-
-def _header(phase: str, version: int = VERSION) -> str:
-    return f"{_MAGIC}{version} {phase}"
-
-
-def _write(name: str, flags: int, text: str, durable: bool) -> None:
-    descriptor = os.open(name, flags, 0o666)
-    try:
-        write_all(descriptor, text.encode())
-        if durable:
-            sync(descriptor)
-    finally:
-        os.close(descriptor)
+    return row

@@ -9,14 +9,12 @@ import stat
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE, MIB
 from .._text import decode, encode
-from .._tree.names import JOURNAL, OURS, WINDOWS
+from .._tree.names import WINDOWS
 from .._tree.node import Entry, Node, same, unreadable
 
 BINARY = getattr(os, "O_BINARY", 0)
 # A path may turn into a link or a pipe between being looked at and being opened.
 WARY = BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-_READ = os.O_RDONLY | WARY
-ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG)  # nothing was made under that name
 _JUNCTION = 0xA0000003  # Windows calls one a directory, but it leads elsewhere as a symlink does
 _TRUE_BITS = ~0o111 if WINDOWS else ~0  # Windows makes the run bits up from a file's name
 
@@ -29,9 +27,10 @@ def read(full: str) -> tuple[Entry | None, os.stat_result | None]:
         status = os.lstat(full)
         if stat.S_ISREG(mode := status.st_mode):
             content = _content(full, status.st_size)
+        elif stat.S_ISLNK(mode := _mode_of(status)):
+            content = os.readlink(os.fsencode(full))
         else:
-            mode = mode_of(status)
-            content = os.readlink(os.fsencode(full)) if stat.S_ISLNK(mode) else b""
+            content = b""
     except (FileNotFoundError, NotADirectoryError):
         return None, None
     except (OSError, ValueError) as error:
@@ -39,6 +38,32 @@ def read(full: str) -> tuple[Entry | None, os.stat_result | None]:
     entry = Entry(content, mode)
     entry.owner, entry.source = (status.st_uid, status.st_gid), full
     return entry, status
+
+
+def _content(full: str, size: int) -> bytes:
+    descriptor = os.open(full, os.O_RDONLY | WARY)
+    try:
+        data = os.read(descriptor, size + 1) if size <= MAX_FILE_SIZE else b""
+        # Stopping short at the known size shows the end. Else the file is changing, or is odd.
+        while len(data) != size:
+            if max(size, len(data)) > MAX_FILE_SIZE:
+                raise PatchError(FILE_TOO_LARGE, code="too-large")
+            if not (more := os.read(descriptor, max(len(data), MIB))):
+                break
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
+
+
+def status_of(full: str) -> os.stat_result | None:
+    """Unlike `os.path.lexists`, this does not take a failure to look for an absence."""
+    try:
+        return os.lstat(full)
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
+            return None
+        raise
 
 
 def stamp(status: os.stat_result | None) -> Stamp:
@@ -54,34 +79,13 @@ def is_as_read(full: str, node: Node) -> bool:
     return stamp(status_of(full)) == stamp(node.status) or same(read(full)[0], node.old)
 
 
-def leftovers(full: str) -> list[str]:
-    """The names of our files in a directory."""
-    try:
-        names = os.listdir(full)
-    except PermissionError:
-        return [JOURNAL] * os.path.lexists(os.path.join(full, JOURNAL))
-    if OURS not in "".join(names):
-        return []
-    return sorted(as_in_a_patch(name) for name in names if name.startswith(OURS))
-
-
-def status_of(name: str) -> os.stat_result | None:
-    """Unlike `os.path.lexists`, this does not take a failure to look for an absence."""
-    try:
-        return os.lstat(name)
-    except OSError as error:
-        if error.errno in ABSENT:
-            return None
-        raise
-
-
-def mode_of(status: os.stat_result) -> int:
+def _mode_of(status: os.stat_result) -> int:
     is_junction = getattr(status, "st_reparse_tag", 0) == _JUNCTION
     return stat.S_IFLNK | 0o777 if is_junction else status.st_mode
 
 
 def is_directory(status: os.stat_result | None) -> bool:
-    return status is not None and stat.S_ISDIR(mode_of(status))
+    return status is not None and stat.S_ISDIR(_mode_of(status))
 
 
 def user() -> int:
@@ -95,22 +99,3 @@ def as_on_disk(path: str) -> str:
 
 def as_in_a_patch(name: str) -> str:
     return name if name.isascii() else decode(os.fsencode(name))
-
-
-def _content(name: str, size: int) -> bytes:
-    if size > MAX_FILE_SIZE:
-        raise PatchError(FILE_TOO_LARGE, code="too-large")
-    descriptor = os.open(name, _READ)
-    try:
-        data = os.read(descriptor, size + 1)
-        if len(data) == size:  # it stopped short of what was asked, at the known end
-            return data
-        parts, total = [data], len(data)
-        while parts[-1]:
-            if total > MAX_FILE_SIZE:
-                raise PatchError(FILE_TOO_LARGE, code="too-large")
-            parts.append(os.read(descriptor, MIB))
-            total += len(parts[-1])
-        return b"".join(parts)
-    finally:
-        os.close(descriptor)

@@ -10,86 +10,140 @@ import os
 import re
 import stat
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 
 from .._errors import PatchError
 from .._tree.locks import WAIT_SECONDS
-from .._tree.names import JOURNAL
-from .._tree.node import Node, cause
-from .._tree.tree import Tree
-from .ending import Ending
-from .inspection import changed_since, is_complete
-from .journal import FINISHED, STAGING, SWAPPING, Journal, parse, this_machine
-from .reading import as_in_a_patch, as_on_disk, read, status_of, user
+from .._tree.names import JOURNAL, OURS, folded
+from .._tree.node import Node, cause, unreadable
+from .ending import CHANGED, LOST, MADE, Ending
+from .journal import (
+    ASIDE,
+    FINISHED,
+    IN_PLACE,
+    MKDIR,
+    REMOVE,
+    REPLACE,
+    STAGING,
+    SWAPPING,
+    Journal,
+    Step,
+    parse,
+    this_machine,
+)
+from .reading import as_in_a_patch, as_on_disk, is_directory, read, stamp, status_of, user
 from .writing import discard
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .tree import DiskTree
 
 _STRAY = r"(?s)\.purepatch-[0-9a-f]{12}-.*\.tmp"
 _ORPHAN = r"(?s)\.purepatch-[0-9a-f]{12}-[0-9]+(-.*\.(old|new))?"
 _NAMED = 5
 
 
+class Recovered(list[str]):
+    """The paths that were restored, and those of old versions that were kept beside a file."""
+
+    warnings: list[str]  # what was done and what was not, in sentences
+    is_whole = True  # false if the tree may be part old and part new
+
+
 class Recovery:
     """What is done, and what is not, is told in sentences added to the tree's warnings."""
 
-    def __init__(self, tree: Tree, is_asked: bool) -> None:
+    def __init__(self, tree: DiskTree, is_asked: bool) -> None:
         self._tree = tree
         self._warn = tree.warnings.append
         self._is_asked = is_asked
         self._met: set[str] = set()  # journals
-        self.paths: list[str] = []  # those restored, and old versions kept beside a changed file
-        self.is_whole = True  # false if the tree may be part old and part new
-        self.has_failed = False  # to use a journal
+        self._has_failed = False  # to use one
+        self._result = Recovered()
+        self._result.warnings = tree.warnings
 
-    def clear_up(self, folder: Node, names: list[str], is_locked: bool) -> None:
+    def of_whole_tree(self) -> Recovered:
+        tree = self._tree
+        tree.recovery = self
+        tree.begin()
+        try:
+            found = self._search()
+        finally:
+            tree.locks.end()
+        if self._has_failed:
+            raise PatchError("\n".join(tree.warnings), code="bad-journal")
+        # Only now: a journal deep in the tree may account for files in a directory beside its own.
+        # Without its journal, a temporary file may be the only copy of something.
+        if orphans := [path for path in found if os.path.lexists(tree.prefix + as_on_disk(path))]:
+            self._result.is_whole = False
+            self._warn(
+                f"no journal accounts for {_some(orphans)}, so the tree may be half edited; "
+                "look, and remove what you do not need"
+            )
+        return self._result
+
+    def _search(self) -> list[str]:
+        """Clears up each directory, and returns the temporary files of journals that it met."""
+        tree, folders, found = self._tree, [""], []
+        for folder in folders:
+            shown = folder and folder + "/"
+            try:
+                if _ours(tree.prefix + as_on_disk(folder)) and (node := tree.hold(folder)):
+                    self.clear_up(node, True)
+                for name in sorted(tree.children(folder)):
+                    if re.fullmatch(_ORPHAN, name.rstrip("/")):
+                        found.append(shown + name.rstrip("/"))
+                    elif name[-1] == "/" and folded(name) != ".git/" and not name.startswith(OURS):
+                        folders.append(shown + name[:-1])
+            except (OSError, PatchError) as error:
+                fault = error if isinstance(error, OSError) else error.__cause__
+                if not isinstance(fault, (FileNotFoundError, NotADirectoryError, PermissionError)):
+                    self._warn(unreadable(fault or error, folder or "the root").reason)
+            if tree.lock_error:
+                raise tree.lock_error
+        return found
+
+    def clear_up(self, folder: Node, is_locked: bool) -> None:
         """Deals with our files in one directory."""
         shown = folder.path and folder.path + "/"
         if self._tree.options.dry_run:
             self._warn_if_dead(folder.full, os.path.join(folder.full, JOURNAL), shown + JOURNAL)
             return
-        for name in names:
+        for name in _ours(folder.full):
             if name.startswith(JOURNAL) and shown + name not in self._met:
                 self._met.add(shown + name)
                 try:
-                    self._end(folder, name, is_locked)
+                    self._end(shown, name, is_locked)
                 except (OSError, ValueError, PatchError) as error:
-                    self.has_failed = True
-                    reason = error.reason if isinstance(error, PatchError) else cause(error)
-                    self._warn(f"the journal {shown}{name} could not be used: {reason}")
-        self.remove_strays(folder, names, is_locked)
+                    self._has_failed = True
+                    self._warn(f"the journal {shown}{name} could not be used: {cause(error)}")
+        self.remove_strays(folder, is_locked)
 
-    def remove_strays(self, folder: Node, names: list[str], is_locked: bool) -> None:
-        for name in names:
+    def remove_strays(self, folder: Node, is_locked: bool) -> None:
+        for name in _ours(folder.full):
             full = os.path.join(folder.full, as_on_disk(name))
             with suppress(OSError):  # it may be another user's, in a shared directory
                 if re.fullmatch(_STRAY, name) and not stat.S_ISDIR((at := os.lstat(full)).st_mode):
-                    if is_locked or self._is_asked or _is_old(at):
+                    if is_locked or self._is_abandoned(at):
                         discard(full)
                         path = f"{folder.path}/{name}".lstrip("/")
                         self._warn(f"removed {path}, which an interrupted edit had left")
 
-    def note_orphans(self, paths: list[str]) -> None:
-        """Without its journal, a temporary file may be the only copy of something."""
-        if orphans := [path for path in paths if re.fullmatch(_ORPHAN, path.rpartition("/")[2])]:
-            self.is_whole = False
-            self._warn(
-                f"no journal accounts for {_some(orphans)}, so the tree may be half edited; "
-                "look, and remove what you do not need"
-            )
+    def _is_abandoned(self, status: os.stat_result) -> bool:
+        """Whether a file can have no living writer, where no lock shows that."""
+        return self._is_asked or status.st_mtime < time.time() - WAIT_SECONDS
 
     def warn_of_journal_above(self, above: str) -> None:
         """Nothing above the root is touched. `above` is the root's path, and `../` once or more."""
         root, outer = os.path.realpath(self._tree.top.full), os.path.realpath(above)
         name = os.path.join(outer, JOURNAL)
         inner = as_in_a_patch(os.path.relpath(root, outer)).replace(os.sep, "/") + "/"
-        try:
-            if (status := os.lstat(name)).st_uid != user():
-                return
-            journal = _load(name, status)
-        except (OSError, PatchError):
-            return
-        if any(step.path.startswith(journal.folder + inner) for step in journal.steps):
-            with suppress(OSError):
-                self._warn_if_dead(root, name, "../" * inner.count("/") + JOURNAL)
+        with suppress(OSError, PatchError):
+            if (status := os.lstat(name)).st_uid == user():
+                journal = _load(name, status)
+                if any(step.path.startswith(journal.folder + inner) for step in journal.steps):
+                    self._warn_if_dead(root, name, "../" * inner.count("/") + JOURNAL)
 
     def _warn_if_dead(self, folder: str, journal: str, shown: str) -> None:
         """A living writer holds the folder's lock, and its journal is gone when it lets go."""
@@ -102,7 +156,7 @@ class Recovery:
                 self._tree.locks.release()
 
     def _leave(self, journal: str, why: str) -> None:
-        self.is_whole = False
+        self._result.is_whole = False
         self._warn(
             f"a change was interrupted, and the tree may be half edited (see {journal}); "
             + f"it was left as it is, because {why}; " * bool(why)
@@ -110,20 +164,19 @@ class Recovery:
             + " in that directory" * journal.startswith("../")
         )
 
-    def _end(self, folder: Node, name: str, is_locked: bool) -> None:
-        full, place = os.path.join(folder.full, as_on_disk(name)), folder.path and folder.path + "/"
-        if (status := status_of(full)) is None:
+    def _end(self, place: str, name: str, is_locked: bool) -> None:
+        if (status := status_of(full := self._tree.prefix + as_on_disk(place + name))) is None:
             return
         journal = _load(full, status)
         if not f"/{place}".endswith(f"/{journal.folder}"):
             raise PatchError("its change reaches above this root; run purepatch --recover there")
         shown = place.removesuffix(journal.folder)  # where the journal's paths start
-        ending = Ending(os.path.join(self._tree.top.full, as_on_disk(shown)), journal, True)
-        ending.name, ending.lock = full, self._tree.locks.lock
+        ending = Ending(self._tree.prefix + as_on_disk(shown), journal)
+        journal.name, ending.lock = full, self._tree.locks.lock
         is_alone = is_locked and journal.machine in (None, this_machine())
-        if not (is_alone or self._is_asked or _is_old(status)):
+        if not (is_alone or self._is_abandoned(status)):
             self._leave(place + name, "its writer may still be at work")
-        elif (why := _doubt(ending, os.stat(folder.full), shown)) and not self._is_asked:
+        elif (why := _doubt(ending, shown)) and not self._is_asked:
             self._leave(place + name, why)
         else:
             ending.keeps_copies = bool(why)
@@ -132,16 +185,17 @@ class Recovery:
     def _carry_out(self, ending: Ending, shown: str) -> None:
         journal = ending.journal
         if journal.phase == SWAPPING:
-            journal.phase = FINISHED if is_complete(ending) else STAGING
-            if journal.phase == STAGING:
+            is_complete = all(_is_made(ending, step) for step in journal.steps)
+            journal.phase = FINISHED if is_complete else STAGING
+            if not is_complete:
                 self._tree.has_recovered = True
                 ending.undo()
             with suppress(PermissionError):  # another user's can be removed, though not written
-                ending.mark(journal.phase)
+                journal.mark(journal.phase)
         ending.tidy()
         restored = sorted(shown + path for path in ending.restored)
-        self.paths += [*restored, *(shown + kept for kept in ending.left.values() if kept)]
-        self.is_whole &= not (ending.left or ending.lost)
+        self._result += [*restored, *(shown + kept for kept in ending.left.values() if kept)]
+        self._result.is_whole &= not (ending.left or ending.lost)
         if journal.phase == FINISHED:
             self._warn("recovered from an interrupted change: it was complete, and has been kept")
         elif restored:
@@ -153,19 +207,78 @@ class Recovery:
             self._warn(f"what was taken away is kept in {_some(copies)}")
 
 
-def _doubt(ending: Ending, folder: os.stat_result, shown: str) -> str:
-    """Why ending the journal might take away someone's work, if it might."""
+def _doubt(ending: Ending, shown: str) -> str:
+    """Why ending the journal might take away someone's work, if it might. Looks at every step."""
     journal = ending.journal
     if not journal.steps:
         return ""
     if journal.inode is None:
         return "an earlier release wrote the journal"
-    if journal.inode != folder.st_ino:
+    if journal.inode != os.stat(ending.full(journal.folder)).st_ino:
         return "the journal was copied here from another directory"
-    if journal.phase != STAGING and not journal.has_stamps:
+    if journal.phase == STAGING:  # ending it removes only temporary files
+        return ""
+    if not journal.has_stamps:
         return "the journal is cut short"
-    changed = [shown + path for path in changed_since(ending)]
-    return f"{_some(changed)} changed since" if changed else ""
+    changed = dict.fromkeys(shown + step.path for step in _changed_since(ending))
+    return f"{_some(list(changed))} changed since" if changed else ""
+
+
+def _changed_since(ending: Ending) -> Iterator[Step]:
+    """The steps that are not exactly as the writer, or a recovery that was killed, left them."""
+    steps = ending.journal.steps
+    # Where a file and a directory, or two spellings, change places, one path has two steps.
+    ours = {(), *(each for step in steps for each in (step.old_stamp, step.new_stamp))}
+    paths, made = {step.path for step in steps}, {s.path for s in steps if s.action == MKDIR}
+    for step in steps:
+        here, old, new = (stamp(ending.status(each)) for each in (step.path, step.old, step.new))
+        was, backup, staged = step.old_stamp, step.backup_stamp, step.new_stamp
+        is_ours = here in ours
+        if step.path in made and is_directory(ending.status(step.path)):
+            names = map(as_in_a_patch, os.listdir(ending.full(step.path)))
+            is_ours = all(f"{step.path}/{name}" in paths for name in names)
+        if ending.journal.phase == FINISHED:  # ending it removes only the backups
+            is_as_left = old in ((), backup)
+        elif step.action != REPLACE:  # its one file is at its path, or else in its temporary place
+            file = staged or was
+            is_as_left = (here, new or old) == (file, ()) or ((new or old) == file and is_ours)
+        elif step.way == IN_PLACE:
+            is_as_left = (here[:1], old, new) == (was[:1], backup, staged)
+            is_as_left = is_as_left and ending.is_from_overwriting(step)
+        else:
+            waiting = [(was, backup, staged)]
+            if step.way == ASIDE:
+                waiting = [(was, (), staged), ((), was, staged)]
+            swapped, undone = (staged, backup, ()), (backup, (), ())
+            is_as_left = (here, old, new) in (*waiting, swapped, undone)
+        if not is_as_left:
+            yield step
+
+
+def _is_made(ending: Ending, step: Step) -> bool:
+    """By the writer, or by someone who redid the rest."""
+    if step.action == MKDIR:
+        return True  # the step that puts a file in it decides
+    here = stamp(ending.status(step.path))
+    if step.action == REMOVE:
+        # Its path may hold the same file in another spelling.
+        steps = ending.journal.steps
+        return ending.state(step) in (MADE, CHANGED, LOST) or (
+            bool(ending.status(step.old)) and any(each.new_stamp == here for each in steps)
+        )
+    if here in ((), step.old_stamp, step.backup_stamp):
+        return False
+    if ending.status(step.new):
+        return ending.are_alike(step.path, step.new)
+    return ending.state(step) in (MADE, CHANGED, LOST)
+
+
+def _ours(folder: str) -> list[str]:
+    """The names of our files in a directory."""
+    try:
+        return sorted(as_in_a_patch(name) for name in os.listdir(folder) if name.startswith(OURS))
+    except PermissionError:
+        return [JOURNAL] * os.path.lexists(os.path.join(folder, JOURNAL))
 
 
 def _load(full: str, status: os.stat_result) -> Journal:
@@ -176,11 +289,6 @@ def _load(full: str, status: os.stat_result) -> Journal:
         raise PatchError("it is another user's")
     entry = read(full)[0]
     return parse(entry.data() if entry else b"")
-
-
-def _is_old(status: os.stat_result) -> bool:
-    """Too old to have a living writer, where no lock shows that."""
-    return status.st_mtime < time.time() - WAIT_SECONDS
 
 
 def _some(paths: list[str]) -> str:

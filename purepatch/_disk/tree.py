@@ -7,21 +7,11 @@ import os
 import stat
 
 from .._errors import PatchError
-from .._tree.names import JOURNAL, OURS, WINDOWS, as_typed, folded
-from .._tree.node import Entry, Node, ancestors, cause, changed_meanwhile, unreadable
+from .._tree.names import JOURNAL, OURS, WINDOWS, folded, lineage
+from .._tree.node import Entry, Node, cause, changed_meanwhile, failure, unreadable
 from .._tree.tree import Tree
-from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, leftovers, read, user
-from .writing import (
-    discard,
-    failure,
-    link,
-    new_token,
-    replace,
-    settles,
-    short_name,
-    stage,
-    sync_directories,
-)
+from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, read, user
+from .writing import discard, link, replace, settle, short_name, stage, sync_directory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +31,7 @@ def absolute_root(root: str | os.PathLike[str]) -> str:
         if b"\0" in os.fsencode(root):
             raise ValueError("it has a NUL character in it")
         name = os.fsdecode(root)
-        if ".." in name and ".." in name.split("/") and not WINDOWS:
+        if ".." in name.split("/") and not WINDOWS:
             os.stat(name)  # or `missing/..` would be folded away
             return os.path.realpath(name)
         return os.path.abspath(name)
@@ -50,22 +40,18 @@ def absolute_root(root: str | os.PathLike[str]) -> str:
 
 
 class DiskTree(Tree):
-    """Until `begin` is called it takes no lock and clears nothing up, for a caller who has."""
-
     recovery: Recovery | None = None
-    _has_begun = False
 
     def __init__(self, root: str | os.PathLike[str], options: Options) -> None:
         super().__init__(options)
         self.top.full = root = absolute_root(root)
-        self._prefix = root if root[-1] == os.sep else root + os.sep
+        self.prefix = root if root[-1] == os.sep else root + os.sep
         self._by_identity: dict[tuple[str, int, int], Node] = {}
 
     def lock_root(self) -> None:
-        self._has_begun = True
         self._enter(self.top)
         # A writer on a root above this one may have died with changes made in here.
-        above = self._prefix
+        above = self.prefix
         for _ in range(above.count(os.sep) - 1):
             above += "../"
             if os.access(above + JOURNAL, os.F_OK):
@@ -74,13 +60,12 @@ class DiskTree(Tree):
     def _enter(self, folder: Node) -> None:
         is_locked = False
         try:
-            if self._has_begun:
-                if writes := not self.options.dry_run:
-                    folder.status = status = folder.status or os.stat(folder.full)
-                    is_locked = self.locks.lock(folder.full, status)
-                # A journal that is written without a lock has another name.
-                if (writes and not is_locked) or os.access(f"{folder.full}/{JOURNAL}", os.F_OK):
-                    self._recovery().clear_up(folder, leftovers(folder.full), is_locked)
+            if writes := not self.options.dry_run:
+                folder.status = status = folder.status or os.stat(folder.full)
+                is_locked = self.locks.lock(folder.full, status)
+            # A journal that is written without a lock has another name.
+            if (writes and not is_locked) or os.access(f"{folder.full}/{JOURNAL}", os.F_OK):
+                self._recovery().clear_up(folder, is_locked)
         except (FileNotFoundError, NotADirectoryError):
             pass  # so nothing is found in it, and nothing can be put in it
         except OSError as error:
@@ -92,14 +77,13 @@ class DiskTree(Tree):
 
     def hold(self, path: str) -> Node | None:
         """Locks a directory, and those on the way to it. None if it is not there yet."""
-        node = self.top
-        for each in (*ancestors(path), path) if path else ():
-            node = self.node(each)
-            if not (node.old and node.old.is_directory):
-                del self.nodes[each]
-                return None
         if self.lock_error:
             raise self.lock_error
+        node = self.top
+        for each in lineage(path) if path else ():
+            if not (node := self.node(each)).was_directory:
+                del self.nodes[each]
+                return None
         if node.is_locked is None:
             self._enter(node)
         return node
@@ -108,11 +92,10 @@ class DiskTree(Tree):
         """A commit of one file has no journal, so only a listing finds what a kill left."""
         if folder.is_locked and folder.status and folder.status.st_size <= _LISTED_SIZE:
             try:
-                names = leftovers(folder.full)
+                if OURS in "".join(os.listdir(folder.full)):
+                    self._recovery().remove_strays(folder, True)
             except OSError:
-                return
-            if names:
-                self._recovery().remove_strays(folder, names, True)
+                pass
 
     def _recovery(self) -> Recovery:
         from .recovery import Recovery
@@ -121,20 +104,17 @@ class DiskTree(Tree):
         return self.recovery
 
     def read(self, node: Node) -> Entry | None:
-        assert node.parent
-        if node.parent.is_locked is None:
+        if node.parent and node.parent.is_locked is None and node.parent.was_directory:
             self._enter(node.parent)
-        node.full = self._prefix + as_on_disk(node.path)
-        entry, node.status = read(node.full)
-        if entry and node.status and not entry.is_directory:
-            identity = (folded(node.path), node.status.st_dev, node.status.st_ino)
+        is_first_look = node.path not in self.nodes
+        node.full = node.full or self.prefix + as_on_disk(node.path)
+        entry, status = read(node.full)
+        node.status = status
+        if is_first_look and entry and status and not entry.is_directory:
+            identity = (folded(node.path), status.st_dev, status.st_ino)
             if (first := self._by_identity.setdefault(identity, node)).path != node.path:
                 node.first_spelling = first
                 return None
-        return entry
-
-    def read_again(self, node: Node) -> Entry | None:
-        entry, node.status = read(node.full or self._prefix + as_on_disk(node.path))
         return entry
 
     def paths(self, directory: str = "") -> Iterator[str]:
@@ -157,49 +137,45 @@ class DiskTree(Tree):
 
     def children(self, directory: str) -> set[str]:
         try:
-            with os.scandir(self._prefix + as_on_disk(directory)) as found:
+            with os.scandir(self.prefix + as_on_disk(directory)) as found:
                 return {as_in_a_patch(each.name) + "/" * _is_folder(each) for each in found}
         except OSError as error:
             raise unreadable(error, directory or "it") from error
 
-    def inside(self, absolute: str) -> str | None:
-        absolute = absolute.replace(os.sep, "/")
-        for root in (self.top.full, os.path.realpath(self.top.full)):
-            prefix = as_typed(as_in_a_patch(root)).replace(os.sep, "/").rstrip("/") + "/"
-            if os.path.normcase(absolute + "/").startswith(os.path.normcase(prefix)):
-                return absolute[len(prefix) :]
-        return None
+    def names_of_root(self) -> Iterator[str]:
+        yield from super().names_of_root()
+        yield as_in_a_patch(self.top.full)
+        yield as_in_a_patch(os.path.realpath(self.top.full))
 
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
-        if directory.is_writable is None:
-            directory.is_writable = os.access(directory.full, os.W_OK | os.X_OK)
-        if not (old and old.owner and directory.is_writable):
-            return directory.is_writable
         try:
+            if directory.is_writable is None:
+                directory.is_writable = os.access(directory.full, os.W_OK | os.X_OK)
             status = directory.status = directory.status or os.stat(directory.full)
         except OSError:
             return False
-        return not status.st_mode & stat.S_ISVTX or user() in (0, old.owner[0], status.st_uid)
+        if status.st_mode & stat.S_ISVTX and old and old.owner:
+            return directory.is_writable and user() in (0, old.owner[0], status.st_uid)
+        return directory.is_writable
 
     def commit(self, changes: dict[str, Node]) -> None:
         node, *others = changes.values()
-        mounted = None
-        if not others and node.new and node.full and not (node.old and node.old.is_directory):
-            self.sweep(node.parent or self.top)
-            if self._replaces(node, node.new):
+        folder, mounted = node.parent or self.top, None
+        if node.new and folder.was_directory and not (others or node.was_directory):
+            self.sweep(folder)
+            if self._replaces(node, node.new, folder.full):
                 return
             mounted = node
         from .commit import Commit
 
-        for folder in {each.parent for each in changes.values()}:
-            self.sweep(folder or self.top)
+        for folder in {each.parent or self.top for each in changes.values()}:
+            self.sweep(folder)
         Commit(self, changes, mounted).run()
 
-    def _replaces(self, node: Node, new: Entry) -> bool:
+    def _replaces(self, node: Node, new: Entry, folder: str) -> bool:
         """A rename is all or nothing by itself, so needs no journal. False for a mount point."""
-        assert node.parent
-        target, folder, durable = node.full, node.parent.full, self.options.durable
-        stem = f"{folder}/{OURS}{new_token()}-{as_on_disk(short_name(node.path))}"
+        target, durable = node.full, self.options.durable
+        stem = f"{folder}/{OURS}{os.urandom(6).hex()}-{as_on_disk(short_name(node.path))}"
         staged, backup = stem + ".tmp", stem + ".old.tmp"
         litter, aftermath = [staged, backup], ""
         try:
@@ -214,15 +190,12 @@ class DiskTree(Tree):
                 aftermath = ""
                 raise changed_meanwhile(node.path)
             if is_linked:
-                try:
-                    os.unlink(backup)
-                except OSError:
-                    settles(lambda: discard(backup))
+                settle(lambda: discard(backup))
             if durable:
                 aftermath = "it has its new content, which may not survive a loss of power"
-                sync_directories([folder])
+                sync_directory(folder)
         except BaseException as error:
-            settles(lambda: list(map(discard, litter)))
+            settle(lambda: list(map(discard, litter)))
             if node.old and getattr(error, "errno", 0) in (errno.EXDEV, errno.EBUSY):
                 return False
             raise failure(node.path, error, aftermath * isinstance(error, OSError))  # noqa: B904

@@ -7,15 +7,14 @@ from contextlib import suppress
 from .._edit import Editor
 from .._errors import HunkApplyError, NoMatchError, PatchError, is_already_applied
 from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
-from .._report import FileResult, HunkResult
-from .._text import encode
-from . import part
+from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
+from .._text import decode, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection
 
-    from .._hunk import Hunk, Outcome, Spliced
+    from .._hunk import Hunk
     from .._model import FilePatch
     from .._options import Options
     from .._tree.node import Entry, Node
@@ -25,10 +24,8 @@ _HINTED_HUNKS = 20
 
 class Contents:
     def __init__(self, options: Options) -> None:
-        self.options = options
-        self.encoding = options.encoding
+        self._options = options
         self._editor = Editor(options)
-        self.misses: list[tuple[Hunk, NoMatchError]] = []
         self._expansion = 0
 
     def edited(
@@ -37,82 +34,57 @@ class Contents:
         entry: Entry,
         result: FileResult,
         left_out: Collection[int],
-        is_new: bool = False,
-        replaced: Entry | None = None,
+        replaces: str | None = None,
     ) -> Entry | None:
-        """None if hunks that failed stop the entry, which `result` then shows."""
+        """None if hunks that failed stop the entry, which `result` then shows.
+
+        A file that is being made `replaces` a text, which is empty if there was none.
+        """
+        options = self._options
         if file.repairs and not file.hunks:  # the editor judges those that have
             self._editor.refuse_repairs(file.repairs)
-        if file.new_mode != file.old_mode and not entry.is_link:
-            entry = entry.but(mode=with_run_bit(entry.mode, file.new_mode))
+        if file.new_mode and file.new_mode != file.old_mode and not entry.is_link:
+            # Git records only whether a file can be run. Whoever can read it can then run it.
+            runnable = entry.mode | (entry.mode & 0o444) >> 2
+            entry = entry.but(mode=runnable if file.new_mode & 0o100 else entry.mode & ~0o111)
         if file.move == "copy":
             self._expand(len(entry.content))
         if file.binary:
             from .._binary import as_bytes, is_result, patched
 
             data = as_bytes(entry.content)
-            if self.options.skip_applied and not file.deletes and is_result(data, file):
-                return entry
-            entry = entry.but(content=patched(data, file, self._expand), rounds=None)
+            if not (options.skip_applied and not file.deletes and is_result(data, file)):
+                entry = entry.but(content=patched(data, file, self._expand), rounds=None)
         elif file.hunks:
-            text = readable(entry, self.encoding, file.hunks[0])
-            replaces = ""
-            if replaced:
-                with suppress(UnicodeError):
-                    replaces = replaced.text(self.encoding)
-            spliced = self._editor.edit(text, file, entry.origin or result.path, left_out, replaces)
-            if errors := self._record(file, spliced.outcomes, result, left_out):
+            text = readable(entry, options.encoding, file.hunks[0])
+            path = entry.origin or result.path
+            made = self._editor.edit(text, file, path, left_out, replaces or "")
+            errors = []
+            for index, outcome in enumerate(made.outcomes):
+                if index in left_out:
+                    result.add(file.hunks[index], NOT_SELECTED)
+                elif options.skip_applied and is_already_applied(outcome):
+                    result.add(file.hunks[index], ALREADY_APPLIED)
+                elif error := result.add(file.hunks[index], outcome):
+                    errors.append(error)
+            if errors:
                 # Some hunk has to fit for a file to be moved, and all for it to be made or deleted.
-                needs_all = is_new or file.deletes or file.move == "uncopy"
+                needs_all = replaces is not None or file.deletes or file.move == "uncopy"
                 none_fit = len(errors) + len(left_out) >= len(file.hunks)
-                if self.options.partial != "hunks" or needs_all or (file.move and none_fit):
+                if options.partial != "hunks" or needs_all or (file.move and none_fit):
                     result.fail(errors[0])
                     return None
-            entry = _rewritten(entry, spliced, self.encoding)
+            rounds = None if entry.rounds is None else (*entry.rounds, *made.rounds)
+            entry = entry.but(content=_stored(made.text, entry, options.encoding), rounds=rounds)
         if entry.is_link and not file.deletes and (not entry.content or "\0" in entry.text()):
             reason = "a symlink's target cannot be empty, or have a NUL character in it"
             raise PatchError(reason, code="malformed")
         return entry
 
-    def _record(
-        self,
-        file: FilePatch,
-        outcomes: Sequence[Outcome],
-        result: FileResult,
-        left_out: Collection[int],
-    ) -> list[HunkApplyError]:
-        """Adds each hunk's outcome to the result, and returns the errors."""
-        errors = []
-        for index, outcome in enumerate(outcomes):
-            if index in left_out:
-                result.leave_out(part.NOT_SELECTED, 1)
-            elif self.options.skip_applied and is_already_applied(outcome):
-                result.leave_out(part.ALREADY_APPLIED, 1)
-            else:
-                result.hunks.append(HunkResult(outcome, file.hunks[index].repairs))
-                if isinstance(outcome, HunkApplyError):
-                    outcome.path, outcome.hunk = result.path, len(result.hunks)
-                    errors.append(outcome)
-                    if isinstance(outcome, NoMatchError):
-                        self.misses.append((file.hunks[index], outcome))
-        result.has_misses |= bool(errors)
-        return errors
-
     def _expand(self, size: int) -> None:
         self._expansion += size
         if self._expansion > MAX_EXPANSION:
             raise PatchError(TOO_MUCH_EXPANSION, code="too-large")
-
-    def point_to_other_files(self, nodes: list[Node | None]) -> None:
-        for hunk, error in self.misses[:_HINTED_HUNKS]:
-            wanted = hunk.old.rstrip("\n")
-            for node in nodes if wanted.strip() else ():
-                with suppress(UnicodeError):
-                    if node and node.old and node.path != error.path:
-                        if wanted in node.old.text(self.encoding):
-                            hint = f"This text is in {node.path}: is the edit meant for it?"
-                            error.reason += f"\n{hint}"
-                            break
 
 
 def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
@@ -120,16 +92,15 @@ def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
     content = entry.content
     if isinstance(content, str):
         return content
-    if encoding == "utf-8":
+    if encoding == "utf-8" or entry.is_link:
         # A hunk with NULs of its own was made from such bytes.
         if 0 in content[:200] and _is_utf_16(content):
             if not (hunk and "\0" in hunk.old + hunk.new):
                 reason = "it looks like UTF-16; if it is, have purepatch set to the encoding utf-16"
                 raise PatchError(reason, code="encoding")
-        return entry.text()
+        return decode(content)
     try:
-        text = entry.text(encoding)
-        if not content or entry.is_link or encode(text, encoding) == content:
+        if encode(text := decode(content, encoding), encoding) == content or not content:
             return text
     except UnicodeError as error:
         raise PatchError(f"it is not {encoding}: {error}", code="encoding") from None
@@ -145,22 +116,32 @@ def _is_utf_16(content: bytes) -> bool:
     return content[:2] in (b"\xff\xfe", b"\xfe\xff") or (is_striped and content[:8].count(0) == 4)
 
 
-def _rewritten(entry: Entry, spliced: Spliced, encoding: str) -> Entry:
-    content: str | bytes = spliced.text
-    if isinstance(entry.content, bytes):
+def _stored(text: str, like: Entry, encoding: str) -> str | bytes:
+    content: str | bytes = text
+    if isinstance(like.content, bytes):
         try:
-            content = encode(spliced.text, "utf-8" if entry.is_link else encoding)
+            content = encode(text, "utf-8" if like.is_link else encoding)
         except UnicodeError as error:
             reason = f"the new text cannot be written as {encoding}: {error}"
             raise PatchError(reason, code="encoding") from None
     if len(content) > MAX_FILE_SIZE:
         raise PatchError(FILE_TOO_LARGE, code="too-large")
-    rounds = None if entry.rounds is None else (*entry.rounds, *spliced.rounds)
-    return entry.but(content=content, rounds=rounds)
+    return content
 
 
-def with_run_bit(mode: int, stated: int | None) -> int:
-    """Git records only whether a file can be run. Whoever can read it can then run it."""
-    if stated is None:
-        return mode
-    return mode | (mode & 0o444) >> 2 if stated & 0o100 else mode & ~0o111
+def text_or_nothing(entry: Entry | None, encoding: str) -> str:
+    with suppress(UnicodeError):
+        return entry.text(encoding) if entry else ""
+    return ""
+
+
+def point_to_other_files(results: list[FileResult], nodes: dict[str, Node], encoding: str) -> None:
+    """Adds a hint to each miss whose text is in another file of the patch."""
+    misses = [each for r in results for each in r.outcomes if isinstance(each[1], NoMatchError)]
+    for hunk, error in misses[:_HINTED_HUNKS]:
+        assert isinstance(error, HunkApplyError)
+        wanted = hunk.old.rstrip("\n")
+        for node in filter(None, (nodes.get(result.path) for result in results if wanted.strip())):
+            if node.path != error.path and wanted in text_or_nothing(node.old, encoding):
+                error.reason += f"\nThis text is in {node.path}: is the edit meant for it?"
+                break

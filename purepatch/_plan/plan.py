@@ -7,63 +7,47 @@ from contextlib import suppress
 
 from .._errors import NOT_EMPTIED, PatchError
 from .._model import SYMLINK, FilePatch, starts_from_nothing
-from .._report import FileResult
+from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import BOM
 from .._tree.node import FILE, Entry, Node, same
-from .._tree.tree import Tree, refuse_unless_file
-from . import part
-from .contents import Contents, with_run_bit
-from .prefixes import Namer
+from .contents import Contents, text_or_nothing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
-    from .._options import Options
+    from .._tree.tree import Tree
+    from .prefixes import Namer
 
 _EXISTS = "it exists and has content; edit it instead, or delete it first"
-_MOVES = {"rename": "renamed", "copy": "copied"}
+_MOVES = {"rename": "renamed", "copy": "copied", "": "patched"}
 
 
 class Plan:
-    has_failed = False  # known once the `feasible_changes` are
-
-    def __init__(self, tree: Tree, options: Options) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._options = options
-        self._contents = Contents(options)
+        self.options = tree.options
+        self._contents = Contents(tree.options)
         self.results: list[FileResult] = []
         self._result_at: dict[str, FileResult] = {}
         self._touching: dict[str, list[FileResult]] = {}  # a move touches two paths
         self._deleted: dict[str, Entry] = {}
-        # For one batch: the paths that entries will move or delete, what has been pushed aside
-        # from those meanwhile, and what each path that has changed held at the start.
-        self._leaving: set[str] = set()
-        self._aside: dict[str, Entry] = {}
-        self._at_start: dict[str, Entry | None] = {}
 
-    def add(self, batches: list[list[FilePatch]], namer: Namer) -> None:
-        for batch in batches:
-            self._leaving, self._aside, self._at_start = set(), {}, {}
-            if vacating := list(filter(_vacates, batch)):
-                for file in vacating:
-                    with suppress(PatchError):
-                        self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
-                # A copy is undone last, when its source is again what was copied.
-                batch = sorted(batch, key=lambda file: file.move == "uncopy")
-            for file in batch:
-                self._add_file(file, namer)
-            for path in self._aside:
-                if all(result.ok for result in self._touching[path]):  # else that is the cause
-                    self.refuse(path, PatchError(_EXISTS, code="file-exists"))
-        if self._contents.misses:
-            self._contents.point_to_other_files(list(map(self._tree.nodes.get, self._result_at)))
-
-    def put(self, node: Node, entry: Entry | None) -> None:
-        """Adds a change that the caller worked out itself."""
-        action = "deleted" if entry is None else "patched" if node.new else "created"
-        self._result_for(node.path).record(action, node.new, entry)
-        self._put(node, entry)
+    def _add_batch(self, batch: list[FilePatch], namer: Namer) -> None:
+        """Its entries describe one step: a rename or a copy reads the tree from before it."""
+        self._leaving: set[str] = set()  # the paths that its entries have yet to move or delete
+        self._aside: dict[str, Entry] = {}  # what has been pushed aside from those meanwhile
+        self._at_start: dict[str, Entry | None] = {}  # of each path that it has changed
+        for file in filter(_vacates, batch):
+            with suppress(PatchError):
+                self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
+        if self._leaving:  # a copy is undone last, when its source is again what was copied
+            batch = sorted(batch, key=lambda file: file.move == "uncopy")
+        for file in batch:
+            self._add_file(file, namer)
+        for path in self._aside:
+            if all(result.ok for result in self._touching[path]):  # else that is the cause
+                self.refuse(path, PatchError(_EXISTS, code="file-exists"))
 
     def refuse(self, path: str, error: PatchError) -> None:
         result = self._result_at.get(path) or next(iter(self._touching.get(path, ())), None)
@@ -73,70 +57,40 @@ class Plan:
             error.reason = f"{path}: {error.reason}" if path else error.reason
         result.fail(error)
 
-    def feasible_changes(self) -> dict[str, Node]:
-        """Takes back what has failed, and what cannot stand without that, and returns the rest."""
-        while True:
-            for result in self.results:
-                if result.error:
-                    self._drop_failures()
-                    break
-            changes, blocked = self._tree.changes(), {}
-            for path, node in changes.items():
-                try:
-                    self._tree.refuse_if_blocked(node)
-                except PatchError as error:
-                    blocked[path] = error
-            if not blocked:
-                return changes
-            for path, reason in blocked.items():
-                self.refuse(path, reason)
-                self._tree.reset(path)
-
-    def _drop_failures(self) -> None:
-        """Takes back each file that failed, and each that a move ties to one."""
-        self.has_failed = True
-        touched: dict[FileResult, list[str]] = {}
-        for path, results in self._touching.items():
-            for result in results:
-                touched.setdefault(result, []).append(path)
-        doomed = [path for result, paths in touched.items() if result.error for path in paths]
-        while doomed:
-            self._tree.reset(path := doomed.pop())
-            for result in self._touching.pop(path, ()):
-                if result.ok:
-                    result.skip()
-                    doomed += touched[result]
+    def _result_for(self, path: str, file: FilePatch | None = None, *touched: str) -> FileResult:
+        """Several entries for one file are reported as one."""
+        result = self._result_at.get(path)
+        if result is None or (file and (file.move or (file.deletes and path in self._aside))):
+            result = self._result_at[path] = FileResult(path, {path, *touched})
+            self.results.append(result)
+            for each in result.touched:
+                self._touching.setdefault(each, []).append(result)
+        return result
 
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
-        options, tree = self._options, self._tree
-        source = target = name = file.path or ""
-        left_out: Collection[int] = ()
+        source = target = file.path or ""
         try:
             source, target, is_guessed = namer.names(file)
-            name = source if file.move == "uncopy" else target
-            if options.exclusions:
-                name = "/".join(tree.components(name))
             is_link = SYMLINK in (file.old_mode, file.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
-            old = tree.resolve(source, follow, self._leaving)
-            new = old if target == source else tree.resolve(target, follow, self._leaving)
+            old = self._tree.resolve(source, follow, self._leaving)
+            new = old if target == source else self._tree.resolve(target, follow, self._leaving)
         except PatchError as error:
             path = source if file.move == "uncopy" else target
-            if path and (why := part.chosen(options, file, name, path)[0]):
+            if path and (why := self._chosen(file, path, path)[0]):
                 self._leave_out(file, source, path, why)
             else:
-                cause = _unsupported(file) if file.unsupported else error
+                cause = PatchError(file.unsupported, code=file.code) if file.unsupported else error
                 self._result_for(path, file, source, target).fail(cause)
             return
-        path, why = (old if file.move == "uncopy" else new).path, ""
-        if options.exclusions or options.select:
-            why, left_out = part.chosen(options, file, name, path)
-        if options.skip_applied and not why and self._is_vacated(file, old, new):
+        name, path = (source, old.path) if file.move == "uncopy" else (target, new.path)
+        why, left_out = self._chosen(file, name, path)
+        if self.options.skip_applied and not why and self._is_vacated(file, old, new):
             if file.move == "rename":  # its hunks and its mode may still be wanted
-                self._leave_out(file.but(hunks=[]), old.path, path, part.ALREADY_APPLIED)
+                self._leave_out(file.but(hunks=[]), old.path, path, ALREADY_APPLIED)
                 file, old = file.but(move=""), new
             else:
-                why = part.ALREADY_APPLIED
+                why = ALREADY_APPLIED
         if why:
             self._leave_out(file, old.path, path, why)
             return
@@ -156,62 +110,83 @@ class Plan:
         is_gone = _vacates(file) and old.path not in self._aside and old.new is None
         return is_gone and (file.deletes or new.new is not None)
 
+    def _chosen(self, file: FilePatch, name: str, path: str) -> tuple[str, Collection[int]]:
+        """Why the caller leaves the whole entry out, if so, and the indexes of such hunks.
+
+        `name` is the file's in the patch, less its prefix, and `path` is where that leads.
+        """
+        exclusions, select = self.options.exclusions, self.options.select
+        if exclusions:
+            with suppress(PatchError):
+                name = self._tree.confined(name)
+            if why := exclusions(name):
+                return why, ()
+        if select is None:
+            return "", ()
+        unwanted = {at for at, hunk in enumerate(file.hunks or [None]) if not select(path, hunk)}
+        # A file cannot be deleted in part.
+        is_whole = unwanted and (len(unwanted) >= len(file.hunks) or file.deletes)
+        return NOT_SELECTED if is_whole else "", unwanted
+
     def _leave_out(self, file: FilePatch, source: str, path: str, why: str) -> None:
         if _vacates(file):
             self._leaving.discard(source)
-        self._result_for(path).leave_out(why, len(file.hunks), part.beyond_hunks(file))
-
-    def _result_for(self, path: str, file: FilePatch | None = None, *touched: str) -> FileResult:
-        """Several entries for one file are reported as one."""
-        result = None if file and file.move else self._result_at.get(path)
-        if result is None or (file and file.deletes and path in self._aside):
-            result = self._result_at[path] = FileResult(path)
-            self.results.append(result)
-            for each in {path, *touched}:
-                self._touching.setdefault(each, []).append(result)
-        return result
+        self._result_for(path).leave_out(file, why)
 
     def _change(
         self, file: FilePatch, old: Node, new: Node, result: FileResult, left_out: Collection[int]
     ) -> None:
         if file.unsupported:
-            raise _unsupported(file)
-        if file.creates or (old.new is None and starts_from_nothing(file)):
-            self._create(file, new, result, left_out)
-            return
-        if _vacates(file) and old.path in self._aside:
-            entry = self._aside[old.path]
+            raise PatchError(file.unsupported, code=file.code)
+        count, replaces = len(result.outcomes), None
+        if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
+            before, start = self._blank(file, new)
+            replaces = text_or_nothing(before, self.options.encoding)
         else:
-            entry = (file.move == "copy" and self._at_start.get(old.path)) or self._tree.file(old)
-        if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and self._tree.has_modes:
-            reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
-            raise PatchError(reason, code="no-match")
-        count = len(result.hunks)
-        edited = self._contents.edited(file, entry, result, left_out)
-        if edited is None:
+            before = start = self._source(file, old)
+        made = self._contents.edited(file, start, result, left_out, replaces)
+        if made is None:
             return
-        if file.deletes or file.move == "uncopy":
-            self._refuse_to_lose_lines(file, edited, new)
+        if not is_new and (file.deletes or file.move == "uncopy"):
+            self._refuse_to_lose_lines(file, made, new)
             self._vacate(old)
-            self._deleted[old.path] = entry
-            result.record("deleted", entry, None)
+            self._deleted[old.path] = start
+            result.record("deleted", start, None)
             return
-        if file.move == "copy" and self._is_there_already(file, new, edited, result, count):
-            return
-        if not file.move and same(entry, edited) and self._is_left_out(file, result, count):
-            return
-        if old is not new:
+        if self.options.skip_applied and (is_new or file.move == "copy"):
+            if not result.first_miss and self._is_there(made, new):
+                del result.outcomes[count:]
+                result.leave_out(file, ALREADY_APPLIED)
+                return
+        if is_new or old is not new:
             self._make_room(new)
+        elif not file.move and same(start, made):  # perhaps its changes were not to be made
+            if self.options.skip_applied and not file.hunks:
+                if not result.omissions:
+                    result.leave_out(file, ALREADY_APPLIED)
+                return
+            if any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[count:]):
+                return
         if file.move == "rename":
             self._vacate(old)
-        self._put(new, edited)
-        result.record(_MOVES.get(file.move, "patched"), entry if entry.origin else None, edited)
+        self._put(new, made)
+        action = "created" if is_new else _MOVES[file.move]
+        result.record(action, before if before and before.origin else None, made)
         if file.move:
             result.old_path = old.path
 
-    def _create(
-        self, file: FilePatch, node: Node, result: FileResult, left_out: Collection[int]
-    ) -> None:
+    def _source(self, file: FilePatch, node: Node) -> Entry:
+        if node.path in self._aside and _vacates(file):
+            entry = self._aside[node.path]
+        else:
+            entry = (file.move == "copy" and self._at_start.get(node.path)) or self._tree.file(node)
+        if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and not self._tree.is_flat:
+            reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
+            raise PatchError(reason, code="no-match")
+        return entry
+
+    def _blank(self, file: FilePatch, node: Node) -> tuple[Entry | None, Entry]:
+        """The file that a new one is written over, if any, and the empty file to start from."""
         if (file.new_path or "").endswith("/"):
             reason = "the path ends in a slash, so it names a directory, not a file"
             raise PatchError(reason, code="not-a-file")
@@ -223,35 +198,18 @@ class Plan:
         previous = node.new or self._deleted.get(node.path)
         is_moving = node.new is not None and node.path in self._leaving
         if not (previous and stat.S_ISREG(previous.mode)) or blank.is_link or is_moving:
-            previous = None
-        count = len(result.hunks)
-        made = self._contents.edited(file, blank, result, left_out, True, previous)
-        if made is None or self._is_there_already(file, node, made, result, count):
-            return
-        self._make_room(node)
-        if previous:
-            made = made.but(mode=with_run_bit(previous.mode, file.new_mode), owner=previous.owner)
-        self._put(node, made)
-        result.record("created", previous if previous and previous.origin else None, made)
+            return None, blank
+        return previous, blank.but(mode=previous.mode, owner=previous.owner)
 
-    def _is_there_already(
-        self, file: FilePatch, node: Node, made: Entry, result: FileResult, count: int
-    ) -> bool:
-        """If so, the hunks after the first `count` of the result are shown as left out."""
-        if not self._options.skip_applied or node.path in self._leaving or result.has_misses:
+    def _is_there(self, made: Entry, node: Node) -> bool:
+        """Whether a file that the patch would make is there already."""
+        now = node.new
+        if now is None or now.is_directory or node.path in self._leaving:
             return False
-        if is_there := part.is_same_file(node.new, made, self._tree.has_modes):
-            del result.hunks[count:]
-            result.leave_out(part.ALREADY_APPLIED, len(file.hunks), part.beyond_hunks(file))
-        return is_there
-
-    def _is_left_out(self, file: FilePatch, result: FileResult, count: int) -> bool:
-        """Whether an entry changed nothing because its changes were not to be made."""
-        if self._options.skip_applied and not file.hunks:
-            if not result.has_omissions:
-                result.leave_out(part.ALREADY_APPLIED, 0, part.beyond_hunks(file))
-            return True
-        return any(hunk.left_out or hunk.error for hunk in result.hunks[count:])
+        is_alike = now.is_link == made.is_link and not (now.mode ^ made.mode) & 0o100
+        with suppress(UnicodeError):
+            return (is_alike or self._tree.is_flat) and now.data() == made.data()
+        return False
 
     def _refuse_to_lose_lines(self, file: FilePatch, rest: Entry, original: Node) -> None:
         """`rest` is what the entry's hunks leave of a file that it removes."""
@@ -261,7 +219,7 @@ class Plan:
                 raise PatchError(f"{reason} lose lines", code="no-match")
         elif rest.content and not file.deletes_unseen:
             # Removing every line of a file leaves its byte-order mark.
-            if not (file.hunks and rest.text(self._options.encoding) in ("", BOM)):
+            if not (file.hunks and rest.text(self.options.encoding) in ("", BOM)):
                 raise PatchError(NOT_EMPTIED, code="no-match")
 
     def _vacate(self, node: Node) -> None:
@@ -272,19 +230,15 @@ class Plan:
     def _make_room(self, node: Node) -> None:
         if node.new is None or node.new.is_directory:  # a directory is judged in the whole plan
             return
-        refuse_unless_file(node.new)
+        entry = self._tree.file(node)
         if node.path in self._leaving and node.path not in self._aside:
-            self._aside[node.path] = node.new
-        elif node.new.content and not self._options.overwrite:
+            self._aside[node.path] = entry
+        elif entry.content and not self.options.overwrite:
             raise PatchError(_EXISTS, code="file-exists")
 
     def _put(self, node: Node, entry: Entry | None) -> None:
         self._at_start.setdefault(node.path, node.new)
         self._tree.put(node, entry)
-
-
-def _unsupported(file: FilePatch) -> PatchError:
-    return PatchError(file.unsupported, code=file.code)
 
 
 def _vacates(file: FilePatch) -> bool:

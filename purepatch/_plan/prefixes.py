@@ -3,54 +3,44 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 
 from .._errors import PatchError
 from .._model import FilePatch, starts_from_nothing
 from .._read.typed import is_odd, of_existing, of_new
 from .._tree.tree import ReadError, Tree
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-
-def stripped(name: str, level: int) -> str | None:
-    """None if the name has too few components. Repeated slashes count once."""
-    if level == 0:
-        return name
-    if level == 1:  # as nearly always
-        return name.partition("/")[2].lstrip("/") or None
-    parts = re.split("/+", name, maxsplit=min(level, len(name)))
-    return parts[level] if len(parts) > level and parts[level] else None
-
 
 class Namer:
-    """Names the files of one patch. `strip` is the level to use, or None to work it out."""
+    """Names the `files` of one patch. A level is the number of components that are a prefix."""
 
     _shown: dict[str, int] | None = None
-    _has_plain_names = False
 
-    def __init__(self, tree: Tree, files: Sequence[FilePatch], strip: int | None) -> None:
+    def __init__(self, tree: Tree, files: Sequence[FilePatch]) -> None:
         self._tree = tree
         self.files = files
-        self._strip = strip
 
     def names(self, file: FilePatch) -> tuple[str, str, bool]:
         """The name to read, the name to write, and whether they took a guess.
 
         The names differ only if the file moves.
         """
-        given = list(filter(None, (file.old_path, file.new_path)))
-        if not given:
+        if not (given := list(filter(None, (file.old_path, file.new_path)))):
             reason = "the edit names no file; put the file's path before it"
             raise PatchError(reason, code="bad-path")
-        level, is_guessed = self._level(file, given)
-        names = _all_stripped(given, level)
-        if len(names) < (2 if file.move else 1):
-            names = _all_stripped(file.spare_paths[:: -1 if file.is_reversed else 1], level)
-        if len(names) < (2 if file.move else 1):
+        level, is_guessed = self._tree.options.strip, False
+        if level is None and file.is_in_depot:
+            level, is_guessed = self._depot_level(given[0]), True
+        elif level is None and (level := file.prefix_depth) is None:
+            levels = _likely_levels(file)
+            level = levels[0] if len(levels) == 1 else self._level_by_tree(file, given, levels)
+            is_guessed = level > levels[0]
+        needed = 2 if file.move else 1
+        if len(names := _stripped(given, level)) < needed:
+            names = _stripped(file.spare_paths[:: -1 if file.is_reversed else 1], level)
+        if len(names) < needed:
             raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
-        if not file.has_exact_names and (is_odd(names[0]) or is_odd(names[-1])):
+        if not file.has_exact_names and any(map(is_odd, names)):
             typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
             is_guessed |= names != typed
         if file.folder:
@@ -72,24 +62,13 @@ class Namer:
     def _depot_level(self, name: str) -> int:
         """The depot's own name goes, and then as many folders as the tree lacks."""
         for level in range(2, name.count("/")):
-            if self._exists(rest := stripped(name, level)):
+            rest = "".join(_stripped([name], level))
+            if self._exists(rest):
                 return level
-            if rest and self._exists(rest.partition("/")[0], may_be_directory=True):
+            if self._exists(rest.partition("/")[0], may_be_directory=True):
                 break
         reason = "no file has this Perforce depot path, or an end of it; give strip"
         raise PatchError(reason, code="no-such-file")
-
-    def _level(self, file: FilePatch, given: list[str]) -> tuple[int, bool]:
-        """How many components are a prefix, and whether the patch itself does not show that."""
-        if self._strip is not None:
-            return self._strip, False
-        if file.is_in_depot:
-            return self._depot_level(given[0]), True
-        if file.prefix_depth is not None:
-            return file.prefix_depth, False
-        levels = _likely_levels(file)
-        level = levels[0] if len(levels) == 1 else self._level_by_tree(file, given, levels)
-        return level, level > levels[0]
 
     def _level_by_tree(self, file: FilePatch, given: list[str], levels: list[int]) -> int:
         if (level := self._existing_level(file, given, levels)) is not None:
@@ -99,41 +78,34 @@ class Namer:
         if shown.get(first) in levels:
             return shown[first]
         # A directory that exists is no prefix, unless it is git's and no other name is plain.
-        could_be_plain = self._has_plain_names or first != ("a" if file.is_reversed else "b")
-        if len(given) == 1 and file.creates and not file.absent_path:
-            if could_be_plain and self._exists(first, may_be_directory=True):
-                return 0
-        return levels[0]
+        could_be_plain = 0 in shown.values() or first != ("a" if file.is_reversed else "b")
+        is_alone = len(given) == 1 and file.creates and not file.absent_path
+        return 0 if is_alone and could_be_plain and self._exists(first, True) else levels[0]
 
     def _levels_shown(self) -> dict[str, int]:
         """The level of the files that exist, by the first component of their names."""
         if self._shown is None:
             self._shown = {}
             for file in self.files:
-                given = [name for name in (file.old_path, file.new_path) if name]
+                given = list(filter(None, (file.old_path, file.new_path)))
                 level = self._existing_level(file, given, _likely_levels(file)) if given else None
                 if level is not None:
                     self._shown.update((name.partition("/")[0], level) for name in given)
-                    self._has_plain_names |= level == 0
         return self._shown
 
     def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
         if file.creates:
             return None
-        if starts_from_nothing(file):  # it would fit any file, so none is guessed at
-            levels = levels[:1]
-        for level in levels:
-            if any(self._exists(stripped(name, level), folder=file.folder) for name in given):
+        # One that starts from nothing would fit any file, so none is guessed at.
+        for level in levels[:1] if starts_from_nothing(file) else levels:
+            if any(self._exists(_placed(file, name)) for name in _stripped(given, level)):
                 return level
             # A directory that exists is part of the path, so a file missing from it is missing.
-            if level == 0 and self._exists(given[-1].partition("/")[0], True, file.folder):
+            if level == 0 and self._exists(_placed(file, given[-1].partition("/")[0]), True):
                 break
         return None
 
-    def _exists(self, name: str | None, may_be_directory: bool = False, folder: str = "") -> bool:
-        name = f"{folder}/{name}" if folder and name else name
-        if not name:
-            return False
+    def _exists(self, name: str, may_be_directory: bool = False) -> bool:
         try:
             node = self._tree.resolve(name, False)
             return bool(self._tree.entry(node) if may_be_directory else node.new)
@@ -141,12 +113,19 @@ class Namer:
             return isinstance(error, ReadError)
 
 
-def _all_stripped(names: Sequence[str], level: int) -> list[str]:
-    return [name for each in names if (name := stripped(each, level))]
+def _stripped(names: Iterable[str], level: int) -> list[str]:
+    """Of those that have enough components. Repeated slashes count once."""
+    left = []
+    for name in names:
+        for _ in range(min(level, len(name))):
+            name = name.partition("/")[2].lstrip("/")
+        if name:
+            left.append(name)
+    return left
 
 
 def _placed(file: FilePatch, name: str) -> str:
-    return f"{file.folder}/{name}" if file.folder and name[:1] != "/" else name
+    return f"{file.folder}/{name}" if file.folder and name[:1] not in "/" else name
 
 
 def _likely_levels(file: FilePatch) -> list[int]:
@@ -156,8 +135,7 @@ def _likely_levels(file: FilePatch) -> list[int]:
     olds, news = (re.split("/+", name) for name in (given[0], given[-1]))
     if olds != news and olds[-1] == news[-1] and len(olds) == len(news):
         # Two copies of one tree were compared: what differs is the prefix.
-        depth = max(i for i, pair in enumerate(zip(olds, news, strict=True)) if len(set(pair)) > 1)
-        return [depth + 1, 0]
+        return [max(at for at, part in enumerate(olds) if part != news[at]) + 1, 0]
     if len(news) == 1 or news[0] in ("", "..") or news[0].lower() == ".git":
         return [0]
     return [1, 0] if len(given) == 1 and given[0].startswith(("a/", "b/")) else [0, 1]

@@ -10,11 +10,10 @@ from .._disk.tree import DiskTree
 from .._errors import PatchError
 from .._model import FilePatch, batches
 from .._read import for_tree
-from .._report import ApplyReport, FileResult
+from .._report import ApplyReport
 from .._text import printable
-from .._tree.mapping import GitTree, MappingTree
 from .._tree.node import CommitError, Entry, Node
-from .contents import readable
+from .contents import point_to_other_files, readable
 from .plan import Plan
 from .prefixes import Namer
 
@@ -25,14 +24,13 @@ if TYPE_CHECKING:
 
     from .._options import Check, Options
     from .._read.doubts import Doubt
-    from .._tree.tree import Tree
 
     Root: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 else:
     Root = str | os.PathLike | Mapping
 
 
-class Transaction:
+class Transaction(Plan):
     """Inside its `with` block no other writer changes what it has read. A dry run stops no one.
 
     Look at files, add changes, and `commit` once. A `name` is as a patch or a model gave it;
@@ -42,13 +40,12 @@ class Transaction:
     _namer: Namer | None = None
 
     def __init__(self, root: Root, options: Options) -> None:
-        self.options = options
         if isinstance(root, str) or not isinstance(root, Mapping):
-            self._tree: Tree = DiskTree(root, options)
+            super().__init__(DiskTree(root, options))
         else:
-            self._tree = (GitTree if hasattr(root, "git_mode") else MappingTree)(root, options)
-        self._plan = Plan(self._tree, options)
-        self.results: list[FileResult] = self._plan.results
+            from .._tree.mapping import MappingTree
+
+            super().__init__(MappingTree(root, options))
         # Of an interrupted change that was met. The report of `commit` has them too.
         self.warnings = self._tree.warnings
 
@@ -61,14 +58,14 @@ class Transaction:
 
     def resolve(self, name: str, may_be_root: bool = False) -> str:
         """The path from the root that a name leads to, through symlinks. The root's is empty."""
-        if may_be_root and not self._tree.components(name):
+        if may_be_root and not self._tree.confined(name):
             return ""
         return self._tree.resolve(name, True).path
 
     def path_of(self, file: FilePatch, among: Sequence[FilePatch] = ()) -> str | None:
         """The path that an entry would write, if any. The entries it is `among` show its prefix."""
         if self._namer is None or self._namer.files is not among:
-            self._namer = Namer(self._tree, among, self.options.strip)
+            self._namer = Namer(self._tree, among)
         try:
             return self.resolve(self._namer.names(file)[1])
         except PatchError:
@@ -102,48 +99,68 @@ class Transaction:
 
     def add(self, entries: Sequence[FilePatch | Doubt]) -> None:
         """Works out the entries of a patch. What fails is in the report of `commit`."""
-        options = self.options
         files = for_tree(list(entries), self)
         for file in files:
             self.warnings += file.warnings
-        steps = batches(files, options.reverse)
-        turned = list(chain(*steps)) if options.reverse else files
-        self._plan.add(steps, Namer(self._tree, turned, options.strip))
+        steps = batches(files, self.options.reverse)
+        namer = Namer(self._tree, list(chain(*steps)) if self.options.reverse else files)
+        for batch in steps:
+            self._add_batch(batch, namer)
+        if len(self.results) > 1:
+            point_to_other_files(self.results, self._tree.nodes, self.options.encoding)
 
     def put(self, path: str, entry: Entry | None, keep: str = "") -> None:
         """Adds a file or, for None, its removal. The directory to `keep` stays if it is emptied."""
-        self._tree.kept_directory = keep
-        self._plan.put(self._tree.node(path), entry)
+        node, self._tree.kept_directory = self._tree.node(path), keep
+        action = "deleted" if entry is None else "patched" if node.new else "created"
+        self._result_for(path).record(action, node.new, entry)
+        self._tree.put(node, entry)
 
     def changes(self) -> dict[str, tuple[Entry | None, Entry | None]]:
         """The old and the new entry of each path that is changed so far."""
         return {path: (node.old, node.new) for path, node in self._tree.changes().items()}
 
-    def refuse(self, path: str, error: PatchError) -> None:
-        self._plan.refuse(path, error)
-
     def commit(self, format: str = "") -> ApplyReport:
-        options = self.options
-        changes = self._plan.feasible_changes()
-        goes_ahead = bool(options.partial) or not self._plan.has_failed
+        options, tree = self.options, self._tree
+        changes, is_whole = self._feasible_changes()
+        goes_ahead = is_whole or bool(options.partial)
         if goes_ahead and options.check is not None:
             goes_ahead = self._passes(options.check, changes)
         if goes_ahead and changes and not options.dry_run:
             try:
-                self._tree.commit(changes)
+                tree.commit(changes)
             except PatchError as error:
                 self.refuse(error.path if isinstance(error, CommitError) else "", error)
                 goes_ahead = False
         for result in self.results:
-            if not goes_ahead:
-                result.skip()
-            result.conclude()
-        written = changes if goes_ahead else {}
-        report = ApplyReport(format, self.results, lambda: _diff(written, options.encoding))
+            result.conclude(goes_ahead)
+        report = ApplyReport(format, self.results, changes if goes_ahead else {}, options.encoding)
         if self.warnings:
             report.warnings[:0] = map(printable, self.warnings)
-            report.has_recovered = self._tree.has_recovered
+            report.has_recovered = tree.has_recovered
         return report
+
+    def _feasible_changes(self) -> tuple[dict[str, Node], bool]:
+        """Takes back what has failed, and what cannot stand without that. Says if nothing has."""
+        while True:
+            doomed = [path for result in self.results if result.error for path in result.touched]
+            is_whole = not doomed
+            while doomed:  # a move ties two paths together
+                self._tree.reset(path := doomed.pop())
+                for result in self._touching.pop(path, ()):
+                    result.skip()
+                    doomed += result.touched
+            changes, blocked = self._tree.changes(), []
+            for path, node in changes.items():
+                try:
+                    self._tree.refuse_if_blocked(node)
+                except PatchError as error:
+                    self.refuse(path, error)
+                    blocked.append(path)
+            if not blocked:
+                return changes, is_whole
+            for path in blocked:
+                self._tree.reset(path)
 
     def _passes(self, check: Check, changes: dict[str, Node]) -> bool:
         encoding = self.options.encoding
@@ -162,9 +179,3 @@ class Transaction:
                 self.refuse(path, PatchError(f"the check refused it: {objection}", code="vetoed"))
                 passed = False
         return passed
-
-
-def _diff(changes: dict[str, Node], encoding: str) -> str:
-    from .diff import tree_diff
-
-    return tree_diff(changes, encoding)

@@ -8,7 +8,6 @@ deeper, so waits cannot form a circle.
 from __future__ import annotations
 
 import os
-import sys
 import time
 from contextvars import ContextVar
 
@@ -22,37 +21,36 @@ except ImportError:
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable
+    from typing import Any
 
 WAIT_SECONDS = 30.0
-_LONGEST_NAP = 0.002
-_LONG_HOLD = 0.05
-_FEW_DESCRIPTORS = 16
-_DIRECTORY = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
+OPEN_DIRECTORY = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
+_LONGEST_NAP, _LONG_HOLD = 0.002, 0.05
+_FEW_LOCKS = 4  # are taken without counting the descriptors that are free
 
 # For each directory or mapping: who in this process has it, and the descriptor that locks it.
 _claims: dict[Hashable, Locks] = {}
 _descriptors: dict[Hashable, int] = {}
-# The locks of the call that the running code is inside, as a `check` is.
-_enclosing: ContextVar[Locks | None] = ContextVar("purepatch locks", default=None)
+# The locks of the calls that the running code is inside, as a `check` is.
+_enclosing: ContextVar[tuple[Locks, ...]] = ContextVar("purepatch locks", default=())
 
 
 class Locks:
     """What one call holds. What an enclosing call holds is lent to it."""
 
-    _outer: Locks | None = None
-    _deadline = 0.0
-    _began = 0.0
+    _outer: tuple[Locks, ...] = ()
+    _latest: Hashable = None  # the directory that was locked last
     _allowance: int | None = None  # of descriptors, for all the locks of the process
+    _began = _deadline = 0.0
     _courtesy_until = 0.0  # for the whole process
 
     def __init__(self, is_cancelled: Callable[[], bool] | None) -> None:
         self._is_cancelled = is_cancelled
-        self._claimed: list[Hashable] = []
-        self._opened: list[Hashable] = []
+        self._claimed: set[Hashable] = set()
 
     def begin(self) -> None:
         self._outer = _enclosing.get()
-        _enclosing.set(self)
+        _enclosing.set((*self._outer, self))
         self._began = time.monotonic()
         if self._began < Locks._courtesy_until:
             time.sleep(2 * _LONGEST_NAP)
@@ -70,24 +68,18 @@ class Locks:
             Locks._courtesy_until = now + _LONGEST_NAP
 
     def release(self) -> None:
-        while self._opened:
-            self._close_last()
         for key in self._claimed:
             if _claims.get(key) is self:
+                _close(key)
                 del _claims[key]
-        self._claimed.clear()
 
     def claim(self, key: Hashable) -> bool:
         """Keeps other threads out. Returns False if an enclosing call does so already."""
-        self._claimed.append(key)
-        if (holder := _claims.setdefault(key, self)) is self:
-            return True
-        outer = self._outer
-        while outer is not None:
-            if holder is outer:
-                return False
-            outer = outer._outer
-        self._wait(lambda: _claims.setdefault(key, self) is self)
+        self._claimed.add(key)
+        if (holder := _claims.setdefault(key, self)) in self._outer:
+            return False
+        if holder is not self:
+            self._wait(lambda: _claims.setdefault(key, self) is self)
         return True
 
     def lock(self, directory: str, status: os.stat_result) -> bool:
@@ -96,19 +88,20 @@ class Locks:
         if not self.claim(key) or key in _descriptors:
             return key in _descriptors
         # Rather than starve the process, let a directory go. A commit locks it again to write.
-        if len(self._opened) > 1 and self._is_short_of_descriptors():
-            self._close_last()
-        self._opened.append(key)
+        if len(self._claimed) > _FEW_LOCKS and self._is_short_of_descriptors():
+            _close(self._latest)
+        self._latest = key
         try:
-            descriptor = _descriptors[key] = _open(directory, key)
+            opened = os.open(directory, OPEN_DIRECTORY) if fcntl else _open_byte(key)
+            _descriptors[key] = opened
         except (ImportError, PermissionError):
             return False
         try:
-            if _try_lock(descriptor):
+            if _set_lock(opened, True):
                 return True
-            self._wait(lambda: _try_lock(descriptor))
+            self._wait(lambda: _set_lock(opened, True))
         except BaseException as error:
-            self._close_last()
+            _close(key)
             if isinstance(error, OSError):  # the file system has no locks
                 return False
             raise
@@ -134,46 +127,15 @@ class Locks:
             time.sleep(nap)
             nap = min(2 * nap, _LONGEST_NAP)
 
-    def _close_last(self) -> None:
-        key = self._opened[-1]
-        try:
-            if key in _descriptors:  # closing is not enough, if a child process has a copy
-                _unlock(_descriptors[key])
-        except OSError:
-            pass  # it was never locked
-        descriptor = _descriptors.pop(key, None)
-        self._opened.pop()
-        try:
-            if descriptor is not None:
-                os.close(descriptor)
-        except OSError:
-            pass
-
     def _is_short_of_descriptors(self) -> bool:
         """All the locks of a process may take half of the descriptors that would be free."""
-        if len(self._opened) < _FEW_DESCRIPTORS:  # counting them would cost more than the edit
-            return not _can_copy(_descriptors.get(self._opened[0]))
         if self._allowance is None:
             try:
                 others = len(os.listdir("/dev/fd")) - len(_descriptors)
                 self._allowance = (os.sysconf("SC_OPEN_MAX") - others) // 2
             except (AttributeError, ValueError, OSError):
-                self._allowance = 4 * _FEW_DESCRIPTORS
+                self._allowance = 64
         return len(_descriptors) >= self._allowance
-
-
-def _can_copy(descriptor: int | None) -> bool:
-    """Whether there is room for two more descriptors: a lock's, and a file's."""
-    copies: list[int] = []
-    try:
-        while descriptor is not None and len(copies) < 2:
-            copies.append(os.dup(descriptor))
-    except OSError:
-        return False
-    finally:
-        for copy in copies:
-            os.close(copy)
-    return True
 
 
 def reach() -> str:
@@ -193,10 +155,8 @@ def _lock_file() -> str:
     return os.path.join(gettempdir(), "purepatch.lock")
 
 
-def _open(directory: str, key: tuple[int, int]) -> int:
-    if fcntl is not None:
-        return os.open(directory, _DIRECTORY)
-    # Windows locks only ranges of a file. A byte of one empty file stands for each directory.
+def _open_byte(key: tuple[int, int]) -> int:
+    """Windows locks only ranges of a file. A byte of one empty file stands for each directory."""
     import msvcrt  # noqa: F401
 
     descriptor = os.open(_lock_file(), os.O_RDWR | os.O_CREAT)
@@ -204,35 +164,31 @@ def _open(directory: str, key: tuple[int, int]) -> int:
     return descriptor
 
 
-def _try_lock(descriptor: int) -> bool:
+def _set_lock(descriptor: int, is_on: bool) -> bool:
+    """False if someone else has it."""
     try:
-        if fcntl is None:
-            _lock_byte(descriptor, "LK_NBLCK")
+        if fcntl:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if is_on else fcntl.LOCK_UN)
         else:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if isinstance(error, PermissionError if fcntl is None else BlockingIOError):
-            return False
-        raise
+            msvcrt: Any = __import__("msvcrt")
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK if is_on else msvcrt.LK_UNLCK, 1)
+    except BlockingIOError if fcntl else PermissionError:  # noqa: B030
+        return False
     return True
 
 
-def _unlock(descriptor: int) -> None:
-    if fcntl is None:
-        _lock_byte(descriptor, "LK_UNLCK")
-    else:
-        fcntl.flock(descriptor, fcntl.LOCK_UN)
-
-
-def _lock_byte(descriptor: int, action: str) -> None:
-    msvcrt = sys.modules["msvcrt"]
-    msvcrt.locking(descriptor, getattr(msvcrt, action), 1)
+def _close(key: Hashable) -> None:
+    try:
+        try:
+            _set_lock(_descriptors[key], False)  # closing is not enough, if a child has a copy
+        finally:
+            os.close(_descriptors.pop(key))
+    except (KeyError, OSError):
+        pass  # it was never opened, or never locked
 
 
 def _forget_after_fork() -> None:
     """A child takes its own locks, and must not keep a dead parent's alive."""
-    for locks in _claims.values():
-        locks._opened.clear()
     _claims.clear()
     while _descriptors:
         os.close(_descriptors.popitem()[1])

@@ -1,40 +1,34 @@
-"""Trees that are mappings. One may be remote, so editing a file asks for that file alone."""
+"""A tree that is a mapping. It may be remote, so editing a file asks for that file alone."""
 
 from __future__ import annotations
 
-from collections.abc import MutableMapping
+from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
-from .node import (
-    DIRECTORY,
-    FILE,
-    CommitError,
-    Entry,
-    Node,
-    ancestors,
-    changed_meanwhile,
-    unreadable,
-)
+from .names import lineage
+from .node import DIRECTORY, FILE, Entry, Node, changed_meanwhile, failure, unreadable
 from .tree import Tree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
     from .._options import Options
 
 _ABSENT = object()
 _SUBMODULE = 0o160000
+_NOT_UNDONE = "undoing the other changes failed too, so some files may be new"
 
 
 class MappingTree(Tree):
-    """A mapping has no modes, and a symlink in it is a file that holds its target."""
+    """A flat mapping has no modes, and a symlink in it is a file that holds its target.
 
-    is_flat = True
-    has_modes = False
-    _index: dict[str, list[str]] | None = None
+    One with a `git_mode(path)`, as a `Revision` has, shows directories, links and run bits too.
+    """
+
+    _index: dict[str, list[str]] | None = None  # each directory, with every file under it
     _holds_text: bool | None = None
 
     def __init__(self, files: Any, options: Options) -> None:
@@ -45,6 +39,7 @@ class MappingTree(Tree):
             )
         super().__init__(options)
         self.files = files
+        self.is_flat = not hasattr(files, "git_mode")
         self.may_be_searched = type(files) is dict  # any other may be remote
 
     def lock_root(self) -> None:
@@ -52,13 +47,14 @@ class MappingTree(Tree):
             self.locks.claim(id(self.files))
 
     def holds_text(self) -> bool:
-        if self._holds_text is None:
+        if self._holds_text is None and self.is_flat:
             first = next(self.paths(), None)
-            self._holds_text = first is None or not isinstance(self._get(first), bytes)
-        return self._holds_text
+            self._holds_text = first is None or not isinstance(self._get(first)[0], bytes)
+        return bool(self._holds_text)
 
-    def read(self, node: Node, mode: int = FILE) -> Entry | None:
-        if (content := self._get(node.path)) is _ABSENT:
+    def read(self, node: Node) -> Entry | None:
+        content, mode = self._get(node.path)
+        if content is _ABSENT:
             return None
         if not isinstance(content, (str, bytes)):
             raise PatchError(f"its content is {type(content).__name__}, not str or bytes")
@@ -66,31 +62,30 @@ class MappingTree(Tree):
             raise PatchError(FILE_TOO_LARGE, code="too-large")
         return Entry(content, mode)
 
-    def _get(self, path: str) -> object:
+    def _get(self, path: str) -> tuple[object, int]:
         try:
-            return self.files.get(path, _ABSENT)
+            mode = FILE if self.is_flat else self.files.git_mode(path)
+            if mode == _SUBMODULE:
+                raise PatchError(f"{path} is a submodule", code="unsupported")
+            return b"" if mode == DIRECTORY else self.files.get(path, _ABSENT), mode
         except OSError as error:
             raise unreadable(error) from error
 
-    def is_unread_directory(self, node: Node) -> bool:
-        return self.is_flat and node.path in self._directories()
-
-    def _directories(self) -> dict[str, list[str]]:
-        """Each directory, the root too, with every file under it."""
+    def paths(self, directory: str = "") -> Iterator[str]:
+        if not (self.is_flat or directory):
+            with suppress(OSError):  # a search of the whole tree goes on with what it can list
+                yield from self.files
+            return
         if self._index is None:
             try:
-                index = {"": list(iter(self.files))}  # its length may cost a listing too
+                self._index = {"": list(iter(self.files))}  # its length may cost a listing too
             except OSError as error:
                 reason = f"the tree could not be listed: {error}"
                 raise PatchError(reason, code="io-error") from error
-            for path in index[""]:
-                for folder in filter(None, ancestors(path)):
-                    index.setdefault(folder, []).append(path)
-            self._index = index
-        return self._index
-
-    def paths(self, directory: str = "") -> Iterator[str]:
-        return iter(self._directories().get(directory, ()))
+            for path in self._index[""]:
+                for folder in filter(None, lineage(path)[:-1]):
+                    self._index.setdefault(folder, []).append(path)
+        yield from self._index.get(directory, ())
 
     def commit(self, changes: dict[str, Node]) -> None:
         self._index = None
@@ -104,54 +99,20 @@ class MappingTree(Tree):
                 begun.append(node)
                 self._write(path, node.new)
         except BaseException as error:
-            is_restored = self._restore(begun)
-            if not isinstance(error, Exception):
-                raise
-            failure = CommitError(path, f"it could not be written: {error}")
-            if not is_restored:
-                failure.reason += "; undoing the other changes failed too, so some files may be new"
-                failure.is_restored = False
-            raise failure from error
+            are_restored = list(map(self._restores, begun))
+            fault = OSError(str(error)) if isinstance(error, Exception) else error
+            raise failure(path, fault, "" if all(are_restored) else _NOT_UNDONE)  # noqa: B904
 
-    def _restore(self, nodes: list[Node]) -> bool:
-        is_restored = True
-        for node in nodes:
-            try:
-                if self.files.get(node.path) != (node.old and node.old.content):
-                    self._write(node.path, node.old)
-            except Exception:
-                is_restored = False
-        return is_restored
+    def _restores(self, node: Node) -> bool:
+        try:
+            if self.files.get(node.path) != (node.old and node.old.content):
+                self._write(node.path, node.old)
+        except Exception:
+            return False
+        return True
 
     def _write(self, path: str, entry: Entry | None) -> None:
         if entry is None:
             del self.files[path]
         else:
             self.files[path] = entry.content
-
-
-class GitTree(MappingTree):
-    """A mapping to bytes whose `git_mode(path)` shows directories, links and run bits too."""
-
-    is_flat = False
-    has_modes = True
-
-    def holds_text(self) -> bool:
-        return False
-
-    def read(self, node: Node, mode: int = FILE) -> Entry | None:
-        try:
-            found = self.files.git_mode(node.path)
-        except OSError as error:
-            raise unreadable(error) from error
-        if found is None:
-            return None
-        if found == _SUBMODULE:
-            raise PatchError(f"{node.path} is a submodule", code="unsupported")
-        return Entry(b"", found) if found == DIRECTORY else super().read(node, found)
-
-    def paths(self, directory: str = "") -> Iterator[str]:
-        try:
-            yield from super().paths(directory) if directory else self.files
-        except OSError:
-            return  # a search of the whole tree goes on with what it can list

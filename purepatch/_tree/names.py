@@ -19,12 +19,18 @@ _SPECIAL_ON_WINDOWS = (
     r"|^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9\xb9\xb2\xb3]) *(\.|\Z)"
 )
 _RESERVED = r"\.purepatch-(journal|[0-9a-f]{12}-)"
-_SHORT_NAME_OF_OURS = r"purepa~\d"
 _MAX_NAME, _MAX_COMPONENT = 4096, 255
 # macOS's HFS+ ignores these characters in a name.
 _IGNORED = dict.fromkeys(
     [*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF]
 )
+
+
+def is_ordinary(name: str) -> bool:
+    """Relative, short, plain and with no hidden part, so that it is a path as it stands."""
+    bounded = f"/{name}/"
+    is_plain = "/." not in bounded and "//" not in bounded and "~" not in name and "\0" not in name
+    return is_plain and len(name) <= _MAX_COMPONENT and name.isascii() and not WINDOWS
 
 
 def is_absolute(name: str) -> bool:
@@ -41,21 +47,29 @@ def as_typed(absolute: str) -> str:
 def split(name: str) -> list[str]:
     """The components of a relative name, `..` among them. Raises if one may not be used."""
     if len(name) > _MAX_NAME or "\0" in name:
-        raise _bad_path("the path is too long, or has a NUL character in it")
-    if not WINDOWS and _is_ordinary(name):
-        return name.split("/")
+        raise PatchError("the path is too long, or has a NUL character in it", code="bad-path")
     name = name.replace("\\", "/") if WINDOWS else name
     parts = [part for part in name.split("/") if part not in ("", ".")]
     for part in parts:
-        visible = (part if part.isascii() else part.translate(_IGNORED)).lower()
-        # Windows reads ".git." and "git~1" as ".git".
-        if visible.rstrip(". ") in (".git", "git~1"):
-            raise _bad_path("the path is inside .git, which is never patched")
-        if "purepa" in visible and _is_reserved(visible):
-            raise _bad_path("the name is kept for purepatch's journal and temporary files")
-        if not _can_be_a_name(part):
-            raise _bad_path("the path has a name in it that no file can have")
+        if objection := _objection(part):
+            raise PatchError(objection, code="bad-path")
     return parts
+
+
+def _objection(part: str) -> str:
+    visible = part.translate(_IGNORED).lower()
+    # Windows reads ".git." and "git~1" as ".git", and has such a short name for ours too.
+    if visible.rstrip(". ") in (".git", "git~1"):
+        return "the path is inside .git, which is never patched"
+    if "purepa" in visible and re.match(_RESERVED + r"|purepa~\d" * WINDOWS, visible):
+        return "the name is kept for purepatch's journal and temporary files"
+    is_special = WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part)
+    try:
+        if not is_special and len(encode(part)) <= _MAX_COMPONENT:
+            return ""
+    except UnicodeError:
+        pass
+    return "the path has a name in it that no file can have"
 
 
 def folded(path: str) -> str:
@@ -67,25 +81,9 @@ def folded(path: str) -> str:
     return normalize("NFD", normalize("NFD", path.translate(_IGNORED)).upper().casefold())
 
 
-def _is_ordinary(name: str) -> bool:
-    """Short, plain and with no hidden part, so that no rule can apply."""
-    bounded = f"/{name}/"
-    is_plain = "/." not in bounded and "//" not in bounded and "~" not in name
-    return is_plain and len(name) <= _MAX_COMPONENT and name.isascii()
-
-
-def _bad_path(reason: str) -> PatchError:
-    return PatchError(reason, code="bad-path")
-
-
-def _is_reserved(name: str) -> bool:
-    return bool(re.match(_RESERVED, name) or (WINDOWS and re.match(_SHORT_NAME_OF_OURS, name)))
-
-
-def _can_be_a_name(part: str) -> bool:
-    if WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part):
-        return False
-    try:
-        return len(encode(part)) <= _MAX_COMPONENT
-    except UnicodeError:
-        return False
+def lineage(path: str) -> list[str]:
+    """The directories above a path, from the outermost in, and then the path."""
+    found, at = [], 0
+    while at := path.find("/", at) + 1:
+        found.append(path[: at - 1])
+    return [*found, path]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import stat
 
 from .._errors import PatchError
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from .._hunk import Place
 
 FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
-_KIND = 0o170000
 
 
 class Entry:
@@ -29,8 +29,8 @@ class Entry:
     def __init__(self, content: str | bytes, mode: int) -> None:
         self.content = content
         self.mode = mode
-        self.is_link = mode & _KIND == stat.S_IFLNK
-        self.is_directory = mode & _KIND == DIRECTORY
+        self.is_link = stat.S_ISLNK(mode)
+        self.is_directory = stat.S_ISDIR(mode)
 
     def but(self, **changes: object) -> Entry:
         """A copy with changes, which leave it the same kind of thing."""
@@ -52,8 +52,9 @@ class Node:
 
     old: Entry | None = None  # what the tree held
     new: Entry | None = None  # what it will hold, after the changes so far
+    was_directory = False
     # The rest is known only on disk.
-    full = ""  # the absolute path
+    full = ""  # the absolute path, if its directory is there
     status: os.stat_result | None = None
     # On a file system that ignores case, a second spelling reads as nothing and has the first here.
     first_spelling: Node | None = None
@@ -65,6 +66,13 @@ class Node:
         self.path = path
         self.parent = parent  # None for the root, and throughout a flat tree
 
+    def home(self) -> Node:
+        """The nearest directory above it that is there already."""
+        folder = self.parent or self
+        while folder.parent and not folder.was_directory:
+            folder = folder.parent
+        return folder
+
 
 class CommitError(PatchError):
     is_restored = True  # whether the tree is as it was
@@ -72,6 +80,23 @@ class CommitError(PatchError):
     def __init__(self, path: str, reason: str = "", *, code: str = "io-error") -> None:
         super().__init__(reason, code=code)
         self.path = path
+
+
+def failure(path: str, error: BaseException, aftermath: str = "") -> BaseException:
+    """What to raise for an error in a commit. `aftermath` says why the tree is not as it was."""
+    if not (isinstance(error, (OSError, ValueError, PatchError)) or aftermath):
+        return error  # an interrupt
+    if isinstance(error, PatchError):
+        refusal = CommitError(getattr(error, "path", path), error.reason, code=error.code)
+    else:
+        refusal = CommitError(path, f"it could not be written: {cause(error)}")
+    if getattr(error, "errno", 0) == errno.EBUSY:
+        refusal.reason += "; a mount point cannot be moved or removed"
+    if aftermath:
+        refusal.reason += f"; {aftermath}"
+        refusal.is_restored = False
+    refusal.__cause__ = error
+    return refusal
 
 
 def cause(error: BaseException) -> str:
@@ -91,12 +116,3 @@ def same(one: Entry | None, other: Entry | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.mode == other.mode and one.content == other.content
-
-
-def ancestors(path: str) -> list[str]:
-    """From the outermost in."""
-    found, at = [], path.find("/")
-    while at >= 0:
-        found.append(path[:at])
-        at = path.find("/", at + 1)
-    return found

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 import stat
 from itertools import islice
 
 from .._errors import PatchError
 from .locks import Locks
-from .names import as_typed, is_absolute, split
-from .node import DIRECTORY, CommitError, Entry, Node, ancestors, changed_meanwhile, same
+from .names import as_typed, is_absolute, is_ordinary, lineage, split
+from .node import DIRECTORY, CommitError, Entry, Node, changed_meanwhile, same
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +31,9 @@ class ReadError(PatchError):
 
 
 class Tree:
-    """Each path is read once, into a `Node`. A subclass says how to read, and how to commit."""
+    """Each path is read once, into a `Node`. A subclass supplies the methods at the end."""
 
     is_flat = False  # a file is found by its path alone, and a directory only by listing them all
-    has_modes = True
     may_be_searched = True  # whether it may be listed on the way to an edit that succeeds
     has_recovered = False  # whether files of an interrupted change were put back
     kept_directory = ""  # stays even if the changes leave it empty
@@ -44,10 +44,9 @@ class Tree:
         self.locks = Locks(options.is_cancelled)
         self.warnings: list[str] = []
         self.top = Node("", None)
-        self.top.old = self.top.new = _A_DIRECTORY
+        self.top.was_directory = True
         self.nodes: dict[str, Node] = {}  # a directory comes before what is in it
         self.edited: dict[str, Node] = {}  # those that have been `put`
-        self._by_name: dict[str, Node] = {}
         self._unreadable: dict[str, PatchError] = {}
         self._given_as_seen: set[str] = set()  # the paths that were named under `seen_as`
         self._hints: dict[str, str] = {}
@@ -64,164 +63,50 @@ class Tree:
             raise
 
     def node(self, path: str) -> Node:
-        if (node := self.nodes.get(path)) is not None:
-            return node
-        if self.is_flat:
-            return self._add(path, None)
-        node = self.top
-        for each in (*ancestors(path), path) if path else ():
-            node = self.nodes.get(each) or self._add(each, node)
-        return node
-
-    def _add(self, path: str, parent: Node | None) -> Node:
         """A path that fails once keeps failing, so that the whole plan sees one tree."""
-        error = self.lock_error or self._unreadable.get(path)
-        if error is None:
-            node = Node(path, parent)
-            try:
-                # The tree is never asked to look through a link.
-                if parent is None or (parent.old and parent.old.is_directory):
-                    node.old = node.new = self.read(node)
-            except PatchError as failure:
-                error = self._unreadable[path] = failure
-            else:
-                if node.old:
-                    node.old.origin = path
-                self.nodes[path] = node
-                return node
-        raise ReadError(error.reason, code=error.code)
+        if node := self.nodes.get(path):
+            return node
+        parent = None if self.is_flat else self.top
+        for each in lineage(path) if parent else [path]:
+            if (node := self.nodes.get(each)) is None:
+                node = Node(each, parent)
+                try:
+                    if error := self.lock_error or self._unreadable.get(each):
+                        raise error
+                    # The tree is never asked to look through a link.
+                    if (parent is None or parent.was_directory) and (entry := self.read(node)):
+                        node.old = node.new = entry
+                        node.was_directory, entry.origin = entry.is_directory, each
+                except PatchError as error:
+                    self._unreadable[each] = error
+                    raise ReadError(error.reason, code=error.code) from None
+                self.nodes[each] = node
+            parent = node
+        return self.nodes[path]
 
     def entry(self, node: Node) -> Entry | None:
         """The node's `new`, or a directory of a flat tree, which takes a listing to find."""
-        if node.new is None and node.path not in self.edited and self.is_unread_directory(node):
+        if node.new is None and node.path not in self.edited and self._is_directory(node):
             return _A_DIRECTORY
         return node.new
 
+    def _is_directory(self, node: Node) -> bool:
+        if self.is_flat and node.old is None:
+            return any(self.paths(node.path))
+        return node.was_directory
+
     def file(self, node: Node) -> Entry:
         """The file or link at a node, which has to be there."""
-        if (entry := node.new or self.entry(node)) is not None:
-            refuse_unless_file(entry)
-            return entry
+        if entry := node.new or self.entry(node):
+            if stat.S_ISREG(entry.mode) or entry.is_link:
+                return entry
+            reason = "it is a pipe, socket or device, not a regular file"
+            raise PatchError(_IS_DIRECTORY if entry.is_directory else reason, code="not-a-file")
         if node.first_spelling and node.path not in self.edited:
             raise PatchError(_SAME_FILE + node.first_spelling.path, code="bad-path")
         if node.path not in self._hints and len(self._hints) < _MAX_HINTS:  # each takes a search
             self._hints[node.path] = self._hint(node.path)
         raise PatchError("no such file" + self._hints.get(node.path, ""), code="no-such-file")
-
-    def put(self, node: Node, entry: Entry | None) -> None:
-        if entry is None and node.old and node.old.is_directory:
-            entry = node.old  # a file took a directory's name for a time; directories go when empty
-        node.new = entry
-        self.edited[node.path] = node
-
-    def reset(self, path: str) -> None:
-        if node := self.edited.pop(path, None):
-            node.new = node.old
-
-    def changes(self) -> dict[str, Node]:
-        return {path: node for path, node in self.edited.items() if not same(node.old, node.new)}
-
-    def resolve(self, name: str, follow: bool, leaving: Container[str] = ()) -> Node:
-        """Where `name` leads. Links on the way are followed, except those `leaving`.
-
-        A link at its end is followed only if `follow` is set. Raises if the path is out of bounds.
-        """
-        if (node := self._by_name.get(name)) is None:
-            node = self._by_name[name] = self.node("/".join(self.components(name)))
-        if node.new is None or (follow and node.new.is_link):
-            node = self._through_links(node.path.split("/"), follow, leaving)
-        if node is self.top or not node.path:
-            raise PatchError("the path is the root directory, not a file", code="not-a-file")
-        return node
-
-    def _through_links(self, parts: list[str], follow: bool, leaving: Container[str]) -> Node:
-        real: list[str] = []
-        links = 0
-        while parts:
-            part = parts.pop(0)
-            if part == "..":
-                if not real:
-                    raise PatchError(_LEAVES_ROOT, code="outside-root")
-                real.pop()
-                continue
-            path = "/".join([*real, part])
-            entry = self.node(path).new
-            if not (entry and entry.is_link) or path in leaving or not (parts or follow):
-                real.append(part)
-                continue
-            if (links := links + 1) > _MAX_LINKS:
-                raise PatchError("the path goes through a loop of symlinks", code="bad-path")
-            target: str | None = entry.text()
-            if is_absolute(entry.text()):
-                real, target = [], self.relative(entry.text())
-            if target is None:
-                raise PatchError(_LEAVES_ROOT, code="outside-root")
-            parts = split(target) + parts
-        return self.node("/".join(real))
-
-    def relative(self, absolute: str) -> str | None:
-        """An absolute path as one from the root, or None if it is outside."""
-        if (seen_as := self.options.seen_as) is not None:
-            prefix = re.sub("/+", "/", seen_as + "/")
-            if (plain := re.sub("/+", "/", absolute) + "/").startswith(prefix):
-                return plain[len(prefix) : -1]
-        return self.inside(as_typed(absolute))
-
-    def components(self, name: str) -> list[str]:
-        if not is_absolute(name):
-            parts = split(name)
-        elif (relative := self.relative(name)) is None:
-            root = f"the root, {self.options.seen_as}" if self.options.seen_as else "the root"
-            reason = f"the path is absolute and outside {root}; give it from the root"
-            raise PatchError(reason, code="outside-root")
-        else:
-            parts = split(relative)
-            self._given_as_seen.add("/".join(parts))
-        if ".." in parts:
-            reason = "the path has '..' in it; give it from the root, and stay inside"
-            raise PatchError(reason, code="outside-root")
-        return parts
-
-    def refuse_if_blocked(self, node: Node) -> None:
-        """Raises if the change at a node cannot stand beside the others."""
-        home = self.top
-        for folder in ancestors(node.path):
-            # Above what exists there are only directories, which a flat tree need not be asked for.
-            if (above := self.nodes.get(folder) if node.old else self.node(folder)) is None:
-                continue
-            if above.new and above.new.is_directory:
-                home = above
-            elif above.new and node.new:
-                reason = f"{folder} is a file, so nothing can be put inside it"
-                raise PatchError(reason, code="not-a-file")
-            elif first := above.first_spelling:
-                raise PatchError(f"{folder} is a file: {_SAME_FILE}{first.path}", code="not-a-file")
-        if node.old.is_directory if node.old else self.is_unread_directory(node):
-            inner = [self.edited.get(path) for path in self.paths(node.path)]
-            if not inner or any(each is None or each.new for each in inner):
-                raise PatchError(_IS_DIRECTORY, code="not-a-file")
-        if (first := node.first_spelling) and first.new:  # else it is renamed to this
-            raise PatchError(_SAME_FILE + first.path, code="bad-path")
-        if not self.can_replace(home, node.old):
-            reason = "it could not be written: its directory is missing, or permission is denied"
-            raise PatchError(reason, code="io-error")
-
-    def refuse_if_changed(self) -> None:
-        """The last look before the first write: is all that the plan has read still so?"""
-        folders = {self.top, None}  # no link is looked through
-        for node in self.nodes.values():
-            try:
-                is_there = node.parent in folders and not node.first_spelling
-                now = self.read_again(node) if is_there else None
-            except PatchError as error:
-                raise CommitError(node.path, error.reason, code=error.code) from error
-            if now and now.is_directory:
-                folders.add(node)
-                if node.old is None and node.new is None:
-                    continue
-            if not same(now, node.old):
-                raise changed_meanwhile(node.path)
-        self.locks.refuse_if_cancelled()
 
     def _hint(self, path: str) -> str:
         from difflib import get_close_matches
@@ -236,16 +121,117 @@ class Tree:
             close = [f"{seen_as.rstrip('/')}/{each}" for each in close]
         return f"; did you mean {' or '.join(close)}?" if close else ""
 
-    # What each kind of tree supplies.
+    def put(self, node: Node, entry: Entry | None) -> None:
+        # A file may take a directory's name for a time. Directories go only when they are empty.
+        node.new = entry or (node.old if node.was_directory else None)
+        self.edited[node.path] = node
+
+    def reset(self, path: str) -> None:
+        if node := self.edited.pop(path, None):
+            node.new = node.old
+
+    def changes(self) -> dict[str, Node]:
+        return {path: node for path, node in self.edited.items() if not same(node.old, node.new)}
+
+    def resolve(self, name: str, follow: bool, leaving: Container[str] = ()) -> Node:
+        """Where `name` leads. Links on the way are followed, except those `leaving`.
+
+        A link at its end is followed only if `follow` is set. Raises if the path is out of bounds.
+        """
+        if path := name if is_ordinary(name) else self.confined(name):
+            node = self.node(path)
+            if node.new and not (follow and node.new.is_link):
+                return node
+            if path := self._through_links(path.split("/"), follow, leaving):
+                return self.node(path)
+        raise PatchError("the path is the root directory, not a file", code="not-a-file")
+
+    def _through_links(self, parts: list[str], follow: bool, leaving: Container[str]) -> str:
+        real: list[str] = []
+        links = 0
+        while parts:
+            if (part := parts.pop(0)) == "..":
+                if not real:
+                    raise PatchError(_LEAVES_ROOT, code="outside-root")
+                real.pop()
+                continue
+            entry = self.node(path := "/".join([*real, part])).new
+            if not (entry and entry.is_link) or path in leaving or not (parts or follow):
+                real.append(part)
+                continue
+            if (links := links + 1) > _MAX_LINKS:
+                raise PatchError("the path goes through a loop of symlinks", code="bad-path")
+            target: str | None = entry.text()
+            if is_absolute(entry.text()):
+                real, target = [], self.relative(entry.text())
+            if target is None:
+                raise PatchError(_LEAVES_ROOT, code="outside-root")
+            parts = split(target) + parts
+        return "/".join(real)
+
+    def confined(self, name: str) -> str:
+        """A name as a plain path from the root, before any link is followed. Raises if outside."""
+        if (relative := self.relative(name) if is_absolute(name) else name) is None:
+            root = f"the root, {self.options.seen_as}" if self.options.seen_as else "the root"
+            reason = f"the path is absolute and outside {root}; give it from the root"
+            raise PatchError(reason, code="outside-root")
+        if ".." in (parts := split(relative)):
+            reason = "the path has '..' in it; give it from the root, and stay inside"
+            raise PatchError(reason, code="outside-root")
+        if relative != name:
+            self._given_as_seen.add("/".join(parts))
+        return "/".join(parts)
+
+    def relative(self, absolute: str) -> str | None:
+        """An absolute path as one from the root, or None if it is outside."""
+        path = _with_single_slashes(absolute)
+        for prefix in map(_with_single_slashes, self.names_of_root()):
+            if os.path.normcase(path).startswith(os.path.normcase(prefix)):
+                return path[len(prefix) : -1]
+        return None
+
+    def refuse_if_blocked(self, node: Node) -> None:
+        """Raises if the change at a node cannot stand beside the others."""
+        if node.old is None or node.was_directory:  # a new file needs its place
+            for folder in map(self.node, lineage(node.path)[:-1]):
+                if folder.new and not folder.new.is_directory:
+                    reason = f"{folder.path} is a file, so nothing can be put inside it"
+                    raise PatchError(reason, code="not-a-file")
+                if first := folder.first_spelling:
+                    reason = f"{folder.path} is a file: {_SAME_FILE}{first.path}"
+                    raise PatchError(reason, code="not-a-file")
+            if self._is_directory(node):
+                inner = [self.edited.get(path) for path in self.paths(node.path)]
+                if not inner or any(each is None or each.new for each in inner):
+                    raise PatchError(_IS_DIRECTORY, code="not-a-file")
+            if (first := node.first_spelling) and first.new:  # else it is renamed to this
+                raise PatchError(_SAME_FILE + first.path, code="bad-path")
+        if not self.can_replace(node.home(), node.old):
+            reason = "it could not be written: its directory is missing, or permission is denied"
+            raise PatchError(reason, code="io-error")
+
+    def refuse_if_changed(self) -> None:
+        """The last look before the first write: is all that the plan has read still so?"""
+        folders = {self.top, None}  # no link is looked through
+        for node in self.nodes.values():
+            try:
+                is_there = node.parent in folders and not node.first_spelling
+                now = self.read(node) if is_there else None
+            except PatchError as error:
+                raise CommitError(node.path, error.reason, code=error.code) from error
+            if now and now.is_directory:
+                folders.add(node)
+                if node.old is None and node.new is None:
+                    continue
+            if not same(now, node.old):
+                raise changed_meanwhile(node.path)
+        self.locks.refuse_if_cancelled()
 
     def lock_root(self) -> None:
         raise NotImplementedError
 
     def read(self, node: Node) -> Entry | None:
         raise NotImplementedError
-
-    def read_again(self, node: Node) -> Entry | None:
-        return self.read(node)
 
     def commit(self, changes: dict[str, Node]) -> None:
         """Makes all the changes or none. It calls `refuse_if_changed` first."""
@@ -260,24 +246,18 @@ class Tree:
         start = len(directory) + bool(directory)
         return {"".join(path[start:].partition("/")[:2]) for path in self.paths(directory)}
 
+    def names_of_root(self) -> Iterator[str]:
+        return filter(None, [self.options.seen_as])
+
     def holds_text(self) -> bool:
         """Whether a new file's content is `str`."""
         return False
-
-    def is_unread_directory(self, node: Node) -> bool:
-        """Whether there is a directory where `read` found nothing, as only in a flat tree."""
-        return False
-
-    def inside(self, absolute: str) -> str | None:
-        return None
 
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
         """Whether something can be put in a directory, in the place of `old`."""
         return True
 
 
-def refuse_unless_file(entry: Entry) -> None:
-    if entry.is_directory:
-        raise PatchError(_IS_DIRECTORY, code="not-a-file")
-    if not (stat.S_ISREG(entry.mode) or entry.is_link):
-        raise PatchError("it is a pipe, socket or device, not a regular file", code="not-a-file")
+def _with_single_slashes(absolute: str) -> str:
+    """It ends in one too."""
+    return re.sub("/+", "/", as_typed(absolute).replace(os.sep, "/") + "/")

@@ -37,7 +37,7 @@ class Files:
     def may_be_patched(self, real: str) -> bool:
         """Whether a patch may name it: inside the root, out of `.git`, and no file of ours."""
         try:
-            self._tree.components(real)
+            self._tree.confined(real)
         except (PatchError, ValueError):
             return False
         return True
@@ -45,7 +45,7 @@ class Files:
     def hold(self, real: str) -> None:
         """Call this before looking at a file by other means."""
         folder = os.path.dirname(real)
-        if (path := self._tree.inside(as_in_a_patch(folder))) is not None:
+        if (path := self._tree.relative(as_in_a_patch(folder))) is not None:
             if (node := self._tree.hold(path)) and path not in self._swept:
                 self._swept.add(path)
                 self._tree.sweep(node)
@@ -66,6 +66,7 @@ class Files:
         _make_directories(folder)
         self.hold(real)
         tree = DiskTree(folder, self._options)
+        tree.top.is_locked = False  # it takes no lock of its own, and clears nothing up
         tree.put(node := tree.node(as_in_a_patch(name)), entry)
         tree.commit({node.path: node})
 

@@ -80,20 +80,13 @@ class Mode:
 
     def fail_hunks(self, file: FilePatch, result: FileResult, error: PatchError) -> None:
         """GNU patch fails the hunk of a file to create that exists, or to empty that does not."""
-        from .._report import HunkResult
-
-        def failed(number: int) -> HunkResult:
-            refusal = HunkApplyError(error.reason, code=error.code)
-            refusal.path, refusal.hunk = result.path, number
-            return HunkResult(refusal)
-
         if error.code == "file-exists" and file.creates and file.hunks:
-            result.hunks[-1] = failed(len(result.hunks))
-        elif error.code == "no-such-file" and (
-            file.deletes or starts_from_nothing(file.reversed())
-        ):
-            for _ in file.hunks:
-                result.hunks.append(failed(len(result.hunks) + 1))
+            result.outcomes.pop()
+            result.add(file.hunks[-1], HunkApplyError(error.reason, code=error.code))
+        elif error.code == "no-such-file":
+            if file.deletes or starts_from_nothing(file.reversed()):
+                for hunk in file.hunks:
+                    result.add(hunk, HunkApplyError(error.reason, code=error.code))
 
     def made(
         self, text: str, file: FilePatch, options: Options, left_out: Collection[int]

@@ -2,7 +2,6 @@
 
 import os
 import stat
-from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -222,15 +221,12 @@ def test_a_backslash_separates_on_windows(monkeypatch):
 
 
 @given(
-    st.lists(st.sampled_from([*"./~ \\a", "..", ".git", "GIT~1", ".purepatch-journal", "x" * 200]))
+    st.lists(
+        st.sampled_from([*"./~ \\a\0", "..", ".git", "GIT~1", ".purepatch-journal", "x" * 200])
+    )
 )
 def test_the_shortcut_for_an_ordinary_name_agrees_with_the_rules(pieces):
-    def outcome():
-        try:
-            return names.split("".join(pieces))
-        except purepatch.PatchError as error:
-            return error.reason
-
-    with mock.patch.object(names, "_is_ordinary", return_value=False):
-        by_the_rules = outcome()
-    assert outcome() == by_the_rules
+    if names.is_ordinary(name := "".join(pieces)):
+        assert not names.is_absolute(name)
+        assert names.split(name) == name.split("/")
+        assert ".." not in names.split(name)
