@@ -12,6 +12,7 @@ from .quick import PROSE
 # Files whose own content looks like an envelope.
 _PATCHES = ("diff", "patch", "rej")
 _TABLES = ("tsv", "psv", "csv", "tab", "dat")
+_MARKUP = ("html", "htm", "xml", "xhtml", "svg", "vue", "svelte", "jsx", "tsx", "jinja", "j2")
 _ESCAPED = ("tex", "sty", "cls", "bib", "properties", "sed")
 
 _FENCED = r"(?s)\s*?^`{3,}([\w+#-]*)[ \t]*\r?\n(.*\n)`{3,}\s*"
@@ -28,6 +29,8 @@ _CALL_TAG = (
     r"</(?:\w+:)?(?:content|invoke|parameter|function|new(?:Str|String|Text)|diff|patch|replace"
     r"|think|system-reminder|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
 )
+_ENCLOSED = r"(?s)\A<(code|pre|file|source|snippet)\b[^>\n]*>.*</\1>\Z|\A<!\[CDATA\[|\n\]\]>\Z"
+_ENTITY = "&(?:lt|gt|amp|quot);"
 _MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>|<end_of_\\w+>"
 _GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|: |:$|(?<=#..):)"
 _PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
@@ -95,12 +98,15 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
         opening = found[2][-2:] if found[2] else "<" + found[1][2:-1]
         if not any(opening in each for each in (new[: found.start()], *known)):
             return _refusal("ends with the markup of a tool call", found[0], _BY_CONTEXT)
-    if first.startswith("<![CDATA[") and last.endswith("]]>") and is_new("</"):
-        return _refusal("is inside the markup of a tool call", first, _BY_CONTEXT)
+    is_prose = suffix in PROSE
+    if not (is_prose or suffix in _MARKUP):
+        if (found := re.search(_ENCLOSED, new.strip())) and is_new(r"</|/>|\]\]>"):
+            return _refusal("is inside the markup of a reply", found[0].split("\n")[0], _BY_CONTEXT)
+        if (line := _line_with_entity(hunk.added)) and is_new(f"{_ENTITY}|</"):
+            return _refusal("has HTML's entities in place of <, > or &", line, _BY_A_DIFF)
     if suffix not in _TABLES and (sign := _viewers_sign(hunk, new, text, suffix)):
         if is_new(r"^ *\d+(?:[:#]\w+)?" + re.escape(sign)):
             return _refusal("has a viewer's line numbers", first, _BY_A_DIFF)
-    is_prose = suffix in PROSE
     for line, pattern in ((first, f"^(?:{_FIRST_MARKER})"), (last, _LAST_MARKER)):
         if re.search(pattern, line) and is_new(pattern) and not _is_underline(line, new):
             # Prose has rules, and may show a whole edit.
@@ -153,6 +159,14 @@ def _refusal(fault: str, line: str, on_purpose: str) -> HunkApplyError:
 
 def _line_with(part: str, text: str) -> str:
     return next(line for line in text.split("\n") if part in line)
+
+
+def _line_with_entity(new: str) -> str:
+    """The first line that has one in its code, if no sign that they stand for is left as it is."""
+    if "<" in new or ">" in new:
+        return ""
+    code = rf"[^#*/]*{_ENTITY}"  # a comment may be read as HTML, as Javadoc is
+    return next((line for line in new.split("\n") if re.match(code, re.sub(_QUOTED, "", line))), "")
 
 
 def _is_underline(line: str, new: str) -> bool:

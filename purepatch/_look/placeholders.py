@@ -45,7 +45,7 @@ _PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the lin
 _LEAVES_OUT = (
     r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
 )
-_NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)"
+_NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)|#.*(?:{_ELLIPSIS})"
 _SHORT, _LONGEST = 12, 200
 _SIGHT = 40  # lines on each side of a remark that tell what it is
 

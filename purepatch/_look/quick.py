@@ -21,7 +21,7 @@ def _kind(byte: int) -> int:
 _KINDS = bytes(map(_kind, range(256)))
 _NOT_CODE = r'\n(?![ \t]*[A-Za-z_)}\]"\r\n]).+'
 _ENVELOPE_LINE = r"\n(?:[-+<>=*@:~\[(\\.]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git)"
-_ENVELOPE_PART = r"</|\|>|REPLACE|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
+_ENVELOPE_PART = r"</|\|>|REPLACE|&\w+;|\]\]>|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
 _PLACEHOLDER_WORDS = ("rest ", "remain", "existing", "previous", "original", "other ", "omitted")
 _PLACEHOLDER_WORDS += ("change", "same", "as be", "as i", "...", ". . .")
 _PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
@@ -30,10 +30,11 @@ _PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 def doubts(old: str, new: str) -> int:
     """Whether the lines that only `new` has may hold an `ENVELOPE`, a `PLACEHOLDER`, or both."""
     kinds = new.encode("utf-8", "surrogatepass").translate(_KINDS, b" \t")
-    if (
+    if (  # one character is found far sooner than several, so it is sought first
         0 in kinds
         or kinds.find(b"...") >= 0
-        or (">" in new and ("</" in new or "|>" in new))  # one character is found far sooner
+        or (">" in new and ("</" in new or "|>" in new or "]]>" in new))
+        or ("&" in new and ("t;" in new or "&amp;" in new))
         or ("#" in new and "pass " in new)
         or ("\\" in new and "\n" not in new.strip())
         or "REPLACE" in new

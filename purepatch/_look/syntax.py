@@ -7,7 +7,7 @@ import sys
 import warnings
 from _thread import allocate_lock
 
-from .._text import BOM, changed_span, clipped, indent_of, line_end, line_start, suffix_of
+from .._text import BOM, changed_span, clipped, compiled, indent_of, line_end, line_start, suffix_of
 from .own_lines import imbalance
 from .quick import PROSE
 
@@ -24,6 +24,7 @@ _BRACKET = (
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _DEFINITION = r"(?:async def|def|class)\b|@"
+_AT_MARGIN = r"(?:import|from|if|try)\b|\w+ = "
 
 _warnings_guard = allocate_lock()  # the filters belong to the whole process
 
@@ -47,7 +48,7 @@ def breakage(path: str, old: str, new: str) -> str | None:
     start, end = changed_span(old, new)
     start, kept = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
-    if language and not (language == _PYTHON and _definition_parses(old, new, start, kept)):
+    if language and not (language == _PYTHON and _part_parses(old, new, start, kept)):
         if not _fault(old, language) and (fault := _fault(new, language)):
             return f"the file is no longer valid {language}: {fault}"
     if language and path:
@@ -60,19 +61,24 @@ def breakage(path: str, old: str, new: str) -> str | None:
     return f"the file's brackets no longer balance: {fault}"
 
 
-def _definition_parses(old: str, new: str, start: int, kept: int) -> bool:
-    """Whether the function or class around the change parses alone, which takes far less time."""
+def _part_parses(old: str, new: str, start: int, kept: int) -> bool:
+    """Whether the statements around the change parse alone, which takes far less time.
+
+    They reach from the nearest definition above it, or statement at the margin, to the next.
+    """
     changed = old[start : len(old) - kept] + "\n" + new[start : len(new) - kept]
     depth = min((len(indent_of(line)) for line in changed.split("\n") if line.strip()), default=0)
-    opener = re.compile(rf"[ \t]{{0,{max(depth - 1, 0)}}}(?:{_DEFINITION})")
-    while start:
-        start = line_start(new, start - 1)
-        if opener.match(new, start):
-            break
+    opens = _statement(depth).match
+    while start and not opens(new, (start := line_start(new, start - 1)) - 1):
+        pass
     indent = indent_of(new[start : line_end(new, start)]) if start else ""
-    after = re.compile(rf"\n[ \t]{{0,{len(indent)}}}(?:{_DEFINITION})").search(new, len(new) - kept)
+    after = _statement(len(indent)).search(new, len(new) - kept - 1)
     part = new[start : after.start() + 1 if after else len(new)]
     return _fault("if 1:\n" * bool(indent) + part, _PYTHON) is None
+
+
+def _statement(depth: int) -> re.Pattern[str]:
+    return compiled(rf"\n(?:[ \t]{{0,{depth}}}(?:{_DEFINITION})|{_AT_MARGIN})")
 
 
 def _fault(text: str, language: str) -> str | None:

@@ -63,6 +63,11 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "~~~py\n    shake(cup)\n~~~\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n<end_of_turn>\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n<response clipped>\n", "envelope"),
+        (CODE, "    stir(cup)\n", "<code>\n    shake(cup)\n</code>\n", "envelope"),
+        (CODE, "stir(cup)", '<code lang="py">shake(cup)</code>', "envelope"),
+        (CODE, "    stir(cup)\n", "    shake(cup)\n]]>\n", "envelope"),
+        (CODE, "    stir(cup)\n", "    if cup &lt; 3:\n        stir(cup)\n", "envelope"),
+        (CODE, "stir(cup)", "stir(&quot;tea&quot;, a &amp; b)", "envelope"),
     ],
 )
 def test_refused(text, old, new, code):
@@ -86,6 +91,10 @@ def test_no_match_of_a_replace_all_may_split_a_word():
         ("f(a,\n  b)\n", "a,\n  b", "a, b"),
         ("[\n  1\n]\n", "\n]", ",\n  2\n]"),
         ("x = a - b\n", "- b", "+ b"),
+        (CODE, "stir(cup)", 'stir(cup.replace(LESS, "&lt;"))'),
+        ("/**\n * Less.\n */\n", " * Less.\n", " * Whether a &lt; b.\n"),
+        ("<p>\nLess\n</p>\n", "Less", "a &lt; b"),
+        ("<p>\nmake\n</p>\n", "make", "<code>make</code>"),
         ("x = 'a'\n", "'a'", "'a\\nb\\nc'"),
         ("x = 'one'\n", "one", "one\\n  two\\n  three"),
         ("f(\n  a,\n  b)\n", "f(\n  a,\n  b)", "f('\\n'.join(a))"),
@@ -211,6 +220,11 @@ def test_a_comment_that_was_quoted_with_its_line_number_is_not_new():
     assert apply_edit("# ... and the rest\na()\nb()\n", old, new) == new
 
 
+def test_a_remark_with_an_ellipsis_is_no_heading():
+    patch = block("cases.txt", "a = 1\nb = 2\nc = 3\n", "# (other cases here...)\n")
+    assert code_of(patch, {"cases.txt": "a = 1\nb = 2\nc = 3\nd = 4\n"}) == "placeholder"
+
+
 def test_a_heading_in_prose_is_no_remark():
     tree = {"a.md": "One.\nTwo.\n"}
     assert apply_files(block("a.md", "One.\nTwo.\n", "## Other options\n\nNew.\n"), tree).ok
@@ -284,11 +298,12 @@ def test_apply_edits_shortcut_gives_what_the_editor_gives():
         except PatchError as error:
             return error.code
 
-    for _ in range(3000):
+    for _ in range(6000):
         text = rng.choices(lines[: rng.randint(3, len(lines))], k=rng.randint(1, 30))
         at, count = rng.randrange(len(text)), rng.randint(1, 3)
         new = rng.choice([rng.choices(lines, k=rng.randint(0, 3)), text[at + 1 : at + 7]])
-        edit = "".join(text), "".join(text[at : at + count]), "".join(new)
+        cut = rng.choice([str, str.rstrip, str.strip, lambda side: side[1:]])
+        edit = "".join(text), cut("".join(text[at : at + count])), cut("".join(new))
         assert outcome(*edit) == outcome(*edit, refuse=["merged"]), edit
 
 
