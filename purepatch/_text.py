@@ -20,6 +20,10 @@ _TYPOGRAPHIC = f"[{''.join(_PLAIN)}]"
 # Controls other than tab and line feed, direction overrides, and bytes that did not decode.
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
+# `find` first studies what it seeks, which for a long text takes longer than the search does. So
+# only this many characters of its end are sought; with fewer, `find` turns to a slower method.
+_ENOUGH = 100
+
 # For patterns in a hot path, which would slow the import if they were compiled with it.
 compiled = cache(re.compile)
 
@@ -67,10 +71,19 @@ def line_below(text: str, start: int, lines: int) -> int:
     return start if lines == 0 else -1
 
 
+def next_match(text: str, sought: str, first: int, last: int) -> int:
+    """The first offset from `first` to `last` where `sought` stands, or -1."""
+    inset = max(len(sought) - _ENOUGH, 0)
+    at = text.find(sought[inset:], first + inset, last + len(sought))
+    if at < 0:
+        return -1
+    at -= inset
+    return at if text.startswith(sought, at) else text.find(sought, at, last + len(sought))
+
+
 def only_match(text: str, sought: str) -> int:
     """The offset of `sought` if it stands once in `text`, and otherwise -1."""
-    # `find` first studies what it seeks, which takes longer than the search if that is long.
-    end = sought[-100:]
+    end = sought[-_ENOUGH:]
     if (at := text.find(end)) < 0 or text.find(end, at + 1) < 0:
         at -= len(sought) - len(end)
         return at if at >= 0 and text.startswith(sought, at) else -1

@@ -20,32 +20,59 @@ from .._text import (
     keys_of,
     line_below,
     line_end,
+    next_match,
     only_match,
     with_ending,
 )
+
+# A paste may have left a `NO_BREAK_SPACE` in the new text, so each walk stops at one.
 
 # These bound each search, so that a missing hunk does not cost a whole scan.
 LONG_LINE = 200
 _LONG_GAP = 50_000
 
 
-class NextPlace(Place):
-    """V4A's choice. Whether it had others takes a search, which waits to be asked for."""
+class Ruler:
+    """Gives the line of an offset in `text`, counting from the offset that was asked for last."""
+
+    def __init__(self, text: str, offset: int = 0, line: int = 0) -> None:
+        self.text = text
+        self._offset = offset
+        self._line = line
+
+    def line_at(self, offset: int) -> int:
+        first, last = sorted((offset, self._offset))
+        self._line += self.text.count("\n", first, last) * (1 if offset == last else -1)
+        self._offset = offset
+        return self._line
+
+
+class Found(Place):
+    """The place of a match at the offset `at`. Counting lines costs more than finding it did."""
 
     offset = 0
 
-    def __init__(
-        self, start: int, end: int, text: str, line: int, match: tuple[str, Hunk, int, int | None]
-    ) -> None:
+    def __init__(self, start: int, end: int, text: str, at: int, ruler: Ruler) -> None:
         self.start = start
         self.end = end
         self.text = text
-        self.line = line
-        self._match = match  # the whole text, the hunk, its offset, and the anchor's
+        self._at = at
+        self._ruler = ruler
+
+    @cached_property
+    def line(self) -> int:  # type: ignore[override]
+        return self._ruler.line_at(self._at)
+
+
+class NextPlace(Found):
+    """V4A's choice. Whether it had others takes a search, which waits to be asked for."""
+
+    hunk: Hunk
+    anchor: int | None = None  # its offset
 
     @cached_property
     def warning(self) -> str:  # type: ignore[override]
-        text, hunk, at, anchor = self._match
+        text, hunk, at, anchor = self._ruler.text, self.hunk, self._at, self.anchor
         old, new = (with_ending(side, ending_at(text, at)) for side in (hunk.old, hunk.new))
         limit = len(text) if anchor is None else block_end(text, anchor, len(text))
         other = text.find("\n" + old, at, max(limit, at) + len(old) - 1)
@@ -55,6 +82,13 @@ class NextPlace(Place):
             return f"its new text is at line {line} too; was it sent twice?" * (made >= 0)
         line = self.line + text.count("\n", at, other) + 2
         return f"it took the first of several matches, at line {self.line + 1}; line {line} is next"
+
+
+def as_next(place: Place, hunk: Hunk, text: str, at: int, anchor: int | None) -> NextPlace:
+    """For a V4A chunk that the rules have placed, whose match starts at the offset `at`."""
+    chosen = NextPlace(place.start, place.end, place.text, at, Ruler(text, at, place.line))
+    chosen.hunk, chosen.anchor, chosen.repairs = hunk, anchor, place.repairs
+    return chosen
 
 
 def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int) -> list[Place]:
@@ -82,7 +116,7 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
             break
         end = start + len(removed)
         place = Place(start, end, added, line, offset)
-        if (offset or hunk.repairs) and not _is_unopposed(text, hunk, place):
+        if (offset or hunk.repairs) and (NO_BREAK_SPACE in added or objection(hunk, text, place)):
             break
         places.append(place)
     return places
@@ -97,7 +131,7 @@ def in_order(
     after a hunk with these `anchors`.
     """
     places: list[Place] = []
-    counted = cursor
+    ruler = Ruler(text, cursor, line)
     for hunk in hunks:
         lead, removed, added, trail = hunk.lead, hunk.removed, hunk.added, hunk.trail
         address, old = hunk.address, f"{lead}{removed}{trail}"
@@ -113,18 +147,18 @@ def in_order(
             if not cursor and text.startswith(anchors[0]):
                 break
             cursor = heading + len(anchors[0]) + 1
-        at = text.find(old, cursor, cursor + _LONG_GAP + len(old))
+        at = next_match(text, old, cursor, cursor + _LONG_GAP)
         if at < 0 or (at and text[at - 1] != "\n") or (not lead and at == last and at):
             break
         if heading is not None and at > cursor and block_end(text, heading, at) < at:
             if not may_leave_block(text, hunk, heading, at):
                 break
-        line += text.count("\n", counted, at)
-        counted, cursor, start = at, at + len(old), at + len(lead)
-        place = NextPlace(start, start + len(removed), added, line, (text, hunk, at, heading))
         if removed in added and may_be_made(text, at, old, f"{lead}{added}{trail}"):
             break
-        if not _is_unopposed(text, hunk, place):
+        cursor, start = at + len(old), at + len(lead)
+        place = NextPlace(start, start + len(removed), added, at, ruler)
+        place.hunk, place.anchor = hunk, heading
+        if NO_BREAK_SPACE in added or objection(hunk, text, place):
             break
         places.append(place)
     return places
@@ -133,10 +167,10 @@ def in_order(
 def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[Place]:
     """Makes blocks in `result`, up to the first that does not plainly match once."""
     places: list[Place] = []
-    counted = line = 0
+    text, ruler, last = result.text, Ruler(result.text), 0
     sought: list[str] = []
     for block in blocks:
-        text, old, new = result.text, block.removed, block.added
+        old, new = block.removed, block.added
         if block.address.line is not None or block.replace_all or block.readings or old == new:
             break
         if old in sought:  # it may be the same block, shown twice
@@ -149,17 +183,19 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
             at, old, new = (old not in text and with_margin(text, old, new)) or (at, old, new)
         if at < 0 or not is_as_written(text, at, old, new, block.kind):
             break
-        if at < counted:
-            counted = line = 0
-        line, counted = line + text.count("\n", counted, at), at
-        place = Place(at, at + len(old), new, line, 0)
-        if not is_plain(text, block, at, place):
+        if at < last:  # the lines above the earlier places are about to change
+            for place in places:
+                place.line = place.line
+            ruler = Ruler(text)
+        place = Found(at, at + len(old), new, at, ruler)
+        if not is_plain(text, block, place):
             break
         if old is not block.removed:
             place.strategy = "indentation"
-        result.text = f"{text[:at]}{new}{text[place.end :]}"
+        ruler.text = result.text = text = f"{text[:at]}{new}{text[place.end :]}"
         result.rounds.append([place])
         places.append(place)
+        last = at
     return places
 
 
@@ -173,15 +209,12 @@ def is_as_written(text: str, at: int, old: str, new: str, kind: str) -> bool:
     return before not in (" ", "\t") or not (new[:1] in " \t" or "\n" in new)
 
 
-def is_plain(text: str, block: Hunk, at: int, place: Place) -> bool:
-    """Whether nothing speaks against a place, whose block matches exactly at the offset `at`."""
-    is_made = may_be_made(text, at, block.removed, block.added)
-    return not is_made and _is_unopposed(text, block, place)
-
-
-def _is_unopposed(text: str, hunk: Hunk, place: Place) -> bool:
-    """A paste may have left a space that does not break, which the rules see to."""
-    return NO_BREAK_SPACE not in hunk.added and objection(hunk, text, place) is None
+def is_plain(text: str, block: Hunk, place: Place) -> bool:
+    """Whether nothing speaks against the place of a block that matches exactly."""
+    old, new = block.removed, block.added
+    if NO_BREAK_SPACE in new or (old in new and may_be_made(text, place.start, old, new)):
+        return False
+    return objection(block, text, place) is None
 
 
 def may_be_made(text: str, at: int, old: str, new: str) -> bool:

@@ -23,7 +23,7 @@ from .alignment import Alignment
 from .candidate import ALIKE, INDENT, INSIDE, Candidate, words_for
 from .choose import choose, taken
 from .clues import Clues
-from .exact import NextPlace
+from .exact import as_next
 from .search import Search
 from .unquoted import place_unquoted
 
@@ -128,7 +128,7 @@ def _rivals(search: Search, match: Candidate) -> list[Candidate]:
 def _made_at(search: Search, best: Candidate) -> Placed:
     source, hunk, clues = search.source, search.hunk, search.clues
     place = change_at(search, best)
-    place.line = line = max(clues.line_of(best), 0)
+    place.line = max(clues.line_of(best), 0)
     if place.text == source.text[place.start : place.end] and hunk.removed != hunk.added:
         raise refusals.already_applied(source, best.start, best.end)
     if clues.stated and (offset := clues.line_of(best) - clues.stated[-1]):
@@ -138,9 +138,7 @@ def _made_at(search: Search, best: Candidate) -> Placed:
     elif clues.repeats > 1 and len(search.exact) > 1:
         place.warning = "it is sent more than once, and each copy takes the next match"
     elif hunk.kind == DIFF and hunk.address.onward and best.is_exact and not clues.stated:
-        match = (source.text, hunk, best.start, clues.anchor)
-        repairs, place = place.repairs, NextPlace(place.start, place.end, place.text, line, match)
-        place.repairs = repairs
+        place = as_next(place, hunk, source.text, best.start, clues.anchor)
     if not best.faults and place.repairs:
         place.strategy = place.repairs[-1]
     return place, best.start, best.end
