@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from conformance.results import machine
 from conformance.scenarios.tools import versions
+from conformance.text import fill
 
 from . import tables
 from .suite import BATCH_RATE, MOST_MEMORY, MOST_PER_TENFOLD, REFUSAL_LINES, SERIES
@@ -65,15 +66,7 @@ def write(results: tables.Results, checkout: Path) -> None:
     )
     (checkout / "reports/speed.md").write_text(report, encoding="utf-8")
     _growth_plot(results).savefig(checkout / "reports/growth.png", dpi=110)
-    _fill(checkout / "README.md", tables.headline(results))
-
-
-def _fill(page: Path, table: str) -> None:
-    text, start, end = page.read_text(encoding="utf-8"), "<!-- speed -->", "<!-- /speed -->"
-    if start not in text or end not in text:
-        raise ValueError(f"{page} has no {start} and {end}")
-    text = f"{text.partition(start)[0]}{start}\n\n{table}\n\n{end}{text.partition(end)[2]}"
-    page.write_text(text, encoding="utf-8")
+    fill(checkout / "README.md", "speed", tables.headline(results))
 
 
 def _processor() -> str:

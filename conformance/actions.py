@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +13,6 @@ from tabulate import tabulate
 from . import (
     ci,
     corpus,
-    disagreements,
     export,
     gate,
     known_failures,
@@ -24,9 +23,9 @@ from . import (
     shrink,
     verdict,
 )
-from .case import Case
 from .display import visible
 from .errors import HarnessError
+from .groups import grouped
 from .logs import clones, importer, predictions
 from .logs.repository import Origin, Repository
 from .patchers import builtin
@@ -34,7 +33,7 @@ from .patchers.base import Patcher
 from .patchers.commands import shell_command
 from .patchers.mcp_server import McpServer
 from .patchers.worker import Worker
-from .report import Report
+from .report import Report, rules
 from .results import Row
 from .scenarios import FAMILIES
 from .selection import Selection, select, shard
@@ -64,8 +63,8 @@ def check(args: Namespace) -> int:
     known.mark(rows)
     breaches, directory = verdict.breaches(rows), args.out / "disagreements"
     if not args.corpus:  # which may be one of these very folders
-        disagreements.clear(directory)
-    folders = disagreements.save(breaches, selection.cases, rows, directory)
+        export.clear_breaches(directory)
+    folders = export.save_breaches(breaches, selection.cases, rows, directory)
     _record(args, rows)
     if not breaches:
         listed = sum(len(row.get("known", ())) for row in rows)
@@ -74,15 +73,13 @@ def check(args: Namespace) -> int:
             + (f", with {listed} known failures" if listed else "")
         )
         return 0
-    first = {(breach.rule, breach.family): breach for breach in reversed(breaches)}
-    counts = Counter((breach.rule, breach.family) for breach in breaches)
     lines = []
-    for (rule, family), count in counts.items():
-        breach = first[rule, family]
-        why = breach.why.partition("\n")[0]
-        lines.append(f"{rule}: {count} in {family}, first {breach.case}: {why:.200}")
-        if breach.case in folders:
-            lines[-1] += f"\n    {folders[breach.case] / 'reproduce.sh'}"
+    for found in rules.breaches(rows):
+        lines.append(
+            "{rule}: {breaches} in {family}, first {first case}: {why:.200}".format(**found)
+        )
+        if folder := folders.get(str(found["first case"])):
+            lines[-1] += f"\n    {folder / 'reproduce.sh'}"
     _print_some(lines)
     print(f"gate FAILED: {len(breaches)} breaches; {len(folders)} cases are saved in {directory}")
     return 1
@@ -99,9 +96,7 @@ def explore(args: Namespace) -> int:
         table = [(case.id, case.format, case.basis, case.expects) for case in select(args).cases]
     else:
         headers = ["family", "cases", "formats", "about"]
-        families: dict[str, list[Case]] = defaultdict(list)
-        for case in select(args).cases:
-            families[case.family].append(case)
+        families = grouped(select(args).cases, lambda case: case.family)
         table = [
             (
                 name,
@@ -118,11 +113,9 @@ def explore(args: Namespace) -> int:
 def show(args: Namespace) -> int:
     """print one case: its files, its input and the result expected"""
     (case,) = select(args).cases
-    shown = results.describe(case)
     print(visible(f"{case.id} (family {case.family}, format {case.format}, basis {case.basis})"))
-    print(shown["about"])
-    sections = [(f"before: {name}", text) for name, text in shown["before"].items()]
-    for title, text in [*sections, ("input", shown["input"]), ("expected", shown["expected"])]:
+    print((shown := results.describe(case))["about"])
+    for title, text in results.titled(shown):
         print(f"\n##### {title}\n{text}".removesuffix("\n"))
     return 0
 

@@ -3,29 +3,28 @@
 from __future__ import annotations
 
 import base64
-import io
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, Literal
 
 from . import schemas
 from .case import Case, Edit, File, Tree
+from .text import is_crlf, lines_of
 
 Shared = Mapping[str, str]  # texts that many cases start from, by name
 Share = Callable[[bytes, str, Shared], object]  # spells a file, given its content and its path
 
+_NAMES = ("id", "family", "format", "basis")
 _DEFAULTS = {"may_refuse": False, "reverse": False, "fuzz": 2, "about": ""}
-_KINDS = ("executable", "symlink")
+_KINDS: tuple[Literal["executable", "symlink"], ...] = ("executable", "symlink")
 _LARGEST_KEPT = 8_000  # bytes
 
 
 def encode(case: Case, shared: Shared, share: Share | None = None) -> str:
-    record: dict[str, Any] = {
-        name: getattr(case, name) for name in ("id", "family", "format", "basis")
-    }
+    record = {name: getattr(case, name) for name in _NAMES}
     record |= {n: getattr(case, n) for n, usual in _DEFAULTS.items() if getattr(case, n) != usual}
     record |= {"says": case.says} if case.says else {}
     record |= {"edit": asdict(case.edit)} if case.edit else {"patch": _spell(case.patch)}
@@ -55,7 +54,7 @@ def decode(record: Any, family: str, shared: Shared) -> Case:
         patch=_content(given.get("patch", ""), "'patch'", shared),
         edit=Edit(**given["edit"]) if "edit" in given else None,
         says=tuple(given.get("says", ())),
-        **{name: given[name] for name in ("id", "family", "format", "basis", *_DEFAULTS)},
+        **{name: given[name] for name in (*_NAMES, *_DEFAULTS)},
     )
 
 
@@ -71,9 +70,9 @@ def _share(data: bytes, path: str, shared: Shared) -> object:
     text = _spell(data)
     if path not in shared or not isinstance(text, str):
         return text
-    crlf = 0 < text.count("\n") == text.count("\r\n")
-    lines = _lines(text.replace("\r\n", "\n") if crlf else text)
-    steps = SequenceMatcher(None, _lines(shared[path]), lines, False).get_opcodes()
+    crlf = is_crlf(text)
+    lines = lines_of(text.replace("\r\n", "\n") if crlf else text)
+    steps = SequenceMatcher(None, lines_of(shared[path]), lines, False).get_opcodes()
     splices = [[a, b, "".join(lines[c:d])] for tag, a, b, c, d in steps if tag != "equal"]
     derived = {"source": path, "splices": splices} | ({"crlf": True} if crlf else {})
     return min(text, derived, key=lambda form: len(json.dumps(form)))
@@ -87,14 +86,10 @@ def _content(value: Any, what: str, shared: Shared) -> bytes:
             return base64.b64decode(value["base64"], validate=True)
         if value["source"] not in shared:
             raise ValueError(f"sources.json has no {value['source']!r}")
-        text = _spliced(_lines(shared[value["source"]]), value["splices"])
+        text = _spliced(lines_of(shared[value["source"]]), value["splices"])
         return (text.replace("\n", "\r\n") if value.get("crlf") else text).encode()
     except ValueError as error:
         raise ValueError(f"{what}: {error}") from None
-
-
-def _lines(text: str) -> list[str]:
-    return io.StringIO(text, newline="\n").readlines()
 
 
 def _spliced(lines: list[str], splices: list[Any]) -> str:
@@ -111,14 +106,14 @@ def _tree(given: dict[str, Any], side: str, shared: Shared) -> Tree:
         path: File(_content(value, f"{path!r} in {side!r}", shared))
         for path, value in given[side].items()
     }
-    for kind in ("executable", "symlink"):
+    for kind in _KINDS:
         for path in given.get(kind, {}).get(side, []):
             if path not in tree:
                 raise ValueError(f"{kind!r} lists {path!r}, which is not in {side!r}")
             data = tree[path].data
             if kind == "symlink" and (not data or b"\0" in data):
                 raise ValueError(f"the symlink {path!r} has no usable target")
-            tree[path] = File(data, "symlink" if kind == "symlink" else "executable")
+            tree[path] = File(data, kind)
     # Laying out a path below a symlink would write wherever the link points.
     leaves = {path.casefold() for path in tree}
     for path in tree:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from . import baseline, junit, results
 from .errors import HarnessError
-from .report.tally import by, group_of
+from .groups import by
+from .report.tally import group_of
 from .results import Row
 
 

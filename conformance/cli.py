@@ -14,7 +14,6 @@ from pathlib import Path
 import purepatch
 
 from . import actions
-from .corpus import CorpusError
 from .display import visible
 from .errors import HarnessError
 from .patchers.base import ABILITIES, FORMATS
@@ -37,7 +36,7 @@ def main(argv: Sequence[str]) -> int:
     except BrokenPipeError:  # as in `list | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (HarnessError, CorpusError, OSError) as error:
+    except (HarnessError, OSError) as error:
         print(f"purepatch-conformance: {visible(str(error))}", file=sys.stderr)
         return 2
     except Stopped as stop:

@@ -6,6 +6,7 @@ import difflib
 import re
 
 from .case import File, Tree
+from .text import shared_ends
 
 # Controls, odd spaces, marks of byte order and direction, and the surrogates of undecodable bytes.
 _INVISIBLE = re.compile(
@@ -53,9 +54,7 @@ def _lines(file: File | None) -> list[str]:
 
 def _diff(old: list[str], new: list[str]) -> str:
     # difflib is slow on whole files, so it sees only the stretch that differs.
-    start = _shared(old, new)
-    skip = max(start - _CONTEXT, 0)
-    tail = max(_shared(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
+    skip, tail = (max(shared - _CONTEXT, 0) for shared in shared_ends(old, new))
     old, new = old[skip : len(old) - tail], new[skip : len(new) - tail]
     out = []
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
@@ -66,8 +65,3 @@ def _diff(old: list[str], new: list[str]) -> str:
             if tag != "equal":
                 out += [f"+{line}\n" for line in new[new_start:new_end]]
     return "".join(out)
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differing, min(len(old), len(new)))

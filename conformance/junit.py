@@ -8,17 +8,18 @@ from xml.etree import ElementTree
 
 from . import rerun
 from .display import one_line, visible
+from .groups import by
 from .results import FAILURES, Row
 
 
 def write(rows: Sequence[Row], failing: Collection[tuple[str, str]], path: Path) -> None:
     """The (patcher, case) pairs in `failing` fail. Other faults are tolerated, so are skips."""
     root = ElementTree.Element("testsuites")
-    for patcher in dict.fromkeys(row["patcher"] for row in rows):
+    for patcher, part in by(rows, "patcher").items():
         suite = ElementTree.SubElement(root, "testsuite", name=one_line(patcher))
-        for row in rows:
+        for row in part:
             fails = (patcher, row["case"]) in failing
-            if row["patcher"] == patcher and (fails or row["outcome"] != "unsupported"):
+            if fails or row["outcome"] != "unsupported":
                 suite.append(_test(row, fails))
         for count, found in (("tests", "*"), ("failures", "*/failure"), ("skipped", "*/skipped")):
             suite.set(count, str(len(suite.findall(found))))

@@ -8,71 +8,32 @@ from __future__ import annotations
 import argparse
 import sys
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from tabulate import tabulate
 
 import purepatch
 
 from .errors import HarnessError
-from .scenarios import hunks
-from .scenarios.backports import merged
-from .scenarios.history import DIFF, Modification, git_in, modifications
+from .scenarios.backports import Backport, backports
 from .scenarios.tools import gnu_patch, run
 
 _HOW_FAR_BACK = (1, 3, 8, 21, 55)  # in versions of the file
-_MOST_BYTES = 256 << 10
 _SAME, _OTHER, _REFUSED, _MADE = "git's bytes", "other bytes", "refused", "made"
 
 
-class Backport(NamedTuple):
-    name: str
-    path: str
-    patch: bytes
-    base: bytes  # the version that the patch was written against
-    present: bytes
-    expected: bytes | None  # None if the merge conflicts
-
-
-def backports(repo: Path) -> Iterator[Backport]:
-    """Each change to a file, on the latest earlier version that its diff does not match."""
-    git = git_in(repo)
-    changes = modifications(git)
-    earlier: dict[str, list[Modification]] = defaultdict(list)
-    for change in changes:
-        earlier[change.path].append(change)
-    for change in changes:
-        (versions := earlier[change.path]).pop(0)
-        base = git("cat-file", "blob", change.base)
-        if not versions or len(base) > _MOST_BYTES or b"\0" in base:
-            continue
-        patch = git(*DIFF, "--full-index", change.commit, "--", change.path)
-        read = hunks.read(patch.decode(errors="surrogateescape"))
-        quoted = ["".join(hunk.old).encode(errors="surrogateescape") for hunk in read]
-        for back in (steps for steps in _HOW_FAR_BACK if steps <= len(versions)):
-            present = git("cat-file", "blob", versions[back - 1].base)
-            if not all(old in present for old in quoted):
-                changed = git("cat-file", "blob", f"{change.commit}:{change.path}")
-                expected = merged(present, base, changed)
-                if expected != present:  # else it has the change, and there is nothing to carry
-                    name = f"{change.commit[:12]} {change.path}, {back} back"
-                    yield Backport(name, change.path, patch, base, present, expected)
-                break
-
-
 def _by_purepatch(case: Backport, has_base: bool) -> bytes | None:
-    tree = {case.path: case.present}
-    base = {case.path: case.base} if has_base else None
-    return tree[case.path] if purepatch.apply_files(case.patch, tree, base=base).ok else None
+    tree = {(path := case.change.path): case.present}
+    base = {path: case.base} if has_base else None
+    return tree[path] if purepatch.apply_files(case.patch, tree, base=base).ok else None
 
 
 def _by_command(case: Backport, *command: str) -> bytes | None:
     with tempfile.TemporaryDirectory() as home:
-        (file := Path(home, case.path)).parent.mkdir(parents=True, exist_ok=True)
+        (file := Path(home, case.change.path)).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(case.present)
         if "--3way" in command:  # it finds the base among the repository's objects
             run(["git", "init", "--quiet", "--template="], home)
@@ -95,9 +56,9 @@ WAYS: dict[str, Callable[[Backport], bytes | None]] = {
 
 def _outcome(case: Backport, written: bytes | None) -> tuple[bool, str]:
     """Whether git's merge is clean, and what was done."""
-    if case.expected is None:
+    if case.merged is None:
         return False, _REFUSED if written is None else _MADE
-    return True, _REFUSED if written is None else _SAME if written == case.expected else _OTHER
+    return True, _REFUSED if written is None else _SAME if written == case.merged else _OTHER
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -110,11 +71,16 @@ def main(argv: list[str] | None = None) -> int:
     ours = next(iter(WAYS))
     try:
         for repo in options.repos:
-            for case in islice(backports(repo), options.limit):
+            # A version that has the change already leaves nothing to carry.
+            cases = (each for each in backports(repo, _HOW_FAR_BACK) if each.merged != each.present)
+            for case in islice(cases, options.limit):
                 for way, carry in WAYS.items():
                     counts[way][outcome := _outcome(case, carry(case))] += 1
                     if way == ours and outcome in ((True, _OTHER), (True, _REFUSED)):
-                        print(f"{outcome[1]}: {repo}, {case.name!r}", file=sys.stderr)
+                        print(
+                            f"{outcome[1]}: {repo}, {case.name} {case.change.path!r}",
+                            file=sys.stderr,
+                        )
     except HarnessError as error:
         parser.exit(2, f"{error}\n")
     columns = [(True, _SAME), (True, _OTHER), (True, _REFUSED), (False, _MADE), (False, _REFUSED)]

@@ -83,6 +83,12 @@ def describe(case: Case, limit: int | None = None) -> dict[str, Any]:
     }
 
 
+def titled(shown: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The texts that `describe` gives, each with its title."""
+    files = [(f"before: {name}", text) for name, text in shown["before"].items()]
+    return [*files, ("input", shown["input"]), ("expected", shown["expected"])]
+
+
 def digest(case: Case) -> str:
     """Changes when the question or its answer does. Baselines hold it: never change the recipe."""
     parts = [case.format.encode(), b"%d %d %d" % (case.reverse, case.fuzz, case.may_refuse)]

@@ -11,9 +11,9 @@ import jinja2
 import pandas as pd
 from tabulate import tabulate
 
-from ..errors import HarnessError
 from ..patchers import builtin
 from ..patchers.base import Patcher
+from ..text import fill
 from .recipe import Loaded
 from .trial import SAMPLED, Row
 
@@ -33,7 +33,6 @@ _WELL_KNOWN = {
     _KINDS[2]: ("aider",),
     _KINDS[3]: ("gemini", "pi"),
 }
-_MARKERS = re.compile(r"(?s)(<!-- field -->).*?(<!-- /field -->)")
 
 
 def write(
@@ -77,11 +76,7 @@ def refresh_readme(readme: Path, rows: Sequence[Row]) -> None:
             shares = (_share(count, word) for word in ("good", "bad", "refused"))
             table.append([kind * (name == shown[0]), name, f"{count['edits']:,}", *shares])
     headers = ["Real edits", "Patcher", "Edits", "Applied, no fault found", "Wrong", "Refused"]
-    new = _table(headers, table)
-    text, found = _MARKERS.subn(lambda m: f"{m[1]}\n\n{new}\n\n{m[2]}", readme.read_text("utf-8"))
-    if not found:
-        raise HarnessError(f"{readme} has no <!-- field --> and <!-- /field -->")
-    readme.write_text(text, "utf-8")
+    fill(readme, "field", _table(headers, table))
 
 
 def _kind(row: Row) -> str:

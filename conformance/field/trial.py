@@ -16,9 +16,9 @@ from typing import Any
 from .. import runner
 from ..case import Case, File, Tree
 from ..judge import attempt, input_of
-from ..logs.calls import lines_of, shared_ends
 from ..patchers import builtin
 from ..patchers.base import Patcher
+from ..text import lines_of, shared_ends
 from . import oracles
 
 SAMPLED = 8  # peers get one in so many of the accepted calls, which are many and much alike

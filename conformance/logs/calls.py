@@ -48,24 +48,3 @@ class Call:
     input: Edit | str = ""  # with relative paths
     names: Mapping[str, str] = field(default_factory=dict)  # each path in the log, made relative
     model: str = ""
-
-
-def lines_of(text: str) -> list[str]:
-    """With their endings. Only a line feed ends a line."""
-    *lines, last = text.split("\n")
-    return [f"{line}\n" for line in lines] + [last] * bool(last)
-
-
-def is_crlf(text: str) -> bool:
-    return 0 < text.count("\n") == text.count("\r\n")
-
-
-def shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
-    """How many lines two texts share at their start, and how many more at their end."""
-
-    def shared(one: list[str], other: list[str]) -> int:
-        differing = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-        return next(differing, min(len(one), len(other)))
-
-    start = shared(old, new)
-    return start, shared(old[start:][::-1], new[start:][::-1])

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
+from ..text import is_crlf
 from . import hunks
-from .calls import Cause, LeftOut, is_crlf
+from .calls import Cause, LeftOut
 from .files import absolute
 from .reader import MOST_UNANSWERED, Reader, key_of, string
 from .records import Record, mapping, mappings, text

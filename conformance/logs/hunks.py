@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from .calls import lines_of
+from ..text import lines_of
 
 # The first old line, counting from 1, and the lines with their signs but without their endings.
 Hunk = tuple[int, list[str]]

@@ -7,7 +7,7 @@ import hashlib
 from .. import case_json
 from ..case import Case
 from ..corpus import Writer
-from .calls import lines_of, shared_ends
+from ..text import lines_of, shared_ends
 
 _SMALLEST_SHARED, _MOST_RECENT = 2_000, 16 << 20
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from ..text import is_crlf
 from . import hunks, v4a
-from .calls import Call, Cause, LeftOut, Texts, is_crlf
+from .calls import Call, Cause, LeftOut, Texts
 from .files import absolute
 from .records import Record, mapping, text
 from .retries import Gist

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .calls import Call, Cause, Texts, lines_of, shared_ends
+from ..text import lines_of, shared_ends
+from .calls import Call, Cause, Texts
 
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|\S|\n")

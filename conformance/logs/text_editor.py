@@ -6,7 +6,8 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from .calls import Cause, LeftOut, is_crlf, lines_of
+from ..text import is_crlf, lines_of
+from .calls import Cause, LeftOut
 from .files import absolute
 from .reader import MOST_UNANSWERED, Reader, key_of, string
 from .records import Record, mapping, mappings, records, text, unquoted

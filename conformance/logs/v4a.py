@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from .calls import is_crlf, lines_of
+from ..text import is_crlf, lines_of
 from .retries import Gist
 
 HEADER = re.compile(r"(?m)^([ \t]*\*\*\* ((?:Add|Delete|Update) File|Move to): *)(.*\S)")

@@ -17,14 +17,13 @@ from tabulate import tabulate
 from ..display import one_line, visible
 from ..errors import HarnessError
 from ..results import Row
+from ..text import fill
 from . import extent, failures, peers, rules, sections, words
 from .run import Run
 from .tables import Table
 
 if TYPE_CHECKING:
     from .plots import Plot
-
-_HEADLINE = re.compile(rb"(<!-- comparison -->).*?(<!-- /comparison -->)", re.DOTALL)
 
 
 class Report:
@@ -71,13 +70,8 @@ class Report:
         if not (table := run.boards and peers.headline(run.boards, run.subjects[0])):
             raise HarnessError("a headline needs two patchers that took the same scored cases")
         caption = f"{words.HEADLINE.format(subject=run.subjects[0])} {extent.describe(run.rows)}"
-        new = f"{_markdown_table(table)}\n\n{textwrap.fill(_markdown_text(caption), 100)}".encode()
-        text, count = _HEADLINE.subn(
-            lambda found: b"%b\n\n%b\n\n%b" % (found[1], new, found[2]), readme.read_bytes()
-        )
-        if not count:
-            raise HarnessError(f"{readme} has no <!-- comparison --> and <!-- /comparison -->")
-        readme.write_bytes(text)
+        caption = textwrap.fill(_markdown_text(caption), 100)
+        fill(readme, "comparison", f"{_markdown_table(table)}\n\n{caption}")
 
     def _write_markdown(self, directory: Path, name: str) -> Path:
         directory.mkdir(parents=True, exist_ok=True)

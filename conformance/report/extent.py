@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from ..groups import by
 from ..results import Row
-from .tally import by, share
+from .tally import share
 
 _CAUTION = "Its figures can be far from those of a full run."
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
+from ..groups import by
 from ..results import BACKWARDS, OR_REFUSAL, REFUSAL, Row
 
 NOTE = (
@@ -16,9 +16,7 @@ NOTE = (
 
 
 def with_expects(rows: Sequence[Row]) -> list[Row]:
-    by_case: dict[str, list[Row]] = defaultdict(list)
-    for row in rows:
-        by_case[row["case"]].append(row)
+    by_case = by(rows, "case")
     return [row if "expects" in row else row | _expects(by_case[row["case"]]) for row in rows]
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
+from ..groups import by, grouped
 from ..patchers.builtin import BUILTIN, OURS, OURS_GNU_MODE
 from ..results import Row
 from .tables import NOT_RUN, Count, Table
-from .tally import Tally, by, in_common, median_ms, share, split, tallies, times
+from .tally import Tally, in_common, median_ms, share, tallies, times
 
 _MAIN_FORMATS = 4  # they come first, and hold nearly all of the cases
 
@@ -87,9 +88,9 @@ def more_accurate(rows: Sequence[Row], subject: str) -> Table:
         if (peer["outcome"] == "right" != own["outcome"])
         or (own["outcome"] == "wrong" != peer["outcome"])
     ]
-    own_rows = split(by(rows, "patcher")[subject], lambda row: (row["family"], row["group"]))
+    own_rows = grouped(by(rows, "patcher")[subject], lambda row: (row["family"], row["group"]))
     table: Table = []
-    for (family, group), part in split(beaten, lambda row: (row["family"], row["group"])).items():
+    for (family, group), part in grouped(beaten, lambda row: (row["family"], row["group"])).items():
         own, cases = Tally(own_rows[family, group]), len(by(part, "case"))
         filters = {"patcher": subject, "family": family, "group": group}
         winners = [f"{name} ({len(won)})" for name, won in by(part, "patcher").items()]

@@ -13,8 +13,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from ..display import one_line
+from ..groups import by
 from ..results import Row
-from .tally import Tally, by, share, times
+from .tally import Tally, share, times
 
 _BLUE, _ORANGE, _RED = "#1f6fb2", "#d9822b", "#b3151b"
 _WIDTH, _TEXT = 3.4, 9  # inches, and points

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 from .. import verdict
 from ..gate import BROKEN, EXCEPTIONS, HELD, MISSED, RULES
+from ..groups import by, grouped
 from ..results import Row
 from .tables import Table
-from .tally import by
 
 _RESULTS = (HELD, MISSED, "known", BROKEN)
 
@@ -52,9 +52,7 @@ def standings(rows: Sequence[Row]) -> list[str]:
 
 def breaches(rows: Sequence[Row]) -> Table:
     """One line for each rule and family."""
-    found = defaultdict(list)
-    for breach in verdict.breaches(rows):
-        found[breach.rule, breach.family].append(breach)
+    found = grouped(verdict.breaches(rows), lambda breach: (breach.rule, breach.family))
     return [
         {"rule": rule, "family": family, "breaches": len(part), "first case": part[0].case}
         | {"why": part[0].why.partition("\n")[0]}

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from .. import logs, scenarios, topics
 from ..errors import HarnessError
+from ..groups import by
 from ..patchers.base import FORMATS
 from ..results import Row
 from . import older, peers
-from .tally import by, group_of, ranked
+from .tally import group_of, ranked
 
 
 class Run:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..groups import by
 from . import damage, older, peers, rules, tables, words
 from .run import Run, by_format
 from .tables import Table
-from .tally import by, in_common, times
+from .tally import in_common, times
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..groups import by
 from ..results import FAILURES, Row
-from .tally import Tally, by, median_ms, share, tallies
+from .tally import Tally, median_ms, share, tallies
 
 NOT_RUN = "not run"
 Table = list[dict[str, object]]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import statistics
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
+from ..groups import by
 from ..results import Row
 
-Key = TypeVar("Key", bound=Hashable)
 # Every basis that is not here is scored.
 _APART = {"policy": "policy", "retry": "rejected", "unjudged": "rejected"}
 
@@ -37,17 +36,6 @@ def group_of(row: Row) -> str:
     if row["basis"] == "unjudged" and row["family"] == "plain-unknown":
         return "unknown"  # the log does not say that its tool rejected the call
     return _APART.get(row["basis"], "scored")
-
-
-def split(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:
-    parts: dict[Key, list[Row]] = {}
-    for row in rows:
-        parts.setdefault(key(row), []).append(row)
-    return parts
-
-
-def by(rows: Iterable[Row], field: str) -> dict[str, list[Row]]:
-    return split(rows, lambda row: row[field])
 
 
 def tallies(rows: Iterable[Row], field: str) -> dict[str, Tally]:

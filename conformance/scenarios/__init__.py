@@ -36,36 +36,14 @@ from .history import from_git
 
 __all__ = ["FAMILIES", "Family", "drift_from_git", "from_git", "generate"]
 
-FAMILIES: Mapping[str, Family] = {
-    family.name: family
-    for family in (
-        *placement.FAMILIES,
-        *adversarial.FAMILIES,
-        *common_faults.FAMILIES,
-        *dialects.FAMILIES,
-        *ladder.FAMILIES,
-        *layout.FAMILIES,
-        *refusals.FAMILIES,
-        *look_alikes.FAMILIES,
-        *(
-            family
-            for module in (
-                wrappers,
-                replies,
-                json_edits,
-                whole_files,
-                half_edits,
-                spoiled,
-                unaccounted,
-            )
-            for family in module.FAMILIES + module.REFUSALS
-        ),
-        *git_format.FAMILIES,
-        *history.FAMILIES,
-        backports.FAMILY,
-        *field.FAMILIES,
-    )
-}
+_WITH_REFUSALS = (wrappers, replies, json_edits, whole_files, half_edits, spoiled, unaccounted)
+_IN_ORDER = (
+    *(part.FAMILIES for part in (placement, adversarial, common_faults, dialects, ladder, layout)),
+    *(refusals.FAMILIES, look_alikes.FAMILIES),
+    *(part.FAMILIES + part.REFUSALS for part in _WITH_REFUSALS),
+    *(git_format.FAMILIES, history.FAMILIES, [backports.FAMILY], field.FAMILIES),
+)
+FAMILIES: Mapping[str, Family] = {family.name: family for part in _IN_ORDER for family in part}
 
 
 def generate(

@@ -8,6 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from ..case import Case, File
+from ..text import lines_of
 from . import fairness, hunks, tools
 from .family import Family, Sources, case, tree
 from .hunks import Hunk
@@ -102,7 +103,7 @@ def _draw(rng: Random, request: tools.Request, diff: str) -> _Draw:
         diff = hunks.unified("f", written)
     if reverse:
         written = hunks.inverted(written)
-    lines = hunks.split((request.after if reverse else request.before)["f"].data.decode())
+    lines = lines_of((request.after if reverse else request.before)["f"].data.decode())
     alphabet = sorted({line for line in lines if line.endswith("\n")} | {"R\n"})
     placed = list(written)
     if rng.random() < 0.5:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..case import Case, File
+from ..groups import grouped
+from ..text import decoded, lines_of
 from . import fairness, hunks
 from .family import Family
-from .history import DIFF, Git, Modification, git_in, modifications
+from .history import DIFF, Modification, git_in, modifications
 from .tools import run
 
 _HOW_FAR_BACK = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144)  # in versions of the file
@@ -27,54 +30,57 @@ FAMILY = Family(
 )
 
 
+class Backport(NamedTuple):
+    name: str
+    change: Modification
+    onto: str  # `present` is the file as this commit found it
+    patch: bytes
+    base: bytes  # the version that the patch was written against
+    changed: bytes
+    present: bytes
+    merged: bytes | None  # None if the merge conflicts
+
+
+def backports(repo: Path, how_far_back: Sequence[int]) -> Iterator[Backport]:
+    """Each change to a file, on the latest version tried in which some hunk's lines are nowhere."""
+    git = git_in(repo)
+    changes, files = modifications(git), Counter[str]()
+    versions = grouped(changes, lambda change: change.path)
+    for change in changes:
+        (earlier := versions[change.path]).pop(0)
+        files[change.commit] += 1
+        if not earlier:
+            continue
+        if len(base := git("cat-file", "blob", change.base)) > _MOST_BYTES or b"\0" in base:
+            continue
+        patch = git(*DIFF, change.commit, "--", change.path)
+        quoted = [hunk.old for hunk in hunks.read(decoded(patch))]
+        for onto in (earlier[back - 1] for back in how_far_back if back <= len(earlier)):
+            lines = lines_of(decoded(present := git("cat-file", "blob", onto.base)))
+            if not all(fairness.exact_starts(old, lines) for old in quoted):
+                changed = git("cat-file", "blob", f"{change.commit}:{change.path}")
+                name = f"{FAMILY.name}-{change.commit[:12]}-{files[change.commit]}"
+                texts = base, changed, present, _merged(present, base, changed)
+                yield Backport(name, change, onto.commit, patch, *texts)
+                break
+
+
 def drift_from_git(repo: Path | str, limit: int | None = None) -> list[Case]:
     """The newest `limit` cases: at most one for each file that a commit modified."""
-    return list(islice(_backports(Path(repo)), limit))
+    return list(islice(filter(None, map(_case, backports(Path(repo), _HOW_FAR_BACK))), limit))
 
 
-def _backports(repo: Path) -> Iterator[Case]:
-    git = git_in(repo)
-    changes = modifications(git)
-    earlier: dict[str, list[Modification]] = defaultdict(list)
-    for change in changes:
-        earlier[change.path].append(change)
-    files: Counter[str] = Counter()
-    for change in changes:
-        earlier[change.path].pop(0)
-        files[change.commit] += 1
-        name = f"{FAMILY.name}-{change.commit[:12]}-{files[change.commit]}"
-        if made := _backport(git, name, change, earlier[change.path]):
-            yield made
-
-
-def _backport(
-    git: Git, name: str, change: Modification, earlier: Sequence[Modification]
-) -> Case | None:
-    """On the latest of the versions tried in which the lines of some hunk are nowhere."""
-    if not earlier:
+def _case(made: Backport) -> Case | None:
+    before, after, change = made.present, made.merged, made.change
+    # A merge passes over what both sides did alike, and a patch is to be made whole.
+    if after is None or _difference(before, after) != _difference(made.base, made.changed):
         return None
-    base = git("cat-file", "blob", change.base)
-    if len(base) > _MOST_BYTES or b"\0" in base:
-        return None
-    patch = git(*DIFF, change.commit, "--", change.path)
-    quoted = [hunk.old for hunk in hunks.read(_text(patch))]
-    for back in (steps for steps in _HOW_FAR_BACK if steps <= len(earlier)):
-        before = git("cat-file", "blob", earlier[back - 1].base)
-        lines = hunks.split(_text(before))
-        if all(fairness.exact_starts(old, lines) for old in quoted):
-            continue
-        changed = git("cat-file", "blob", f"{change.commit}:{change.path}")
-        after = merged(before, base, changed)
-        # A merge passes over what both sides did alike, and a patch is to be made whole.
-        if after is None or _difference(before, after) != _difference(base, changed):
-            return None
-        about = f"Commit {change.commit}, on the file as it was before {earlier[back - 1].commit}."
-        old, new = ({change.path: File(data)} for data in (before, after))
-        return Case(name, FAMILY.name, "unified", "reference", old, new, patch, about=about)
-    return None
+    about = f"Commit {change.commit}, on the file as it was before {made.onto}."
+    old, new = ({change.path: File(data)} for data in (before, after))
+    return Case(made.name, FAMILY.name, "unified", "reference", old, new, made.patch, about=about)
 
 
-def merged(before: bytes, base: bytes, changed: bytes) -> bytes | None:
+def _merged(before: bytes, base: bytes, changed: bytes) -> bytes | None:
     """None if there is a conflict, or a side is binary."""
     if b"\0" in before + changed:
         return None
@@ -90,7 +96,3 @@ def _difference(old: bytes, new: bytes) -> Counter[bytes]:
     counts = Counter(new.split(b"\n"))
     counts.subtract(old.split(b"\n"))
     return counts
-
-
-def _text(data: bytes) -> str:
-    return data.decode(errors="surrogateescape")

@@ -7,6 +7,7 @@ from functools import partial
 from random import Random
 
 from ..case import Case, Format
+from ..text import lines_of
 from . import fairness, hunks, oracle, writing
 from .draft import Catalogue, Draft, draft
 from .editing import reworded, word
@@ -33,10 +34,9 @@ FAMILIES.add("counts-high", ["unified"], partial(_miscounted, 1), "Headers count
 FAMILIES.add("counts-low", ["unified"], partial(_miscounted, -1), "Headers count too few lines.")
 
 
-@FAMILIES.family("wrong-lines", "unified")
-def _wrong_lines(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("wrong-lines", "unified", blank_edges=True)
+def _wrong_lines(rng: Random, edit: Draft) -> Case:
     """The line numbers are guesses."""
-    edit = draft(rng, sources, format, blank_edges=True)
     guesses = [
         rng.choice((0, max(0, hunk.start + rng.randint(-9, 9)), rng.randrange(2 * len(edit.lines))))
         for hunk in edit.sent
@@ -46,35 +46,31 @@ def _wrong_lines(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved()
 
 
-@FAMILIES.family("no-numbers", "unified")
-def _no_numbers(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("no-numbers", "unified", context=(0, 3), blank_edges=True)
+def _no_numbers(rng: Random, edit: Draft) -> Case:
     """Headers are `@@ ... @@` or a bare `@@`."""
-    edit = draft(rng, sources, format, context=(0, 3), blank_edges=True)
     head = rng.choice(("@@ ... @@\n", "@@\n", "@@ @@\n"))
     return edit.solved(hunks.unified(edit.path, edit.sent, [head] * len(edit.sent)))
 
 
-@FAMILIES.family("no-prefixes", "unified")
-def _no_prefixes(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("no-prefixes", "unified")
+def _no_prefixes(rng: Random, edit: Draft) -> Case:
     """The file names lack `a/` and `b/`."""
-    edit = draft(rng, sources, format)
     return edit.solved(edit.text().replace("--- a/", "--- ", 1).replace("+++ b/", "+++ ", 1))
 
 
-@FAMILIES.family("prose-after", "unified")
-def _prose_after(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("prose-after", "unified")
+def _prose_after(rng: Random, edit: Draft) -> Case:
     """An unfenced diff is followed by prose that starts like a line of a hunk."""
-    edit = draft(rng, sources, format)
     prose = rng.choice(("- Renamed the value.\n- Nothing else changed.\n", "-- that is all\n"))
     gap = rng.choice(("\n", "\n", ""))
     # With no gap it could as well be a removal that the counts left out.
     return edit.solved(f"Try this:\n\n{edit.text()}{gap}{prose}", may_refuse=not gap)
 
 
-@FAMILIES.family("many-faults", "unified")
-def _many_faults(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("many-faults", "unified")
+def _many_faults(rng: Random, edit: Draft) -> Case:
     """Guessed numbers and counts, bare blank lines and shifted indentation, in a chat reply."""
-    edit = draft(rng, sources, format)
     shifted(edit)
     heads = [
         f"@@ -{line},{rng.randint(2, 9)} +{line},{rng.randint(2, 9)} @@\n"
@@ -88,14 +84,13 @@ def _many_faults(rng: Random, sources: Sources, format: Format) -> Case:
 def _mail_indented(rng: Random, sources: Sources, format: Format) -> Case:
     """The whole diff is indented in the body of a mail."""
     edit, margin = draft(rng, sources, format), rng.choice(("  ", "    ", "\t"))
-    body = "".join(margin + line for line in hunks.split(edit.text()))
+    body = "".join(margin + line for line in lines_of(edit.text()))
     return edit.solved(f"Subject: a small fix\n\nThis works for me:\n\n{body}\nThanks.\n")
 
 
-@FAMILIES.family("svn-hg", "unified")
-def _svn_hg(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("svn-hg", "unified", context=(3, 3), blank_edges=True)
+def _svn_hg(rng: Random, edit: Draft) -> Case:
     """The headers are in the style of svn or of hg."""
-    edit = draft(rng, sources, format, context=(3, 3), blank_edges=True)
     path, stamp = edit.path, "\tTue Nov 14 22:13:20 2023 +0000\n"
     svn = f"Index: {path}\n{'=' * 67}\n--- {path}\t(revision 41)\n+++ {path}\t(working copy)\n"
     hg = f"diff -r 1f0e3dad9990 -r 8b6dd7db9af4 {path}\n--- a/{path}{stamp}+++ b/{path}{stamp}"
@@ -107,10 +102,9 @@ def _blocks(edit: Draft, markers: tuple[str, str, str]) -> str:
     return "\n".join(f"{edit.path}\n{writing.block(hunk, markers)}" for hunk in edit.sent)
 
 
-@FAMILIES.family("aider-markers", "search-replace")
-def _aider_markers(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("aider-markers", "search-replace")
+def _aider_markers(rng: Random, edit: Draft) -> Case:
     """Markers have five to nine symbols, and may have something after them."""
-    edit = draft(rng, sources, format)
     opening, divider, closing = (symbol * rng.randint(5, 9) for symbol in "<=>")
     first, last = rng.choice((("", ""), (">", ""), (" ", " "), (" block", " block")))
     return edit.solved(
@@ -118,10 +112,9 @@ def _aider_markers(rng: Random, sources: Sources, format: Format) -> Case:
     )
 
 
-@FAMILIES.family("file-names", "search-replace")
-def _file_names(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("file-names", "search-replace", count=2)
+def _file_names(rng: Random, edit: Draft) -> Case:
     """The name is above or inside the fence, decorated with Markdown, or carried over."""
-    edit = draft(rng, sources, format, count=2)
     name = rng.choice(("{}", "**{}**", "`{}`", "### {}", "{}:", "**`{}`**")).format(edit.path)
     opening = rng.choice((f"{name}\n```text\n", f"```text\n{edit.path}\n"))
     first, second = map(writing.block, edit.sent)
@@ -129,18 +122,16 @@ def _file_names(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(f"Two small changes.\n\n{opening}{first}{between}{second}```\n")
 
 
-@FAMILIES.family("cline", "search-replace")
-def _cline(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("cline", "search-replace", context=(0, 3))
+def _cline(rng: Random, edit: Draft) -> Case:
     """Cline's markers, of dashes and plus signs."""
-    edit = draft(rng, sources, format, context=(0, 3))
     size = rng.choice((3, 5, 7, 7, 7))
     return edit.solved(_blocks(edit, ("-" * size + " SEARCH", "=" * size, "+" * size + " REPLACE")))
 
 
-@FAMILIES.family("roo", "search-replace")
-def _roo(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("roo", "search-replace", context=(0, 3))
+def _roo(rng: Random, edit: Draft) -> Case:
     """Roo's `:start_line:`, right or a little off."""
-    edit = draft(rng, sources, format, context=(0, 3))
     blocks = [
         writing.roo_block(hunk, max(1, hunk.start + 1 + rng.choice((0, 0, -3, 5))))
         for hunk in edit.sent
@@ -148,20 +139,18 @@ def _roo(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(f"{edit.path}\n" + "\n".join(blocks))
 
 
-@FAMILIES.family("elision", "search-replace")
-def _elision(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("elision", "search-replace", count=2)
+def _elision(rng: Random, edit: Draft) -> Case:
     """A line of `...` on both sides stands for the lines between two changes."""
-    edit = draft(rng, sources, format, count=2)
     require(all(line.strip() != "..." for line in edit.lines))
     first, second = edit.sent
     edit.sent = [replace(first, rows=(*first.rows, (" ", "...\n"), *second.rows))]
     return edit.solved()
 
 
-@FAMILIES.family("markers-as-content", "search-replace")
-def _markers_as_content(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("markers-as-content", "search-replace", count=1, change="replace")
+def _markers_as_content(rng: Random, edit: Draft) -> Case:
     """A block quotes a code fence, or resolves a merge conflict."""
-    edit = draft(rng, sources, format, count=1, change="replace")
     (hunk,) = edit.meant
     leading, trailing = hunk.margins
     if rng.random() < 0.5:
@@ -178,10 +167,9 @@ def _markers_as_content(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(f"{edit.path}\n```\n{writing.block(quoted)}```\n")
 
 
-@FAMILIES.family("file-operations", "v4a")
-def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("file-operations", "v4a")
+def _file_operations(rng: Random, edit: Draft) -> Case:
     """One patch deletes a file, moves another while editing it, and may add a third."""
-    edit = draft(rng, sources, format)
     moved, adds = f"{word(rng)}/moved.txt", rng.random() < 0.5
     sections = [
         "*** Delete File: notes/stale.txt\n",
@@ -190,33 +178,30 @@ def _file_operations(rng: Random, sources: Sources, format: Format) -> Case:
     before = edit.before | {"notes/stale.txt": "No longer true.\n"}
     after = {moved: edit.after[edit.path]}
     if adds:  # V4A's owners disagree on whether a new file has a final newline
-        sections.append(writing.creation(format, "notes/added.txt", edit.sent[0].new))
+        sections.append(writing.creation(edit.format, "notes/added.txt", edit.sent[0].new))
         after["notes/added.txt"] = "".join(edit.sent[0].new)
     rng.shuffle(sections)
     text = writing.envelope("".join(sections))
-    return case(format, before, text, after, "policy" if adds else "intent")
+    return case(edit.format, before, text, after, "policy" if adds else "intent")
 
 
-@FAMILIES.family("heredoc", "v4a")
-def _heredoc(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("heredoc", "v4a")
+def _heredoc(rng: Random, edit: Draft) -> Case:
     """The patch is inside a shell heredoc."""
-    edit = draft(rng, sources, format)
     opening = rng.choice(("apply_patch <<'EOF'", 'apply_patch <<"EOF"', "<<EOF", "<<'EOF'"))
     return edit.solved(f"{opening}\n{edit.text()}EOF\n")
 
 
-@FAMILIES.family("single-file", "v4a")
-def _single_file(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("single-file", "v4a")
+def _single_file(rng: Random, edit: Draft) -> Case:
     """The section is headed `*** path`, with or without `*** Begin Patch`."""
-    edit = draft(rng, sources, format)
     section = f"*** {edit.path}\n{writing.chunks(edit.sent)}"
     return edit.solved(rng.choice((section, writing.envelope(section))))
 
 
-@FAMILIES.family("no-first-marker", "v4a")
-def _no_first_marker(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("no-first-marker", "v4a")
+def _no_first_marker(rng: Random, edit: Draft) -> Case:
     """The first hunk has no `@@` line."""
-    edit = draft(rng, sources, format)
     return edit.solved(edit.text().replace("\n@@\n", "\n", 1))
 
 
@@ -245,10 +230,9 @@ def _leaves_a_block(edit: Draft, anchors: list[str]) -> bool:
     )
 
 
-@FAMILIES.family("anchor", "v4a")
-def _anchor(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("anchor", "v4a", count=1)
+def _anchor(rng: Random, edit: Draft) -> Case:
     """Two places match, exactly or loosely, and only one comes after the anchor."""
-    edit = draft(rng, sources, format, count=1)
     at = _landmark(edit, edit.meant[0].start)
     anchor = edit.lines[at]
     edit.twin(rng.randint(0, at))
@@ -258,10 +242,9 @@ def _anchor(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(text, may_refuse=_leaves_a_block(edit, [anchor]))
 
 
-@FAMILIES.family("stacked-anchors", "v4a")
-def _stacked_anchors(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("stacked-anchors", "v4a", count=1)
+def _stacked_anchors(rng: Random, edit: Draft) -> Case:
     """Three places match, and neither of two anchors is enough alone."""
-    edit = draft(rng, sources, format, count=1)
     (hunk,) = edit.meant
     inner = _landmark(edit, hunk.start)
     outer = _landmark(edit, inner)
@@ -274,36 +257,32 @@ def _stacked_anchors(rng: Random, sources: Sources, format: Format) -> Case:
     )
 
 
-@FAMILIES.family("lost-anchor", "v4a")
-def _lost_anchor(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("lost-anchor", "v4a", count=1)
+def _lost_anchor(rng: Random, edit: Draft) -> Case:
     """The anchor is not in the file, but the hunk has one place without it."""
-    edit = draft(rng, sources, format, count=1)
     anchor = reworded(rng, edit.lines[_landmark(edit, edit.meant[0].start)])
     require(not fairness.places([anchor], edit.lines))
     return edit.solved(_anchored(edit, [anchor], edit.sent[0].body()), "policy", may_refuse=True)
 
 
-@FAMILIES.family("cursor", "v4a")
-def _cursor(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("cursor", "v4a", count=2)
+def _cursor(rng: Random, edit: Draft) -> Case:
     """The second hunk matches twice, and once after the first hunk."""
-    edit = draft(rng, sources, format, count=2)
     edit.twin(rng.randint(0, edit.meant[0].start))
     require(fairness.places(edit.meant[0].old, edit.lines) == 1)
     return edit.solved()
 
 
-@FAMILIES.family("end-of-file", "v4a")
-def _end_of_file(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("end-of-file", "v4a", context=(0, 2), edge="end")
+def _end_of_file(rng: Random, edit: Draft) -> Case:
     """Two places match, and `*** End of File` picks the last."""
-    edit = draft(rng, sources, format, context=(0, 2), edge="end")
     edit.twin(rng.randint(0, edit.meant[0].start))
     return edit.solved(writing.envelope(writing.update(edit.path, edit.sent) + "*** End of File\n"))
 
 
-@FAMILIES.family("only-additions", "v4a")
-def _only_additions(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("only-additions", "v4a", count=1, change="insert")
+def _only_additions(rng: Random, edit: Draft) -> Case:
     """A hunk of only `+` lines goes after its anchor or, with none, at the end."""
-    edit = draft(rng, sources, format, count=1, change="insert")
     at = _landmark(edit, edit.meant[0].end)
     rows = (("+", reworded(rng, edit.lines[at])),)
     require(not fairness.places([rows[0][1]], edit.lines))

@@ -13,13 +13,14 @@ from ..case import Basis, Case, Edit, Format
 from . import fairness, hunks, writing
 from .editing import reworded
 from .family import Family, Gate, Sources, Unfair, case, one_by_one, require
-from .hunks import Hunk, Row, indentation
+from .hunks import Hunk, Row, indentation, signed
 from .sources import Source
 
 ALL: tuple[Format, ...] = ("unified", "search-replace", "v4a", "str-replace")
 PATCHES, BLOCKS, SIGNED = ALL[:3], ALL[1::2], ALL[::2]
 Change = Literal["replace", "insert", "delete"]
 Maker = Callable[[Random, Sources, Format], Case]
+Damager = Callable[[Random, Any], Case]  # is given a draft, of its catalogue's kind
 
 CHANGES: tuple[Change, ...] = ("replace", "replace", "replace", "insert", "delete")
 _PREFIXES = {
@@ -137,6 +138,22 @@ class Draft:
             require(is_exact or not fairness.has_a_commented_twin(hunk.old, self.lines))
         return case(self.format, self.before, given or self.written(), self.after, basis, **more)
 
+    def saved_as(self, convert: Callable[[str], str]) -> tuple[dict[str, str], dict[str, str]]:
+        """The tree before and after, with the file's text converted."""
+        before, after = (convert(side[self.path]) for side in (self.before, self.after))
+        return {self.path: before}, {self.path: after}
+
+    def in_directory(self, name: str) -> tuple[dict[str, str], dict[str, str]]:
+        """The tree before and after, if the edit is for a copy of the file in that directory."""
+        inner, texts = f"{name}/{self.path}", (self.before[self.path], self.after[self.path])
+        return self.before | {inner: texts[0]}, self.before | {inner: texts[1]}
+
+    def drop_one(self) -> Draft:
+        """Gives up one of two hunks, and returns the edit that makes just that one."""
+        aside = replace(self, sent=[self.meant.pop(self.rng.randrange(2))])
+        self.sent = [*self.meant]
+        return aside
+
     def on_copies(self, format: Format, paths: Sequence[str], given: str) -> Case:
         """Each hunk is meant for its own copy of the file, and would fit the others."""
         pairs = zip(paths, self.meant, strict=True)
@@ -163,9 +180,10 @@ def draft(
     if count is None:
         count = 1 if format == "str-replace" or edge else rng.choice((1, 1, 2))
     made: list[Hunk] = []
+    make = _real_hunk if source.changes else _invented_hunk
     for _ in range(_TRIES):
         try:
-            hunk = _hunk(rng, source, context, change or rng.choice(CHANGES), edge, blank_edges)
+            hunk = make(rng, source, context, change or rng.choice(CHANGES), edge, blank_edges)
         except Unfair:
             continue
         trial = sorted([*made, hunk], key=lambda hunk: hunk.start)
@@ -177,11 +195,14 @@ def draft(
     raise Unfair
 
 
+@dataclass
 class Catalogue(list[Family]):
     """A module's families. Each maker's docstring says what its families are about."""
 
-    def __init__(self, gate: Gate, size: int = 40, is_fair: Callable[[Case], bool] = bool) -> None:
-        self.gate, self.size, self.is_fair = gate, size, is_fair
+    gate: Gate
+    size: int = 40
+    is_fair: Callable[[Case], bool] = bool
+    draw: Callable[..., Draft] = draft
 
     def add(self, name: str, formats: Iterable[Format], make: Maker, about: str) -> None:
         """A family for each format that the damage applies to."""
@@ -203,13 +224,25 @@ class Catalogue(list[Family]):
 
         return register
 
+    def drafted(self, name: str, *formats: Format, **wishes: Any) -> Callable[[Damager], Damager]:
+        """Its maker starts from an edit that `self.draw` has made with these `wishes`."""
+
+        def register(damage: Damager) -> Damager:
+            def make(rng: Random, sources: Sources, format: Format) -> Case:
+                return damage(rng, self.draw(rng, sources, format, **wishes))
+
+            self.add(name, formats, make, damage.__doc__ or "")
+            return damage
+
+        return register
+
 
 def _mapped(hunk: Hunk, change: Callable[[str], str], signs: str) -> Hunk:
     rows = [(s, change(line) if s in signs and line.strip() else line) for s, line in hunk.rows]
     return replace(hunk, rows=tuple(rows))
 
 
-def _hunk(
+def _invented_hunk(
     rng: Random,
     source: Source,
     context: tuple[int, int],
@@ -217,8 +250,6 @@ def _hunk(
     edge: str | None,
     blank_edges: bool,
 ) -> Hunk:
-    if source.changes:
-        return _real_hunk(rng, source, context, change, edge, blank_edges)
     lines, size = source.lines, 0 if change == "insert" else rng.choice((1, 1, 2, 3))
     fewest = max(context[0], change != "replace")
     leading = trailing = rng.randint(fewest, context[1])
@@ -268,9 +299,7 @@ def hunk_at(
     require(_can_be_quoted(old, blank_edges) and fairness.loosely(removed or old))
 
     added = [] if change == "delete" else _added(rng, removed or above[-1:], old, source.unit)
-    rows: list[Row] = []
-    for sign, part in zip(" -+ ", (above, removed, added, below), strict=True):
-        rows += [(sign, line) for line in part]
+    rows = signed(" ", above) + signed("-", removed) + signed("+", added) + signed(" ", below)
     hunk = Hunk(start, tuple(rows))
     require(is_plain(hunk, blank_edges))
     return hunk

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, Literal
 
 from ..case import Basis, Case, Edit, File, Format, Tree
+from ..text import encoded
 from .sources import Source
 
 Gate = Literal[
@@ -73,10 +74,6 @@ def fairly(make: Callable[..., Case], *args: object) -> Case | None:
 def one_by_one(make: Callable[..., Case], *args: object) -> Draw:
     """For a `make(rng, sources, *args)` that runs no tool."""
     return lambda rngs, sources: [fairly(make, rng, sources, *args) for rng in rngs]
-
-
-def encoded(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
 
 
 def tree(texts: Texts) -> Tree:

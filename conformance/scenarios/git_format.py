@@ -8,10 +8,11 @@ from functools import partial
 from random import Random
 
 from ..case import Basis, Case, File
-from . import hunks, tools, writing
+from ..text import encoded, lines_of
+from . import tools, writing
 from .draft import draft
 from .editing import revised, word
-from .family import Family, Sources, Texts, backwards, case, encoded, one_by_one, tree
+from .family import Family, Sources, Texts, backwards, case, one_by_one, tree
 
 Change = Callable[[Random, Sources], tuple[Texts, Texts]]
 Entry = Callable[[Random], tuple[Texts, str]]  # the files that it needs, and its text
@@ -29,7 +30,7 @@ def _text(rng: Random, sources: Sources) -> str:
 
 
 def _edited(rng: Random, text: str) -> str:
-    return "".join(revised(rng, hunks.split(text), 1))
+    return "".join(revised(rng, lines_of(text), 1))
 
 
 def _perhaps_edited(rng: Random, text: str) -> str:

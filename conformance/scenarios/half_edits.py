@@ -26,10 +26,9 @@ def _whole_or_not_at_all(edit: Draft) -> Case:
     return edit.solved(may_refuse=True)
 
 
-@FAMILIES.family("plus-forgotten", *ALL)
-def _plus_forgotten(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("plus-forgotten", *ALL, count=1, context=(2, 3))
+def _plus_forgotten(rng: Random, edit: Draft) -> Case:
     """One of several new lines is sent as if the file had it already."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3))
     rows = edit.meant[0].rows
     added = [at for at, (sign, line) in enumerate(rows) if sign == "+" and oracle.is_wordy(line)]
     require(len(added) > 1)
@@ -38,10 +37,9 @@ def _plus_forgotten(rng: Random, sources: Sources, format: Format) -> Case:
     return _whole_or_not_at_all(edit)
 
 
-@FAMILIES.family("change-as-context", *ALL)
-def _change_as_context(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("change-as-context", *ALL, count=1, context=(2, 3), change="replace")
+def _change_as_context(rng: Random, edit: Draft) -> Case:
     """Between two changed lines, a third is shown only in its new form."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3), change="replace")
     (hunk,) = edit.meant
     old, new, leading = hunk.signed("-"), hunk.signed("+"), hunk.margins[0]
     require(len(old) == len(new) >= 3 and all(map(oracle.is_wordy, old + new)))
@@ -51,10 +49,9 @@ def _change_as_context(rng: Random, sources: Sources, format: Format) -> Case:
     return _whole_or_not_at_all(edit)
 
 
-@FAMILIES.family("half-renamed", *ALL)
-def _half_renamed(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("half-renamed", *ALL, count=1, context=(3, 3))
+def _half_renamed(rng: Random, edit: Draft) -> Case:
     """A name changes on two lines, and one of them is shown only with the new name."""
-    edit = draft(rng, sources, format, count=1, context=(3, 3))
     lines, new = edit.meant[0].old, word(rng)
     names = re.findall(r"[^\W\d]\w{2,}", "".join(lines))
     require(names)
@@ -72,10 +69,9 @@ def _half_renamed(rng: Random, sources: Sources, format: Format) -> Case:
     return _whole_or_not_at_all(edit)
 
 
-@FAMILIES.family("removed-and-kept", *SIGNED)
-def _removed_and_kept(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("removed-and-kept", *SIGNED, count=1, context=(2, 3), change="insert")
+def _removed_and_kept(rng: Random, edit: Draft) -> Case:
     """A line is shown as removed, and again as context below the new lines."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3), change="insert")
     (hunk,) = edit.meant
     kept = hunk.rows[-hunk.margins[1]][1]
     require(oracle.is_wordy(kept))
@@ -93,20 +89,18 @@ def _leave_out(edit: Draft, at: int) -> Case:
     return _whole_or_not_at_all(edit)
 
 
-@FAMILIES.family("minus-left-out", *ALL)
-def _minus_left_out(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("minus-left-out", *ALL, count=1, context=(2, 3), change="replace")
+def _minus_left_out(rng: Random, edit: Draft) -> Case:
     """The first or the last of the lines to replace is not quoted at all."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3), change="replace")
     (hunk,) = edit.meant
     size = len(hunk.signed("-"))
     require(size > 1)
     return _leave_out(edit, hunk.margins[0] + rng.choice((0, size - 1)))
 
 
-@FAMILIES.family("neighbour-left-out", *ALL)
-def _neighbour_left_out(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("neighbour-left-out", *ALL, count=1, context=(3, 3), change="insert")
+def _neighbour_left_out(rng: Random, edit: Draft) -> Case:
     """The line beside an insertion is not quoted, so the new lines could go on either side."""
-    edit = draft(rng, sources, format, count=1, context=(3, 3), change="insert")
     return _leave_out(edit, rng.choice((2, len(edit.meant[0].rows) - 3)))
 
 
@@ -149,18 +143,16 @@ def _added_already(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.refused(edit.written() if edit.sent[0].signed("-") else edit.unnumbered(), "policy")
 
 
-@FAMILIES.family("space-after-sign", *SIGNED)
-def _space_after_sign(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("space-after-sign", *SIGNED, count=1, change="replace")
+def _space_after_sign(rng: Random, edit: Draft) -> Case:
     """Every `-` and `+` is followed by a space that is no part of the line."""
-    edit = draft(rng, sources, format, count=1, change="replace")
     edit.misquote(lambda line: f" {line}", "-+")
     return edit.solved(may_refuse=True)
 
 
-@FAMILIES.family("context-sign-lost", *SIGNED)
-def _context_sign_lost(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("context-sign-lost", *SIGNED, count=1)
+def _context_sign_lost(rng: Random, edit: Draft) -> Case:
     """The context lacks its leading space, so looks one short; the changed lines are right."""
-    edit = draft(rng, sources, format, count=1)
     require(all(line[0] in " \n" for line in edit.meant[0].signed(" ")))
     edit.misquote(lambda line: line[1:], " ")
     return edit.solved(may_refuse=True)

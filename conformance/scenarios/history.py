@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 
 from ..case import Case, File
 from ..errors import HarnessError
+from ..text import lines_of
 from . import hunks
 from .family import Family, backwards
 from .sources import MOST_FILES, PLAIN_NAME, Source, is_suitable
@@ -77,7 +78,7 @@ def _edited(git: Git, change: Modification) -> Source | None:
     if not (is_suitable(text) and all(map(PLAIN_NAME.fullmatch, change.path.split("/")))):
         return None
     made = hunks.read(git(*DIFF, "-U0", change.commit, "--", change.path).decode(errors="replace"))
-    if not (made and is_suitable("".join(hunks.applied(hunks.split(text), made)))):
+    if not (made and is_suitable("".join(hunks.applied(lines_of(text), made)))):
         return None
     return Source(change.path, text, tuple(made))
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from ..text import lines_of
+
 Row = tuple[str, str]  # " ", "-" or "+", and the line
 
 _SWAPPED = {" ": " ", "-": "+", "+": "-"}
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _HUNK = re.compile(r"^@@ -(\d+)(,0)?[^\n]*\n((?:[-+ \\][^\n]*\n)*)", re.MULTILINE)
 
 
@@ -49,6 +50,9 @@ class Hunk:
         below = lines[self.end : self.end + trailing]
         return Hunk(self.start - len(above), (*signed(" ", above), *self.rows, *signed(" ", below)))
 
+    def spliced(self, at: int, size: int, *rows: Row) -> Hunk:
+        return Hunk(self.start, spliced(self.rows, at, size, *rows))
+
     def body(self) -> str:
         return "".join(sign + terminated(line) for sign, line in self.rows)
 
@@ -59,10 +63,6 @@ def signed(sign: str, lines: Iterable[str]) -> list[Row]:
 
 def spliced(rows: Sequence[Row], at: int, size: int, *others: Row) -> tuple[Row, ...]:
     return (*rows[:at], *others, *rows[at + size :])
-
-
-def split(text: str) -> list[str]:
-    return _LINE.findall(text)
 
 
 def terminated(line: str) -> str:
@@ -85,28 +85,29 @@ def inverted(hunks: Sequence[Hunk]) -> list[Hunk]:
     """The hunks that undo these."""
     result = []
     for hunk in hunks:
-        growth = sum(len(h.new) - len(h.old) for h in hunks if h.start < hunk.start)
         swapped = [(_SWAPPED[sign], line) for sign, line in hunk.rows]
         runs = [list(run) for _, run in groupby(swapped, lambda row: row[0] == " ")]
         # Removed lines come first, as in any diff.
         rows = [row for run in runs for row in sorted(run, key=lambda row: row[0] == "+")]
-        result.append(Hunk(hunk.start + growth, tuple(rows)))
+        result.append(Hunk(_new_start(hunk, hunks), tuple(rows)))
     return result
 
 
-def span(start: int, count: int) -> str:
+def _new_start(hunk: Hunk, among: Sequence[Hunk]) -> int:
+    return hunk.start + sum(len(h.new) - len(h.old) for h in among if h.start < hunk.start)
+
+
+def _span(start: int, lines: Sequence[str]) -> str:
     """One side of a hunk header, as diff writes it."""
-    return str(start + 1) if count == 1 else f"{start + bool(count)},{count}"
+    return str(start + 1) if len(lines) == 1 else f"{start + bool(lines)},{len(lines)}"
 
 
 def headers(hunks: Sequence[Hunk]) -> list[str]:
     """The true `@@` line of each hunk, in whatever order they come."""
-    lines = []
-    for hunk in hunks:
-        growth = sum(len(h.new) - len(h.old) for h in hunks if h.start < hunk.start)
-        old, new = span(hunk.start, len(hunk.old)), span(hunk.start + growth, len(hunk.new))
-        lines.append(f"@@ -{old} +{new} @@\n")
-    return lines
+    return [
+        f"@@ -{_span(hunk.start, hunk.old)} +{_span(_new_start(hunk, hunks), hunk.new)} @@\n"
+        for hunk in hunks
+    ]
 
 
 def unified(path: str, hunks: Sequence[Hunk], heads: Sequence[str] | None = None) -> str:
@@ -119,7 +120,7 @@ def read(diff: str) -> list[Hunk]:
     hunks = []
     for line, empty, body in _HUNK.findall(diff):
         rows: list[Row] = []
-        for text in split(body):
+        for text in lines_of(body):
             if text[0] == "\\":
                 rows[-1] = (rows[-1][0], rows[-1][1][:-1])
             else:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from functools import partial
 from random import Random
 
 from ..case import Case, Format
 from . import ladder
+from .common_faults import renaming
 from .draft import Catalogue, Draft, draft
 from .editing import word
-from .family import Sources, case, require
+from .family import Sources, case
 from .hunks import Hunk
 
 FAMILIES, REFUSALS = Catalogue("solvable"), Catalogue("refuse")
@@ -81,9 +81,7 @@ def _shifted(rng: Random, sources: Sources, format: Format) -> Case:
 
 def _renaming(everywhere: bool, rng: Random, sources: Sources, format: Format) -> Case:
     source, keys = rng.choice(sources), rng.choice(_SPELLINGS)
-    old, new = rng.choice(re.findall(r"\w{4,}", source.text) or [""]), word(rng)
-    require(old and old != new)
-    require(1 < len(re.findall(rf"\b{old}\b", source.text)) == source.text.count(old))
+    old, new = renaming(rng, source)
     call = _dumped(rng, dict(zip(keys, (source.path, old, new, everywhere), strict=True)))
     after = {source.path: source.text.replace(old, new)} if everywhere else None
     return case(format, {source.path: source.text}, call, after)

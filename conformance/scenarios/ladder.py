@@ -143,14 +143,13 @@ def _crlf(text: str) -> str:
 
 
 def _saved_as(edit: Draft, convert: Callable[[str], str]) -> Case:
-    before, after = ({edit.path: convert(side[edit.path])} for side in (edit.before, edit.after))
+    before, after = edit.saved_as(convert)
     return case(edit.format, before, edit.written(), after)
 
 
-@FAMILIES.family("line-endings", *ALL)
-def _line_endings(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("line-endings", *ALL)
+def _line_endings(rng: Random, edit: Draft) -> Case:
     """One side has CRLF, the other LF."""
-    edit = draft(rng, sources, format)
     if rng.random() < 0.7:
         return _saved_as(edit, _crlf)
     given = edit.written()
@@ -159,18 +158,16 @@ def _line_endings(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(_crlf(given))
 
 
-@FAMILIES.family("bom", *ALL)
-def _bom(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("bom", *ALL, context=(0, 2), edge="top")
+def _bom(rng: Random, edit: Draft) -> Case:
     """The edit quotes line 1 without the file's BOM."""
-    edit = draft(rng, sources, format, context=(0, 2), edge="top")
     windows = len(edit.sent[0].old) > 1 and rng.random() < 0.5
     return _saved_as(edit, lambda text: "\ufeff" + (_crlf(text) if windows else text))
 
 
-@FAMILIES.family("typography-kept", *ALL)
-def _typography_kept(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("typography-kept", *ALL, count=1, change="replace")
+def _typography_kept(rng: Random, edit: Draft) -> Case:
     """One word changes in a line whose quotes are misquoted; the file's own quotes stay."""
-    edit = draft(rng, sources, format, count=1, change="replace")
     (hunk,) = edit.meant
     require(len(hunk.signed("-")) == len(hunk.signed("+")) == 1)
     require(len({re.sub(r"\w", "", line) for line in hunk.signed("-+")}) == 1)
@@ -198,15 +195,14 @@ def _combined(rng: Random, sources: Sources, format: Format) -> Case:
     return _saved_as(edit, _crlf) if rng.random() < 0.3 else edit.solved()
 
 
-@FAMILIES.family("twin-by-line", "unified", "search-replace")
-def _numbered_twin(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("twin-by-line", "unified", "search-replace", count=1)
+def _numbered_twin(rng: Random, edit: Draft) -> Case:
     """Two places match, exactly or loosely, and the line number is that of one."""
-    edit = draft(rng, sources, format, count=1)
     edit.twin()
     if rng.random() < 0.5:
         shifted(edit)
     (hunk,) = edit.sent
-    if format == "unified":
+    if edit.format == "unified":
         return edit.solved(hunks.unified(edit.path, [hunk]))
     return edit.solved(f"{edit.path}\n{writing.roo_block(hunk, hunk.start + 1)}")
 

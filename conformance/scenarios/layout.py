@@ -126,10 +126,9 @@ def _formatter_spacing(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved()
 
 
-@FAMILIES.family("shown-twice", *PATCHES)
-def _shown_twice(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("shown-twice", *PATCHES, count=1)
+def _shown_twice(rng: Random, edit: Draft) -> Case:
     """A reply shows its edit, and then again in its summary."""
-    edit = draft(rng, sources, format, count=1)
     part = writing.fenced(edit.text())
     return edit.solved(f"This line is the cause.\n\n{part}\nSo the whole change is:\n\n{part}")
 
@@ -148,28 +147,25 @@ def _blank_beside_change(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(may_refuse=not at_end and not hunk.signed("-"))
 
 
-@FAMILIES.family("trailing-header", *SIGNED)
-def _trailing_header(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("trailing-header", *SIGNED)
+def _trailing_header(rng: Random, edit: Draft) -> Case:
     """A bare `@@` follows the last hunk of a patch that is plainly whole."""
-    edit = draft(rng, sources, format)
-    if format == "v4a":
+    if edit.format == "v4a":
         return edit.solved(writing.envelope(f"{writing.update(edit.path, edit.sent)}@@\n"))
     return edit.solved(writing.fenced(f"{edit.text()}@@\n", "diff"))
 
 
-@FAMILIES.family("unprefixed-context", *SIGNED)
-def _unprefixed_context(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("unprefixed-context", *SIGNED, count=1, context=(2, 4))
+def _unprefixed_context(rng: Random, edit: Draft) -> Case:
     """A blank line of context and the line after it have both lost their leading space."""
-    edit = draft(rng, sources, format, count=1, context=(2, 4))
     text = re.sub(r"(?m)^ \n (?=\w)", "\n", edit.text())
     require(text != edit.text())
-    return edit.solved(text if format == "v4a" else writing.fenced(text, "diff"))
+    return edit.solved(text if edit.format == "v4a" else writing.fenced(text, "diff"))
 
 
-@FAMILIES.family("hashed-gutters", *ALL)
-def _hashed_gutters(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("hashed-gutters", *ALL, count=1)
+def _hashed_gutters(rng: Random, edit: Draft) -> Case:
     """Every line was pasted with a viewer's label, such as `12:abc|`."""
-    edit = draft(rng, sources, format, count=1)
     (hunk,) = edit.meant
     rows, number = [], hunk.start
     for sign, line in hunk.rows:
@@ -194,10 +190,9 @@ def _entities(rng: Random, sources: Sources, format: Format) -> Case:
     return _escaped(edit, lambda line: html.escape(line, quote), r"&#?\w+;")
 
 
-@FAMILIES.family("over-escaped", *ALL)
-def _over_escaped(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("over-escaped", *ALL, count=1)
+def _over_escaped(rng: Random, edit: Draft) -> Case:
     """The edit was escaped once too often: its quotes, and in a call perhaps its line breaks."""
-    edit = draft(rng, sources, format, count=1)
     made = _escaped(edit, lambda line: line.replace('"', '\\"'), r"\\")
     if made.edit and rng.random() < 0.6:
         old, new = (
@@ -207,10 +202,9 @@ def _over_escaped(rng: Random, sources: Sources, format: Format) -> Case:
     return made
 
 
-@FAMILIES.family("unicode-form", *ALL)
-def _unicode_form(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("unicode-form", *ALL, count=1)
+def _unicode_form(rng: Random, edit: Draft) -> Case:
     """An accented letter is one character on one side, and a letter and an accent on the other."""
-    edit = draft(rng, sources, format, count=1)
     rows = edit.meant[0].rows
     lines = [at for at, (sign, line) in enumerate(rows) if sign != "+" and "e" in line]
     require(lines and all(line.isascii() for _, line in rows))
@@ -245,10 +239,9 @@ def _comment_left_out(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved()
 
 
-@FAMILIES.family("quotes-last-result", *PATCHES)
-def _quotes_last_result(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("quotes-last-result", *PATCHES, count=1, context=(2, 3), change="replace")
+def _quotes_last_result(rng: Random, edit: Draft) -> Case:
     """The second hunk's context shows lines as the first hunk leaves them."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3), change="replace")
     (first,) = edit.meant
     between, at = hunks.applied(edit.lines, [first]), first.start + len(first.new) - 1
     require(oracle.is_wordy(between[at]))

@@ -17,7 +17,7 @@ from .hunks import Hunk, indentation
 from .scene import Scene, lone_hunk, scene
 from .slips import Slip
 
-FAMILIES = Catalogue("look-alike")
+FAMILIES = Catalogue("look-alike", draw=scene)
 _NUMBERED: tuple[Format, ...] = ("unified", "search-replace")  # the second as Roo writes it
 _HEADED: tuple[Format, ...] = ("unified", "v4a")
 _OF_TEXT = (slips.skipped, slips.misremembered, slips.made_up)
@@ -72,19 +72,17 @@ def _misnumber(edit: Scene, *, near_twin: bool) -> None:
     edit.notes.append(f"The line number is off by {edit.slip}.")
 
 
-@FAMILIES.family("alike-number-off", *_NUMBERED)
-def _number_off(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-number-off", *_NUMBERED, numbered=True)
+def _number_off(rng: Random, edit: Scene) -> Case:
     """The line number is a little off, and there is a twin further away."""
-    edit = scene(rng, sources, format, numbered=True)
     _misnumber(edit, near_twin=False)
     _perhaps_slip(edit)
     return edit.judged()
 
 
-@FAMILIES.family("alike-number-at-twin", *_NUMBERED)
-def _number_at_twin(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-number-at-twin", *_NUMBERED, numbered=True, twin="near")
+def _number_at_twin(rng: Random, edit: Scene) -> Case:
     """The line number points near a twin, but the text fits the target better."""
-    edit = scene(rng, sources, format, numbered=True, twin="near")
     _misnumber(edit, near_twin=True)
     _perhaps_slip(edit)
     return edit.judged()
@@ -128,10 +126,9 @@ def _with_a_lone_hunk(edit: Scene) -> Hunk:
     return lone
 
 
-@FAMILIES.family("alike-heading-left", *_HEADED)
-def _heading_left(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-heading-left", *_HEADED, numbered=False, context=(1, 2), twin="exact")
+def _heading_left(rng: Random, edit: Scene) -> Case:
     """The block that is named after `@@` no longer has the quoted lines, and a later one does."""
-    edit = scene(rng, sources, format, numbered=False, context=(1, 2), twin="exact")
     (hunk,) = edit.meant
     edit.heading = _opener(edit, hunk.start)
     require(hunk.end < oracle.block_end(edit.heading, edit.lines))
@@ -164,10 +161,9 @@ def _order(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.judged("apply" if format == "v4a" else "either")
 
 
-@FAMILIES.family("alike-all-moved", "unified")
-def _all_moved(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-all-moved", "unified", numbered=True, context=(2, 3), twin="exact")
+def _all_moved(rng: Random, edit: Scene) -> Case:
     """Both hunks have moved by as many lines, which leaves the second's number near a twin."""
-    edit = scene(rng, sources, format, numbered=True, context=(2, 3), twin="exact")
     (hunk,) = edit.meant
     _misnumber(edit, near_twin=True)
     require(_with_a_lone_hunk(edit).start < hunk.start)
@@ -184,10 +180,9 @@ def _twins_stay_clear(edit: Scene, hunk: Hunk, lines: list[str], *, made: bool) 
     require(oracle.twins(hunk, hunk.start, lines))
 
 
-@FAMILIES.family("alike-repeated", *PATCHES)
-def _repeated(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-repeated", *PATCHES, context=(0, 3))
+def _repeated(rng: Random, edit: Scene) -> Case:
     """One hunk is written twice, and its copy must not go to the twin."""
-    edit = scene(rng, sources, format, context=(0, 3))
     (hunk,) = edit.meant
     require(edit.verdict() == "apply" and (hunk.signed("+") or all(hunk.margins)))
     _twins_stay_clear(edit, hunk, hunks.applied(edit.lines, [hunk]), made=True)
@@ -198,19 +193,15 @@ def _repeated(rng: Random, sources: Sources, format: Format) -> Case:
 def _replacing(edit: Scene, at: int, leading: int, trailing: int) -> Hunk:
     """A hunk that rewords line `at` of the file as it was."""
     require(leading <= at < len(edit.lines) - trailing and oracle.is_wordy(edit.lines[at]))
-    line, lines = edit.lines[at], edit.lines
-    above, below = lines[at - leading : at], lines[at + 1 : at + 1 + trailing]
-    change = [("-", line), ("+", reworded(edit.rng, line))]
-    rows = [*((" ", kept) for kept in above), *change, *((" ", kept) for kept in below)]
-    hunk = Hunk(at - leading, tuple(rows))
-    require(is_plain(hunk) and not fairness.places([change[1][1]], edit.meant[0].new))
+    new = reworded(edit.rng, edit.lines[at])
+    hunk = Hunk(at, (("-", edit.lines[at]), ("+", new))).widened(edit.lines, leading, trailing)
+    require(is_plain(hunk) and not fairness.places([new], edit.meant[0].new))
     return hunk
 
 
-@FAMILIES.family("alike-overlap", *PATCHES)
-def _overlap(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-overlap", *PATCHES, context=(1, 3))
+def _overlap(rng: Random, edit: Scene) -> Case:
     """Two hunks quote the file as it was and overlap, though their changes do not collide."""
-    edit = scene(rng, sources, format, context=(1, 3))
     (first,) = edit.meant
     at = first.end - first.margins[1] + rng.randint(0, 3)
     second = _replacing(edit, at, rng.randint(1, 3), rng.randint(1, 3))
@@ -221,14 +212,13 @@ def _overlap(rng: Random, sources: Sources, format: Format) -> Case:
     edit.meant = [hunk.trimmed(*hunk.margins) for hunk in edit.sent]
     require(edit.meant[0].start < edit.meant[1].start)
     # Blocks go one on the result of the other, so shared context is nothing to them.
-    in_turn = format in BLOCKS and second.start >= edit.meant[0].end
+    in_turn = edit.format in BLOCKS and second.start >= edit.meant[0].end
     return edit.judged("apply" if in_turn and not edit.numbered else "either")
 
 
-@FAMILIES.family("alike-collision", *PATCHES)
-def _collision(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-collision", *PATCHES, change="replace", context=(1, 3))
+def _collision(rng: Random, edit: Scene) -> Case:
     """Two hunks change one line in different ways, and the second would fit the twin."""
-    edit = scene(rng, sources, format, change="replace", context=(1, 3))
     (first,) = edit.meant
     require(edit.verdict() == "apply" and len(first.signed("-")) == 1)
     second = _replacing(edit, first.start + first.margins[0], *first.margins)
@@ -281,10 +271,9 @@ def _delete_block(edit: Scene, at: int) -> None:
     del edit.lines[at : end + (end < len(edit.lines) and edit.lines[end].startswith(closer))]
 
 
-@FAMILIES.family("alike-heading-gone", *_HEADED)
-def _heading_gone(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-heading-gone", *_HEADED, numbered=False, context=(1, 2), twin="exact")
+def _heading_gone(rng: Random, edit: Scene) -> Case:
     """The block that is named after `@@` is gone, and another has the quoted lines."""
-    edit = scene(rng, sources, format, numbered=False, context=(1, 2), twin="exact")
     (hunk,) = edit.meant
     edit.heading = _opener(edit, hunk.start)
     name = edit.lines[edit.heading].strip()
@@ -295,10 +284,11 @@ def _heading_gone(rng: Random, sources: Sources, format: Format) -> Case:
     return replace(made, before=tree(edit.before), basis="policy")
 
 
-@FAMILIES.family("alike-heading-against-number", "unified")
-def _heading_against_number(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted(
+    "alike-heading-against-number", "unified", numbered=True, context=(1, 3), twin="exact"
+)
+def _heading_against_number(rng: Random, edit: Scene) -> Case:
     """The line number is that of a twin, and the heading names the target's block, further down."""
-    edit = scene(rng, sources, format, numbered=True, context=(1, 3), twin="exact")
     (hunk,), twin = edit.meant, rng.choice(edit.twins)
     edit.heading, edit.slip = _opener(edit, hunk.start), twin.start - hunk.start
     require(twin.exact and twin.start + len(hunk.old) <= edit.heading)
@@ -307,10 +297,9 @@ def _heading_against_number(rng: Random, sources: Sources, format: Format) -> Ca
     return edit.judged("either")
 
 
-@FAMILIES.family("alike-block-gone", *ALL)
-def _block_gone(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("alike-block-gone", *ALL, context=(2, 4), twin="near")
+def _block_gone(rng: Random, edit: Scene) -> Case:
     """The block that the context names is gone, and another has the same body."""
-    edit = scene(rng, sources, format, context=(2, 4), twin="near")
     (hunk,) = edit.meant
     at = _opener(edit, hunk.start + hunk.margins[0])
     name, changed = edit.lines[at], hunk.rows[hunk.margins[0]][1]

@@ -8,6 +8,7 @@ from functools import partial
 from random import Random
 
 from ..case import Case
+from ..text import lines_of
 from . import fairness, hunks, tools
 from .editing import invented, revised, reworded, word
 from .family import Family, Sources, backwards, case, fairly, require, tree
@@ -58,7 +59,7 @@ def _moved_on(
     def finish(rng: Random, request: tools.Request, diff: str) -> Case:
         require(diff)
         ((path, file),) = request.before.items()
-        lines = hunks.split(file.data.decode())
+        lines = lines_of(file.data.decode())
         placed = disturb(rng, lines, hunks.read(diff))
         after = "".join(hunks.applied(lines, placed))
         return case("unified", {path: "".join(lines)}, diff, {path: after}, about=made_by(request))

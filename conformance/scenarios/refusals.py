@@ -43,10 +43,9 @@ def _removed_line_changed(rng: Random, sources: Sources, format: Format) -> Case
     return edit.refused()
 
 
-@FAMILIES.family("target-gone", *ALL)
-def _target_gone(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("target-gone", *ALL, count=1, context=(2, 3), change="replace")
+def _target_gone(rng: Random, edit: Draft) -> Case:
     """The target is gone, but a similar block remains elsewhere."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3), change="replace")
     (hunk,) = edit.meant
     del edit.lines[hunk.start : hunk.end]
     if not fairness.places(hunk.signed("-"), edit.lines):  # else the file has a likeness already
@@ -67,16 +66,15 @@ def _target_gone(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.refused()
 
 
-@FAMILIES.family("two-targets", *ALL)
-def _two_targets(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("two-targets", *ALL, count=1, context=(0, 3))
+def _two_targets(rng: Random, edit: Draft) -> Case:
     """Two places match equally well, and nothing picks one."""
-    edit = draft(rng, sources, format, count=1, context=(0, 3))
     edit.twin()
-    if format == "v4a" or rng.random() < 0.3:  # V4A takes the first exact match by design
+    if edit.format == "v4a" or rng.random() < 0.3:  # V4A takes the first exact match by design
         shifted(edit)
         require(not fairness.exact_starts(edit.sent[0].old, edit.lines))
     require(len(fairness.exact_starts(edit.meant[0].old, edit.lines)) == 2)
-    if format == "str-replace":
+    if edit.format == "str-replace":
         return edit.refused()
     # Aider, Cline and Codex are known to take the first, or every one.
     return edit.refused(edit.unnumbered(), "policy")
@@ -97,19 +95,17 @@ def _cut_off(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.refused(text[: start + kept])
 
 
-@FAMILIES.family("already-applied", *ALL)
-def _already_applied(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("already-applied", *ALL, count=1)
+def _already_applied(rng: Random, edit: Draft) -> Case:
     """The edit is in the file already."""
-    edit = draft(rng, sources, format, count=1)
     edit.lines = hunks.applied(edit.lines, edit.meant)
     _placeless(edit, edit.meant[0])
     return edit.refused()
 
 
-@FAMILIES.family("context-nowhere", *ALL)
-def _context_nowhere(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("context-nowhere", *ALL, count=1, context=(1, 2), change="insert")
+def _context_nowhere(rng: Random, edit: Draft) -> Case:
     """An insertion's short context is nowhere in the file."""
-    edit = draft(rng, sources, format, count=1, context=(1, 2), change="insert")
     edit.misquote(lambda line: reworded(rng, line))
     require(
         not any(fairness.places([line], edit.lines) for line in edit.sent[0].old if line.strip())
@@ -128,21 +124,19 @@ def _one_hunk_fails(rng: Random, sources: Sources, format: Format) -> Case:
     return case(format, good.before | bad.before, text, None, "policy")
 
 
-@FAMILIES.family("overwrite", *PATCHES)
-def _overwrite(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("overwrite", *PATCHES, count=1)
+def _overwrite(rng: Random, edit: Draft) -> Case:
     """A file is added, or moved, onto one that has content."""
-    edit = draft(rng, sources, format, count=1)
-    text = writing.creation(format, "notes.txt", edit.sent[0].new)
-    if format == "v4a":
+    text = writing.creation(edit.format, "notes.txt", edit.sent[0].new)
+    if edit.format == "v4a":
         move = f"*** Update File: {edit.path}\n*** Move to: notes.txt\n{writing.chunks(edit.sent)}"
         text = writing.envelope(rng.choice((text, move)))
-    return case(format, edit.before | {"notes.txt": "The only copy.\n"}, text, None, "policy")
+    return case(edit.format, edit.before | {"notes.txt": "The only copy.\n"}, text, None, "policy")
 
 
-@FAMILIES.family("placeholder", *ALL)
-def _placeholder(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("placeholder", *ALL, count=1, context=(3, 3), change="replace")
+def _placeholder(rng: Random, edit: Draft) -> Case:
     """A comment that says "the rest is unchanged" would replace real code."""
-    edit = draft(rng, sources, format, count=1, context=(3, 3), change="replace")
     (hunk,) = edit.meant
     first, *rest = hunk.old
     require(sum(line.lstrip()[:1].isalpha() for line in rest) >= 3)  # code, not comments

@@ -7,6 +7,7 @@ from dataclasses import replace
 from random import Random
 
 from ..case import Case, Format
+from ..text import decoded
 from . import writing
 from .draft import ALL, PATCHES, Catalogue, Draft, draft
 from .editing import word
@@ -30,28 +31,26 @@ _ASIDES = (
 )
 
 
-@FAMILIES.family("odd-name", "search-replace")
-def _odd_name(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("odd-name", "search-replace", count=2)
+def _odd_name(rng: Random, edit: Draft) -> Case:
     """The second file has a space or no known suffix in its name, and its block fits the first."""
-    edit = draft(rng, sources, format, count=2)
     paths, naming = (edit.path, rng.choice(_ODD_NAMES)), rng.choice(_NAMINGS)
     wrap = rng.choice((str, writing.fenced))
     pairs = zip(paths, edit.sent, strict=True)
     reply = "\n".join(f"{naming.format(path)}\n{wrap(writing.block(hunk))}" for path, hunk in pairs)
-    return edit.on_copies(format, paths, reply)
+    return edit.on_copies(edit.format, paths, reply)
 
 
-@FAMILIES.family("distant-name", "search-replace")
-def _distant_name(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("distant-name", "search-replace", count=2)
+def _distant_name(rng: Random, edit: Draft) -> Case:
     """Prose or a tag stands between the second name and its block, which fits the first file."""
-    edit = draft(rng, sources, format, count=2)
     other = f"{word(rng)}/{edit.path}"
     between = rng.choice(
         ("This one needs the same care.", "<edit>", "It is stale.\nSo is its twin.")
     )
     gap, (first, second) = rng.choice(("\n", "\n\n")), map(writing.block, edit.sent)
     reply = f"{edit.path}\n{first}\n{rng.choice(_NAMINGS).format(other)}{gap}{between}{gap}{second}"
-    return edit.on_copies(format, (edit.path, other), reply)
+    return edit.on_copies(edit.format, (edit.path, other), reply)
 
 
 def _creation(rng: Random, sources: Sources, format: Format, typed: str) -> tuple[str, str]:
@@ -137,19 +136,17 @@ def _whole_file_beside(rng: Random, sources: Sources, format: Format) -> Case:
     return case(format, edit.before, "\nAlso:\n\n".join(parts), edit.after | {path: text})
 
 
-@FAMILIES.family("asides", *PATCHES)
-def _asides(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("asides", *PATCHES)
+def _asides(rng: Random, edit: Draft) -> Case:
     """The reply also has shell commands, logs, tables or a stray fence, none of them an edit."""
-    edit = draft(rng, sources, format)
     parts = [*rng.sample(_ASIDES, 2), writing.fenced(edit.text()).rstrip()]
     rng.shuffle(parts)
     return edit.solved("\n\n".join(parts) + rng.choice(("\n", "\n", "\n```\n", "\n\nDone.\n```\n")))
 
 
-@FAMILIES.family("quotation", *PATCHES)
-def _quotation(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("quotation", *PATCHES, count=1, context=(2, 3))
+def _quotation(rng: Random, edit: Draft) -> Case:
     """A fence under the file's name quotes it as it is, or as the edit will leave it."""
-    edit = draft(rng, sources, format, count=1, context=(2, 3))
     (hunk,), part = edit.sent, writing.fenced(edit.text())
     if rng.random() < 0.5:
         quoted = writing.whole_in_fence(edit.path, "".join(hunk.old))
@@ -158,17 +155,13 @@ def _quotation(rng: Random, sources: Sources, format: Format) -> Case:
     return edit.solved(f"{part}\nIt will then read:\n\n{writing.whole_in_fence(edit.path, result)}")
 
 
-@FAMILIES.family("other-encoding", "search-replace", "v4a")
-def _other_encoding(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("other-encoding", "search-replace", "v4a", count=1, change="replace")
+def _other_encoding(rng: Random, edit: Draft) -> Case:
     """The edit adds an accented word to a cp1252 file, which must not end up with UTF-8 in it."""
-    edit = draft(rng, sources, format, count=1, change="replace")
     require(all(line.isascii() for line in edit.lines))
     edit.insert(rng.randint(0, len(edit.lines)), ["# d\xe9j\xe0 v\xe9rifi\xe9\n"])
     (hunk,) = edit.meant
     rows = [(s, f"{x[:-1]} caf\xe9\n" if s == "+" and x.strip() else x) for s, x in hunk.rows]
     edit.sent = edit.meant = [replace(hunk, rows=tuple(rows))]
-    before, after = (
-        {edit.path: side[edit.path].encode("cp1252").decode(errors="surrogateescape")}
-        for side in (edit.before, edit.after)
-    )
-    return case(format, before, edit.text(), after, may_refuse=True, says=("encod",))
+    before, after = edit.saved_as(lambda text: decoded(text.encode("cp1252")))
+    return case(edit.format, before, edit.text(), after, may_refuse=True, says=("encod",))

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from . import ladder, oracle
 from .draft import BLOCKS
 from .editing import invented, reworded
 from .family import require
-from .hunks import Hunk, Row, indentation, spliced
+from .hunks import Hunk, indentation
 from .scene import Scene
 
 Slip = Callable[[Scene], None]
@@ -21,7 +20,7 @@ def skipped(edit: Scene) -> None:
     gone = hunk.rows[at : at + size]
     require(0 < at < len(hunk.rows) - size)
     require(all(sign == " " and line.strip() for sign, line in gone))
-    damaged = _with(hunk, at, size)
+    damaged = hunk.spliced(at, size)
     require(_neighbours(damaged) == _neighbours(hunk))
     edit.doubtful |= any(oracle.names_the_place(hunk, row) for row in range(at, at + size))
     edit.sent = [damaged]
@@ -45,7 +44,7 @@ def made_up(edit: Scene) -> None:
     (hunk,) = edit.sent
     at = edit.rng.choice(_context(hunk)) + edit.rng.randint(0, 1)
     line = invented(edit.rng, edit.lines, hunk.start + at)
-    require(_neighbours(_with(hunk, at, 0, (" ", line))) == _neighbours(hunk))
+    require(_neighbours(hunk.spliced(at, 0, (" ", line))) == _neighbours(hunk))
     require(at > 0 or not edit.numbered)  # else the number would be off as well
     _quote(edit, at, 0, line)
     edit.notes.append(f"The file has no {line.strip()!r} there.")
@@ -59,7 +58,7 @@ def unseen_space(edit: Scene) -> None:
     at = edit.rng.choice(rows)
     sign, line = hunk.rows[at]
     padded = line[:-1] + edit.rng.choice((" ", " ", "  ", "\t")) + "\n"
-    edit.meant = [_with(hunk, at, 1, (sign, padded))]
+    edit.meant = [hunk.spliced(at, 1, (sign, padded))]
     edit.lines[hunk.start : hunk.end] = edit.meant[0].old
     edit.notes.append(f"In the file, {line.strip()!r} ends in whitespace.")
 
@@ -74,11 +73,11 @@ def first_indent_lost(edit: Scene) -> None:
     sign, line = hunk.rows[0]
     require(sign != "+" and indentation(line))
     _require_depth_is_known(edit, 0)
-    hunk = _with(hunk, 0, 1, (sign, line.lstrip()))
+    hunk = hunk.spliced(0, 1, (sign, line.lstrip()))
     if sign == "-" and edit.format in BLOCKS:  # both strings were stripped, or neither
         at = len(hunk.signed("-"))
         require(hunk.signed("+") and indentation(hunk.rows[at][1]) == indentation(line))
-        hunk = _with(hunk, at, 1, ("+", hunk.rows[at][1].lstrip()))
+        hunk = hunk.spliced(at, 1, ("+", hunk.rows[at][1].lstrip()))
     elif edit.format in BLOCKS:
         require(hunk.margins[0])
     edit.doubtful |= sign == "-" and edit.format not in BLOCKS
@@ -93,7 +92,7 @@ def odd_depth(edit: Scene) -> None:
     other = edit.rng.choice((edit.unit + line, line.removeprefix(edit.unit), " " + line))
     require(line.strip() and other != line)
     _require_depth_is_known(edit, at)
-    edit.sent = [_with(hunk, at, 1, (" ", other))]
+    edit.sent = [hunk.spliced(at, 1, (" ", other))]
     edit.notes.append(f"{line.strip()!r} is quoted at another depth.")
 
 
@@ -115,14 +114,10 @@ def _context(hunk: Hunk) -> list[int]:
     return rows
 
 
-def _with(hunk: Hunk, at: int, size: int, *rows: Row) -> Hunk:
-    return replace(hunk, rows=spliced(hunk.rows, at, size, *rows))
-
-
 def _quote(edit: Scene, at: int, size: int, line: str) -> None:
     (hunk,) = edit.sent
     require(oracle.gist(line) not in {oracle.gist(quoted) for _, quoted in hunk.rows})
-    edit.sent = [_with(hunk, at, size, (" ", line))]
+    edit.sent = [hunk.spliced(at, size, (" ", line))]
 
 
 def _neighbours(hunk: Hunk) -> object:

@@ -11,7 +11,8 @@ from pathlib import Path
 from random import Random
 
 from ..errors import HarnessError
-from .hunks import Hunk, indentation, split
+from ..text import lines_of
+from .hunks import Hunk, indentation
 
 TEXTS = Path(__file__).with_name("texts")
 # These have block comments, and functions that resemble each other, so they serve in both lists.
@@ -57,7 +58,7 @@ class Source:
 
     @cached_property
     def lines(self) -> tuple[str, ...]:
-        return tuple(split(self.text))
+        return tuple(lines_of(self.text))
 
     @cached_property
     def unit(self) -> str:

@@ -11,6 +11,7 @@ from functools import partial
 from random import Random
 
 from ..case import Case, Edit, Format
+from ..text import lines_of
 from . import fairness, hunks, oracle, writing
 from .draft import ALL, BLOCKS, Catalogue, Draft, draft
 from .editing import comment, has_braces, is_comment, reworded, word
@@ -53,7 +54,7 @@ def _fenced(rng: Random, lines: list[str]) -> list[str]:
 
 def _with_markup(rng: Random, lines: list[str]) -> list[str]:
     ends = ("</parameter>\n", "</parameter>\n</invoke>\n", "</new_string>\n", "</tool_call>\n")
-    return [*lines, *hunks.split(rng.choice(ends))]
+    return [*lines, *lines_of(rng.choice(ends))]
 
 
 def _with_signs(rng: Random, lines: list[str]) -> list[str]:
@@ -83,10 +84,9 @@ for _name, (_spoil, _mark, _formats, _how) in _ENVELOPES.items():
     FAMILIES.add(f"{_name}-in-content", _formats, _make, f"The new text {_how}.")
 
 
-@REFUSALS.family("ellipsis-remark", *ALL, "whole-file")
-def _ellipsis_remark(rng: Random, sources: Sources, format: Format) -> Case:
+@REFUSALS.drafted("ellipsis-remark", *ALL, "whole-file", count=1, context=(3, 4), change="replace")
+def _ellipsis_remark(rng: Random, edit: Draft) -> Case:
     """Real code would give way to a remark with an ellipsis, in any language or kind of comment."""
-    edit = draft(rng, sources, format, count=1, context=(3, 4), change="replace")
     (hunk,), words = edit.meant, rng.choice(_REMARKS)
     first, *rest = hunk.old
     require(sum(line.lstrip()[:1].isalpha() for line in rest) >= 4)  # code, not comments
@@ -97,38 +97,35 @@ def _ellipsis_remark(rng: Random, sources: Sources, format: Format) -> Case:
         remark = f"{{/* {words} */}}\n" if edit.path.endswith("sx") else f"/* {words} */\n"
     added = [reworded(rng, first), indentation(rest[-1]) + remark]
     edit.send(signed("-", hunk.old) + signed("+", added))
-    if format != "whole-file":
+    if edit.format != "whole-file":
         return edit.refused(edit.unnumbered(), "policy")
     text = "".join(hunks.applied(edit.lines, edit.sent))
     return edit.refused(writing.whole_in_tags(edit.path, text), "policy")
 
 
-@REFUSALS.family("splits-a-word", *BLOCKS)
-def _splits_a_word(rng: Random, sources: Sources, format: Format) -> Case:
+@REFUSALS.drafted("splits-a-word", *BLOCKS, count=1, context=(0, 0), change="replace")
+def _splits_a_word(rng: Random, edit: Draft) -> Case:
     """The search ends in a word or number that has since grown longer in the file."""
-    edit = draft(rng, sources, format, count=1, context=(0, 0), change="replace")
     (hunk,) = edit.meant
     last = hunk.old[-1][:-1]
     require(last[-1:].isalnum() and last.isascii() and hunk.new[-1].strip())
     require(not hunk.new[-1].endswith(last.split()[-1] + "\n"))
     edit.lines[hunk.end - 1] = last + ("0\n" if last[-1].isdigit() else "ing\n")
     call = Edit(edit.path, "".join(hunk.old)[:-1], "".join(hunk.new)[:-1])
-    return edit.refused(call if format == "str-replace" else None, "policy")
+    return edit.refused(call if edit.format == "str-replace" else None, "policy")
 
 
-@FAMILIES.family("joins-lines", "str-replace")
-def _joins_lines(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("joins-lines", "str-replace", change="replace")
+def _joins_lines(rng: Random, edit: Draft) -> Case:
     """The old text ends with a line break and the new text does not."""
-    edit = draft(rng, sources, format, change="replace")
     (hunk,) = edit.meant
     require(hunk.end < len(edit.lines) and edit.lines[hunk.end].strip())
     return _mended_or_refused(edit, Edit(edit.path, "".join(hunk.old), "".join(hunk.new)[:-1]))
 
 
-@FAMILIES.family("echoes-neighbours", *ALL)
-def _echoes_neighbours(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("echoes-neighbours", *ALL, count=1, context=(0, 0), change="replace")
+def _echoes_neighbours(rng: Random, edit: Draft) -> Case:
     """The new text repeats the lines around it, or the whole file, which the edit did not quote."""
-    edit = draft(rng, sources, format, count=1, context=(0, 0), change="replace")
     (hunk,), lines = edit.meant, edit.lines
     sizes = rng.choice(((3, 0), (0, 3), (3, 3), (len(lines), len(lines))))
     echoed = hunk.widened(lines, *sizes)
@@ -153,4 +150,5 @@ def _breaks_python(rng: Random, sources: Sources, format: Format) -> Case:
     texts = ("".join(hunks.applied(edit.lines, made)) for made in ([], edit.meant, edit.sent))
     require([fairness.parses(text.encode()) for text in texts] == [True, True, False])
     trailing_space(edit)
+    require(fairness.parses(edit.before[edit.path].encode()))  # a space may follow a backslash
     return _mended_or_refused(edit)

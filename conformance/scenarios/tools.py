@@ -16,6 +16,8 @@ from pathlib import Path
 
 from ..case import Case, Tree
 from ..errors import HarnessError
+from ..groups import grouped
+from ..text import decoded, lines_of
 from . import hunks
 
 MODES = {"file": "100644", "executable": "100755", "symlink": "120000"}
@@ -43,7 +45,9 @@ def run(argv: Sequence[str], cwd: Path | str, stdin: bytes = b"", worst: int = 0
         raise HarnessError(f"{argv[0]} is not on PATH: install it with {_INSTALL[argv[0]]}")
     done = subprocess.run(argv, cwd=cwd, input=stdin, env=env, capture_output=True)
     if not 0 <= done.returncode <= worst:
-        raise HarnessError(f"`{' '.join(argv[:2])}` failed in {cwd}: {_text(done.stderr).strip()}")
+        raise HarnessError(
+            f"`{' '.join(argv[:2])}` failed in {cwd}: {decoded(done.stderr).strip()}"
+        )
     return done.stdout
 
 
@@ -52,9 +56,7 @@ def versions() -> list[str]:
 
 
 def diffs(requests: Sequence[Request]) -> list[str]:
-    groups: dict[tuple[str, tuple[str, ...]], list[int]] = defaultdict(list)
-    for number, request in enumerate(requests):
-        groups[request.tool, request.options].append(number)
+    groups = grouped(range(len(requests)), lambda n: (requests[n].tool, requests[n].options))
     made: dict[int, str] = {}
     for (tool, options), numbers in groups.items():
         differ = {"diff": _diff, "git": _git_diff, "difflib": _difflib}[tool]
@@ -66,7 +68,7 @@ def mails(histories: Sequence[Sequence[Tree]]) -> list[str]:
     """For each history, `git format-patch` of the commits after its first."""
     with _repository(histories) as (home, commits):
         command = ["git", "format-patch", "--stdout", "--signature=2.39.5"]
-        return [_text(run([*command, f"{ids[0]}..{ids[-1]}"], home)) for ids in commits]
+        return [decoded(run([*command, f"{ids[0]}..{ids[-1]}"], home)) for ids in commits]
 
 
 def gnu_results(cases: Sequence[Case]) -> list[bytes | None]:
@@ -85,12 +87,8 @@ def gnu_results(cases: Sequence[Case]) -> list[bytes | None]:
         return [None if p.with_suffix(".rej").exists() else p.read_bytes() for p in paths]
 
 
-def _text(data: bytes) -> str:
-    return data.decode(errors="surrogateescape")
-
-
 def _version(tool: str) -> str:
-    return _text(run([tool, "--version"], ".", worst=2)).partition("\n")[0]
+    return decoded(run([tool, "--version"], ".", worst=2)).partition("\n")[0]
 
 
 def gnu_patch() -> str:
@@ -106,7 +104,7 @@ def _difflib(requests: Sequence[Request], options: tuple[str, ...]) -> Iterator[
         lines: list[str] = []
         for path in sorted({*request.before, *request.after}):
             files = request.before.get(path), request.after.get(path)
-            old, new = (hunks.split(_text(file.data)) if file else [] for file in files)
+            old, new = (lines_of(decoded(file.data)) if file else [] for file in files)
             a, b = (f"{p}/{path}" if f else "/dev/null" for p, f in zip("ab", files, strict=True))
             lines += difflib.unified_diff(old, new, a, b, n=context)
         yield "".join(map(hunks.terminated, lines))
@@ -128,7 +126,7 @@ def _diff(requests: Sequence[Request], options: tuple[str, ...]) -> list[str]:
                     with open(f"{home}/{side}/{slot:07}", "wb", buffering=0) as out:
                         out.write(file.data)
                     os.utime(out.name, (_MOMENT, _MOMENT))
-        output = _text(run(["diff", "-N", *options, "a", "b"], home, worst=1))
+        output = decoded(run(["diff", "-N", *options, "a", "b"], home, worst=1))
     made = [""] * len(requests)
     parts = re.split(r"(?m)^diff .* b/(\d+)\n", output)
     for name, diff in zip(parts[1::2], parts[2::2], strict=True):
@@ -141,7 +139,7 @@ def _git_diff(requests: Sequence[Request], options: tuple[str, ...]) -> list[str
     with _repository([(request.before, request.after) for request in requests]) as (home, commits):
         asked = "".join(f"{ids[-1]}\n" for ids in commits).encode()
         command = ["git", "diff-tree", "--stdin", "--always", "--abbrev=7", "-p", *options]
-        return re.split(r"(?m)^[0-9a-f]{40}\n", _text(run(command, home, asked)))[1:]
+        return re.split(r"(?m)^[0-9a-f]{40}\n", decoded(run(command, home, asked)))[1:]
 
 
 @contextmanager
@@ -164,5 +162,5 @@ def _repository(histories: Sequence[Sequence[Tree]]) -> Iterator[tuple[str, list
     with tempfile.TemporaryDirectory() as home:
         run(["git", "init", "--quiet", "--bare", "--template="], home)
         command = ["git", "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet"]
-        ids = iter(_text(run(command, home, b"".join(stream))).split())
+        ids = iter(decoded(run(command, home, b"".join(stream))).split())
         yield home, [[next(ids) for _ in history] for history in histories]

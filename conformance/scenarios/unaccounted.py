@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from random import Random
 
 from ..case import Case, Format
+from ..text import lines_of
 from . import fairness, hunks, writing
 from .draft import PATCHES, Catalogue, Draft, draft
 from .editing import word
@@ -118,9 +119,7 @@ def _read_beside(rng: Random, sources: Sources, format: Format) -> Case:
 def _with_an_aside(rng: Random, sources: Sources) -> tuple[Draft, str]:
     """An edit, and the text of another that would fit as well."""
     edit = draft(rng, sources, rng.choice(PATCHES), count=2)
-    aside = replace(edit, sent=[edit.meant.pop(rng.randrange(2))])
-    edit.sent = [*edit.meant]
-    return edit, aside.text()
+    return edit, edit.drop_one().text()
 
 
 @FAMILIES.family("other-reasoning-marks", "reply")
@@ -135,7 +134,7 @@ def _other_reasoning_marks(rng: Random, sources: Sources, format: Format) -> Cas
 def _quoted_edit(rng: Random, sources: Sources, format: Format) -> Case:
     """A second edit stands in a quotation, and nothing says whether it is to be made."""
     edit, other = _with_an_aside(rng, sources)
-    parts = [writing.fenced(edit.text()), "".join(f"> {x}" for x in hunks.split(other))]
+    parts = [writing.fenced(edit.text()), "".join(f"> {x}" for x in lines_of(other))]
     return case(format, edit.before, "\nAlso:\n\n".join(rng.sample(parts, 2)), None, "policy")
 
 
@@ -145,25 +144,22 @@ def _bare_cd(rng: Random, sources: Sources, format: Format) -> Case:
     edit, directory = draft(rng, sources, format), word(rng)
     command = rng.choice(("cd {}\n", "cd ./{}/\n", "pushd {}\n")).format(directory)
     reply = rng.choice((command, f"{writing.fenced(command, 'sh')}\n")) + edit.text()
-    inner = f"{directory}/{edit.path}"
-    before, after = (edit.before | {inner: side[edit.path]} for side in (edit.before, edit.after))
+    before, after = edit.in_directory(directory)
     return case(format, before, reply, after, may_refuse=True)
 
 
-@REFUSALS.family("never-closed", *PATCHES)
-def _never_closed(rng: Random, sources: Sources, format: Format) -> Case:
+@REFUSALS.drafted("never-closed", *PATCHES, count=2)
+def _never_closed(rng: Random, edit: Draft) -> Case:
     """The reply stops between two hunks, inside a fence or a tag that it has opened."""
-    edit = draft(rng, sources, format, count=2)
     opening = rng.choice(("```\n", "```diff\n", "<patch>\n"))
     text = replace(edit, sent=edit.sent[:1]).text().removesuffix("*** End Patch\n")
     return edit.refused(f"Two changes are needed.\n\n{opening}{text}")
 
 
-@REFUSALS.family("cut-at-a-line-end", "unified")
-def _cut_at_a_line_end(rng: Random, sources: Sources, format: Format) -> Case:
+@REFUSALS.drafted("cut-at-a-line-end", "unified", change="replace")
+def _cut_at_a_line_end(rng: Random, edit: Draft) -> Case:
     """A diff stops after a changed line, short of the lines that its header counts."""
-    edit = draft(rng, sources, format, change="replace")
-    hunk, lines = edit.sent[-1], hunks.split(edit.text())
+    hunk, lines = edit.sent[-1], lines_of(edit.text())
     lost = hunk.margins[1] + rng.randint(1, len(hunk.signed("+")))
     return edit.refused("".join(lines[:-lost]))
 
@@ -181,14 +177,13 @@ def _closed_but_short(rng: Random, sources: Sources, format: Format) -> Case:
     return case(format, edit.before, given, edit.after)
 
 
-@FAMILIES.family("named-in-prose", "search-replace")
-def _named_in_prose(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("named-in-prose", "search-replace", count=2)
+def _named_in_prose(rng: Random, edit: Draft) -> Case:
     """Only a sentence, in some language, says that the second block is for another file."""
-    edit = draft(rng, sources, format, count=2)
     other = PurePosixPath(edit.path).with_stem(word(rng))
     mention = rng.choice(_MENTIONS).format(path=other, name=other.name, stem=other.stem)
     first, second = (writing.fenced(writing.block(hunk)) for hunk in edit.sent)
     made = edit.on_copies(
-        format, (edit.path, str(other)), f"{edit.path}\n{first}\n{mention}\n\n{second}"
+        edit.format, (edit.path, str(other)), f"{edit.path}\n{first}\n{mention}\n\n{second}"
     )
     return replace(made, may_refuse=True)

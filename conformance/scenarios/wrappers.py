@@ -10,7 +10,8 @@ from dataclasses import replace
 from random import Random
 
 from ..case import Case, Format
-from . import hunks, writing
+from ..text import lines_of
+from . import writing
 from .draft import PATCHES, Catalogue, Draft, draft
 from .editing import word
 from .family import Sources, case, require
@@ -34,9 +35,8 @@ def _thought(rng: Random, text: str) -> str:
 def _draft(rng: Random, sources: Sources, format: Format) -> Case:
     """An edit that would fit is drafted and dropped inside `<think>`, before the answer."""
     edit = _any_edit(rng, sources, 2)
-    dropped = edit.meant.pop(rng.randrange(2))
-    edit.sent = [*edit.meant]
-    text = writing.patch(rng.choice((edit.format, *PATCHES)), [(edit.path, [dropped])])
+    dropped = edit.drop_one().sent
+    text = writing.patch(rng.choice((edit.format, *PATCHES)), [(edit.path, dropped)])
     if rng.random() < 0.3:
         text = writing.envelope("*** Delete File: notes.txt\n")
     notes = {"notes.txt": "The only copy.\n"}
@@ -52,10 +52,9 @@ def _only_a_draft(rng: Random, sources: Sources, format: Format) -> Case:
     return case(format, edit.before, reply, None, says=("draft", *_DRAFT_TAGS[1:]))
 
 
-@FAMILIES.family("tags-as-content", *PATCHES)
-def _tags_as_content(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("tags-as-content", *PATCHES, count=2, change="insert")
+def _tags_as_content(rng: Random, edit: Draft) -> Case:
     """One hunk adds a line that opens a tag such as `<think>`, and a later one closes it."""
-    edit = draft(rng, sources, format, count=2, change="insert")
     tag = rng.choice((*_DRAFT_TAGS, "path", "content", "write_to_file"))
     edit.sent = edit.meant = [
         replace(hunk, rows=(*hunk.rows[:at], ("+", line), *hunk.rows[at:]))
@@ -107,8 +106,7 @@ def _heredoc_cd(rng: Random, sources: Sources, format: Format) -> Case:
     command = "apply_patch" if edit.format == "v4a" else "patch -p1"
     end, joint = rng.choice(("EOF", "PATCH")), rng.choice((" && ", " && ", "\n"))
     script = f"cd {quoted}{joint}{command} <<'{end}'\n{edit.text()}{end}\n"
-    inner = f"{directory}/{edit.path}"
-    before, after = (edit.before | {inner: side[edit.path]} for side in (edit.before, edit.after))
+    before, after = edit.in_directory(directory)
     return case(format, before, rng.choice((script, writing.fenced(script, "bash"))), after)
 
 
@@ -145,34 +143,30 @@ def _mail_encoded(rng: Random, sources: Sources, format: Format) -> Case:
     return case(format, one.before | two.before, "".join(mails), one.after | two.after)
 
 
-@FAMILIES.family("mail-commentary", "unified")
-def _mail_commentary(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("mail-commentary", "unified", count=2, context=(3, 3))
+def _mail_commentary(rng: Random, edit: Draft) -> Case:
     """A mail has an interdiff that would fit, or a sentence that starts with `diff --git`."""
-    edit = draft(rng, sources, format, count=2, context=(3, 3))
-    aside = replace(edit, sent=[edit.meant.pop(rng.randrange(2))])
-    edit.sent = [*edit.meant]
+    aside = edit.drop_one()
     message = "The header that starts with\ndiff --git is left as it is.\n---\n"
     if rng.random() < 0.7:
-        interdiff = hunks.split(_git_diff(aside))[:-2]
+        interdiff = lines_of(_git_diff(aside))[:-2]
         message = "Shorter.\n---\nInterdiff against v1:\n" + "".join(f"  {x}" for x in interdiff)
     return edit.solved(_mail(rng, 1, f"{message}\n{_git_diff(edit)}", "8bit"))
 
 
-@FAMILIES.family("coloured", "unified")
-def _coloured(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("coloured", "unified")
+def _coloured(rng: Random, edit: Draft) -> Case:
     """The diff has a terminal's colour codes."""
-    edit = draft(rng, sources, format)
     colours = {"-": "\x1b[31m", "+": "\x1b[32m", "@": "\x1b[36m", " ": ""}
-    lines = hunks.split(edit.text())
+    lines = lines_of(edit.text())
     text = "".join(f"\x1b[1m{line[:-1]}\x1b[m\n" for line in lines[:2])
     text += "".join(f"{colours[line[0]]}{line[:-1]}\x1b[m\n" for line in lines[2:])
     return edit.solved(text, may_refuse=True, says=("colour", "color", "ansi", "escape"))
 
 
-@FAMILIES.family("wrapped-line", "unified", "v4a")
-def _wrapped_line(rng: Random, sources: Sources, format: Format) -> Case:
+@FAMILIES.drafted("wrapped-line", "unified", "v4a", count=2, context=(0, 2), change="replace")
+def _wrapped_line(rng: Random, edit: Draft) -> Case:
     """A mailer has wrapped an added line, and its tail must not be lost."""
-    edit = draft(rng, sources, format, count=2, context=(0, 2), change="replace")
     line = edit.sent[0].signed("+")[-1]
     head, _, tail = line.rpartition(" ")
     require(head.strip() and tail[0].isalpha() and edit.text().count(f"\n+{line}") == 1)

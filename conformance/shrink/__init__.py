@@ -26,7 +26,7 @@ from ..errors import HarnessError
 from ..judge import Attempt, attempt, input_of
 from ..patchers import builtin
 from ..patchers.base import Patcher
-from ..results import FAILURES, describe
+from ..results import FAILURES, describe, titled
 from . import offers
 from .cutting import Cut, Subject
 
@@ -50,9 +50,7 @@ def into(folder: Path, case: Case, patcher: Patcher, timeout: float, budget: flo
         finally:
             export.save(smallest, folder)
     done = attempt(smallest, patcher, timeout)
-    shown = describe(smallest, _SHOWN)
-    parts = [(f"before: {name}", text) for name, text in shown["before"].items()]
-    parts += [("input", shown["input"]), ("expected", shown["expected"])]
+    parts = titled(describe(smallest, _SHOWN))
     parts.append((f"{patcher.name}: {outcome}", changes(smallest.before, done.tree, _SHOWN)))
     parts += [("it said", visible(done.reply.message, _SHOWN))] * bool(done.reply.message)
     for title, text in parts:

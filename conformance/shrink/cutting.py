@@ -14,9 +14,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..case import Case, File, Tree
+from ..text import decoded, encoded, lines_of
 from . import evidence
 from .evidence import Row, Rows, Site
-from .layout import LINE_HINT, NUMBERS, Hunk, join, layout_of, split
+from .layout import LINE_HINT, NUMBERS, Hunk, layout_of
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Subject:
 
     def _with_input(self, case: Case, lines: list[str]) -> Case:
         if case.edit:
-            middle = len(split(case.edit.old))
+            middle = len(lines_of(case.edit.old))
             old, new = "".join(lines[:middle]), "".join(lines[middle:])
             return replace(case, edit=replace(case.edit, old=old, new=new))
         trees = ((self.case.before, case.before), (self.case.after or {}, case.after or {}))
@@ -111,7 +112,7 @@ class Subject:
         for at, line in enumerate(lines):
             if line.startswith("index "):
                 lines[at] = re.sub(r"[0-9a-f]{7,}", new_id, line)
-        return replace(case, patch=join(lines))
+        return replace(case, patch=encoded("".join(lines)))
 
     def _reads_the_same(self, number: int, cut: Cut, before: Rows) -> bool:
         hunk, must_refuse = self.layout.hunks[number], self.case.after is None
@@ -196,7 +197,7 @@ def _goes(hunk: Hunk, cut: Cut) -> bool:
 
 def _rows(tree: Tree) -> Rows:
     return {
-        path: list(enumerate(split(file.data)))
+        path: list(enumerate(lines_of(decoded(file.data))))
         for path, file in tree.items()
         if file.kind != "symlink" and b"\0" not in file.data
     }
@@ -211,11 +212,10 @@ def _left(files: Rows, gone: frozenset[Row], cut: Cut) -> Rows:
 
 
 def _tree(tree: Tree, files: Rows, cut: Cut) -> Tree:
-    return {
-        path: File(join([line for _, line in files[path]]), file.kind) if path in files else file
-        for path, file in tree.items()
-        if path not in cut.paths
-    }
+    left = {path: file for path, file in tree.items() if path not in cut.paths}
+    for path, rows in files.items():
+        left[path] = File(encoded("".join(line for _, line in rows)), tree[path].kind)
+    return left
 
 
 def _blob_id(file: File) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from ..case import Case
+from ..text import decoded, lines_of
 
 NUMBERS = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 LINE_HINT = re.compile(r":(?:start|end)_line: ?(\d+)")
@@ -55,25 +56,15 @@ class Layout:
     sections: list[Section] = field(default_factory=list)
 
 
-def split(data: bytes | str) -> list[str]:
-    text = data if isinstance(data, str) else data.decode(errors="surrogateescape")
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
-
-
-def join(lines: list[str]) -> bytes:
-    return "".join(lines).encode(errors="surrogateescape")
-
-
 def layout_of(case: Case) -> Layout:
     if case.edit:  # its old lines, then its new ones
-        old, new = split(case.edit.old), split(case.edit.new)
+        old, new = lines_of(case.edit.old), lines_of(case.edit.new)
         lines = old + new
         body = _paired(lines, range(len(old)), range(len(old), len(lines)), case)
         return Layout(lines, [Hunk(body)])
-    found = Layout(split(case.patch))
-    written = [
-        split(f.data) for path, f in (case.after or {}).items() if case.before.get(path) != f
-    ]
+    found = Layout(lines_of(decoded(case.patch)))
+    changed = (file for path, file in (case.after or {}).items() if case.before.get(path) != file)
+    written = [lines_of(decoded(file.data)) for file in changed]
     at = 0
     while at < len(found.lines):
         # What looks like an edit inside a file that the input spells out is only content.
@@ -211,7 +202,7 @@ def _in_json(text: str) -> Iterator[Hunk]:
     """Calls inside JSON say which lines of the files matter, but are themselves left whole."""
     for side, quoted in _JSON_TEXT.findall(text):
         try:
-            lines = split(json.loads(quoted, strict=False))
+            lines = lines_of(json.loads(quoted, strict=False))
         except ValueError:
             continue
         yield Hunk([Line("-" if side == "old" else "+", line, ()) for line in lines])

@@ -6,11 +6,12 @@ The files have few distinct lines, and the patches are bent in the ways that mai
 from __future__ import annotations
 
 import re
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from random import Random
+
+from ..scenarios import tools
 
 _LINES = ("a\n", "b\n", "c\n", "a\n", "\n", "\tt\n", "d  e\n")
 _STRAYS = ("\n", "Thanks.\n", "# note\n", "-- \n", "\\ No newline at end of file\n", "+x\n", " a\n")
@@ -45,7 +46,7 @@ def draw(rng: Random, style: str, name: str = "f", bends: float = 0.35) -> tuple
         patch = f"Index: a/{name}\n" * (style == "normal") + patch
         old = new if rng.random() < 0.15 else old
     while rng.random() < bends:
-        patch = rng.choice(_BENDS)(rng, patch)
+        patch = _bent(rng, patch)
     if style == "unified" and "\r" not in patch and rng.random() < bends / 9:
         patch = re.sub(r"(?m)^-", "- -", patch)  # forwarded, by RFC 934
     target = _joined(rng, _changed(rng, old, "abc") if rng.random() < 0.6 else old)
@@ -68,8 +69,7 @@ def diff(old: str, new: str, labels: list[str], option: str) -> str:
         for side, text in (("old", old), ("new", new)):
             Path(home, side).write_bytes(text.encode())
         argv = ["diff", option, "--label", labels[0], "--label", labels[1], "old", "new"]
-        done = subprocess.run(argv, cwd=home, capture_output=True, env={"LC_ALL": "C"})
-    return done.stdout.decode()
+        return tools.run(argv, home, worst=1).decode()
 
 
 def _text(rng: Random) -> list[str]:
@@ -112,49 +112,22 @@ def _loose_hunks(rng: Random, old: list[str]) -> str:
     return "".join(hunks)
 
 
-def _saved_with_crlf(rng: Random, patch: str) -> str:
-    return re.sub(r"\r?\n", "\r\n", patch)
+def _bent(rng: Random, patch: str) -> str:
+    def with_stray_line() -> str:
+        at = patch.rfind("\n", 0, rng.randint(0, len(patch))) + 1
+        return patch[:at] + rng.choice(_STRAYS) + patch[at:]
 
-
-def _indented(rng: Random, patch: str) -> str:
-    return re.sub(r"(?m)^(?=.)", rng.choice(("  ", "\t", "X")), patch)
-
-
-def _in_a_mail(rng: Random, patch: str) -> str:
-    return f"Subject: a fix\n\nPlease apply.\n\n{patch}\n-- \nA signature\n"
-
-
-def _cut_off(rng: Random, patch: str) -> str:
-    return patch[: -rng.randint(1, 12)]
-
-
-def _with_stray_line(rng: Random, patch: str) -> str:
-    at = patch.rfind("\n", 0, rng.randint(0, len(patch))) + 1
-    return patch[:at] + rng.choice(_STRAYS) + patch[at:]
-
-
-def _miscounted(rng: Random, patch: str) -> str:
-    def count(found: re.Match[str]) -> str:
+    def miscounted(found: re.Match[str]) -> str:
         return f",{max(int(found[1]) + rng.choice((-1, 0, 0, 1)), 0)}"
 
-    return re.sub(r",(\d+)", count, patch)
-
-
-def _with_bare_blanks(rng: Random, patch: str) -> str:
-    return re.sub(r"(?m)^ (?=\t|$)", "", patch)
-
-
-def _with_crlf_lines(rng: Random, patch: str) -> str:
-    return re.sub(r"(?m)^([-+ ]\w?)$", "\\1\r", patch)
-
-
-_BENDS: tuple[Callable[[Random, str], str], ...] = (
-    _saved_with_crlf,
-    _indented,
-    _in_a_mail,
-    _cut_off,
-    _with_stray_line,
-    _miscounted,
-    _with_bare_blanks,
-    _with_crlf_lines,
-)
+    bends: tuple[Callable[[], str], ...] = (
+        lambda: re.sub(r"\r?\n", "\r\n", patch),  # saved with CRLF
+        lambda: re.sub(r"(?m)^(?=.)", rng.choice(("  ", "\t", "X")), patch),  # indented
+        lambda: f"Subject: a fix\n\nPlease apply.\n\n{patch}\n-- \nA signature\n",
+        lambda: patch[: -rng.randint(1, 12)],  # cut off
+        with_stray_line,
+        lambda: re.sub(r",(\d+)", miscounted, patch),
+        lambda: re.sub(r"(?m)^ (?=\t|$)", "", patch),  # context without its space
+        lambda: re.sub(r"(?m)^([-+ ]\w?)$", "\\1\r", patch),  # some lines with CRLF
+    )
+    return rng.choice(bends)()

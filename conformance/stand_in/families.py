@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from random import Random
 
@@ -12,6 +13,9 @@ from . import awkward, headers, merges, trees
 from .command_lines import CALLERS, misuse, random_environment, random_flags
 from .trial import PATCH_FILE, Trial
 
+Draw = Callable[[Random], Trial]  # which has yet to be named
+
+_FOR_MERGES = ("-R", "-l", "-f", "-N", "-b", "-s", "--verbose", "--verbose", "-F0", "--dry-run")
 _ONLY = {"unified": "-u", "context": "-c", "normal": "-n"}
 _FOR_GARBLED = (
     *("-f", "-l", "-R", "--verbose", "--binary", "f"),
@@ -38,62 +42,64 @@ def _callers(seed: int, size: int) -> Iterator[Trial]:
             yield Trial(f"callers-{number}-{caller}", tree, patch.encode(), tuple(line.split()))
 
 
-def _trees(family: str, seed: int, size: int) -> Iterator[Trial]:
+def _seeded(family: str, draw: Draw, seed: int, size: int) -> Iterator[Trial]:
+    for number in range(size):
+        trial = draw(Random(f"{family} {seed} {number}"))
+        yield replace(trial, id=f"{family}-{number}")
+
+
+def _trees(rng: Random, is_series: bool = False) -> Trial:
     """Whole-file changes, with random flags."""
-    for number in range(size):
-        rng = Random(f"{family} {seed} {number}")
-        tree, patch = trees.draw(rng, is_series=family == "series")
-        argv = tuple(random_flags(rng))
-        yield Trial(f"{family}-{number}", tree, patch.encode(), argv, random_environment(rng))
+    tree, patch = trees.draw(rng, is_series)
+    return Trial("", tree, patch.encode(), tuple(random_flags(rng)), random_environment(rng))
 
 
-def _hunks(seed: int, size: int) -> Iterator[Trial]:
+def _hunks(rng: Random) -> Trial:
     """Awkward hunks of all three kinds of diff, with random flags and operands."""
-    for number in range(size):
-        rng = Random(f"hunks {seed} {number}")
-        style = rng.choice(("unified", "unified", "context", "normal"))
-        text, patch = awkward.draw(rng, style)
-        argv = random_flags(rng) + [_ONLY[style]] * (rng.random() < 0.15)
-        if rng.random() < 0.2:
-            text = text.replace("  ", "\t").replace("b\n", "b \n")
-        argv += rng.choice(([], [], [], ["f"], ["f", PATCH_FILE]))
-        yield Trial(f"hunks-{number}", {"f": File(text.encode())}, patch.encode(), tuple(argv))
+    style = rng.choice(("unified", "unified", "context", "normal"))
+    text, patch = awkward.draw(rng, style)
+    argv = random_flags(rng) + [_ONLY[style]] * (rng.random() < 0.15)
+    if rng.random() < 0.2:
+        text = text.replace("  ", "\t").replace("b\n", "b \n")
+    return _on_one_file(text, patch, argv + rng.choice(([], [], [], ["f"], ["f", PATCH_FILE])))
 
 
-def _garbled(seed: int, size: int) -> Iterator[Trial]:
+def _garbled(rng: Random) -> Trial:
     """Hunks whose whitespace, endings, numbers or lines have been damaged."""
-    for number in range(size):
-        rng = Random(f"garbled {seed} {number}")
-        text, patch = awkward.draw(rng, rng.choice(("unified", "context", "context", "normal")))
-        argv = ["-p1", *rng.sample(_FOR_GARBLED, rng.randrange(3))]
-        patch = awkward.garbled(rng, patch)
-        yield Trial(f"garbled-{number}", {"f": File(text.encode())}, patch.encode(), tuple(argv))
+    text, patch = awkward.draw(rng, rng.choice(("unified", "context", "context", "normal")))
+    argv = ["-p1", *rng.sample(_FOR_GARBLED, rng.randrange(3))]
+    return _on_one_file(text, awkward.garbled(rng, patch), argv)
 
 
-def _headers(seed: int, size: int) -> Iterator[Trial]:
-    """Headers with names that are missing, odd or at odds, among garbage."""
-    for number in range(size):
-        tree, patch, argv = headers.draw(Random(f"headers {seed} {number}"))
-        yield Trial(f"headers-{number}", tree, patch.encode(), tuple(argv))
+def _usage(rng: Random) -> Trial:
+    return _on_one_file("a\n", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n", misuse(rng))
 
 
-def _usage(seed: int, size: int) -> Iterator[Trial]:
-    patch = b"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"
-    for number in range(size):
-        argv = misuse(Random(f"usage {seed} {number}"))
-        yield Trial(f"usage-{number}", {"f": File(b"a\n")}, patch, tuple(argv))
+def _merge(rng: Random) -> Trial:
+    """Files of few distinct lines, where many places and pairings are equally good."""
+    style = rng.choice(("unified", "unified", "context", "normal"))
+    text, patch = awkward.draw(rng, style, bends=0)
+    flags = rng.choice(merges.STYLES), *rng.sample(_FOR_MERGES, rng.randrange(3))
+    return _on_one_file(text, patch, ["-p1", *flags])
 
 
+def _on_one_file(text: str, patch: str, argv: list[str]) -> Trial:
+    return Trial("", {"f": File(text.encode())}, patch.encode(), tuple(argv))
+
+
+_DRAWS: dict[str, Draw] = {
+    "trees": _trees,
+    "series": partial(_trees, is_series=True),
+    "hunks": _hunks,
+    "garbled": _garbled,
+    "headers": headers.draw,
+    "usage": _usage,
+    "merge": _merge,
+}
 FAMILIES: dict[str, Callable[[int, int], Iterator[Trial]]] = {
     "scenarios": _scenarios,
     "callers": _callers,
-    "trees": partial(_trees, "trees"),
-    "series": partial(_trees, "series"),
-    "hunks": _hunks,
-    "garbled": _garbled,
-    "headers": _headers,
-    "usage": _usage,
-    "merge": merges.small,
+    **{family: partial(_seeded, family, draw) for family, draw in _DRAWS.items()},
     "merge-drifted": partial(merges.of_scenarios, "drifted"),
     "merge-rotted": partial(merges.of_scenarios, "rotted"),
     "merge-changed": partial(merges.of_scenarios, "unified-removed-line-changed"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from random import Random
 
 from ..case import File
+from .trial import Trial
 
 _NAMES = (
     *("f", "f", "a/f", "b/f", "b/g", "d/f", "a/d/f", "a//d///f", "./f", "d", "/dev/null"),
@@ -45,7 +46,7 @@ _FLAGS = (
 )
 
 
-def draw(rng: Random) -> tuple[dict[str, File], str, list[str]]:
+def draw(rng: Random) -> Trial:
     names = rng.sample(("f", "g", "d/f", "two words"), rng.randint(1, 4))
     tree = {name: File(rng.choice((b"a\n", b"a\n", b"a\n", b"b\n", b""))) for name in names}
     tree |= {"before": File(b"a\n"), "after": File(b"a\n")}
@@ -54,7 +55,8 @@ def draw(rng: Random) -> tuple[dict[str, File], str, list[str]]:
         patch = patch.replace("\n", "\r\n")
     strip = rng.choice(([], ["-p0"], ["-p1"], ["-p1"], ["-p2"]))
     flags = rng.sample(_FLAGS, rng.randrange(3))
-    return tree, patch if not {"f", "missing"} & {*flags} else _entry(rng), strip + flags
+    patch = _entry(rng) if {"f", "missing"} & {*flags} else patch
+    return Trial("", tree, patch.encode(), (*strip, *flags))
 
 
 def _sound_entry(rng: Random, name: str) -> str:

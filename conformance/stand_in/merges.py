@@ -5,26 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from random import Random
 
 from .. import scenarios
-from ..case import Case, File
-from . import awkward
+from ..case import Case
 from .trial import Result, Trial
 
-_STYLES = ("--merge", "--merge=diff3", "--merge=merge")
-_OTHER_FLAGS = ("-R", "-l", "-f", "-N", "-b", "-s", "--verbose", "--verbose", "-F0", "--dry-run")
+STYLES = ("--merge", "--merge=diff3", "--merge=merge")
 _CONFLICT = rb"(?ms)^<{7}\n(.*?)^(?:\|{7}\n.*?^)?={7}\n.*?^>{7}\n"
-
-
-def small(seed: int, size: int) -> Iterator[Trial]:
-    """Files of few distinct lines, where many places and pairings are equally good."""
-    for number in range(size):
-        rng = Random(f"merge {seed} {number}")
-        style = rng.choice(("unified", "unified", "context", "normal"))
-        text, patch = awkward.draw(rng, style, bends=0)
-        argv = ("-p1", rng.choice(_STYLES), *rng.sample(_OTHER_FLAGS, rng.randrange(3)))
-        yield Trial(f"merge-{number}", {"f": File(text.encode())}, patch.encode(), argv)
 
 
 def of_scenarios(family: str, seed: int, size: int) -> Iterator[Trial]:
@@ -34,13 +21,13 @@ def of_scenarios(family: str, seed: int, size: int) -> Iterator[Trial]:
 def of_cases(cases: Iterable[Case]) -> Iterator[Trial]:
     """Each case in both styles of conflict."""
     for case in cases:
-        for style in _STYLES[:2]:
+        for style in STYLES[:2]:
             argv = ("-p1", "-f", "--verbose", style, *["-R"] * case.reverse)
             yield Trial(f"{case.id}{style}", case.before, case.patch, argv)
 
 
 def is_merge(trial: Trial) -> bool:
-    return not {*_STYLES}.isdisjoint(trial.argv)
+    return not {*STYLES}.isdisjoint(trial.argv)
 
 
 def spoiled_files(trial: Trial, result: Result) -> list[str]:

@@ -6,7 +6,7 @@ still agree. After one in `runs` or `releases`, the trial need only have what ca
 
 from __future__ import annotations
 
-from . import files, messages, parts, releases, runs
+from . import files, messages, releases, runs
 from .pair import Pair
 from .releases import levelled
 
@@ -19,6 +19,6 @@ def known_difference(pair: Pair) -> str | None:
     """The names of those that, between them, explain all that differs."""
     if pair.ours.has_crashed:
         return None
-    if (names := parts.explain(pair)) is not None:
+    if (names := messages.explain(pair)) is not None:
         return "+".join(sorted(names))
     return runs.explain(pair) or releases.explain(pair)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from . import files
 from .files import has_blank_date
 from .pair import Pair
 
@@ -41,8 +42,9 @@ RULES: dict[str, Callable[[Pair, bytes], bytes]] = {
 
 
 def explain(pair: Pair) -> set[str] | None:
-    """The rules that it takes to make the outputs the same, if any do."""
-    names = set()
+    """The rules, here and in `files`, that between them explain all that differs, if any do."""
+    if pair.gnu.status != pair.ours.status or (names := files.explain(pair)) is None:
+        return None
     for gnu, ours in ((pair.gnu.stdout, pair.ours.stdout), (pair.gnu.stderr, pair.ours.stderr)):
         for name, hide in RULES.items():
             if gnu != ours and (hidden := (hide(pair, gnu), hide(pair, ours))) != (gnu, ours):

@@ -12,7 +12,7 @@ from posixpath import basename
 
 from ..merges import is_merge
 from ..trial import run
-from . import files, messages, parts, releases
+from . import files, messages, releases
 from .pair import Pair
 
 _DELETION_TO_ONE_LINE = (
@@ -75,7 +75,7 @@ def _half_printed(pair: Pair) -> bool:
         "--output=-" in pair.trial.argv
         and gnu.status == 2
         and gnu.stdout.startswith(ours.stdout)
-        and parts.explain(replace(pair, gnu=replace(gnu, stdout=ours.stdout))) is not None
+        and messages.explain(replace(pair, gnu=replace(gnu, stdout=ours.stdout))) is not None
     )
 
 
@@ -179,7 +179,7 @@ def _agrees_if_given(pair: Pair, patch: bytes) -> bool:
     """Whether GNU patch does with this patch what we did with the trial's."""
     trial = replace(pair.trial, patch=patch)
     pair = releases.levelled(replace(pair, trial=trial, gnu=run(pair.reference, trial)))
-    return parts.explain(pair) is not None or explain(pair) is not None
+    return messages.explain(pair) is not None or explain(pair) is not None
 
 
 def _stale_read(pair: Pair) -> bool:
