@@ -12,7 +12,6 @@ from conformance.scenarios import FAMILIES, generate, hunks, oracle
 from conformance.scenarios.family import Unfair
 from conformance.scenarios.hunks import Hunk
 from conformance.scenarios.oracle import Address
-from conformance.text import lines_of
 
 ALIKE = [name for name, family in FAMILIES.items() if family.gate == "look-alike"]
 SITES = "[east] a=1 b=1 port=80 tls=no z=1 [west] a=1 b=1 port=80 tls=no z=2"
@@ -102,7 +101,10 @@ def test_an_exact_match_that_must_be_taken_at_its_word_gives_the_expected_result
             assert text.replace(case.edit.old, case.edit.new) == only(case.after), case.id
             checked += 1
         elif case.format == "unified" and len(sent := hunks.read(case.patch.decode())) == 1:
-            (hunk,), lines = hunks.inverted(sent) if case.reverse else sent, lines_of(text)
+            (hunk,), lines = (
+                hunks.inverted(sent) if case.reverse else sent,
+                text.splitlines(keepends=True),
+            )
             heading = case.patch.decode().split("@@")[2].partition("\n")[0].strip()
             is_plain = heading in "".join(lines[: hunk.start]) and "already" not in case.says
             if lines[hunk.start : hunk.end] == hunk.old and is_plain:
