@@ -163,7 +163,7 @@ def _line_with(part: str, text: str) -> str:
 
 def _line_with_entity(new: str) -> str:
     """The first line that has one in its code, if no sign that they stand for is left as it is."""
-    if "<" in new or ">" in new:
+    if "&" not in new or "<" in new or ">" in new:
         return ""
     code = rf"[^#*/]*{_ENTITY}"  # a comment may be read as HTML, as Javadoc is
     return next((line for line in new.split("\n") if re.match(code, re.sub(_QUOTED, "", line))), "")

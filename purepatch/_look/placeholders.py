@@ -54,12 +54,12 @@ def objection(
     old: str, new: str, is_whole_file: bool, is_prose: bool = False
 ) -> HunkApplyError | None:
     """`old` is the text that `new` replaces."""
-    known, lines = set(keys_of(old)), new.split("\n")
+    olds, lines = set(keys_of(old)), new.split("\n")
     suspects = []
     is_example = False
     for at, line in enumerate(map(str.strip, lines)):
         is_example ^= line.startswith("```")
-        if line in known or len(line) > _LONGEST or not may_leave_out(line):
+        if line in olds or len(line) > _LONGEST or not may_leave_out(line):
             continue
         if len(line) > _SHORT and line in old:
             continue  # it was quoted behind a viewer's line number
@@ -68,8 +68,8 @@ def objection(
             suspects.append((at, is_example))
     if not suspects:
         return None
-    olds, news = ({key for key in keys_of(side) if _is_code(key)} for side in (old, new))
-    gone, come = len(olds - news), len(news - olds)
+    news = set(keys_of(new))
+    gone, come = sum(map(_is_code, olds - news)), sum(map(_is_code, news - olds))
     for at, is_example in suspects if gone or is_whole_file else ():
         if is_example and gone <= come + 1:
             continue  # an example may leave code out

@@ -20,10 +20,14 @@ def _kind(byte: int) -> int:
 # with a sign. The table shows whether there is such a line, and the pattern finds it.
 _KINDS = bytes(map(_kind, range(256)))
 _NOT_CODE = r'\n(?![ \t]*[A-Za-z_)}\]"\r\n]).+'
-_ENVELOPE_LINE = r"\n(?:[-+<>=*@:~\[(\\.]|[ \t]*```| *\d+[ #|:\t\u2192\u2502]|diff --git)"
+_ENVELOPE_LINE = (
+    r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|diff --git|[ \t]*```| *\d+[ #|:\t\u2192\u2502])"
+)
 _ENVELOPE_PART = r"</|\|>|REPLACE|&\w+;|\]\]>|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
-_PLACEHOLDER_WORDS = ("rest ", "remain", "existing", "previous", "original", "other ", "omitted")
-_PLACEHOLDER_WORDS += ("change", "same", "as be", "as i", "...", ". . .")
+_PLACEHOLDER_WORDS = (
+    *("rest of", "remain", "existing", "previous", "original", "other ", "omitted", "unchanged"),
+    *("no change", "the same", "as before", "as is", "as it is", "...", ". . ."),
+)
 _PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 
 
