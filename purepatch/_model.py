@@ -75,6 +75,11 @@ class FilePatch:
         file.__dict__.update(self.__dict__, **changes)
         return file
 
+    def changes_the_file(self) -> bool:
+        """Whether it does, or asks for, more than its hunks say."""
+        is_whole = self.creates or self.deletes or self.move or self.binary or self.unsupported
+        return bool(is_whole) or self.old_mode != self.new_mode
+
     def refuse(self, reason: str, code: str = "unsupported") -> FilePatch:
         self.unsupported, self.code = reason, code
         return self

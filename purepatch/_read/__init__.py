@@ -106,9 +106,7 @@ def _checked(entries: list[Entry]) -> list[Entry]:
         for hunk in file.hunks:
             if hunk.removed != hunk.added or hunk.readings:
                 return entries
-        if file.creates or file.deletes or file.move or file.binary or file.unsupported:
-            return entries
-        if file.old_mode != file.new_mode:
+        if file.changes_the_file():
             return entries
     why = "the edit changes nothing: its old and new lines are the same"
     raise ParseError(why, code="no-edit")

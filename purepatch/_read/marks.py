@@ -80,6 +80,10 @@ def format_at(text: str, position: int) -> str | None:
     return found and _FORMATS[found.lastindex or 0]
 
 
+def is_a_sentence(line: str) -> bool:
+    return compiled(SENTENCE).match(line.rstrip("\n") + "\n") is not None
+
+
 def find_edit(text: str, start: int = 0, end: int | None = None) -> re.Match[str] | None:
     """The first line from `start` that opens an edit, if it begins before `end`."""
     end = len(text) if end is None else end

@@ -8,14 +8,14 @@ from .._errors import ParseError, unreadable
 from .._hunk import ONWARD, Hunk, Onward
 from .._model import FilePatch
 from .._text import compiled, line_end
+from .diff import CHANGE, CONTEXT, take_later_changes
 from .diff.body import hunk_of
-from .diff.unified import CHANGE, LEAD, take_later_changes
 from .marks import SENTENCE, V4A, end_of_edit
 
 _BEGIN = "*** Begin Patch\n"
 # A chunk in which every line has its prefix, with the header of an update if it has one.
 _PLAIN_CHUNK = (
-    r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<![@\r])|)\n" + LEAD + CHANGE
+    r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<![@\r])|)\n" + CONTEXT + CHANGE
 )
 _END = r"\n\*\*\* End Patch|\n[ \t]+\*\*\* End Patch\s*\Z"
 _ENVIRONMENT = r"\s*\*\*\* Environment ID:.*\n"
@@ -38,19 +38,19 @@ def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
     files: list[FilePatch] = []
     position, match = start + len(_BEGIN), compiled(_PLAIN_CHUNK).match
     while (found := match(text, position)) and (files or found[1]):
-        path, anchor, lead, removed, added, trail = found.groups("")
+        path, anchor, a, b, c, lead, removed, added, x, y, z, trail, more = found.groups("")
         if path:
             files.append(FilePatch.step(path, path, [], "v4a"))
         hunk = Hunk(
-            lead.replace("\n ", "\n"),
+            f"{a}{b}{c}" or lead.replace("\n ", "\n"),
             removed.replace("\n-", "\n"),
             added.replace("\n+", "\n"),
-            trail.replace("\n ", "\n"),
+            f"{x}{y}{z}" or trail.replace("\n ", "\n"),
             Onward((anchor,)) if anchor else ONWARD,
         )
+        if more and removed != added:
+            found = take_later_changes(hunk, found, more)[0]
         position = found.end()
-        if removed != added and text.startswith(("-", "+"), position):
-            position = take_later_changes(hunk, found)
         if hunk.removed == hunk.added:
             return [], start
         files[-1].hunks.append(hunk)

@@ -137,10 +137,10 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
     if is_indented or text[text.find("\n", start) - 1] == "\r":
         return _unwrapped(reply, start, is_indented)
     try:
-        entries, end = loaded(_READERS[format]).read(text, start)
-        if len(text) - end < 9 and format == "unified" and entries and not page.is_closed:
-            if not text[end:].strip():
-                diff.refuse_if_cut_off(entries[-1], text)
+        if format == "unified":
+            entries, end = diff.read(text, start, page.is_closed)
+        else:
+            entries, end = loaded(_READERS[format]).read(text, start)
     except ParseError as error:
         reply.first_format = reply.first_format or format
         raise reply.placed(error) from None

@@ -1,14 +1,24 @@
-"""Spots a hunk that a tool has damaged, which would otherwise be misread."""
+"""Spots a hunk that a tool or a token limit has damaged, which would otherwise be misread."""
 
 from __future__ import annotations
 
 import re
 
 from ..._errors import unreadable
-from ..._text import line_end, line_start
-from ..marks import SENTENCE
+from ..._model import FilePatch
+from ..._text import compiled, line_end, line_start
+from ..marks import is_a_sentence
 from .body import Counts, counts_of
 
+_WORD_DIFF = r"(?m)^(?![-+]).*?(?:\[-.{0,200}?-\]|\{\+.{0,2000}?\+\})"
+_GLUED_HEADER = r"(?m)^[-+ ].*[^-\s]--- \S.*\n\+\+\+ \S.*\n\Z"
+_END_OF_A_WRAPPER = r"(?:[A-Z]+|</?[\w-]+>)\s*?(?:\n|\Z)"
+_REMARK = (
+    r"(?:Common subdirectories|base-commit|prerequisite-patch-id|Signed-off-by): |Files .* differ"
+    r"|=== |Last updated|[#>*_]"
+)
+_OUR_REPORT = r"(?m)^applied \d+/\d+$"  # which `purepatch --diff` prints after the diff
+_WRAPPING_WIDTH = 68  # mailers wrap at 72 or a little more
 _WRAPPED = (
     "this line has no prefix, and looks like the tail of a wrapped line; "
     "join it to the line above, or set it apart with an empty line"
@@ -17,82 +27,86 @@ _GLUED = (
     "two lines of this hunk are glued together, as difflib prints a last line that has no "
     "newline; end it with one, and with '\\ No newline at end of file'"
 )
-_WORD_DIFF = r"(?m)^(?![-+]).*?(?:\[-.{0,200}?-\]|\{\+.{0,2000}?\+\})"
-_REMARK = (
-    r"(?:Common subdirectories|base-commit|prerequisite-patch-id|Signed-off-by): |Files .* differ"
-    r"|=== |Last updated|[#>*_]"
-)
-_OUR_REPORT = r"(?m)^applied \d+/\d+$"  # which `purepatch --diff` prints after the diff
-_WRAPPING_WIDTH = 68  # mailers wrap at 72 or a little more
 
 
 def refuse_damage(text: str, start: int, end: int, stop: int, counts: Counts) -> None:
     """The hunk's lines are from `start` to `end`, and nothing else begins before `stop`."""
-    body = text[start:end]
-    is_counted = counts_of(body) == counts
-    has_change = re.search(r"(?m)^[-+]", body) is not None
-    if not has_change and (words := re.compile(_WORD_DIFF).search(text, start, stop)):
-        raise unreadable("this is a word diff; make it without --word-diff", text, words.start())
-    if counts and not is_counted and text.count("\n~\n", start, stop + 1) >= max(counts[0], 1):
+    body, rest = text[start:end], text[end:stop]
+    old, new = counts_of(body)
+    is_word_diff = not re.search(r"(?m)^[-+]", body) and re.search(_WORD_DIFF, body + rest)
+    if counts and counts != (old, new):
+        is_word_diff = is_word_diff or (body + rest).count("\n~\n") >= max(counts[0], 1)
+        if rest and not body.endswith("\n\n") and not re.match(_END_OF_A_WRAPPER, rest):
+            sizes = [each.rstrip("\n").count("\n") + 1 for each in (rest, rest.split("\n\n")[0])]
+            if old == counts[0] and counts[1] - new in sizes:  # just the new lines that it lacks
+                why = "the hunk's counts take in this line; start it with '+', or correct them"
+                raise unreadable(why, text, end)
+        # A line without a prefix is context, unless the counts are right without it.
+        tails = [start + each.start() for each in re.finditer(r"(?m)^[^-+ \\\r\n]", body)]
+        if tails and counts == (old - len(tails), new - len(tails)) and _is_full(text, tails[0]):
+            raise unreadable(_WRAPPED, text, tails[0])
+    if is_word_diff:
         raise unreadable("this is a word diff; make it without --word-diff", text, start)
-    if not is_counted and text.startswith("@@", end):
-        if glued := re.search(r"(?m)^[-+ ].*[^-\s]--- \S.*\n\+\+\+ \S.*\n\Z", body):
+    if counts != (old, new) and text.startswith("@@", end):
+        if glued := re.search(_GLUED_HEADER, body):
             raise unreadable(_GLUED, text, start + glued.start())
-    if counts and not is_counted:
-        _refuse_inner_tail(text, start, end, counts)
-    if end < stop and text[end] != "\n" and end > start:
-        _refuse_last_tail(text, end, stop)
+    if rest and _is_a_tail(text, end, stop) and not re.search(_OUR_REPORT, rest):
+        raise unreadable(_WRAPPED, text, end)
 
 
-def _refuse_inner_tail(text: str, start: int, end: int, counts: tuple[int, int]) -> None:
-    """A line without a prefix is context, unless the counts are right without it."""
-    tails = list(re.compile(r"(?m)^[^-+ \\\r\n].*").finditer(text, start, end))
-    old, new = counts_of(text[start:end])
-    if tails and (old - len(tails), new - len(tails)) == counts:
-        if _is_full(text, tails[0].start()):
-            raise unreadable(_WRAPPED, text, tails[0].start())
-
-
-def _refuse_last_tail(text: str, end: int, stop: int) -> None:
+def _is_a_tail(text: str, end: int, stop: int) -> bool:
     """A line directly after the last added one is prose only if it reads as that."""
     above, line = text[line_start(text, end - 1) : end - 1], text[end : line_end(text, end)]
-    if (
-        above[:1] != "+"
-        or re.match(_REMARK, line)
-        or re.fullmatch(r"</?[\w-]+>\s*|[A-Z]+\s*", line)
-    ):
-        return
-    if re.match(SENTENCE, line.rstrip("\n") + "\n"):
-        is_tail = _is_full(text, end) and not above.rstrip().endswith(tuple(".;:)]}>'\""))
-        is_tail = is_tail or (above[-1:] == " " != above[-2:-1] and len(above) > 40)
-    else:
-        is_before_hunk = text.startswith("@@", stop) and "\n\n" not in text[end:stop]
-        reads_on = (
-            re.match(r".*[;,'\")\]}]$" if len(above) < 40 else r".*[^:\n]$", line) is not None
-        )
-        is_tail = is_before_hunk or reads_on or _is_full(text, end)
-    if is_tail and not re.compile(_OUR_REPORT).search(text, end, stop):
-        raise unreadable(_WRAPPED, text, end)
+    if above[:1] != "+" or re.match(f"{_REMARK}|{_END_OF_A_WRAPPER}", line):
+        return False
+    if is_a_sentence(line):
+        is_open = _is_full(text, end) and not above.rstrip().endswith(tuple(".;:)]}>'\""))
+        return is_open or (len(above) > 40 and above[-1] == " " != above[-2])
+    is_before_hunk = text.startswith("@@", stop) and "\n\n" not in text[end:stop]
+    reads_on = re.match(r".*[;,'\")\]}]$" if len(above) < 40 else r".*[^:\n]$", line)
+    return is_before_hunk or bool(reads_on) or _is_full(text, end)
 
 
 def _is_full(text: str, tail: int) -> bool:
     """Whether the line before `tail` had no room for the tail's first word."""
-    word = re.compile(r"\S{0,30}").match(text, tail)
-    return word is not None and word.end() - line_start(text, tail - 1) > _WRAPPING_WIDTH
+    word = re.split(r"\s", text[tail : tail + 30])[0]
+    return tail + len(word) - line_start(text, tail - 1) > _WRAPPING_WIDTH
 
 
 def unglued(text: str, start: int, body: str, counts: Counts) -> str:
     """Where the old text has no final newline, difflib prints `-old+new` as one line."""
-    old, new = counts_of(body)
-    if counts != (old, new + 1):
-        return body
-    last = re.search(r"(?m)^-(.*)\n(?=(?:\+.*\n)*\Z)", body[body.rfind("\n-") + 1 :])
-    cuts = [found.start() for found in re.finditer(r"(?<=\S)\+", last[1])] if last else []
-    if not (last and cuts):
-        return body
-    at = body.rfind("\n-") + 1
+    (old, new), at = counts_of(body), body.rfind("\n-") + 1
+    last = counts == (old, new + 1) and compiled(r"-(.*)\n(?:\+.*\n)*").fullmatch(body, at)
+    cuts = [at + 1 + each.start() for each in re.finditer(r"(?<=\S)\+", last[1])] if last else []
     if len(cuts) > 1:
         raise unreadable(_GLUED, text, start + at)
-    cut, marker = at + 1 + cuts[0], "\n\\ No newline at end of file\n"
+    if not cuts:
+        return body
     is_open = start + len(body) > len(text)  # the new text has none either
-    return body[:cut] + marker + body[cut:] + marker[1:] * is_open
+    return f"{body[: cuts[0]]}\n\\\n{body[cuts[0] :]}" + "\\\n" * is_open
+
+
+def refuse_if_cut_off(file: FilePatch, text: str) -> None:
+    """For the entry that ends a text which nothing closes, so that only its counts can tell."""
+    hunk, line, why = file.hunks[-1], text[text.rfind("\n") + 1 :], ""
+    is_miscounted, last = "counts" in hunk.repairs, text.rstrip().rpartition("\n")[2]
+    is_inside_brackets = sum(map(line.count, "([{")) > sum(map(line.count, ")]}"))
+    if last.startswith("@@"):
+        # After hunks with numbers, a cut would have left numbers or half a line.
+        if line or last != "@@" or not hunk.address.header:
+            why = "has no lines"
+    elif (hunk.readings or is_miscounted) and line[-1:].isalnum() and is_inside_brackets:
+        why = "does not agree with its counts, and ends mid-line"
+    elif is_miscounted and hunk.address.header and not last.startswith("\\ "):
+        _, old, _, new = hunk.ranges()
+        is_short = hunk.old.count("\n") < old or hunk.new.count("\n") < new
+        if not (hunk.removed or hunk.added) and (is_short or line):
+            why = "stops before any change"
+        elif is_short and line:
+            why = "is short of its counts and ends mid-line"
+        elif is_short and not hunk.trail.strip():
+            why = "is short of its counts and stops on a changed line"
+    if why:
+        advice = "send it whole, with right counts or inside a code fence"
+        why = f"the patch is cut off: its last hunk {why}; {advice}"
+        raise unreadable(why, text, len(text) - 1, "cut-off")

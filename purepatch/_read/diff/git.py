@@ -7,13 +7,14 @@ import re
 from ..._errors import unreadable
 from ..._model import FilePatch
 from ..._text import line_end
+from . import is_made_up
 from .names import QUOTED, unquoted
-from .unified import is_made_up
 
 FIELD = re.compile(
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
     r"|rename old|rename new|(?:dis)?similarity index|index) (.*)(?:\n|\Z)"
 )
+_MOVES = (("rename from", "rename to"), ("rename old", "rename new"), ("copy from", "copy to"))
 _PAYLOAD = r"(?:literal|delta) \d+\n"
 _QUOTED_PAIRS = (rf'({QUOTED}) ({QUOTED}|[^"]+)', rf'([^"]+) ({QUOTED})')
 _SUBMODULE = 0o160000
@@ -21,42 +22,33 @@ NO_SUBMODULES = "submodule entries are not supported; update the submodule with 
 NO_CONTENT = "the patch says only that binary files differ; make it with `git diff --binary`"
 
 
-def read_header(text: str, position: int) -> tuple[FilePatch, int]:
-    """The entry that the `diff --git` line at `position` opens, as yet without hunks."""
-    start, position = position, line_end(text, position)
-    fields = {}
+def read_header(text: str, start: int) -> tuple[FilePatch, int]:
+    """The entry that the `diff --git` line at `start` opens, as yet without hunks."""
+    position, fields = line_end(text, start), {}
+    both = text[start + len("diff --git ") : position].rstrip("\n")
     while found := FIELD.match(text, position):
-        fields[found[1]] = found[2]
-        position = found.end()
-    old, new = _names(text[start + len("diff --git ") : line_end(text, start)].rstrip("\n"))
+        fields[found[1]], position = found[2], found.end()
+    old, new = _names(both)
     file = FilePatch(old, new, [])
     file.prefix_depth = int(old != new and "/" in old and "/" in new)
-    for move, source, target in (
-        ("rename", "rename from", "rename to"),
-        ("rename", "rename old", "rename new"),
-        ("copy", "copy from", "copy to"),
-    ):
-        if source in fields and target in fields:
-            # These names have no prefix. They get the usual ones, so that one level strips all.
-            file.move = move
-            file.prefix_depth = int(old != unquoted(fields[source]))
+    for keys in _MOVES:
+        if len(names := [unquoted(fields[key]) for key in keys if key in fields]) == 1:
+            raise unreadable(f"'{keys[0]}' and '{keys[1]}' must come together", text, start)
+        if names:  # they have no prefix, and get the usual ones so that one level strips all
+            file.move, file.prefix_depth = keys[0].split()[0], int(old != names[0])
             a, b = ("a/", "b/") if file.prefix_depth else ("", "")
-            file.old_path, file.new_path = (
-                a + unquoted(fields[source]),
-                b + unquoted(fields[target]),
-            )
-        elif source in fields or target in fields:
-            raise unreadable(f"'{source}' and '{target}' must come together", text, start)
+            file.old_path, file.new_path = a + names[0], b + names[1]
+    hashes, _, mode = fields.get("index", "").partition(" ")
+    old_hash, _, new_hash = hashes.partition("..")
+    file.hashes = (old_hash, new_hash) if new_hash else None
     try:
-        _set_modes(file, fields)
+        _set_modes(file, fields, mode)
     except ValueError:
         raise unreadable("a file mode in this header is not an octal number", text, start) from None
     # Git quotes a name with a backslash in it, and a model seldom makes up an `index` line.
-    line = text[start : line_end(text, start)]
-    file.is_from_git = bool(file.hashes or file.move) and ("\\" not in line or '"' in line)
-    file.has_exact_names = file.is_from_git or '"' in line
-    if file.hashes and (hashes := "".join(file.hashes)):
-        file.is_from_git &= not (hashes.strip("0123456789abcdef,") or is_made_up(hashes))
+    file.has_exact_names = '"' in both or (bool(new_hash or file.move) and "\\" not in both)
+    is_true = not (hashes.strip("0123456789abcdef,.") or is_made_up(old_hash + new_hash))
+    file.is_from_git = file.has_exact_names and bool(new_hash or file.move) and is_true
     if text.startswith("GIT binary patch\n", position):
         position = read_payloads(file, text, line_end(text, position))
     return file, position
@@ -75,10 +67,7 @@ def _names(both: str) -> tuple[str, str]:
     return old, "b/" + new if " b/" in both else new
 
 
-def _set_modes(file: FilePatch, fields: dict[str, str]) -> None:
-    hashes, _, unchanged = fields.get("index", "").partition(" ")
-    old_hash, _, new_hash = hashes.partition("..")
-    file.hashes = (old_hash, new_hash) if new_hash else None
+def _set_modes(file: FilePatch, fields: dict[str, str], unchanged: str) -> None:
     old = fields.get("old mode") or fields.get("deleted file mode") or unchanged
     new = fields.get("new mode") or fields.get("new file mode") or unchanged
     file.old_mode, file.new_mode = (int(mode, 8) if mode.strip() else None for mode in (old, new))

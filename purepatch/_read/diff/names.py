@@ -14,12 +14,12 @@ _STAMP = (
 )
 _EPOCH = (
     r"(?:(1970-01-01|Thu Jan +0?1)|1969-12-31|Wed Dec 31) (\d\d):(\d\d):00(?:\.0+)?"
-    r"(?(1)(?: 1970)?|(?: 1969)?)(?: ([-+]\d\d):?(\d\d))?\s*$"
+    r"(?(1)(?: 1970)?|(?: 1969)?)(?: ([-+])(\d\d):?(\d\d))?\s*$"
 )
 
 
-def header_name(field: str, heeds_date: bool = True) -> str | None:
-    """The name after `---` or `+++`, or None if the header says that there is no such file."""
+def header_name(field: str) -> tuple[str | None, bool]:
+    """The name after `---` or `+++`, and whether the header says that there is no such file."""
     name, _, stamp = field.partition("\t")
     if name[:1] == '"' and (quoted := re.match(QUOTED, field)):
         name, stamp = unquoted(quoted[0]), field[quoted.end() :]
@@ -27,9 +27,9 @@ def header_name(field: str, heeds_date: bool = True) -> str | None:
         if not stamp and (found := re.search(_STAMP, name)):
             name, stamp = name[: found.start()], found[0]
         name = name.strip(" ")
-    if name == "/dev/null" or (heeds_date and stamp and _says_absent(stamp.strip())):
-        return None
-    return name
+    if name in ("/dev/null", "a/dev/null", "b/dev/null"):  # models give it a prefix too
+        return None, True
+    return name, stamp.strip() in ("(nonexistent)", "(revision 0)") or _is_the_epoch(stamp)
 
 
 def unquoted(name: str) -> str:
@@ -46,14 +46,8 @@ def unquoted(name: str) -> str:
     return re.sub(r"(?:\\(?:[0-3][0-7]{0,2}|[ -~]))+", run, name[1:-1])
 
 
-def _says_absent(stamp: str) -> bool:
-    if stamp in ("(nonexistent)", "(revision 0)"):
-        return True
-    found = stamp[:3] in ("197", "196", "Thu", "Wed") and re.match(_EPOCH, stamp)
-    if not found or (stamp[0] in "TW" and " 19" not in stamp):
+def _is_the_epoch(stamp: str) -> bool:
+    if not (found := " 19" in " " + stamp.strip() and re.match(_EPOCH, stamp.strip())):
         return False
     minutes = int(found[2]) * 60 + int(found[3]) - (0 if found[1] else 24 * 60)
-    if not found[4]:
-        return True
-    zone = abs(int(found[4])) * 60 + int(found[5])
-    return minutes == (-zone if found[4][0] == "-" else zone)
+    return not found[4] or minutes == int(found[4] + "1") * (int(found[5]) * 60 + int(found[6]))

@@ -1,55 +1,110 @@
-"""Reads one file's entry of a context or normal diff, leaving none of its lines unread."""
+"""Reads the hunks of a context diff (`diff -c`) or a normal one (`diff` with no options).
+
+Only tools write these, so their numbers must be true.
+"""
 
 from __future__ import annotations
 
 import re
 
 from ..._errors import unreadable
-from ..._hunk import Hunk
-from . import context, normal
-from .cursor import Cursor
-from .names import QUOTED
+from ..._hunk import Address, Hunk
+from ..._text import compiled
+from .body import hunk_of
 
-_CONTEXT_NAMES = r"\*\*\* (.*)\n--- (.*)\n"
-_NAME = rf"({QUOTED}|[^-\s]\S*)"
-# A normal diff has no header of its own. `diff -r` echoes its command, and CVS writes an index.
-_NORMAL_NAMES = (rf"diff (?:-\S+ |'-.*?' )*{_NAME} {_NAME}\n\Z", r"Index: ((.*))\n")
-_PREAMBLE = (
-    r"(?m)^(?:Index: .*\n(?:=+\n(?:(?:RCS file:|retrieving) .*\n)*)?(?:diff .*\n)?|diff .*\n)\Z"
-)
-_LONGEST_PREAMBLE = 20_000
+_RANGE = r"([0-9]{1,18})(?:,([0-9]{1,18}))?(?![0-9,])"
+_COMMAND = rf"{_RANGE}([acd]){_RANGE}[ \t]*\r?\n"
+_STARS = rf"\*{{8,}}( .*)?.*\n\*\*\* {_RANGE}.*\n"
+_DASHES = rf"--- {_RANGE}.*\n?"
+# A mark and its space, which a context line may have lost; the text; a no-newline marker.
+_LINE = r"(?:([-+! <>])(?:[ \t]|(?=\n))|(?=[\t\n]))(.*)\n?(\\.*\n?)?"
 # What may not follow the last hunk: more of its lines, or the start of one that was cut off.
-_SURPLUS = {
-    "context": r"(?:- |  )[ \t]*\S|\s*(?:^[!+][ \t]|^-[ \t].*\n[-!+ ] "
-    r"|^\*\*\* .*\n(?:--- .*\n?)?\Z)",
-    "normal": r"---\n[<>]|\s*^(?:[<>](?![A-Za-z/!<]|>>)|\d+(?:,\d+)?[acd][\d,]*$)",
-}
+_SURPLUS_CONTEXT = (
+    r"(?m)(?:- |  )[ \t]*\S|\s*^(?:[!+][ \t]|-[ \t].*\n[-!+ ] |\*{8}|\*\*\* .*\n(?:--- .*\n?)?\Z)"
+)
+_SURPLUS_NORMAL = r"(?m)---\n[<>]|\s*^(?:[<>](?![A-Za-z/!<]|>>)|\d+(?:,\d+)?[acd][\d,]*$)"
+_MISCOUNTED = "the hunk's lines do not fit its line numbers"
 
 
-def read_entry(text: str, start: int, kind: str) -> tuple[re.Match[str] | None, list[Hunk], int]:
-    """The old and new names, as groups 1 and 2, if there are any; the hunks; and their end."""
-    if kind == "context":
-        names = re.compile(_CONTEXT_NAMES).match(text, start)
-        cursor, read_hunk = Cursor(text, names.end() if names else start), context.read_hunk
-    else:
-        names = _normal_names(text, start)
-        cursor, read_hunk = Cursor(text, start), normal.read_hunk
+def read_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
+    """The hunks that follow one another from `position`, and where they end."""
+    is_context = text.startswith("*", position)
+    opening, read = (_STARS, _context_hunk) if is_context else (_COMMAND, _normal_hunk)
     hunks = []
-    while hunk := read_hunk(cursor):
+    while found := compiled(opening).match(text, position):
+        hunk, position = read(text, found)
         hunks.append(hunk)
-    if not hunks:
-        raise unreadable(f"this is not a well-formed hunk of a {kind} diff", text, cursor.position)
-    if surplus := re.compile(_SURPLUS[kind], re.M).match(text, cursor.position):
-        why = "this line is in no hunk, by the line numbers of the one before it"
-        raise unreadable(why, text, surplus.end() - 1)
-    return names, hunks, cursor.position
+    surplus = compiled(_SURPLUS_CONTEXT if is_context else _SURPLUS_NORMAL).match(text, position)
+    if surplus or not hunks:
+        why = "this line is in no well-formed hunk, by the line numbers before it"
+        raise unreadable(why, text, surplus.end() - 1 if surplus else position)
+    return hunks, position
 
 
-def _normal_names(text: str, start: int) -> re.Match[str] | None:
-    preamble = re.compile(_PREAMBLE).search(text, max(start - _LONGEST_PREAMBLE, 0), start)
-    if not preamble:
-        return None
-    for pattern in _NORMAL_NAMES:
-        if names := re.match(pattern, preamble[0]):
-            return names
-    raise unreadable("cannot tell which file this names; use `diff -u`", text, preamble.start())
+def _normal_hunk(text: str, command: re.Match[str]) -> tuple[Hunk, int]:
+    old_first, old_last, verb, new_first, new_last = command.groups()
+    old, end = _side(text, command.end(), _count(old_first, old_last) * (verb != "a"), "<")
+    if verb == "c":
+        if not text.startswith("---\n", end):
+            raise unreadable(_MISCOUNTED, text, end)
+        end += len("---\n")
+    new, end = _side(text, end, _count(new_first, new_last) * (verb != "d"), ">")
+    return _hunk(text, old, new, int(old_first), int(new_first), "", end), end
+
+
+def _context_hunk(text: str, stars: re.Match[str]) -> tuple[Hunk, int]:
+    """It lists the old lines and then the new, but leaves out a side that is only context."""
+    old_count, dashes = _count(stars[2], stars[3]), compiled(_DASHES)
+    old, end = _side(text, stars.end(), 0 if dashes.match(text, stars.end()) else old_count, " -!")
+    if not (second := dashes.match(text, end)):
+        raise unreadable(_MISCOUNTED, text, end)
+    new_count, kept = _count(second[1], second[2]), [line for line in old if line[0] == " "]
+    is_listed = not old or new_count > max(len(kept), 1) or any(line[0] == "!" for line in old)
+    new, end = kept, second.end()
+    if is_listed or text.startswith(("  ", " \t", "+ ", "+\t", "+\n"), end):
+        new, end = _side(text, end, new_count, " +!")
+    old = old or [line for line in new if line[0] == " "]
+    for side, count in ((old, old_count), (new, new_count)):
+        if len(side) != count and (side or count != 1):  # one number may be the line before
+            raise unreadable(_MISCOUNTED, text, end - 1)
+    old_start = min(int(stars[2]), int(stars[3] or stars[2]))
+    return _hunk(text, old, new, old_start, int(second[1]), stars[1] or "", end), end
+
+
+def _count(first: str, last: str | None) -> int:
+    return max(int(last or first) - int(first) + 1, 0) if int(last or first) else 0
+
+
+def _side(text: str, position: int, count: int, marks: str) -> tuple[list[str], int]:
+    """So many lines, each with one of `marks` before it and any no-newline marker after it."""
+    lines = []
+    for _ in range(count):
+        if position == len(text):
+            why = "the patch is cut off in the middle of a hunk"
+            raise unreadable(why, text, position, "cut-off")
+        found = compiled(_LINE).match(text, position)
+        if not found or (found[1] or " ") not in marks:
+            raise unreadable(_MISCOUNTED, text, position)
+        lines.append(f"{found[1] or ' '}{found[2]}\n" + ("\\\n" if found[3] else ""))
+        position = found.end()
+    return lines, position
+
+
+def _hunk(
+    text: str, old: list[str], new: list[str], old_start: int, new_start: int, heading: str, at: int
+) -> Hunk:
+    """Merges the two sides. The starts are, for an empty side, the line before."""
+    lines: list[str] = []
+    olds, news = old[::-1], new[::-1]
+    while olds or news:
+        if olds and olds[-1][0] != " ":
+            lines.append("-" + olds.pop()[1:])
+        elif news and news[-1][0] != " ":
+            lines.append("+" + news.pop()[1:])
+        elif olds[-1:] == news[-1:]:
+            lines.append(olds.pop())
+            news.pop()
+        else:
+            raise unreadable("the two sides of this hunk differ in their context", text, at - 1)
+    header = f"@@ -{old_start},{len(old)} +{new_start},{len(new)} @@{heading}"
+    return hunk_of("".join(lines), Address(max(old_start - bool(old), 0), header))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from ..._errors import ParseError
-from ..._read.diff.cursor import CUT_OFF
 
 _LARGEST_NUMBER = 10**18 - 1  # the most that a `Hunk` takes for a line number
 
@@ -94,7 +93,7 @@ class Cursor:
         line = self.text.count("\n", 0, max(self.position - 1, 0)) + 1
         error = Garbled(reason or complaint.rstrip("\n")[:200], line)
         if self._has_run_out:
-            error = Garbled(CUT_OFF, line, code="cut-off")
+            error = Garbled("the patch is cut off in the middle of a hunk", line, code="cut-off")
         error.complaint = complaint.partition("\0")[0]
         return error
 
