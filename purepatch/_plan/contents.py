@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 
 from .._edit import Editor
-from .._errors import HunkApplyError, NoMatchError, PatchError, is_already_applied
+from .._errors import NoMatchError, PatchError, is_already_applied
 from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
 from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import decode, encode
@@ -137,11 +137,12 @@ def text_or_nothing(entry: Entry | None, encoding: str) -> str:
 
 def point_to_other_files(results: list[FileResult], nodes: dict[str, Node], encoding: str) -> None:
     """Adds a hint to each miss whose text is in another file of the patch."""
-    misses = [each for r in results for each in r.outcomes if isinstance(each[1], NoMatchError)]
+    outcomes = (each for result in results if result.first_miss for each in result.outcomes)
+    misses = [(hunk, error) for hunk, error in outcomes if isinstance(error, NoMatchError)]
     for hunk, error in misses[:_HINTED_HUNKS]:
-        assert isinstance(error, HunkApplyError)
-        wanted = hunk.old.rstrip("\n")
-        for node in filter(None, (nodes.get(result.path) for result in results if wanted.strip())):
+        if not (wanted := hunk.old.rstrip("\n")).strip():
+            continue
+        for node in filter(None, (nodes.get(result.path) for result in results)):
             if node.path != error.path and wanted in text_or_nothing(node.old, encoding):
                 error.reason += f"\nThis text is in {node.path}: is the edit meant for it?"
                 break

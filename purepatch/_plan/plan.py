@@ -38,10 +38,11 @@ class Plan:
         self._leaving: set[str] = set()  # the paths that its entries have yet to move or delete
         self._aside: dict[str, Entry] = {}  # what has been pushed aside from those meanwhile
         self._at_start: dict[str, Entry | None] = {}  # of each path that it has changed
-        for file in filter(_vacates, batch):
-            with suppress(PatchError):
-                self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
-        if self._leaving:  # a copy is undone last, when its source is again what was copied
+        if vacating := list(filter(_vacates, batch)):
+            for file in vacating:
+                with suppress(PatchError):
+                    self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
+            # A copy is undone last, when its source is again what was copied.
             batch = sorted(batch, key=lambda file: file.move == "uncopy")
         for file in batch:
             self._add_file(file, namer)
@@ -153,20 +154,15 @@ class Plan:
             self._deleted[old.path] = start
             result.record("deleted", start, None)
             return
-        if self.options.skip_applied and (is_new or file.move == "copy"):
-            if not result.first_miss and self._is_there(made, new):
+        if is_new or file.move == "copy":
+            if self.options.skip_applied and not result.first_miss and self._is_there(made, new):
                 del result.outcomes[count:]
                 result.leave_out(file, ALREADY_APPLIED)
                 return
+        elif not file.move and same(start, made) and self._is_left_out(file, result, count):
+            return
         if is_new or old is not new:
             self._make_room(new)
-        elif not file.move and same(start, made):  # perhaps its changes were not to be made
-            if self.options.skip_applied and not file.hunks:
-                if not result.omissions:
-                    result.leave_out(file, ALREADY_APPLIED)
-                return
-            if any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[count:]):
-                return
         if file.move == "rename":
             self._vacate(old)
         self._put(new, made)
@@ -210,6 +206,14 @@ class Plan:
         with suppress(UnicodeError):
             return (is_alike or self._tree.is_flat) and now.data() == made.data()
         return False
+
+    def _is_left_out(self, file: FilePatch, result: FileResult, count: int) -> bool:
+        """Whether an entry changed nothing because its changes were not to be made."""
+        if self.options.skip_applied and not file.hunks:
+            if not result.omissions:
+                result.leave_out(file, ALREADY_APPLIED)
+            return True
+        return any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[count:])
 
     def _refuse_to_lose_lines(self, file: FilePatch, rest: Entry, original: Node) -> None:
         """`rest` is what the entry's hunks leave of a file that it removes."""

@@ -178,13 +178,14 @@ def _set_lock(descriptor: int, is_on: bool) -> bool:
 
 
 def _close(key: Hashable) -> None:
-    try:
+    if key in _descriptors:
         try:
-            _set_lock(_descriptors[key], False)  # closing is not enough, if a child has a copy
-        finally:
-            os.close(_descriptors.pop(key))
-    except (KeyError, OSError):
-        pass  # it was never opened, or never locked
+            try:
+                _set_lock(_descriptors[key], False)  # closing is not enough, if a child has a copy
+            finally:
+                os.close(_descriptors.pop(key))
+        except OSError:
+            pass  # it was never locked
 
 
 def _forget_after_fork() -> None:

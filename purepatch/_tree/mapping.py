@@ -100,8 +100,10 @@ class MappingTree(Tree):
                 self._write(path, node.new)
         except BaseException as error:
             are_restored = list(map(self._restores, begun))
-            fault = OSError(str(error)) if isinstance(error, Exception) else error
-            raise failure(path, fault, "" if all(are_restored) else _NOT_UNDONE)  # noqa: B904
+            if not isinstance(error, Exception):
+                raise
+            aftermath = "" if all(are_restored) else _NOT_UNDONE
+            raise failure(path, OSError(str(error)), aftermath) from error
 
     def _restores(self, node: Node) -> bool:
         try:

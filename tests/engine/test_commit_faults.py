@@ -256,3 +256,22 @@ def test_any_write_to_a_mapping_can_fail(nth):
     with pytest.raises(KeyboardInterrupt):
         purepatch.apply_files(patch, files)
     assert files == before
+
+
+def test_a_mapping_that_cannot_be_restored_says_so():
+    class Broken(dict):
+        def __setitem__(self, key, value):
+            if self["a"] == "new\n":
+                raise RuntimeError("the store has gone")
+            super().__setitem__(key, value)
+
+    report = str(purepatch.apply_files(edit("a") + edit("b"), Broken(a="old\n", b="old\n")))
+    assert "the store has gone; undoing the other changes failed too" in report
+    assert "No file was changed" not in report
+
+
+def test_a_file_system_may_read_and_write_a_little_at_a_time(disk, monkeypatch):
+    root, read, write = disk({"f": "old\nand more\n", "g": "old\n"}), os.read, os.write
+    monkeypatch.setattr(os, "read", lambda descriptor, size: read(descriptor, min(size, 3)))
+    monkeypatch.setattr(os, "write", lambda descriptor, data: write(descriptor, data[:3]))
+    root.becomes(edit("f") + edit("g"), {"f": "new\nand more\n", "g": "new\n"})

@@ -265,6 +265,12 @@ def test_skip_applied_passes_over_nothing_that_differs(disk):
     files.refuses(rename("absent", "absent too"), "no such file", skip_applied=True)
 
 
+def test_a_file_added_without_a_mode_is_already_applied_whatever_its_run_bit(disk):
+    files = disk({"g": Executable(b"new\n")})
+    report = files.becomes(envelope("*** Add File: g\n+new\n"), files.files(), skip_applied=True)
+    assert report.files[0].left_out == "already applied"
+
+
 def test_a_file_that_is_already_renamed_still_gets_its_hunks(tree):
     patch = rename("f", "g", "old\n", "new\n")
     report = tree({"g": "old\n"}).becomes(patch, {"g": "new\n"}, skip_applied=True)

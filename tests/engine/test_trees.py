@@ -61,6 +61,13 @@ def test_partial_holds_back_what_depends_on_a_failure(tree, patch):
     assert root.files() == plain({**before, "z": "new\n"})
 
 
+def test_a_file_that_cannot_take_a_directorys_name_holds_back_no_edit_inside_it(tree):
+    root = tree({"d/f": "old\n"})
+    report = root.apply(create("d") + edit("d/f"), partial=True)
+    assert actions(report) == {"d": "failed", "d/f": "patched"}
+    assert root.files() == {"d/f": b"new\n"}
+
+
 @pytest.mark.parametrize(
     "patch",
     [create("f"), envelope("*** Add File: f\n+new\n"), rename("g", "f")],
