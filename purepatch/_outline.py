@@ -5,9 +5,11 @@ No language is known. All of this goes by layout, and by words that many languag
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import cache
 
-from ._text import BOM, compiled, line_end, line_start
+from ._text import BOM, compiled, indent_of, line_end, line_start
 
 _REACH = 100_000  # characters above a line, in which its scope is looked for
 _WIDTH = 300  # of a line that is looked at
@@ -22,6 +24,16 @@ _NEEDS_BODY = (
 )
 _CLOSES = r"[)\]}]|</|(?:end|fi|done|esac)$"
 _DEFINES = r"(?:async |export |pub )*(?:def|class|func|function|fn) "
+# What a block's first line starts with, and whether it ends in "{" or has a lone one below it.
+_OPENING = (
+    r"(\[|#{1,6}(?= ))|([ \t]*)"
+    r"(.*\n(?:(?<=\{\n)|(?<=\{\r\n)|(?<![\[(,]\n)(?<![\[(,]\r\n)\s*\{\r?\n))?"
+)
+_CONTINUES = r"[}\s]*(?:else|elif|elsif|except|catch|finally)\b|\s*\{\s*$"
+_NAME_FIELD = (
+    r"""[-{\s"']*(?:name|id|key|msgid(?= ))["']? ?[:= ] ?(?:["']|[\w./@-]+,?$)"""
+    r"""|<(?:name|id|key|artifactId)>|["']--?\w[\w-]*["'],"""  # also in XML, and an option's
+)
 _GOES_ON = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
 _CONTROL = r"[}\s]*(?:if|elif|else|for|while|try|except|catch|finally|with|switch)\b"
 _DEFINITION = (
@@ -55,6 +67,23 @@ def closes_block(key: str) -> bool:
     return bool(compiled(_CLOSES).match(key))
 
 
+def continues_block(line: str) -> bool:
+    """An `else` or a lone `{` belongs to a line above that is at its own depth."""
+    return bool(compiled(_CONTINUES).match(line))
+
+
+def is_name_field(key: str) -> bool:
+    return bool(compiled(_NAME_FIELD).match(key))
+
+
+def is_title(line: str, below: str) -> bool:
+    """Whether a line heads what follows without indenting it: a title, or a list's key."""
+    if line.rstrip().endswith(":") and below.startswith(indent_of(line) + "- "):
+        return True
+    is_underlined = compiled(r"([-=~^])\1\1+").fullmatch(below.strip())
+    return bool(is_underlined) or (line[:2] == "# " and below.isspace())
+
+
 def is_control(key: str) -> bool:
     """Whether a line opens a branch or a loop, which has no name of its own."""
     return bool(compiled(_CONTROL).match(key))
@@ -84,30 +113,35 @@ def are_comments(keys: list[str]) -> bool:
 
 def block_end(text: str, start: int, limit: int) -> int:
     """Where the block that the line at `start` opens ends, or `limit` if that comes first."""
-    opening = compiled(r"\[|#{1,6}(?= )|[ \t]*").match(text, start)
+    opening = compiled(_OPENING).match(text, start)
     assert opening
-    if opening[0] == "[":
-        sibling = r"\n\["
-    elif opening[0][:1] == "#":
-        sibling = rf"\n#{{1,{len(opening[0])}}} "
-    else:
-        sibling = rf"\n[ \t]{{0,{len(opening[0])}}}(?!{_GOES_ON})[-\w$@\"'<]"
-    # Anything may stand at the margin inside braces or a string, and a title inside a fence.
-    if opening[0][:1] not in ("[", "#") and compiled(r"(?:.*[^\[(,\s]\s*|.*)\{\r?\n").match(
-        text, start
-    ):
-        # If its brace is missing, the next definition ends it.
-        ends = rf"\n[ \t]{{0,{len(opening[0])}}}(?:\}}|{_DEFINES})"
-        closing = compiled(ends).search(text, start, limit)
+    mark, indent, brace = opening.groups()
+    if brace:  # anything may stand at the margin before its closing brace, but no definition
+        closing = compiled(rf"\n[ \t]{{0,{len(indent)}}}(?:\}}|{_DEFINES})").search(
+            text, start, limit
+        )
         start = closing.start() if closing else limit
-    found = compiled(sibling).search(text, start, limit)
-    quote = "```" if opening[0][:1] == "#" else '"""'
-    while found and text.count(quote, start, found.start()) % 2:
+    sibling, quote = _sibling(mark or indent)
+    while found := sibling.search(text, start, limit):
+        end = found.start()
+        if not text.count(quote, start, end) % 2:
+            return end + 1
         if starts_definition(text[found.end() - 1 : found.end() + _WIDTH]):
+            return end + 1
+        if (closed := text.find(quote, end, limit)) < 0:
             break
-        start = text.find(quote, found.start(), limit) + len(quote)
-        found = compiled(sibling).search(text, start, limit) if start >= len(quote) else None
-    return found.start() + 1 if found else limit
+        start = closed + len(quote)
+    return limit
+
+
+@cache
+def _sibling(opening: str) -> tuple[re.Pattern[str], str]:
+    """The lines that end a block which starts so, and the quote inside which they do not."""
+    if opening == "[":
+        return re.compile(r"\n\["), '"""'
+    if opening[:1] == "#":
+        return re.compile(rf"\n#{{1,{len(opening)}}} "), "```"
+    return re.compile(rf"\n[ \t]{{0,{len(opening)}}}(?=[-\w$@\"'<])(?!{_GOES_ON})."), '"""'
 
 
 def is_last_definition(text: str, start: int, position: int) -> bool:

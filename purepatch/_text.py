@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 BOM = "\ufeff"
@@ -23,6 +24,9 @@ _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 # `find` first studies what it seeks, which for a long text takes longer than the search does. So
 # only this many characters of its end are sought; with fewer, `find` turns to a slower method.
 _ENOUGH = 100
+
+# A viewer's line number and the mark after it, as in "12\t", "12 |", "12: " and "12:abc|".
+GUTTER = r"[ \t]*(\d{1,9})(?:[:#][0-9A-Za-z]{0,4}(?=\|))?( ?[|\u2502]|\t|\u2192|: |:?(?=\r?\n))"
 
 # For patterns in a hot path, which would slow the import if they were compiled with it.
 compiled = cache(re.compile)
@@ -114,6 +118,12 @@ def without_ending(line: str) -> str:
 
 def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def imbalance(code: Sequence[str]) -> tuple[int, int, int]:
+    """How many more round, square and curly brackets a text or its tokens open than close."""
+    count = code.count
+    return count("(") - count(")"), count("[") - count("]"), count("{") - count("}")
 
 
 def fold(text: str) -> str:

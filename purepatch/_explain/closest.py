@@ -40,11 +40,39 @@ def no_match(
     if ends_lines_in_cr(source.text):
         return NoMatchError(f"{why}; the file's lines end in CR alone: give it LF or CRLF")
     sent = split_lines(wanted)
+    likeness, line, rows = closest(source, sent, expected, at, size)
+    if not likeness:
+        return NoMatchError(f"{why}, and nothing like it was found; read the file again")
+    likeness, end = min(likeness, 0.99), line + len(rows)
+    longer = rows + split_lines(source.rows(end, end + _SHOWN_LINES + 1))  # blanks may be left out
+    ours, differs = _first_difference(sent, longer)
+    first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
+    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first + 1)
+    message = [f"{why}; closest match: line {line + 1}, {likeness:.0%} similar"]
+    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
+    if ours:
+        theirs, ours = _contrast("".join(longer[differs : differs + 1]), ours)
+        message.append(f"first difference, at line {line + differs + 1}:")
+        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
+        message.append("Send the edit again, quoting the file's lines exactly.")
+    error = NoMatchError("\n".join(message))
+    error.closest_line, error.closest_similarity = line + 1, round(likeness, 2)
+    error.closest_text = "".join(rows)
+    return error
+
+
+def closest(
+    source: Source,
+    sent: list[str],
+    expected: int | None = None,
+    at: int | None = None,
+    size: int = 0,
+) -> tuple[float, int, list[str]]:
+    """Returns the similarity, the zero-based line and the rows of what is most like `sent`."""
     keys = list(map(key_of, sent))
 
     def scored(line: int) -> tuple[float, int, int, list[str]]:
-        end = source.offset_of(line + max(size, len(sent)))
-        rows = split_lines(source.text[source.offset_of(line) : end])
+        rows = split_lines(source.rows(line, line + max(size, len(sent))))
         distance = 0 if expected is None else abs(line - expected)
         return similarity(keys, list(map(key_of, rows))), -distance, -line, rows
 
@@ -54,26 +82,7 @@ def no_match(
         best = max([best, *map(scored, _likely_lines(source, keys))])
     if best[3] and (start := _past_blanks(source, keys, -best[2], best[3])) is not None:
         best = scored(start)
-    likeness, _, line, rows = best
-    if not likeness or not rows:
-        return NoMatchError(f"{why}, and nothing like it was found; read the file again")
-    line, likeness = 1 - line, min(likeness, 0.99)
-    after = source.offset_of(line - 1 + len(rows))  # the lines sent may lack some of the blanks
-    more = split_lines(source.text[after : source.offset_of(line + len(rows) + _SHOWN_LINES)])
-    ours, differs = _first_difference(sent, rows + more)
-    first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
-    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first)
-    message = [f"{why}; closest match: line {line}, {likeness:.0%} similar"]
-    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
-    if ours:
-        theirs, ours = _contrast("".join((rows + more)[differs : differs + 1]), ours)
-        message.append(f"first difference, at line {line + differs}:")
-        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
-        message.append("Send the edit again, quoting the file's lines exactly.")
-    error = NoMatchError("\n".join(message))
-    error.closest_line, error.closest_similarity = line, round(likeness, 2)
-    error.closest_text = "".join(rows)
-    return error
+    return best[0] if best[3] else 0.0, -best[2], best[3]
 
 
 def _past_blanks(source: Source, keys: list[str], line: int, rows: list[str]) -> int | None:
@@ -83,7 +92,7 @@ def _past_blanks(source: Source, keys: list[str], line: int, rows: list[str]) ->
         return None
     reach, first = max(keys.count(""), "".join(rows).count("\n\n")) + 1, line + blanks
     top = max(first - reach, 0)
-    near = source.text[source.offset_of(top) : source.offset_of(first + reach + 1)].split("\n")
+    near = source.rows(top, first + reach + 1).split("\n")
     starts = [number for number, row in enumerate(near, top) if [key_of(row)] == keys[blanks:][:1]]
     return max(min(starts, key=lambda each: abs(each - first)) - blanks, 0) if starts else None
 
@@ -107,8 +116,6 @@ def _likely_lines(source: Source, keys: list[str]) -> list[int]:
 
 def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     """Lines that share a good part of one that is nowhere in the file, each with a weight."""
-    if source.word_scans >= _WORD_SCANS:
-        return []
     key = key[:200]
     third = max(len(key) // 3, 4)
     words = sorted(set(re.findall(r"\w{3,}", key)), key=lambda word: (-len(word), word))

@@ -5,8 +5,7 @@ from __future__ import annotations
 from .._errors import HunkApplyError, NoMatchError
 from .._source import Source
 from .._text import clipped
-from .closest import ABSENT as ABSENT
-from .closest import no_match
+from .closest import ABSENT, no_match
 
 _LACKED = "the file lacks its context line {}"
 _MARK_IT = "if that line is part of the change, send it as a changed line"

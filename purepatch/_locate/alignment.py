@@ -7,19 +7,16 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise
 
 from .._hunk import Piece
-from .._outline import are_comments, defined_name, is_control, is_section
+from .._outline import are_comments, is_control, is_section
+from .._rewrite.differences import BLANKS, INDENT
 from .._source import Source
 from .._text import indent_of, key_of, line_end
-from . import loose
-from .candidate import BLANKS, INDENT, Candidate
+from .candidate import FITS, Candidate
 from .quote import Quote, has_word
-
-# What a missing line of context may have been.
-OPENER = 1  # of a block that holds the change: an `if`, a loop, a definition's parameters
-NAME = 2  # of the place
+from .whole import graded
 
 
 class Rows:
@@ -28,7 +25,7 @@ class Rows:
     def __init__(self, lines: list[str], first: int, ends_file: bool) -> None:
         keys = list(map(str.strip, lines))
         self.keys = list(filter(None, keys))
-        self.numbers = [number for number, key in enumerate(keys, first) if key]
+        self.numbers = list(compress(count(first), keys))
         self.starts_file, self.ends_file = first == 0, ends_file
         self._lines, self._first = lines, first
 
@@ -71,8 +68,9 @@ class Alignment(Candidate):
         quote, lines_at = self.quote, self.lines_at
         self.start = source.offset_of(lines_at[min(lines_at)])
         self.end = line_end(source.text, source.offset_of(lines_at[max(lines_at)]))
-        depths = ((self.rows.depth(row), quote.line(n)) for n, row in self.rows_at.items())
-        is_shifted = any(depth != len(indent_of(line)) for depth, line in depths)
+        is_shifted = any(
+            self.rows.depth(x) != len(quote.indent(n)) for n, x in self.rows_at.items()
+        )
         self.forgiven = INDENT * is_shifted | BLANKS * bool(self.respaced)
         self.lines_above = quote.positions[min(lines_at)]
         worded = [quote.is_context[n] for n in lines_at if has_word(quote.keys[n])]
@@ -81,6 +79,21 @@ class Alignment(Candidate):
         self.lacks_only_comments = self.faults == len(self.skips) and all(
             are_comments(self.keys_between(*each)) for each in self.breaks
         )
+        lost = [quote.keys[n] for n in self.stale if self._is_lost_name(n)]
+        self.lost_name = max(lost, key=lambda key: (not is_control(key), key), default="")
+
+    def _is_lost_name(self, number: int) -> bool:
+        ours, theirs = self.quote.keys[number], self.in_place_of(number)
+        return number in self.quote.names and gist(ours) != gist(theirs)
+
+    @property
+    def stale_keys(self) -> list[str]:
+        return [self.quote.keys[number] for number in self.stale]
+
+    @property
+    def edges(self) -> list[tuple[int, int]]:
+        """The first and the last key that match, each after the step that leads outward."""
+        return [(-1, min(self.rows_at)), (1, max(self.rows_at))]
 
     @cached_property
     def respaced(self) -> list[int]:
@@ -102,17 +115,6 @@ class Alignment(Candidate):
         skips = [min(positions[n + 1], size - positions[n] - 1) for n in self.skips]
         return max(stale + skips, default=0)
 
-    @cached_property
-    def lost(self) -> tuple[int, str]:
-        """The weightiest line that names the place and is missing: NAME or OPENER, and its key."""
-        found = [(0, "")]
-        for number in self.quote.names.intersection(self.stale):
-            ours, theirs = self.quote.keys[number], self.in_place_of(number)
-            if gist(ours) != gist(theirs):
-                is_same_name = defined_name(ours) == defined_name(theirs) != ""
-                found.append((OPENER if is_same_name or is_control(ours) else NAME, ours))
-        return max(found)
-
     def keys_between(self, above: int, below: int) -> list[str]:
         """The file's lines between two keys that match."""
         return self.rows.keys[self.rows_at[above] + 1 : self.rows_at[below]]
@@ -123,9 +125,11 @@ class Alignment(Candidate):
         is_free = 0 <= row < len(self.rows.keys) and row not in self.rows_at.values()
         return self.rows.keys[row] if is_free else ""
 
-    def line_for(self, number: int) -> int:
-        """The zero-based line where a missing key would stand."""
-        return self.rows.numbers[min(max(self._row_for(number), 0), len(self.rows.keys) - 1)]
+    def first_difference(self) -> int:
+        """The zero-based line of the first that is skipped, or where a missing one would stand."""
+        rows = [self._row_for(number) for number in self.stale]
+        rows += [self.rows_at[above] + 1 for above, _ in self.skipped]
+        return self.rows.numbers[min(max(min(rows), 0), len(self.rows.keys) - 1)]
 
     def _row_for(self, number: int) -> int:
         near = min(self.rows_at, key=lambda each: (each < number, abs(each - number)))
@@ -141,7 +145,7 @@ class Alignment(Candidate):
         above, below = map(self.rows.blanks_above, (self.rows_at[gap - 1] + 1, self.rows_at[gap]))
         if above and below and len(keys) == 1 and keys[0][:2] == "# ":
             return None  # it may be a title
-        lines = self.quote.between(gap - 1, gap)
+        lines = self.quote.in_gap(gap)
         tags = "".join(tag for tag, _ in lines)
         if tags.find("+") < above:
             return True
@@ -159,7 +163,7 @@ class Alignment(Candidate):
             lines = quote.lines[self._cut(first, first - 1) : self._cut(last, last + 1)]
             wanted = "".join([line for tag, line in lines if tag != "+"])
             top, bottom = source.offset_of(lines_at[first]), source.offset_of(lines_at[last])
-            found = loose.graded(text, wanted, top, line_end(text, bottom), {})
+            (found,) = graded(source, wanted, [(top, line_end(text, bottom))], FITS)
             pieces.append((lines, max(found.start, end), found.end))
             end, forgiven = found.end, forgiven | found.forgiven
         return pieces, forgiven

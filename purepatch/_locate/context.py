@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterable
 
 from .._explain.closest import similarity
-from .._outline import are_comments, defined_name, is_section
-from .._text import indent_of, keys_of
-from .alignment import NAME, Alignment, gist
-from .candidate import CHANGED, FITS, Candidate
+from .._outline import are_comments, defined_name, is_control, is_section
+from .._text import keys_of
+from .alignment import Alignment, gist
+from .candidate import CHANGED, Candidate
 from .quote import has_word, words_of
 from .search import Search
 
@@ -24,55 +24,54 @@ _BEYOND_DOUBT = 80  # characters
 
 def unprefixed_line(search: Search, place: Alignment) -> str:
     required = {line.strip() for line in search.hunk.unprefixed}
-    return next(filter(required.__contains__, _stale_keys(place)), "")
+    return next(filter(required.__contains__, place.stale_keys), "")
 
 
 def lost_name(search: Search, place: Alignment) -> str:
-    """Only the stated line speaks for a lost name. A heading speaks for a lost opener too."""
-    kind, key = place.lost
-    if not kind or (search.clues.is_at_stated_line(place) and not place.skipped):
+    """Only the stated line makes up for a lost name. For an `if` or a loop, a heading does too."""
+    key = place.lost_name
+    if not key or (search.is_at_stated_line(place) and not place.skipped):
         return ""
-    return key if kind == NAME or not search.clues.is_under_heading(place) else ""
+    return "" if is_control(key) and search.is_under_heading(place) else key
 
 
 def too_little_context(search: Search, place: Alignment) -> bool:
     """A line number and a heading each count as some context."""
-    clues, limit, missing = search.clues, search.max_fuzz, len(place.missing)
+    limit, missing = search.max_fuzz, len(place.missing)
     if place.shows == CHANGED:
         return False
-    if place.faults > limit * (2 if clues.stated else 1) or (limit < 2 and place.depth > limit):
+    if place.faults > limit * (2 if search.stated else 1) or (limit < 2 and place.depth > limit):
         return True
-    if not clues.stated:
-        return place.held < missing ** (1 if clues.is_under_heading(place) else 2)
-    if clues.is_addressed(place):
+    if not search.stated:
+        return place.held < missing ** (1 if search.is_under_heading(place) else 2)
+    if search.is_addressed(place):
         is_slight = place.matched == place.held < missing and not search.old.insertions
-        return is_slight or bool(place.lost[0] and not place.held)
+        return is_slight or bool(place.lost_name and not place.held)
     if search.old.insertions:  # one side may hold those
         return missing > place.held + 1
     # With its number wrong too, the lines that touch the change must be there.
-    beside = {tag for at in place.missing for tag, _ in search.lines[max(at - 1, 0) : at + 2]}
+    beside = {tag for at in place.missing for tag, _ in search.old.lines[max(at - 1, 0) : at + 2]}
     return missing > place.held or not beside <= {" "}
 
 
 def shifted_in_git(search: Search, place: Alignment) -> bool:
     """git quotes each line as it was, so stale lines at another depth are another block's."""
-    return search.clues.is_from_git and place.is_shifted
+    return search.others.is_from_git and place.is_shifted
 
 
 def outclassed(search: Search, place: Alignment) -> bool:
-    fits = [each for each in search.whole if each.shows == FITS and search.clues.is_allowed(each)]
-    if not fits:
+    """Beside a whole match, only a partial one that is nearly whole is a rival."""
+    if not (fits := list(filter(search.is_allowed, search.fits))):
         return False
-    needed = min(2 - search.clues.is_addressed(place), 2 * any(search.old.is_context))
+    needed = min(2 - search.is_addressed(place), 2 * any(search.old.is_context))
+    if place.held < needed or place.faults > 2 or place.lost_name:
+        return True
     is_deeper = place.is_shifted and not all(each.is_shifted for each in fits)
-    is_elsewhere = any(is_section(key) or defined_name(key) for key in _stale_keys(place))
-    return bool(place.lost[0] or is_elsewhere or place.faults > 2 or is_deeper) or (
-        place.held < needed
-    )
+    return is_deeper or any(is_section(key) or defined_name(key) for key in place.stale_keys)
 
 
 def between_changes(search: Search, place: Alignment) -> str:
-    changed = [index for index, (tag, _) in enumerate(search.lines) if tag != " "] or [0]
+    changed = [index for index, (tag, _) in enumerate(search.old.lines) if tag != " "] or [0]
     inner = [n for n in place.stale if changed[0] < search.old.indexes[n] < changed[-1]]
     return search.old.keys[inner[0]] if inner else ""
 
@@ -83,7 +82,7 @@ def touches_insertion(search: Search, place: Alignment) -> str:
     for number in place.stale:
         key, at = old.keys[number], old.indexes[number]
         for gap in old.edited_gaps & {number, number + 1}:
-            touches = search.lines[at + 1 if gap > number else at - 1][0] == "+"
+            touches = search.old.lines[at + 1 if gap > number else at - 1][0] == "+"
             may_be_new = touches and (gap in old.insertions or not _is_misquoted(place, number))
             if may_be_new or not place.in_place_of(number):
                 return key
@@ -100,7 +99,7 @@ def mends_neighbour(search: Search, place: Alignment) -> str:
     """A comma, semicolon or backslash comes or goes on the line above, as the change requires."""
     old = search.old
     for number in place.stale:
-        beside = {tag for tag, _ in search.lines[old.indexes[number] :][:2]}
+        beside = {tag for tag, _ in search.old.lines[old.indexes[number] :][:2]}
         ours, theirs = (
             key.rstrip(",;\\ ") for key in (old.keys[number], place.in_place_of(number))
         )
@@ -110,18 +109,15 @@ def mends_neighbour(search: Search, place: Alignment) -> str:
 
 
 def equals_removed(search: Search, place: Alignment) -> str:
-    return next(filter(search.new.other_keys.__contains__, _stale_keys(place)), "")
+    return next(filter(search.new.other_keys.__contains__, place.stale_keys), "")
 
 
 def uses_new_word(search: Search, place: Alignment) -> str:
-    added = _names(search.old.other_keys)
     old = search.old
-    removed = [key for key, kept in zip(old.keys, old.is_context, strict=True) if not kept]
+    known = _names([*old.changed, *map(old.keys.__getitem__, place.rows_at)])
+    fresh = _names(old.other_keys) - known
     for number in place.stale:
-        theirs = _names(
-            [place.in_place_of(number), *removed, *map(old.keys.__getitem__, place.rows_at)]
-        )
-        if (added - theirs) & _names([old.keys[number]]):
+        if (fresh - _names([place.in_place_of(number)])) & _names([old.keys[number]]):
             return old.keys[number]
     return ""
 
@@ -146,7 +142,7 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
             if any(key[:2] == keys[0][:2] for key in old.other_keys):
                 return keys[0]  # the comment that the hunk adds may be meant in its place
     # A missing line at either end may only be further out, past lines that were skipped.
-    for step, edge in ((-1, min(place.rows_at)), (1, max(place.rows_at))):
+    for step, edge in place.edges:
         is_beside = not old.is_context[edge] or edge + (step > 0) in old.edited_gaps
         further = place.rows.keys[place.rows_at[edge] :: step][2:_FURTHER]
         if is_beside and edge + step in place.stale and old.keys[edge + step] in further:
@@ -157,9 +153,9 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
 def lost_side(search: Search, place: Alignment) -> str:
     """All the context on one side of a change is missing, and it is not one misquoted line."""
     old = search.old
-    for step, edge in ((-1, min(place.rows_at)), (1, max(place.rows_at))):
+    for step, edge in place.edges:
         if not old.is_context[edge] and edge + step in place.stale:
-            is_slip = search.clues.is_at_stated_line(place) or _is_misquoted(place, edge + step)
+            is_slip = search.is_at_stated_line(place) or _is_misquoted(place, edge + step)
             if edge + 2 * step in place.stale or not is_slip:
                 return old.keys[edge + step]
     return ""
@@ -171,7 +167,7 @@ def lost_first_line(search: Search, place: Alignment) -> str:
     A twin has a line of the same shape there. Without one, many lines found once leave no doubt.
     """
     keys = search.old.keys
-    if 0 in place.rows_at or search.clues.is_addressed(place) or names_itself(search, place):
+    if 0 in place.rows_at or search.is_addressed(place) or names_itself(search, place):
         return ""
     ours, theirs = gist(keys[0]), gist(place.in_place_of(0))
     if not has_word(keys[0]) or ours == theirs:
@@ -192,7 +188,7 @@ def names_itself(search: Search, place: Candidate, depth: int | None = None) -> 
     for key, index in zip(old.keys, old.indexes, strict=True):
         if index not in place.missing and (defined_name(key) or is_section(key)):
             found = source.lines_with(key)
-            if len(found) == 1 and (depth is None or source.depth_at(found[0]) <= depth):
+            if len(found) == 1 and (depth is None or len(source.indent_at(found[0])) <= depth):
                 return True
     return False
 
@@ -223,16 +219,12 @@ def insertion_adrift(search: Search, place: Alignment) -> str:
         here = place.rows_at[near]
         if far not in place.stale or not 0 <= (beyond := here + far - near) < len(rows.keys):
             continue
-        added = keys_of("".join(line for _, line in old.between(gap - 1, gap)))
+        added = keys_of("".join(line for _, line in old.in_gap(gap)))
         is_shared = old.keys[far] in (added[:1] if far > near else added[-1:])
         is_apart = abs(old.positions[far] - old.positions[near]) > 1
         parts_two = is_apart and not rows.blanks_above(max(here, beyond))  # such as a decorator's
-        sent = len(indent_of(old.line(far))) - len(indent_of(old.line(near)))
+        sent = len(old.indent(far)) - len(old.indent(near))
         real = rows.depth(beyond) - rows.depth(here)
         if is_shared or parts_two or (real > sent if far > near else real < 0 <= sent):
             return old.keys[far]
     return ""
-
-
-def _stale_keys(place: Alignment) -> list[str]:
-    return [place.quote.keys[number] for number in place.stale]

@@ -177,10 +177,6 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
             break
         sought.append(old)
         at = only_match(text, old)
-        if at < 0 and max_fuzz and not (places or block.address.onward) and old[-1:] == "\n":
-            from .margin import with_margin
-
-            at, old, new = (old not in text and with_margin(text, old, new)) or (at, old, new)
         if at < 0 or not is_as_written(text, at, old, new, block.kind):
             break
         if at < last:  # the lines above the earlier places are about to change
@@ -190,8 +186,6 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
         place = Found(at, at + len(old), new, at, ruler)
         if not is_plain(text, block, place):
             break
-        if old is not block.removed:
-            place.strategy = "indentation"
         ruler.text = result.text = text = f"{text[:at]}{new}{text[place.end :]}"
         result.rounds.append([place])
         places.append(place)

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container
 from contextlib import suppress
+from functools import cached_property
 
-from .._errors import HunkApplyError, NoMatchError
+from .._errors import HunkApplyError, is_already_applied
 from .._explain import refusals
 from .._hunk import LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
-from .._text import ending_at, keys_of, with_ending
-from .clues import Clues
+from .._text import ending_at, keys_of, only_match, with_ending
+from .clues import Others
 from .pending import Pending, trimmed
-from .place import Placed, is_single, place_hunk, repeated
+from .place import Placed, place_hunk, repeated
 from .search import Search
 
-_MANY = 32  # blocks, for which an index of the lines pays
+_FEW = 24  # blocks, which are each made at once
 
 
 def place_in_turn(
@@ -35,111 +36,136 @@ def place_in_turn(
 
 
 class _Turns:
+    cursor = 0  # where the last block's lines end in `source`
+    pending: Pending | None = None  # if there are many blocks
+
     def __init__(
         self, result: Spliced, blocks: list[Hunk], done: list[Place], max_fuzz: int
     ) -> None:
         self.result = result
         self.max_fuzz = max_fuzz
-        self.original = Source(result.original)
-        self.pending = Pending(result.text)
-        if len(blocks) - len(done) > _MANY:
-            self.pending.source.build_index()
-        self.cursor = moved(done[-1].end, result.rounds[-1]) if done else 0
-        self.to_come = Counter((each.removed, each.added) for each in blocks[len(done) :])
-        # The line of each block that has been made.
-        self.made = {(b.removed, b.added): p.line for b, p in zip(blocks, done, strict=False)}
-        self.written = {key for each in blocks[: len(done)] for key in keys_of(each.added)}
-        # A block's line number refers to the text before any block.
-        self.grown = [
-            (p.line, b.added.count("\n") - b.removed.count("\n"))
-            for b, p in zip(blocks, done, strict=False)
-        ]
+        self.source = Source(result.text)
+        self.blocks = blocks[len(done) :]
+        self.made: dict[tuple[str, str], int] = {}  # the line of each block, by its two sides
+        self.written: set[str] = set()  # as in `Others`
+        self.grown: list[tuple[int, int]] = []  # at which lines, and by how many
+        for block, place in zip(blocks, done, strict=False):
+            self._note(block, place, block.added.count("\n") - block.removed.count("\n"))
+        if done:
+            self.cursor = _moved(done[-1].end, result.rounds[-1])
+        if len(self.blocks) > _FEW:
+            self.source.expect(len(self.blocks))
+            self.pending = Pending(self.source)
+
+    @cached_property
+    def original(self) -> Source:
+        return Source(self.result.original)
+
+    @cached_property
+    def to_come(self) -> Counter[tuple[str, str]]:
+        return Counter((each.removed, each.added) for each in self.blocks)
 
     def take(self, block: Hunk, is_left_out: bool) -> Place | None:
+        sides = block.removed, block.added
         if block.removed == block.added:
             return None
         if block.replace_all:
-            from .everywhere import replace_everywhere
+            from .everywhere import replacements
 
             self.flush()
-            place = replace_everywhere(
-                Spliced(self.result.text) if is_left_out else self.result, block, self.max_fuzz
-            )
-            self.pending = Pending(self.result.text)
-            return place
-        sides = block.removed, block.added
-        if sides in self.made and (copy := self._repeated(block)):
-            return copy
+            places = replacements(Search(self._current(), block, self.max_fuzz))
+            if not is_left_out:
+                self.result.make(places)
+            return places[0]
+        # A block that is shown twice is made once, if its text has only one place.
+        if sides in self.made and self.max_fuzz and block.address.line in (None, self.made[sides]):
+            if Search(self.original, block, self.max_fuzz).is_single():
+                return repeated(self.made[sides])
         try:
             place, _, self.cursor = self._placed(block)
         except HunkApplyError:
             self.cursor = 0  # the next block cannot be known to follow this one
             raise
         finally:
-            self.to_come[sides] -= 1
+            if block.address.onward:
+                self.to_come[sides] -= 1
         if not is_left_out:
-            self.written.update(keys_of(place.text))
-            self.grown.append((place.line, self.pending.add(place)))
-            self.made[sides] = place.line
+            growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
+            if self.pending:
+                self.pending.add(place, growth)
+            else:
+                self._make([place])
+            self._note(block, place, growth)
         return place
 
-    def _repeated(self, block: Hunk) -> Place | None:
-        """A block that is shown twice is made once, if its text has only one place."""
-        line, search = self.made[block.removed, block.added], Search(Clues(self.original, block), 2)
-        is_copy = self.max_fuzz and block.address.line in (None, line) and is_single(search)
-        return repeated(line) if is_copy else None
+    def _note(self, block: Hunk, place: Place, growth: int) -> None:
+        self.made[block.removed, block.added] = place.line
+        self.written.update(keys_of(place.text))
+        self.grown.append((place.line, growth))
 
     def flush(self) -> None:
-        if self.pending.places:
-            self.cursor = moved(self.cursor, self.pending.places)
-            self.pending = Pending(self.result.make(self.pending.places))
+        if self.pending and self.pending.places:
+            self._make(self.pending.places)
+            self._current()
+
+    def _make(self, places: list[Place]) -> None:
+        self.cursor = _moved(self.cursor, places)
+        self.result.make(places)
+
+    def _current(self) -> Source:
+        """The text with all that has been made."""
+        if self.source.text is not self.result.text:
+            self.source = Source(self.result.text)
+            self.pending = self.pending and Pending(self.source)
+        return self.source
 
     def _placed(self, block: Hunk) -> Placed:
-        if self.pending.places:
+        if self.pending and self.pending.places:
             with suppress(HunkApplyError):
                 placed = self._on_source(block)
                 if self.pending.leaves_alone(block, placed):
                     return placed
             self.flush()
-        failure = None
+        if not self.made:
+            return self._on_source(block)
         try:
             placed = self._on_source(block)
-            if placed[0].strategy in ("exact", "line-endings") and not placed[0].offset:
-                return placed
         except HunkApplyError as error:
-            failure = error
+            self._refuse_copy(block)
+            if is_already_applied(error) or not (original := self._on_original(block)):
+                raise
+            return original
+        if placed[0].strategy in ("exact", "line-endings") and not placed[0].offset:
+            return placed
+        self._refuse_copy(block)
+        return self._on_original(block) or placed
+
+    def _refuse_copy(self, block: Hunk) -> None:
         if (block.removed, block.added) in self.made and block.address.line is None:
             raise refusals.overlap(None, is_copy=True)
-        is_made = isinstance(failure, NoMatchError) and failure.already_applied
-        if self.made and not is_made and (original := self._on_original(block)):
-            return original
-        if failure:
-            raise failure
-        return placed
 
     def _on_source(self, block: Hunk) -> Placed:
-        if (line := block.address.line) is not None:
+        if (line := block.address.line) is not None:  # it refers to the text before any block
             for at, growth in self.grown:
                 line += growth if at < line else 0
             block = block.but(address=Address(line))
-        clues = Clues(self.pending.source, block)
-        clues.written = self.written
+        others = Others()
+        others.written = self.written
         if block.address.onward:
-            clues.floor = clues.cursor = self.cursor
-            clues.repeats = self.to_come[block.removed, block.added]
-        return place_hunk(clues, self.max_fuzz)
+            others.floor = others.cursor = self.cursor
+            others.repeats = self.to_come[block.removed, block.added]
+        return place_hunk(Search(self._current(), block, self.max_fuzz, others))
 
     def _on_original(self, block: Hunk) -> Placed | None:
         """A block may quote the file as it was. It then goes there, rather than to a loose twin."""
-        text, now = self.original.text, self.pending.source
+        text, now = self.result.original, self.source
         old, new = (with_ending(side, ending_at(text, 0)) for side in (block.removed, block.added))
         if block.address.line is not None:
             at = self.original.offset_of(block.address.line)
-        elif (at := text.find(old)) < 0 or text.find(old, at + 1) >= 0 or old in now.text:
+        elif (at := only_match(text, old)) < 0 or old in now.text:
             return None
-        if not old.strip() or not text.startswith(old, at):
-            return None
-        if text[at - 1 : at] not in "\n" and block.kind != LITERAL:
+        is_whole = text[at - 1 : at] in "\n" or block.kind == LITERAL
+        if not (old.strip() and text.startswith(old, at) and is_whole):
             return None
         place = trimmed(text, Place(at, at + len(old), new, 0, 0))
         inset = place.start - at
@@ -149,7 +175,7 @@ class _Turns:
                 is_at_one_point = each.start == each.end == place.start == place.end
                 if is_at_one_point or (each.start < place.end and place.start < each.end):
                     raise refusals.overlap(None, is_copy=False)
-            shift = moved(place.start, earlier) - place.start
+            shift = _moved(place.start, earlier) - place.start
             place.start, place.end = place.start + shift, place.end + shift
             text = spliced(text, places)
         place.line, place.strategy = now.line_at(max(place.start - inset, 0)), "context"
@@ -158,8 +184,6 @@ class _Turns:
         return place, place.start, place.end
 
 
-def moved(offset: int, places: list[Place]) -> int:
+def _moved(offset: int, places: list[Place]) -> int:
     """Where an offset is once `places` are made."""
-    return offset + sum(
-        len(each.text) - (each.end - each.start) for each in places if each.end <= offset
-    )
+    return offset + sum([len(x.text) - (x.end - x.start) for x in places if x.end <= offset])

@@ -10,7 +10,7 @@ from itertools import accumulate, groupby, islice, pairwise
 from .._hunk import Hunk, Line
 from .._rewrite.compare import compared
 from .._source import Source, squeezed
-from .._text import indent_of, key_of, split_lines, without_ending
+from .._text import imbalance, indent_of, key_of, keys_of, split_lines, without_ending
 from .quote import Quote, has_word, words_of
 from .search import Search
 
@@ -78,15 +78,11 @@ def _widened(ours: Tokens, theirs: Tokens) -> tuple[Tokens, Cut] | None:
         if real[start : start + 1] != sent[:1] or real[start:end] + [","] * lacks_comma != sent:
             continue
         head, tail = real[:start], real[end:]
-        if (not head or _depth(head) > 0) and (not tail or _depth(tail) < 0):
+        if (not head or sum(imbalance(head)) > 0) and (not tail or sum(imbalance(tail)) < 0):
             whole = [head + ours[0], *ours[1:]]
             whole[-1] = whole[-1][: -1 if lacks_comma else None] + tail
             return whole, (bool(head), bool(tail))
     return None
-
-
-def _depth(tokens: list[str]) -> int:
-    return sum(map(tokens.count, "([{")) - sum(map(tokens.count, _CLOSERS))
 
 
 def _with_kept_lines(lines: list[Line]) -> list[Line]:
@@ -100,7 +96,7 @@ def _with_kept_lines(lines: list[Line]) -> list[Line]:
 
 
 def _keys(rows: list[str]) -> list[str]:
-    return list(filter(None, map(key_of, rows)))
+    return keys_of("".join(rows))
 
 
 def _tokens(keys: list[str]) -> Tokens:
@@ -119,7 +115,7 @@ def _is_one_statement(keys: list[str]) -> bool:
     """Whether each line break is inside brackets, or beside an operator or a comma."""
     depth = 0
     for key, following in pairwise(keys):
-        depth += sum(map(key.count, "([")) - sum(map(key.count, ")]"))
+        depth += sum(imbalance(key)[:2])
         if depth <= 0 and key[-1] not in ",{=+-*/&|<>?.\\" and following[0] not in ")]}{.?:+*/&|=":
             return False
     return True
@@ -143,8 +139,8 @@ def _requoted(old: Quote, rows: list[str], ours: Tokens, cut: Cut) -> list[Line]
                 return []  # it quotes only a part of the line that it changes, or adds beside
         elif old.keys[last].endswith(",") != key_of(real[-1]).endswith(","):
             return []  # both end the line there, so no formatter has made the difference
-        level = old.line(last if starts_inside else first)  # a closing bracket shows the depth
-        sent_indent, real_indent = indent_of(level), indent_of(real[0])
+        sent_indent = old.indent(last if starts_inside else first)  # a closing bracket shows it
+        real_indent = indent_of(real[0])
         real = [sent_indent + without_ending(x).removeprefix(real_indent) + "\n" for x in real]
         lines += old.lines[done:top]
         if all(tag == " " for tag, _ in part):

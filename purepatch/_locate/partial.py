@@ -6,10 +6,9 @@ Those that lack only context may take the edit. The rest are their rivals.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
 
 from .._source import Source
-from .._text import fold, indent_of, line_end
+from .._text import line_end
 from .alignment import Alignment, Rows
 from .candidate import ALIKE, CHANGED, FITS, MADE
 from .quote import Quote, has_word
@@ -22,11 +21,12 @@ _MOST_SEEDS = 200  # for one line
 
 def matches(source: Source, old: Quote, new: Quote, stated: tuple[int, ...]) -> list[Alignment]:
     """`stated` are the zero-based lines where the hunk is said to start, if any."""
-    if not any(old.is_context):
+    may_fit, may_be_made = _may_stand(source, old), _may_stand(source, new)
+    if not (may_fit or may_be_made) or not any(old.is_context):
         return []
     found: list[Alignment] = []
-    is_complete = not _may_stand(source, old) or _align(source, old, stated, found)
-    if new.is_distinctive and _may_stand(source, new):
+    is_complete = not may_fit or _align(source, old, stated, found)
+    if may_be_made and new.is_distinctive:
         made: list[Alignment] = []
         _align(source, new, stated, made)
         found += [each for each in made if _shows(each) == MADE]
@@ -117,19 +117,18 @@ def _is_part_of(match: Alignment, better: Alignment) -> bool:
 
 def _may_stand(source: Source, quote: Quote) -> bool:
     """A side stands nowhere if the file lacks one of its changed lines."""
-    return all(map(source.lines_with, _changed_keys(quote)[:_SEED_LINES]))
+    return all(map(source.lines_with, _longest(quote.changed)))
 
 
-def _changed_keys(quote: Quote) -> list[str]:
-    keys = [key for key, kept in zip(quote.keys, quote.is_context, strict=True) if not kept]
-    return sorted(keys, key=len, reverse=True)
+def _longest(keys: list[str]) -> list[str]:
+    return sorted(keys, key=len, reverse=True)[:_SEED_LINES]
 
 
 def _align(source: Source, quote: Quote, stated: tuple[int, ...], found: list[Alignment]) -> bool:
     """Grows an alignment from the places of the rarest lines. False if there were too many."""
     numbers = {key: number for number, key in enumerate(quote.keys)}
     context = [key for key in numbers if quote.is_context[numbers[key]]]
-    longest = sorted(context, key=len, reverse=True)[:_SEED_LINES] + _changed_keys(quote)[:1]
+    longest = _longest(context) + _longest(quote.changed)[:1]
     places = {key: source.lines_with(key) for key in longest}
     seen: set[tuple[int, int]] = set()
     lacked = 0  # context lines that any alignment not yet found must lack
@@ -143,7 +142,7 @@ def _align(source: Source, quote: Quote, stated: tuple[int, ...], found: list[Al
         is_wanted = not is_settled or (best and number in best.stale and len(seeds) <= _RARE)
         if not is_wanted or len(seeds) > _MOST_SEEDS:
             is_complete &= best is not None and best.faults < lacked
-            seeds = list(_near(source, seeds, stated, quote.size))
+            seeds = [at for line in stated for at in source.near(seeds, line, quote.size)[:_RARE]]
         for line in map(source.line_at, seeds):
             for twin in twins:
                 if (twin, line) not in seen:
@@ -154,18 +153,12 @@ def _align(source: Source, quote: Quote, stated: tuple[int, ...], found: list[Al
     return is_complete
 
 
-def _near(source: Source, places: list[int], stated: tuple[int, ...], size: int) -> Iterator[int]:
-    for line in stated:
-        first, last = (source.offset_of(line + reach) for reach in (-size, 2 * size))
-        yield from places[bisect_left(places, first) : bisect_left(places, last)][:_RARE]
-
-
 def _grown(source: Source, quote: Quote, number: int, line: int) -> list[Alignment]:
     """The alignments in which the quote's key `number` is the file's zero-based `line`."""
     reach = quote.size + _MOST_SKIPPED + _MOST_SKIPPED // 2
     first = max(line - reach, 0)
     start, end = source.offset_of(first), line_end(source.text, source.offset_of(line + reach))
-    rows = Rows(fold(source.text[start:end]).split("\n"), first, end == len(source.text))
+    rows = Rows(source.plain[start:end].split("\n"), first, end == len(source.text))
     row, keys = bisect_left(rows.numbers, line), quote.keys
     rows_at = {number: row}
     for step in (1, -1):
@@ -188,14 +181,10 @@ def _grown(source: Source, quote: Quote, number: int, line: int) -> list[Alignme
 
 def _may_skip(quote: Quote, rows: Rows, near: tuple[int, int], far: tuple[int, int]) -> bool:
     """Past skipped lines, a match at another depth, in another block or far below is chance."""
-    is_trailing = (
-        far > near
-        and all(quote.is_context[far[0] :])
-        and far[0] > max(quote.edited_gaps, default=0)
-    )
-    if is_trailing and far[1] - near[1] > _MOST_SKIPPED // 2:
-        return False
-    shifts = {rows.depth(row) - len(indent_of(quote.line(number))) for number, row in (near, far)}
+    if far[1] - near[1] > _MOST_SKIPPED // 2:
+        if all(quote.is_context[far[0] :]) and far[0] > max(quote.edited_gaps, default=0):
+            return False
+    shifts = {rows.depth(row) - len(quote.indent(number)) for number, row in (near, far)}
     return len(shifts) == 1 and not rows.leave_block(*sorted((near[1], far[1])))
 
 
@@ -203,18 +192,23 @@ def _follow(ours: list[str], theirs: list[str]) -> list[tuple[int, int]]:
     """Pairs equal keys in order, always taking up the thread again at the nearest point."""
     pairs = []
     i = j = 0
-    while i < len(ours):
-        best: tuple[int, int, int] | None = None
-        for missed, key in enumerate(ours[i:] if ours[i : i + 1] != theirs[j : j + 1] else ()):
-            if best and missed >= best[0]:
+    while i < len(ours) and j < len(theirs):
+        if ours[i] != theirs[j]:
+            if not (leap := _leap(ours[i:], theirs[j:])):
                 break
-            if key in (ahead := theirs[j : j + missed + _MOST_SKIPPED + 1]):
-                skipped = ahead.index(key)
-                best = min(filter(None, (best, (max(missed, skipped), missed, skipped))))
-        if best:
-            i, j = i + best[1], j + best[2]
-        elif ours[i : i + 1] != theirs[j : j + 1]:
-            break
+            i, j = i + leap[1], j + leap[2]
         pairs.append((i, j))
         i, j = i + 1, j + 1
     return pairs
+
+
+def _leap(ours: list[str], theirs: list[str]) -> tuple[int, int, int] | None:
+    """To the nearest pair of equal keys: how far it is, and how many keys each side passes."""
+    best = None
+    for missed, key in enumerate(ours):
+        if best and missed >= best[0]:
+            break
+        if key in (ahead := theirs[: missed + _MOST_SKIPPED + 1]):
+            leap = max(missed, ahead.index(key)), missed, ahead.index(key)
+            best = min(best or leap, leap)
+    return best

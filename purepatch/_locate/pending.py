@@ -1,134 +1,113 @@
-"""A text with changes that are placed but not yet made.
+"""Changes that are placed but not yet made.
 
-Making each at once would copy the text, and lose its index, for every block.
+Making each of many blocks at once would copy the text, and lose its index, for every one. So a
+block is placed on the text as it was, and stays there if the changes cannot bear on it.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from itertools import groupby
+from operator import attrgetter
 
 from .._hunk import Hunk, Place, spliced
 from .._rewrite.compare import common_edges
+from .._rewrite.differences import REPAIRS_FOR
 from .._rewrite.lines import NEARBY
 from .._source import Source
-from .._text import indent_of, keys_of, line_end, line_start
+from .._text import indent_of, keys_of, line_end, line_start, only_match, split_lines
 from .place import Placed
 from .quote import words_of
 
 _CROWDED = 1000  # places of one line: checking more costs as much as making the changes
-# A match of these kinds has each of the block's lines.
 _EXACT = ("exact", "line-endings")
-_WHOLE = (*_EXACT, "trailing-whitespace", "indentation", "blank-lines", "typography", "inside-line")
+_WHOLE = ("exact", *REPAIRS_FOR[-1])  # a match of these kinds has each of the block's lines
+_START = attrgetter("start")
 
 
 def trimmed(text: str, place: Place) -> Place:
     """The change less the lines that it leaves as they are."""
-    olds, news = text[place.start : place.end].split("\n"), place.text.split("\n")
-    if olds[-1] or news[-1]:
-        olds, news = (
-            [line + "\n" for line in olds[:-1]] + olds[-1:],
-            [line + "\n" for line in news[:-1]] + news[-1:],
-        )
-        width = 0
-    else:
-        del olds[-1], news[-1]
-        width = 1
+    olds, news = split_lines(text[place.start : place.end]), split_lines(place.text)
     head, tail = common_edges(olds, news)
-    above = sum(map(len, olds[:head])) + head * width
-    below = sum(map(len, olds[len(olds) - tail :])) + tail * width
+    above, below = len("".join(olds[:head])), len("".join(olds[len(olds) - tail :]))
     kept = place.text[above : len(place.text) - below]
     return Place(place.start + above, place.end - below, kept, place.line, 0)
 
 
-def _indents(text: str) -> set[str]:
-    return {indent_of(line) for line in text.split("\n") if line.strip()}
-
-
 class Pending:
-    def __init__(self, text: str) -> None:
-        self.source = Source(text)
+    def __init__(self, source: Source) -> None:
+        self.source = source
         self.places: list[Place] = []  # in the order of the text
-        self._starts: list[int] = []
-        self._growths: list[int] = []  # in lines
+        self._growths: list[int] = []  # of each, in lines
         self._growth = 0
-        self._written: set[str] = set()  # the keys of the lines that the changes leave
-        self._words: set[str] = set()  # and their words
+        self._written: set[str] = set()  # the keys of the lines that they leave, and their words
 
-    def add(self, place: Place) -> int:
-        """Returns by how many lines the change makes the text longer."""
-        text = self.source.text
-        change = trimmed(text, place)
-        index = bisect_right(self._starts, change.start)
-        growth = change.text.count("\n") - text.count("\n", change.start, change.end)
+    def add(self, place: Place, growth: int) -> None:
+        """Also corrects the place's line for the changes above it."""
+        text, change = self.source.text, trimmed(self.source.text, place)
+        start, end, index = (
+            change.start,
+            change.end,
+            bisect_right(self.places, change.start, key=_START),
+        )
         place.line += self._growth - sum(self._growths[index:])  # blocks tend to come in order
         self._growth += growth
         self.places.insert(index, change)
-        self._starts.insert(index, change.start)
         self._growths.insert(index, growth)
-        before, after = line_start(text, change.start), change.end
-        if (
-            change.text[-1:] not in "\n"
-            or before < change.start
-            or text[after - 1 : after] not in "\n"
-        ):
-            after = line_end(text, after)
-        left = text[before : change.start] + change.text + text[change.end : after]
-        self._written.update(keys_of(left))
-        self._words.update(words_of(left))
+        left = text[line_start(text, start) : start] + change.text
+        if left[-1:] not in "\n" or text[end - 1 : end] not in "\n":
+            left += text[end : line_end(text, end)]
+        self._written.update(keys_of(left), words_of(left))
         if not change.text.strip():  # the lines on its two sides become neighbours
-            self._written.update(keys_of(text[max(change.start - NEARBY, 0) : change.start])[-1:])
-        return growth
+            self._written.update(keys_of(text[max(start - NEARBY, 0) : start])[-1:])
 
     def leaves_alone(self, block: Hunk, placed: Placed) -> bool:
         """Whether the block would find the same one place if the changes were made."""
         place, start, end = placed
-        text = self.source.text
         if block.address.line is not None or place.strategy not in _WHOLE:
             return False
-        if self._touches(start + 1, end - 1) or self._touches(place.start, place.end):
+        reach = len(block.added) if block.removed in block.added else -1  # its result may stand
+        if self._touches(start - reach, end + reach) or self._touches(place.start, place.end):
             return False
-        if block.removed in block.added and self._touches(
-            start - len(block.added), end + len(block.added)
-        ):
-            return False  # its result may be standing by then
-        if place.strategy not in _EXACT and self._touches(start - NEARBY, end + NEARBY):
+        if place.strategy in _EXACT:
+            return self._has_no_new_match(block, start, end) or self._stays_single(
+                block, start, end
+            )
+        if self._touches(start - NEARBY, end + NEARBY):
             if not _indents(block.added) <= _indents(block.removed):
                 return False  # a new depth goes by the lines nearby, as they will be
-        if place.strategy not in _EXACT and len(kept := keys_of(block.added)) == 1:
-            if kept[0] in keys_of(block.removed):
-                return False  # whether it is made goes by how often that one line stands
-        is_lines = text[start - 1 : start] in "\n" and text[end - 1] == "\n"
-        others = self._other_lines(block) if is_lines else self._other_words(block)
-        if others is not None and len(others) <= _CROWDED:
-            reach = 2 * (end - start)
-            if not any(self._touches(x - reach, x + reach) for x in others if not start <= x < end):
-                return True
-        if place.strategy not in _EXACT:
+        if len(kept := keys_of(block.added)) == 1 and kept[0] in keys_of(block.removed):
+            return False  # whether it is made goes by how often that one line stands
+        return self._has_no_new_match(block, start, end)
+
+    def _has_no_new_match(self, block: Hunk, start: int, end: int) -> bool:
+        """A new match would need a line, or a word, that no change writes or comes near."""
+        source, text, places = self.source, self.source.text, None
+        if text[start - 1 : start] in "\n" and text[end - 1] == "\n":
+            keys = keys_of(block.removed)
+            for is_written, group in groupby(keys, self._written.__contains__):
+                if not is_written:
+                    index, found = source.rarest_key(run := list(group))
+                    if keys.count(run[index]) == 1 and (places is None or len(found) < len(places)):
+                        places = found
+        elif source.has_index and (word := source.rarest_word(block.removed.strip())):
+            if word[0] not in self._written and block.removed.count(word[0]) == 1:
+                places = source.words.get(word[0], [])
+        if places is None or len(places) > _CROWDED:
             return False
-        made, quoted = spliced(text, self.places), text[start:end]
-        is_once = made.find(quoted, made.find(quoted) + 1) < 0
-        return is_once and (quoted == block.removed or block.removed not in made)
+        reach = 2 * (end - start)
+        return not any(self._touches(x - reach, x + reach) for x in places if not start <= x < end)
 
-    def _other_lines(self, block: Hunk) -> list[int] | None:
-        """The places of a line that a new match would need, and that no change has written."""
-        quoted = keys_of(block.removed)
-        runs = (
-            list(run) for is_new, run in groupby(quoted, self._written.__contains__) if not is_new
-        )
-        choices = [(*self.source.rarest_key(run), run) for run in runs]
-        if not choices:
-            return None
-        index, places, run = min(choices, key=lambda choice: len(choice[1]))
-        return places if quoted.count(run[index]) == 1 else None
-
-    def _other_words(self, block: Hunk) -> list[int] | None:
-        """The same of a word, for a block that is only a part of its lines."""
-        word = self.source.rarest_word(block.removed.strip()) if self.source.has_index else None
-        if not word or word[0] in self._words or block.removed.count(word[0]) > 1:
-            return None
-        return self.source.places_of(word[0])
+    def _stays_single(self, block: Hunk, start: int, end: int) -> bool:
+        """This copies the text, but unlike making the changes it keeps the index."""
+        made, quoted = spliced(self.source.text, self.places), self.source.text[start:end]
+        is_as_sent = quoted == block.removed or block.removed not in made
+        return is_as_sent and only_match(made, quoted) >= 0
 
     def _touches(self, start: int, end: int) -> bool:
-        index = bisect_right(self._starts, end)
+        index = bisect_right(self.places, end, key=_START)
         return index > 0 and self.places[index - 1].end >= start
+
+
+def _indents(text: str) -> set[str]:
+    return {indent_of(line) for line in text.split("\n") if line.strip()}

@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
 from .._hunk import Line
-from .._outline import is_section
-from .._text import indent_of, key_of
-
-_UNDERLINE = re.compile(r"([-=~^])\1\1+$")
-_NAME_FIELD = re.compile(
-    r"""[-{\s"']*(?:name|id|key|msgid(?= ))["']? ?[:= ] ?(?:["']|[\w./@-]+,?$)"""
-    r"""|<(?:name|id|key|artifactId)>|["']--?\w[\w-]*["'],"""  # also in XML, and an option's
-)
-_CONTINUES = re.compile(r"[}\s]*(?:else|elif|elsif|except|catch|finally)\b|\s*\{\s*$")
+from .._outline import continues_block, is_name_field, is_section, is_title
+from .._text import indent_of, key_of, keys_of
 
 has_word = re.compile(r"[^\W_]").search
 words_of = re.compile(r"\w+").findall
@@ -24,99 +19,113 @@ words_of = re.compile(r"\w+").findall
 class Quote:
     """The context, and the lines marked `sign`: "-" for the old side, "+" for the new.
 
-    Lines are compared by their keys, and blank ones are passed over.
+    Lines are compared by their keys, and blank ones are passed over. The keys are numbered from 0,
+    and gap `n` is what lies just before key `n`. A whole match needs only `text` and `keys`.
     """
 
     def __init__(self, lines: list[Line], sign: str) -> None:
         self.lines = lines
         self.sign = sign
-        self.text = "".join([line for tag, line in lines if tag in (" ", sign)])
-        self.size = 0  # in lines
-        self.keys: list[str] = []
-        self.indexes: list[int] = []  # of each key, into `lines`
-        self.positions: list[int] = []  # and among the lines of this side
-        self.is_context: list[bool] = []
-        self.edited_gaps: set[int] = set()  # the keys that other changed lines come just before
-        self.other_keys: set[str] = set()  # of those lines
-        for index, (tag, line) in enumerate(lines):
-            key = key_of(line)
-            self.size += tag in (" ", sign)
-            if key and tag in (" ", sign):
-                self.keys.append(key)
-                self.indexes.append(index)
-                self.positions.append(self.size - 1)
-                self.is_context.append(tag == " ")
-            elif tag != " ":
-                self.edited_gaps.add(len(self.keys))
-                self.other_keys.add(key)
+        self._other = other = "+" if sign == "-" else "-"
+        self._own = [line for tag, line in lines if tag != other]
+        self.text = "".join(self._own)
+        self.keys = keys_of(self.text)
+        self.size = len(self._own)  # in lines
 
-    def line(self, number: int) -> str:
-        return self.lines[self.indexes[number]][1]
+    @cached_property
+    def indexes(self) -> list[int]:
+        """Of each key, into `lines`."""
+        lines = enumerate(self.lines)
+        return [index for index, (tag, line) in lines if tag != self._other and key_of(line)]
 
-    def between(self, above: int, below: int) -> list[Line]:
-        """The hunk's lines between two keys. Either may be just past an end."""
-        first = self.indexes[above] + 1 if above >= 0 else 0
-        return self.lines[first : self.indexes[below] if below < len(self.keys) else None]
+    @cached_property
+    def positions(self) -> list[int]:
+        """Of each key, among the lines of this side."""
+        return [position for position, line in enumerate(self._own) if key_of(line)]
+
+    @cached_property
+    def is_context(self) -> list[bool]:
+        return [self.lines[index][0] == " " for index in self.indexes]
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """The keys that are no context."""
+        return keys_of("".join([line for tag, line in self.lines if tag == self.sign]))
+
+    @cached_property
+    def _edits(self) -> list[tuple[int, str]]:
+        """The index and the key of each changed line that has no number: blank, or not its own."""
+        keyed = ((i, tag, key_of(line)) for i, (tag, line) in enumerate(self.lines) if tag != " ")
+        return [(index, key) for index, tag, key in keyed if tag == self._other or not key]
+
+    @cached_property
+    def edited_gaps(self) -> set[int]:
+        return {bisect_left(self.indexes, index) for index, _ in self._edits}
+
+    @cached_property
+    def other_keys(self) -> set[str]:
+        """Of the lines in the edited gaps."""
+        return {key for _, key in self._edits}
 
     @cached_property
     def insertions(self) -> list[int]:
         """The edited gaps that have only context beside them."""
         return [gap for gap in self.edited_gaps if all(self.is_context[max(gap - 1, 0) : gap + 1])]
 
-    @cached_property
-    def names(self) -> set[int]:
-        """The keys that name the place: those that open what holds a change, and name fields."""
-        names = {n for n, key in enumerate(self.keys) if _NAME_FIELD.match(key)}
-        numbers = {index: number for number, index in enumerate(self.indexes)}
-        depth, in_section = -1, False
-        for is_kept, group in groupby(
-            reversed(list(enumerate(self.lines))), lambda x: x[1][0] == " "
-        ):
-            run = [(index, line) for index, (_, line) in group if key_of(line)]
-            if not is_kept:
-                top = min(run, key=lambda each: (each[0] not in numbers, each[0]), default=(0, ""))
-                widths = [len(indent_of(line)) for index, line in run if index in numbers]
-                # An `else` or a lone `{` belongs to a line above that is at its own depth.
-                own = len(indent_of(top[1])) + bool(_CONTINUES.match(top[1]))
-                depth, in_section = max(min([depth, *widths]), own), True
-            for index, line in run if is_kept else ():
-                key, width = key_of(line), len(indent_of(line))
-                if in_section and (is_section(key) or self._is_title(index)):
-                    names.add(numbers[index])
-                    in_section = False
-                elif width < depth and has_word(key) and key[0] not in ")]":  # a signature's end
-                    names.add(numbers[index])
-                    depth = width
-        return names | self._decorated()
+    def indent(self, number: int) -> str:
+        return indent_of(self.lines[self.indexes[number]][1])
 
-    def _is_title(self, index: int) -> bool:
-        """Whether a line heads what follows without indenting it: a title, or a list's key."""
-        line, below = self.lines[index][1], "".join(x for _, x in self.lines[index + 1 : index + 2])
-        if line.rstrip().endswith(":") and below.startswith(indent_of(line) + "- "):
-            return True
-        return bool(_UNDERLINE.match(below.strip())) or (line[:2] == "# " and below.isspace())
-
-    def _decorated(self) -> set[int]:
-        """The definitions whose decorators the hunk changes."""
-        found, is_changed = set(), False
-        for index, (tag, line) in enumerate(self.lines):
-            if line.lstrip().startswith(("@", "#[")):
-                is_changed |= tag != " "
-                continue
-            if is_changed and tag == " " and line.strip():
-                found.add(self.indexes.index(index))
-            is_changed = False
-        return found
+    def in_gap(self, gap: int) -> list[Line]:
+        """The hunk's lines between two keys."""
+        return self.lines[self.indexes[gap - 1] + 1 : self.indexes[gap]]
 
     @cached_property
     def is_distinctive(self) -> bool:
         """Whether finding this side says anything. A bare `pass` may be anywhere by chance."""
-        own = [key for key, kept in zip(self.keys, self.is_context, strict=True) if not kept]
-        if not any(map(has_word, self.keys)):
+        if not has_word(self.text):
             return False
-        if not own:  # what is left of a removal shows only if it had context on both sides
+        if not self.changed:  # what is left of a removal shows only with context on both sides
             return any(0 < gap < len(self.keys) for gap in self.edited_gaps)
         if len(self.keys) > 1:
             return True
-        words = set(words_of(own[0]))
+        words = set(words_of(self.text))
         return 2 * len(words & set(words_of(" ".join(self.other_keys)))) >= len(words)
+
+    @cached_property
+    def names(self) -> set[int]:
+        """The keys that name the place: name fields, and the lines that hold or own a change."""
+        indexes = {*self._openers(), *self._decorated()}
+        return {
+            number
+            for number, key in enumerate(self.keys)
+            if self.indexes[number] in indexes or is_name_field(key)
+        }
+
+    def _openers(self) -> Iterator[int]:
+        """The indexes of the context that opens a block or a section around a change."""
+        depth, in_section, lines = -1, False, self.lines
+        for is_kept, group in groupby(reversed(range(len(lines))), lambda i: lines[i][0] == " "):
+            run = [(index, lines[index][1]) for index in group if key_of(lines[index][1])]
+            if not is_kept:
+                own = [(index, line) for index, line in run if lines[index][0] == self.sign]
+                _, top = min(own or run, default=(0, ""))
+                depth = min([depth, *(len(indent_of(line)) for _, line in own)])
+                depth, in_section = max(depth, len(indent_of(top)) + continues_block(top)), True
+                continue
+            for index, line in run:
+                key, width = key_of(line), len(indent_of(line))
+                if in_section and (is_section(key) or is_title(line, lines[index + 1][1])):
+                    in_section = False
+                    yield index
+                elif width < depth and has_word(key) and key[0] not in ")]":  # a signature's end
+                    depth = width
+                    yield index
+
+    def _decorated(self) -> Iterator[int]:
+        """The indexes of the definitions whose decorators the hunk changes."""
+        is_changed = False
+        for index, (tag, line) in enumerate(self.lines):
+            is_decorator = line.lstrip().startswith(("@", "#["))
+            if is_changed and tag == " " and not is_decorator:
+                yield index
+            is_changed = is_decorator and (is_changed or tag != " ")

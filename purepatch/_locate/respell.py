@@ -11,15 +11,10 @@ from functools import partial
 from unicodedata import normalize
 
 from .._hunk import DIFF, Address, Hunk
-from .._text import split_lines
+from .._text import GUTTER, key_of, split_lines
 from .layout import in_file_layout
-from .loose import match_at
-from .quote import Quote
 from .search import Search
 
-_HASH = r"(?:[:#][0-9A-Za-z]{0,4}(?=\|))?"  # as in "12:abc|"
-_GUTTER = rf"[ \t]*(\d{{1,9}}){_HASH}( ?[|\u2502]%s|\t|\u2192|: |:?(?=\r?\n))"
-_UNSPACED_BAR = rf"(?m)^[ \t]*\d+{_HASH} ?[|\u2502]\S"
 _BARS = ("|", "\u2502")
 _ENTITIES = {
     "&lt;": "<",
@@ -36,42 +31,39 @@ _ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 def without_gutter(search: Search) -> Iterator[Hunk]:
     """Its numbers then say where the hunk is."""
-    hunk = search.hunk
+    hunk, source = search.hunk, search.source
     if not hunk.old.lstrip(" \t")[:1].isdigit():
         return
-    # A space after the bar is the gutter's, unless some line has none or the file says otherwise.
-    tight = re.sub("(?m)^" + _GUTTER % "", "", hunk.old).replace("\r", "")
-    is_tight = re.search(_UNSPACED_BAR, hunk.old + hunk.new) or (
-        "\n" + tight in "\n" + search.source.text.replace("\r", "")
-    )
-    gutter = re.compile(_GUTTER % ("" if is_tight else " ?"))
-    found = [gutter.match(line) for line in split_lines(hunk.old) if line.strip()]
+    found = [re.match(GUTTER, line) for line in split_lines(hunk.old) if line.strip()]
     numbers = [int(each[1]) for each in found if each]
     if len(numbers) < len(found) or numbers != sorted(set(numbers)):
         return
-    # Only the separator that the old lines use is a gutter in the new ones.
+    # Only the mark that the old lines use is a gutter in the new ones.
     marks = {each[2].strip(" ") for each in found if each}
     marks |= {""} if "\t" in marks else set()
-    reach = numbers[-1] - numbers[0] + 1 + hunk.new.count("\n")
+    reach, line = numbers[-1] - numbers[0] + 1 + hunk.new.count("\n"), numbers[0] - 1
+    # A space after a bar is the gutter's, unless some line has none or the file says otherwise.
+    tight = re.sub("(?m)^" + GUTTER, "", hunk.old).replace("\r", "")
+    is_tight = re.search(rf"(?m)^{GUTTER}(?<=[|\u2502])\S", hunk.old + hunk.new)
+    space = "" if is_tight or "\n" + tight in "\n" + source.with_lf else " "
 
-    def cut(line: str) -> str:
-        each = gutter.match(line)
-        if not each or (mark := each[2].strip(" ")) not in marks:
-            return line
-        is_key = mark == ":" and abs(int(each[1]) - numbers[0]) > reach  # of a table
-        return line if is_key else line[each.end() :]
+    def cut(row: str) -> str:
+        gutter = re.match(GUTTER, row)
+        if not gutter or (mark := gutter[2].strip(" ")) not in marks:
+            return row
+        if mark == ":" and abs(int(gutter[1]) - numbers[0]) > reach:
+            return row  # a key of a table
+        return row[gutter.end() :].removeprefix(space if mark in _BARS else "")
 
-    stripped, line = (
-        hunk.respelled(lambda text: "".join(map(cut, split_lines(text)))),
-        numbers[0] - 1,
-    )
+    stripped = hunk.respelled(lambda text: "".join(map(cut, split_lines(text))))
+    if not stripped.old.strip():
+        return
     if not marks.isdisjoint(_BARS) and _has_bar(stripped.added) > _has_bar(stripped.old):
         return  # a gutter with no number, or the line's own bar
-    if marks == {":"} and len(numbers) == 1:  # likelier a key of a table
-        if not match_at(search.source, Quote(stripped.lines(), "-"), line):
+    if marks == {":"} and len(numbers) == 1:  # likelier a key of a table, unless the line is there
+        if key_of(source.rows(line, line + 1)) != key_of(stripped.old):
             return
-    if stripped.old.strip():
-        yield stripped.but(address=Address(line))
+    yield stripped.but(address=Address(line))
 
 
 def _has_bar(lines: str) -> bool:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .._hunk import DIFF, Hunk, Line
-from .._text import BOM, split_lines, with_ending
+from .._text import BOM, split_lines
 
 
 def lines_of(hunk: Hunk) -> list[Line]:
     if hunk.kind == DIFF:
         lines = hunk.lines()
     else:
-        lines = compared(*(split_lines(with_ending(side, "\n")) for side in whole_lines(hunk)))
-    if BOM in (hunk.old[:1], hunk.new[:1]):
+        old, new = whole_lines(hunk)
+        lines = compared(
+            split_lines(old.replace("\r\n", "\n")), split_lines(new.replace("\r\n", "\n"))
+        )
+    if BOM in hunk.lead or BOM in hunk.removed or BOM in hunk.added:
         return [(tag, line.removeprefix(BOM)) for tag, line in lines]
     return lines
 
@@ -21,26 +26,35 @@ def whole_lines(block: Hunk) -> tuple[str, str]:
     old, new = block.removed, block.added
     if old[-1:] not in "\n":
         return old + "\n", new + "\n"
-    return old, new + "\n" if old and new[-1:] not in "\n" else new
+    return old, new if new[-1:] in "\n" else new + "\n"
 
 
 def compared(old: list[str], new: list[str]) -> list[Line]:
     head, tail = common_edges(old, new)
     olds, news = old[head : len(old) - tail], new[head : len(new) - tail]
-    runs = [(0, 0, head)]
-    if not set(olds).isdisjoint(news):
-        from difflib import SequenceMatcher
-
-        shared = SequenceMatcher(None, olds, news).get_matching_blocks()
-        runs += [(head + a, head + b, size) for a, b, size in shared]
-    runs.append((len(old) - tail, len(new) - tail, tail))
-    lines: list[Line] = []
+    lines = [(" ", line) for line in old[:head]]
     i = j = 0
-    for a, b, size in runs:
-        lines += [("-", line) for line in old[i:a]] + [("+", line) for line in new[j:b]]
-        lines += [(" ", line) for line in old[a : a + size]]
-        i, j = a + size, b + size
-    return lines
+    for a, b in _shared(olds, news):
+        if a > i or b > j:
+            lines += [("-", line) for line in olds[i:a]] + [("+", line) for line in news[j:b]]
+        lines.append((" ", olds[a]))
+        i, j = a + 1, b + 1
+    lines += [("-", line) for line in olds[i:]] + [("+", line) for line in news[j:]]
+    return lines + [(" ", line) for line in old[len(old) - tail :]]
+
+
+def _shared(old: list[str], new: list[str]) -> Iterable[tuple[int, int]]:
+    """The indexes of the lines that stay. It takes a search only if some move or repeat."""
+    if not (common := set(old).intersection(new)):
+        return ()
+    ours = {index: line for index, line in enumerate(old) if line in common}
+    theirs = {index: line for index, line in enumerate(new) if line in common}
+    if [*ours.values()] == [*theirs.values()]:
+        return zip(ours, theirs, strict=True)
+    from difflib import SequenceMatcher
+
+    runs = SequenceMatcher(None, old, new).get_matching_blocks()
+    return ((a + step, b + step) for a, b, size in runs for step in range(size))
 
 
 def common_edges(old: list[str], new: list[str]) -> tuple[int, int]:

@@ -13,9 +13,9 @@ from itertools import groupby, pairwise
 
 from .._hunk import Line
 from .._outline import closes_block, needs_body, opens_block, starts_definition
-from .._text import indent_of, key_of
+from .._text import compiled, indent_of, key_of
 from . import Unclear
-from .scales import agreed, indents_by_one, shift, units_of
+from .scales import agreed, indents_by_one, unit_of, units_of
 
 _STATEMENT = r".*[;,)\]}]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
 _CONTINUES = r"[-.|&?:+*]"
@@ -29,63 +29,78 @@ Indents = dict[int, str]  # of added lines, by their indexes in the hunk
 
 
 class _Row:
-    """A line of the hunk that is not blank."""
+    """A line of the hunk that is not blank: its indent as it was `sent`, and its `real` one."""
 
-    def __init__(self, index: int, tag: str, line: str, real: str, pad: str) -> None:
+    __slots__ = ("index", "key", "pad", "real", "sent", "tag")
+
+    def __init__(self, index: int, tag: str, key: str, sent: str, real: str) -> None:
         self.index = index
         self.tag = tag
-        self.key = key_of(line)
-        self.pad = (
-            pad  # the space that lines up a block comment's star, and is no part of its depth
-        )
-        self.sent = indent_of(line).removesuffix(pad)
-        self.real = real.removesuffix(pad)  # an added line has only what was sent
-        self.is_odd = self.sent != self.real
+        self.key = key
+        self.sent = sent
+        self.real = real  # an added line has only what was sent
+        self.pad = ""  # the space that lines up a comment's star, and is no part of its depth
+
+    @property
+    def is_odd(self) -> bool:
+        return self.sent != self.real
 
 
 def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]:
     """`matched` has the file's line for each old line that is not blank."""
-    indents = list(map(indent_of, matched))
-    if indents == [indent_of(line) for tag, line in lines if tag != "+" and key_of(line)]:
-        return lines
-    rows = list(_rows(lines, iter(indents), "*/" in nearby))
-    added = [row for row in rows if row.tag == "+"]
-    if _renests_context(rows, nearby):
+    rows, old, added = [], [], []
+    for index, (tag, line) in enumerate(lines):
+        if key := key_of(line):
+            sent = indent_of(line)
+            if tag == "+":
+                added.append(row := _Row(index, tag, key, sent, sent))
+            else:
+                old.append(row := _Row(index, tag, key, sent, indent_of(matched[len(old)])))
+            rows.append(row)
+    if "*" in [row.key[0] for row in rows]:
+        _unpad_stars(rows, "*/" in nearby)
+    odd = [row for row in old if row.sent != row.real]
+    if _renests_context(rows, old, nearby):
         raise Unclear(
             "the context below a change is shown at a new indentation; send it as changed lines"
         )
-    moved = _reading(rows, nearby) if added and any(row.is_odd for row in rows) else {}
+    moved = _reading(rows, old, odd, added, nearby) if added and odd else {}
     if moved is None or _sinks(rows, moved):
         raise Unclear("its indentation differs from the file's in no consistent way")
     if any(moved.get(row.index, row.sent) != row.sent for row in _in_new_strings(added)):
         raise Unclear("its indentation differs from the file's, and to move it changes a string")
-    if any(" " + moved.get(row.index, row.sent) == row.sent for row in added):  # after each sign
-        lines = [("+", "\n") if line == ("+", " \n") else line for line in lines]
     lines = list(lines)
+    if ("+", " \n") in lines and any(" " + moved.get(r.index, r.sent) == r.sent for r in added):
+        # Each plus had a stray space after it, and so had those of the blank lines.
+        lines = [("+", "\n") if line == ("+", " \n") else line for line in lines]
     for row in added:
         indent = moved.get(row.index, row.sent) + row.pad
         lines[row.index] = ("+", indent + lines[row.index][1].lstrip())
     return lines
 
 
-def _rows(lines: list[Line], indents: Iterator[str], has_comments: bool) -> Iterator[_Row]:
+def _unpad_stars(rows: list[_Row], has_comments: bool) -> None:
+    """Moves the space before the star of each line in a block comment from its indent to `pad`."""
     is_padded = False  # the last star was
     in_comment = dict.fromkeys("-+ ", False)  # for the next line that has each tag
-    for index, (tag, line) in enumerate(lines):
-        if not (key := key_of(line)):
-            continue
-        real = indent_of(line) if tag == "+" else next(indents)
-        is_star = key[:2] in ("*", "* ", "*/")
-        is_star &= in_comment[tag] or (has_comments and real.count(" ") % 2 == 1)
-        if is_star:
-            is_padded = real[-1:] == " " or (tag == "+" and is_padded)
-        yield _Row(index, tag, line, real, " " * (is_star and is_padded))
-        in_comment |= dict.fromkeys("-+ " if tag == " " else tag + " ", is_star or key[:2] == "/*")
+    for row in rows:
+        is_star = row.key[:2] in ("*", "* ", "*/")
+        is_star &= in_comment[row.tag] or (has_comments and row.real.count(" ") % 2 == 1)
+        if is_star and (is_padded := row.real[-1:] == " " or (row.tag == "+" and is_padded)):
+            row.pad, row.sent, row.real = (
+                " ",
+                row.sent.removesuffix(" "),
+                row.real.removesuffix(" "),
+            )
+        tags = "-+ " if row.tag == " " else row.tag + " "
+        in_comment |= dict.fromkeys(tags, is_star or row.key[:2] == "/*")
 
 
-def _renests_context(rows: list[_Row], nearby: str) -> bool:
+def _renests_context(rows: list[_Row], old: list[_Row], nearby: str) -> bool:
     """Whether the hunk adds or removes a block's opening line, and only shows the body moved."""
-    old, shift_above, opened = [row for row in rows if row.tag != "+"], 0, 0
+    if len({len(row.real) - len(row.sent) for row in old}) == 1:
+        return False
+    shift_above = opened = 0
     for row in rows:
         shift = len(row.real) - len(row.sent)
         if row.tag == " " and row.is_odd and opened * (shift - shift_above) < -1:
@@ -99,39 +114,41 @@ def _renests_context(rows: list[_Row], nearby: str) -> bool:
 
 def _sinks(rows: list[_Row], moved: Indents) -> bool:
     """Whether a line that is level with the statement above it in the file would go below it."""
-    return any(
-        (above.tag, row.tag) == (" ", "+")
-        and row.sent == above.real < moved.get(row.index, "")
-        and not (opens_block(above.key, row.key) or re.match(_CONTINUES, row.key))
-        and re.fullmatch(_STATEMENT, above.key)
-        for above, row in pairwise(rows)
-    )
+    for above, row in pairwise(rows):
+        if above.tag == " " and row.sent == above.real < moved.get(row.index, ""):
+            if re.fullmatch(_STATEMENT, above.key) and not _may_be_deeper(above, row):
+                return True
+    return False
 
 
-def _in_new_strings(added: list[_Row]) -> set[_Row]:
+def _may_be_deeper(above: _Row, row: _Row) -> bool:
+    return opens_block(above.key, row.key) or bool(re.match(_CONTINUES, row.key))
+
+
+def _in_new_strings(added: list[_Row]) -> list[_Row]:
     """The lines that start inside a string which the hunk adds, other than a docstring."""
-    text, inside = "\n".join(row.key for row in added), set()
-    for found in re.finditer(_STRING, text):
-        first, size = text.count("\n", 0, found.start()), found[0].count("\n")
-        is_docstring = added[first].key.lstrip("r").startswith(('"""', "'''"))
-        if size and found[2] is None and not is_docstring:
-            inside.update(added[first + 1 : first + 1 + size])
+    text, inside = "\n".join([row.key for row in added]), []
+    for found in compiled(_STRING).finditer(text) if len(added) > 1 else ():
+        if (size := found[0].count("\n")) and found[2] is None:
+            first = text.count("\n", 0, found.start())
+            if not added[first].key.lstrip("r").startswith(('"""', "'''")):
+                inside += added[first + 1 : first + 1 + size]
     return inside
 
 
-def _reading(rows: list[_Row], nearby: str) -> Indents | None:
-    old, added = [r for r in rows if r.tag != "+"], [r for r in rows if r.tag == "+"]
-    odd = [row for row in old if row.is_odd]
+def _reading(
+    rows: list[_Row], old: list[_Row], odd: list[_Row], added: list[_Row], nearby: str
+) -> Indents | None:
+    """The indents of the `added` rows, or None if they are in doubt."""
     # A diff's line may have lost its prefix, or have a stray space after its sign.
     if all(" " + row.sent == row.real or row.sent == " " + row.real for row in odd):
-        is_even = any(row.real.count(" ") % 2 == 0 for row in odd)
-        if is_even and not indents_by_one(nearby):
+        if any(row.real.count(" ") % 2 == 0 for row in odd) and not indents_by_one(nearby):
             return _run_by_run(rows, nearby)
-    scaled = _by_scale(old, added, nearby)
     if _has_file_depth(old, added):
         return None
+    scaled = _by_scale(old, added, nearby)
     if len(old) == 1:
-        return _after_one_line(rows, old[0], scaled, nearby)
+        return _after_one_line(rows, old[0], scaled)
     if scaled is None or _may_be_a_slip(rows, old, odd, nearby):
         return _run_by_run(rows, nearby, scaled)
     return scaled
@@ -140,9 +157,8 @@ def _reading(rows: list[_Row], nearby: str) -> Indents | None:
 def _has_file_depth(old: list[_Row], added: list[_Row]) -> bool:
     """Whether a line is added again at its depth in the file, with no new block to explain it."""
     removed = [row for row in old if row.tag == "-"]
-    again = {(row.key, row.real) for row in removed if row.is_odd and not closes_block(row.key)}
-    again -= {(row.key, row.sent) for row in removed}
-    if not any((row.key, row.sent) in again for row in added):
+    again = {(row.key, row.real) for row in removed} & {(row.key, row.sent) for row in added}
+    if not again or all(closes_block(key) for key, _ in again - {(r.key, r.sent) for r in removed}):
         return False
     opened, closed = (sum(opens_block(row.key) for row in side) for side in (added, removed))
     return opened == closed
@@ -171,11 +187,9 @@ def _is_on_grid(rows: list[_Row], nearby: str) -> bool:
     return not any("\t" in row.sent or len(row.sent) % unit for row in rows)
 
 
-def _after_one_line(
-    rows: list[_Row], quoted: _Row, shifted: Indents | None, nearby: str
-) -> Indents | None:
+def _after_one_line(rows: list[_Row], quoted: _Row, shifted: Indents | None) -> Indents | None:
     """One quoted line cannot show whether the others are shifted with it. They have to."""
-    first, *later = [row for row in rows if row.tag != "-"] or [quoted]
+    first, *later = [row for row in rows if row.tag != "-"]
     if first.sent == quoted.real:
         return None  # the new side looks right as it is
     if not later or first.sent != quoted.sent or len(quoted.sent) > len(quoted.real):
@@ -183,22 +197,13 @@ def _after_one_line(
     second = later[0]
     if not second.sent.startswith(quoted.real):
         # A definition after a statement may be meant for the very depth that it was sent at.
-        return (
-            None
-            if starts_definition(second.key)
-            and not (opens_block(first.key) or starts_definition(first.key))
-            else shifted
-        )
-    as_sent = {first.index: quoted.real} if first.tag == "+" else {}
-    if not opens_block(first.key, second.key):
-        is_whole = re.fullmatch(_STATEMENT, first.key) and not re.match(_CONTINUES, second.key)
-        return as_sent if is_whole or first.key[:2] == "- " else None
-    if second.sent == quoted.real:
-        return shifted
-    unit = 1 if "\t" in quoted.real else units_of(nearby)[0]
-    if len(second.sent) - len(quoted.real) == unit:
-        return as_sent
-    return shifted if len(second.sent) - len(quoted.sent) == unit else None
+        is_statement = not (opens_block(first.key) or starts_definition(first.key))
+        return None if is_statement and starts_definition(second.key) else shifted
+    if opens_block(first.key, second.key):
+        return shifted if second.sent == quoted.real else None
+    # Only the first line has lost its indentation, if the second does not continue it.
+    is_whole = re.fullmatch(_STATEMENT, first.key) and not _may_be_deeper(first, second)
+    return {first.index: quoted.real} if is_whole else None
 
 
 def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -> Indents | None:
@@ -207,8 +212,7 @@ def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -
     If one has no such reading, the result is `failing`.
     """
     moved: Indents = {}
-    unit = 1 if nearby.count("\n\t") > nearby.count("\n  ") else units_of(nearby)[0]
-    end = 0
+    unit, end = unit_of(nearby), 0
     for is_kept, group in groupby(rows, lambda row: row.tag == " "):
         run = list(group)
         start, end = end, end + len(run)
@@ -250,14 +254,13 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
         shifted = _by_scale(removed[:1], added, nearby)
         if any(row.is_odd for row in removed[1:]) or _shares_shift(removed[0], rows):
             yield _by_scale(removed, added, nearby)
-        elif (moved := _after_one_line(added, removed[0], shifted, nearby)) is not None:
+        elif (moved := _after_one_line(added, removed[0], shifted)) is not None:
             yield as_sent | moved
         if any(row.sent == row.real == first for row in beside):
             yield as_sent
     elif removed:
         yield as_sent if first in {row.real for row in removed + beside} else None
         yield _by_scale(removed, added, nearby)
-        yield _shifted(added, removed[0].real) if added[0].key != removed[0].key else None
     else:
         yield as_sent
         # A line at a wrong depth may take along those sent like it; two with one shift, any.
@@ -271,13 +274,6 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
 def _shares_shift(one: _Row, rows: list[_Row]) -> bool:
     shifts = [len(row.real) - len(row.sent) for row in rows]
     return shifts.count(len(one.real) - len(one.sent)) > 1
-
-
-def _shifted(added: list[_Row], first: str) -> Indents | None:
-    """With the first line at the indent `first`, and the rest moved as much."""
-    rule = shift(added[0].sent, first)
-    moved = {row.index: indent for row in added if (indent := rule(row.sent)) is not None}
-    return moved if len(moved) == len(added) and moved[added[0].index] == first else None
 
 
 def _nests(around: list[_Row], moved: Indents, unit: int) -> bool:
@@ -299,8 +295,7 @@ def _nests(around: list[_Row], moved: Indents, unit: int) -> bool:
         if opens:
             fits = step == (0 if closes else unit)
         elif step > 0:
-            continues = sent_step > 0 and bool(re.match(_CONTINUES, below.key))
-            fits = continues or opens_block(above.key, below.key)
+            fits = opens_block(above.key, below.key)
         elif step == 0:  # not if the edit gave the two lines different depths
             is_moved = any(moved.get(row.index, row.sent) != row.sent for row in (above, below))
             fits = not closes and (is_moved or abs(sent_step) <= 1 or above.is_odd)

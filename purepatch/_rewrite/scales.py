@@ -11,6 +11,7 @@ from math import gcd
 Rule = Callable[[str], "str | None"]
 
 _UNITS = (4, 2, 8, 3)
+_HUNK_UNITS = (4, 2, 3)  # a step of 8 in a hunk is likelier two levels
 
 
 def agreed(pairs: list[tuple[str, str]], wanted: set[str], nearby: str) -> dict[str, str] | None:
@@ -19,47 +20,45 @@ def agreed(pairs: list[tuple[str, str]], wanted: set[str], nearby: str) -> dict[
     Each pair is the indent of a line in the hunk and in the file. `nearby` is the file around them.
     """
     known = dict(pairs)
-    if any(known[sent] != found for sent, found in pairs):
+    if len(known) < len(set(pairs)):
         return None
     for rule in _rules(known, wanted - known.keys(), nearby):
-        if all(rule(sent) == found for sent, found in known.items()):
-            mapped = {sent: known[sent] if sent in known else rule(sent) for sent in wanted}
-            usable = {sent: found for sent, found in mapped.items() if found is not None}
-            return usable if len(usable) == len(wanted) else None
+        if [*map(rule, known)] == [*known.values()]:
+            mapped = {sent: found for sent in wanted if (found := rule(sent)) is not None}
+            return mapped if len(mapped) == len(wanted) else None
     return None
 
 
 def _rules(known: dict[str, str], unknown: set[str], nearby: str) -> Iterator[Rule]:
     """Ways to map an indent, the likeliest first."""
-    sent, found = min(known.items(), key=lambda pair: len(pair[0]))
-    indents = known.keys() | unknown
-    hunk_tabs = any("\t" in indent for indent in indents)
-    file_tabs = any("\t" in indent for indent in known.values())
-    if not any(known.values()):
-        file_tabs = nearby.count("\n\t") > nearby.count("\n  ")
-    widths = sorted({len(indent) for indent in indents})
-    step = min((b - a for a, b in pairwise(widths) if b - a > 1), default=0)
-
+    sent = min(known, key=len)
+    found, reals = known[sent], "".join(known.values())
+    hunk_tabs = "\t" in "".join([*known, *unknown])
+    file_tabs = "\t" in reals if reals else _uses_tabs(nearby)
     if hunk_tabs != file_tabs:
+        step = _step([*known, *unknown])
         likely = units_of(nearby)[0] if hunk_tabs and unknown else step
         unshifted = [u for u in _UNITS if found and _width(sent, u) == _width(found, u)]
         # A step finer than the width that explains the lines is alignment, not a level.
         first = [unit for unit in unshifted if hunk_tabs or unit >= step]
-        for unit in [*first, *([likely] if likely in _UNITS else []), *unshifted, *_UNITS]:
+        for unit in [*first, *{likely}.intersection(_UNITS), *unshifted, *_UNITS]:
             yield _levels(sent, found, unit, unit, file_tabs)
-    elif not hunk_tabs and len(known) == 1 and unknown and step in _UNITS:
+    elif sent and unknown and len(known) == 1 and not hunk_tabs:
         # One depth fits both a shift and another width: the file's own step tells which.
-        unit = units_of(nearby)[0]
-        if len(sent) * unit == len(found) * step != 0:
+        step, unit = _step([sent, *unknown]), units_of(nearby)[0]
+        if step in _UNITS and len(sent) * unit == len(found) * step:
             yield _levels(sent, found, step, unit, False)
-    yield shift(sent, found)
-    if hunk_tabs and file_tabs:
-        for unit in _UNITS:
-            yield _levels(sent, found, unit, unit, True)
-    elif not hunk_tabs and not file_tabs:
-        for hunk_unit, file_unit in product(_UNITS, units_of(nearby)):
+    yield _shift(sent, found)
+    if not (hunk_tabs or file_tabs):
+        for hunk_unit, file_unit in product(_HUNK_UNITS, units_of(nearby)):
             if _is_shown(hunk_unit, file_unit, known, unknown):
                 yield _levels(sent, found, hunk_unit, file_unit, False)
+
+
+def _step(indents: list[str]) -> int:
+    """The least difference between the indents, but for single spaces."""
+    widths = sorted(map(len, indents))
+    return min((b - a for a, b in pairwise(widths) if b - a > 1), default=0)
 
 
 def _is_shown(hunk_unit: int, file_unit: int, known: dict[str, str], unknown: set[str]) -> bool:
@@ -69,14 +68,14 @@ def _is_shown(hunk_unit: int, file_unit: int, known: dict[str, str], unknown: se
     is_unshifted = all(
         len(sent) * file_unit == len(found) * hunk_unit for sent, found in known.items()
     )
-    if hunk_unit == 8 or any((len(indent) - first) % hunk_unit for indent in unknown):
+    if any((len(indent) - first) % hunk_unit for indent in unknown):
         return False
     if is_unshifted:
         return not unknown or len(known.keys() - {""}) > 1 or hunk_unit == gcd(first, *steps)
     return hunk_unit in steps
 
 
-def shift(sent: str, found: str) -> Rule:
+def _shift(sent: str, found: str) -> Rule:
     """Every line gains, or loses, the same prefix."""
     if found.endswith(sent):
         prefix = found[: len(found) - len(sent)]
@@ -105,6 +104,15 @@ def _width(indent: str, tab: int) -> int:
 def indents_by_one(text: str) -> bool:
     steps = _steps(text)
     return steps[1] > max(steps[unit] for unit in _UNITS)
+
+
+def _uses_tabs(text: str) -> bool:
+    return text.count("\n\t") > text.count("\n  ")
+
+
+def unit_of(text: str) -> int:
+    """How many characters `text` indents a level by."""
+    return 1 if _uses_tabs(text) else units_of(text)[0]
 
 
 def units_of(text: str) -> list[int]:

@@ -11,17 +11,17 @@ from .._text import NO_BREAK_SPACE, key_of
 _PASTED_INDENT = rf"(?m)^[ \t]*{NO_BREAK_SPACE}"
 
 
-def unpasted(hunk: Hunk, text: str) -> Hunk:
+def unpasted(hunk: Hunk, text: str) -> Hunk | None:
     """The hunk with plain spaces in its new lines, if a paste made no-break ones of them."""
     if NO_BREAK_SPACE not in hunk.added:
-        return hunk
+        return None
     is_indented = re.search(_PASTED_INDENT, hunk.added) and not re.search(_PASTED_INDENT, text)
     if not is_indented and (NO_BREAK_SPACE not in hunk.old or NO_BREAK_SPACE in text):
-        return hunk
+        return None
     if hunk.old not in text:
         return hunk.respelled(lambda part: part.replace(NO_BREAK_SPACE, " "))
     if NO_BREAK_SPACE in hunk.removed:
-        return hunk
+        return None
     added, marked = (part.replace(NO_BREAK_SPACE, " ") for part in (hunk.added, hunk.marked))
     return hunk.but(added=added, marked=marked)
 

@@ -25,10 +25,15 @@ def replaced(source: Source, hunk: Hunk, start: int, end: int) -> tuple[int, int
         added = added.replace("\n", source.ending_at(start))
     start += len(lead)
     end = start + len(removed)
-    if hunk.kind == DIFF and added:  # no two lines are run together
-        added += "\n" * (added[-1] != "\n" and end < len(text))
-        added = "\n" * (start > 0 and text[start - 1] != "\n") + added
-    return start, end, added
+    return start, end, on_own_lines(text, start, end, added) if hunk.kind == DIFF else added
+
+
+def on_own_lines(text: str, start: int, end: int, added: str) -> str:
+    """A diff's added lines, with the line breaks that keep them from running into others."""
+    if not added:
+        return added
+    above = "\n" * (text[start - 1 : start] not in "\n")
+    return above + added + "\n" * (added[-1] != "\n" and end < len(text))
 
 
 def inside_line(source: Source, hunk: Hunk, start: int, end: int) -> tuple[int, int, str]:

@@ -111,3 +111,16 @@ def test_a_regex_has_a_literal_replacement():
 def test_the_final_newline_is_kept_as_found():
     assert apply_edit("a\nb", "b\n", "c\n") == "a\nc"
     assert apply(WRITERS["v4a"](" b\n+c\n"), "a\nb") == "a\nb\nc"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_search_may_start_with_the_break_of_the_line_above(ending):
+    text = "def f():\n    # Note\n    x = g(\n".replace("\n", ending)
+    edited = apply_edit(text, "\n    x = g(\n", "\n    d = 1\n    x = g(\n")
+    assert edited == "def f():\n    # Note\n    d = 1\n    x = g(\n".replace("\n", ending)
+
+
+def test_an_insertion_that_is_sent_again_at_another_depth_is_not_made_twice():
+    text = apply_edit("func f() {\n\tstart()\n\treturn\n}\n", "\tstart()", "\tstart()\n\tlog()")
+    with pytest.raises(NoMatchError, match="already applied"):
+        apply_edit(text, "start()", "start()\nlog()")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from purepatch import PatchError, _splice, apply_edit, apply_files, find_block
-from purepatch._locate import batch, everywhere, exact, margin, pending, together
+from purepatch._locate import batch, everywhere, exact, in_turn, pending, together
 
 COMMON = ["go()", "stop()", "x = 1", "}", "", "    go()", "    x = 1", "        deep()", "def f():"]
 
@@ -92,6 +92,8 @@ def edited(replace_all):
     def run(rng):
         text, ((_, *parts), *_) = drawn(rng)
         cut = rng.choice([str, str.strip, str.rstrip, lambda side: side[2:]])
+        if replace_all:  # its shortcut is for a part of one line
+            cut = rng.choice([lambda side: side.partition("\n")[0], lambda side: side.strip()[:3]])
         return apply_edit(text, *map(cut, sides(*parts)), replace_all=replace_all)
 
     return run
@@ -115,7 +117,6 @@ SHORTCUTS = {
     "in-order": (exact, "in_order", nothing, patched(v4a)),
     "in-order-again": (together, "in_order", nothing, patched(v4a)),
     "one-by-one": (exact, "one_by_one", nothing, patched(blocks)),
-    "margin": (margin, "with_margin", nothing, patched(blocks, flush=True)),
     "at-once": (batch, "at_once", nothing, patched(blocks)),
     "pending": (pending.Pending, "leaves_alone", nothing, patched(blocks, flush=True)),
     "one-edit": (exact, "one_by_one", nothing, edited(False)),
@@ -132,6 +133,7 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
         monkeypatch.setattr(batch, "_FEW", 1)
     if name == "pending":
         monkeypatch.setattr(batch, "at_once", nothing)
+        monkeypatch.setattr(in_turn, "_FEW", 0)
     monkeypatch.setattr(everywhere, "_MOST_PLACES", 0)
     shortcut, taken = getattr(owner, attribute), []
 
