@@ -48,7 +48,9 @@ class _Row:
 
 def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]:
     """`matched` has the file's line for each old line that is not blank."""
-    rows, old, added = [], [], []
+    rows: list[_Row] = []
+    old: list[_Row] = []
+    added: list[_Row] = []
     for index, (tag, line) in enumerate(lines):
         if key := key_of(line):
             sent = indent_of(line)
