@@ -28,9 +28,7 @@ def main(argv: list[str] | None = None) -> int:
     program, console = sys.argv[0] if is_command else "purepatch-gnu", Console()
     try:
         with _signals.as_interrupts():
-            return _outcome(
-                Flags(sys.argv[1:] if argv is None else argv, console), console, program
-            )
+            return _outcome(Flags(sys.argv[1:] if argv is None else argv, console), program)
     except UsageError as error:
         advice = f"\n{program}: Try '{program} --help' for more information."
         message = f"{error}{advice * error.points_to_help}"
@@ -49,12 +47,12 @@ def main(argv: list[str] | None = None) -> int:
     return _TROUBLE
 
 
-def _outcome(flags: Flags, console: Console, program: str) -> int:
+def _outcome(flags: Flags, program: str) -> int:
+    console, output = flags.console, None
     if flags.request:
         version = f"purepatch-gnu {__version__}, a stand-in for GNU patch 2.7.6"
         console.say(usage(program) if flags.request == "help" else version)
         return _APPLIED
-    output = None
     if flags.output == "-":
         console.stream = sys.stderr
     elif flags.output is not None:
@@ -62,7 +60,7 @@ def _outcome(flags: Flags, console: Console, program: str) -> int:
         output.check()
     text = _read(flags.input, console)
     with Files(".", Options(dry_run=flags.dry_run)) as files:
-        run, is_whole = Run(text, flags, console, Directory(files, flags, console)), False
+        run, is_whole = Run(text, flags, Directory(files, flags)), False
         try:
             run.apply()
             is_whole = True

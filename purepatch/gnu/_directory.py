@@ -26,9 +26,8 @@ class Change:
 
 
 class Directory:
-    def __init__(self, files: Files, flags: Flags, console: Console) -> None:
-        self._flags = flags
-        self._console = console
+    def __init__(self, files: Files, flags: Flags) -> None:
+        self._flags, self._console = flags, flags.console
         self._files = files
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}

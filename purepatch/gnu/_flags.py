@@ -41,7 +41,7 @@ class Flags(ReadingFlags):
 
     def __init__(self, argv: list[str], console: Console) -> None:
         variable = os.environ.get
-        self._console = console
+        self.console = console
         source = "PATCH_" * ("PATCH_VERSION_CONTROL" in os.environ) + "VERSION_CONTROL"
         self._control = variable(source, ""), "$" + source
         self.default_suffix = variable("SIMPLE_BACKUP_SUFFIX") or ".orig"
@@ -66,14 +66,17 @@ class Flags(ReadingFlags):
         self.input = operands[1] if operands[1:] else self.input
         self.backup_style = self._backup_style() if self.backup or self.backup_if_mismatch else ""
 
+    def remark(self, text: str, is_verbose: bool = False) -> None:
+        (self.console.detail if is_verbose else self.console.say)(text)
+
     def _switch(self, name: str) -> None:
         if name in _SWITCHES:
             setattr(self, name.replace("-", "_"), True)
         elif name in (UNIFIED, CONTEXT, NORMAL):
             self.only = name
         elif name in ("silent", "quiet", "verbose"):
-            self._console.is_verbose = name == "verbose"
-            self._console.is_silent = name != "verbose"
+            self.console.is_verbose = name == "verbose"
+            self.console.is_silent = name != "verbose"
         elif name in ("help", "version"):
             self.request = name
         elif name in ("set-time", "set-utc"):
@@ -86,7 +89,7 @@ class Flags(ReadingFlags):
             raise unsupported(name)
 
     def _set(self, name: str, value: str) -> None:
-        attribute, quoted = name.replace("-", "_"), self._console.quoted
+        attribute, quoted = name.replace("-", "_"), self.console.quoted
         if name in _WORDS and value not in _WORDS[name]:
             words = ", ".join(_WORDS[name])
             raise UsageError(f"invalid argument '{value}' for --{name}: use {words}")
@@ -95,7 +98,7 @@ class Flags(ReadingFlags):
         if name == "backup":
             self.backup = True
             self._set("suffix", value)
-            self._console.note(
+            self.console.note(
                 f"warning: the '-b {value}' option is obsolete; use '-b -z {value}' instead"
             )
         elif name == "directory":
@@ -119,15 +122,15 @@ class Flags(ReadingFlags):
         elif name == "quoting-style":
             if not (style := _completed(value, QUOTING_STYLES)):
                 raise UsageError(_unknown(value, QUOTING_STYLES, "quoting style"))
-            self._console.style = style
+            self.console.style = style
         else:
             setattr(self, attribute, value)
 
     def _number(self, text: str, what: str) -> int:
         if not re.fullmatch("[-+]?[0-9]+", text):
-            raise Fatal(f"{what} {self._console.quoted(text)} is not a number")
+            raise Fatal(f"{what} {self.console.quoted(text)} is not a number")
         if len(text) > 18:
-            raise Fatal(f"{what} {self._console.quoted(text)} is too large")
+            raise Fatal(f"{what} {self.console.quoted(text)} is too large")
         return int(text)
 
     def _backup_style(self) -> str:

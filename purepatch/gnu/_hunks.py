@@ -7,9 +7,9 @@ from functools import cached_property
 
 from .._source import Source
 from .._text import line_end, split_lines
-from ._console import Console, plural
+from ._console import plural
 from ._flags import Flags
-from ._locate import Locator, fuzz_levels
+from ._locate import Locator
 from ._merge import CONFLICT, MERGED, Merger, account
 from ._output import Misordered, Output
 from ._read import ABSENT, Listing
@@ -23,13 +23,12 @@ class Attempt:
     is_exact = True
     has_conflicts = False
 
-    def __init__(self, text: str, target: Target, flags: Flags, console: Console) -> None:
+    def __init__(self, text: str, target: Target, flags: Flags) -> None:
         self._target = target
-        self._flags = flags
-        self._console = console
+        self._flags, self._console = flags, flags.console
         self._source = Source(text)
-        searched = Source(_loose(text)) if text and flags.ignore_whitespace else self._source
-        self._locator = Locator(searched)
+        self._key = _loose if flags.ignore_whitespace else str
+        self._locator = Locator(Source(text and self._key(text)))
         self._output = Output(self._source)
         self.rejects: list[tuple[Listing, int]] = []
 
@@ -59,18 +58,17 @@ class Attempt:
 
     def _search(self, hunk: Listing) -> tuple[Listing, int | None, int]:
         """The hunk, which may have been reversed, its line and the fuzz that it needs."""
-        flags, target, locator = self._flags, self._target, self._locator
-        key = _loose if flags.ignore_whitespace else str
+        flags, target, passed = self._flags, self._target, self._output.passed
         may_reverse = self.count == 1 and not (flags.force or flags.merge)
         may_reverse = may_reverse and target.reverse == flags.reverse
-        locator.consumed, pattern = self._output.passed, hunk.pattern(key)
-        for fuzz in fuzz_levels(pattern, 0 if flags.merge else flags.fuzz):
-            if (line := locator.find(pattern, fuzz)) is not None:
+        quote, find = hunk.quote(self._key), self._locator.find
+        for fuzz in quote.fuzz_levels(0 if flags.merge else flags.fuzz):
+            if (line := find(quote, fuzz, passed)) is not None:
                 return hunk, line, fuzz
             if may_reverse:
                 backwards = hunk.reversed()
                 hunk = backwards.reversed()  # see `Listing.reversed`
-                if (line := locator.find(backwards.pattern(key), fuzz)) is not None:
+                if (line := find(backwards.quote(self._key), fuzz, passed)) is not None:
                     what = "Unreversed" if target.reverse else "Reversed (or previously applied)"
                     target.ask_direction(f"{what} patch detected!")
                     self.is_exact = False
@@ -111,9 +109,8 @@ class Attempt:
 
     @cached_property
     def _merger(self) -> Merger:
-        key = _loose if self._flags.ignore_whitespace else str
         lines = split_lines(self._source.text)
-        return Merger(lines, self._output, key, shows_base=self._flags.merge == "diff3")
+        return Merger(lines, self._output, self._key, shows_base=self._flags.merge == "diff3")
 
     def _merge(self, hunk: Listing, line: int | None) -> None:
         console, guess = self._console, hunk.old_first - 1 + self._locator.offset

@@ -2,116 +2,87 @@
 
 from __future__ import annotations
 
-from .._hunk import Hunk
+from typing import NamedTuple
+
 from .._source import Source
-from .._text import count_lines, split_lines
+from .._text import count_lines
 
 
-def _context_sizes(hunk: Hunk) -> tuple[int, int]:
-    return count_lines(hunk.lead), count_lines(hunk.trail)
+class Quote(NamedTuple):
+    """A hunk's old lines, and how many of them are leading and trailing context."""
+
+    lines: list[str]
+    lead: int
+    trail: int
+    stated: int  # the zero-based line where it is said to start: -1 if the header says line 0
+
+    def fuzz_levels(self, max_fuzz: int) -> range:
+        return range(min(max_fuzz, max(self.lead, self.trail)) + 1)
 
 
-def changes_nothing(hunk: Hunk) -> bool:
-    """Only a context diff has such hunks. All the lines are in `lead`, and `trail` repeats some."""
-    return not (hunk.removed or hunk.added)
+class Locator:
+    """Finds one text's hunks, from first to last."""
+
+    offset = 0
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def find(self, quote: Quote, fuzz: int, passed: int) -> int | None:
+        """The zero-based line where it matches at this fuzz. Later hunks inherit its offset.
+
+        `passed` counts the lines through the last change; trailing context can be used again.
+        """
+        expected = quote.stated + self.offset
+        line = _search(self._source, quote, fuzz, expected, passed) if quote.lines else expected
+        if line is not None:
+            self.offset = line - quote.stated
+        return None if line == -1 else line  # GNU patch's line 0 also means "nowhere"
 
 
-def _ignored(hunk: Hunk, fuzz: int) -> tuple[int, int]:
-    """How many leading and trailing lines a fuzz level ignores.
-
-    A negative number ties the hunk to that end of the file. A side with less context than the
-    other is taken to have been cut short by it.
-    """
-    lead, trail = _context_sizes(hunk)
-    slack = fuzz - max(lead, trail)
-    return lead + slack, trail + slack
-
-
-def fuzz_levels(hunk: Hunk, max_fuzz: int) -> range:
-    return range(min(max_fuzz, max(_context_sizes(hunk))) + 1)
-
-
-def _search(source: Source, hunk: Hunk, fuzz: int, expected: int, consumed: int) -> int | None:
-    """The zero-based line where the hunk starts at this fuzz level.
-
-    `consumed` is how many lines earlier hunks have used up. A hunk that is expected among those
-    may start before the file does, by the lines that fuzz ignores.
-    """
-    lines = split_lines(hunk.lead)
-    if not changes_nothing(hunk):
-        lines += split_lines(hunk.removed + hunk.trail)
-    if not lines:
-        return expected
-    skip, drop = _ignored(hunk, fuzz)
-    at_top = skip < 0 and hunk.address.line == 0
-    at_end = drop < 0
+def _search(source: Source, quote: Quote, fuzz: int, expected: int, passed: int) -> int | None:
+    """A hunk that is expected among the passed lines may start above the file's top, by fuzz."""
+    lines, lead, trail, stated = quote
+    # How many lines the fuzz ignores at each end. A side with less context than the other is
+    # taken to have been cut short by the file's edge, and a negative number ties the hunk there.
+    skip, drop = (size + fuzz - max(lead, trail) for size in (lead, trail))
+    at_top, at_end = skip < 0 and stated <= 0, drop < 0
     skip, drop = max(skip, 0), max(drop, 0)
     core = "".join(lines[skip : len(lines) - drop])
     if count_lines(core) < len(lines) - drop - skip:  # only a last line can lack its newline
         return None
-    lowest = -skip
-    # Ignored trailing context may always overhang the file.
-    highest = source.line_count() - len(lines) + drop
+    highest = source.line_count() - len(lines) + drop  # ignored context may overhang the file
 
     def fits(line: int) -> bool:
         if not core:
             return line <= highest
-        return lowest <= line <= highest and source.holds(core, source.offset_of(line + skip))
+        return -skip <= line <= highest and source.holds(core, source.offset_of(line + skip))
 
     if at_top:
-        return 0 if consumed <= count_lines(hunk.lead) and fits(0) else None
+        return 0 if passed <= lead and fits(0) else None
     if at_end:
-        return highest if highest >= consumed and fits(highest) else None
-    if expected < consumed:
+        return highest if highest >= passed and fits(highest) else None
+    if expected < passed:
         # GNU patch tries `mirrored`, then the first unused line, then each line after `mirrored`.
-        mirrored = 2 * expected - consumed
+        mirrored = 2 * expected - passed
         if expected > highest:
             return None
-        for line in (mirrored, consumed):
-            if fits(line):
-                return line
-        expected = consumed = max(mirrored + 1, lowest)
-    if highest < consumed:
+        for line in filter(fits, (mirrored, passed)):
+            return line
+        expected = passed = max(mirrored + 1, -skip)
+    if highest < passed:
         return None
     if not core:
         return min(expected, highest)
-    at = nearest(source, core, expected + skip, consumed + skip)
-    return None if at is None else source.line_at(at) - skip
+    found = nearest(source, core, expected + skip, passed + skip)
+    return None if found is None else found - skip
 
 
 def nearest(source: Source, lines: str, line: int, floor: int) -> int | None:
-    """The offset of the match nearest to `line`, among those at or after the line `floor`.
-
-    GNU patch takes the later of two equally distant matches.
-    """
-    middle = source.offset_of(max(line, floor))
-    if source.holds(lines, middle):
-        return middle
-    line, low, whole = source.line_at(middle), source.offset_of(floor), len(source.text)
-    # The search widens in steps. Once one side has a match, the other is searched as far out.
-    for reach in (whole,) if source.is_rare(lines) else (2_000, 50_000, whole):
-        if (after := next(source.matches(lines, middle, middle + reach), None)) is not None:
-            low = max(low, source.offset_of(2 * line - source.line_at(after) + 1))
-            return next(source.matches(lines, low, middle - 1, backwards=True), after)
-        earlier = source.matches(lines, max(low, middle - reach), middle - 1, backwards=True)
-        if (before := next(earlier, None)) is not None:
-            high = source.offset_of(2 * line - source.line_at(before))
-            return next(source.matches(lines, middle, high), before)
-    return None
-
-
-class Locator:
-    """Finds one text's hunks, from first to last. Whoever makes one sets `consumed`."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.offset = 0
-        self.consumed = 0  # lines through the last change; trailing context can be used again
-
-    def find(self, hunk: Hunk, fuzz: int) -> int | None:
-        """The line where the hunk matches at this fuzz level. Later hunks inherit its offset."""
-        stated = hunk.ranges()[0] - bool(hunk.old)  # zero-based, so -1 if the header says line 0
-        line = _search(self.source, hunk, fuzz, stated + self.offset, self.consumed)
-        if line is not None:
-            self.offset = line - stated
-        return None if line == -1 else line  # GNU patch's line 0 also means "nowhere"
+    """The match nearest to `line`, from `floor` on. Of two as near, GNU patch takes the later."""
+    middle = source.offset_of(line := max(line, floor))
+    later = next(map(source.line_at, source.matches(lines, middle)), None)
+    if later is not None:
+        floor = max(floor, 2 * line - later + 1)
+    earlier = source.matches(lines, source.offset_of(floor), middle - 1, backwards=True)
+    return next(map(source.line_at, earlier), later)

@@ -15,8 +15,8 @@ from .._read import as_text
 from .._read.diff import git
 from .._source import Source
 from .._splice import conclude, splice
-from .._text import count_lines
-from ._locate import Locator, changes_nothing, fuzz_levels
+from .._text import count_lines, split_lines
+from ._locate import Locator, Quote
 from ._read import ABSENT, BINARY, ReadingFlags, Section
 
 TYPE_CHECKING = False
@@ -109,36 +109,41 @@ class Mode:
         return result
 
 
-class _Placer(Locator):
+class _Placer:
     """Turns each hunk that is found into a change of the text."""
 
     _last: Place | None = None
+    _passed = 0
 
     def __init__(self, text: str) -> None:
-        super().__init__(Source(text))
+        self.source = Source(text)
+        self._locator = Locator(self.source)
 
     def place(self, hunk: Hunk, max_fuzz: int) -> Place:
         if hunk.address.line is None or not hunk.address.header:
             reason = "it has no line numbers, which mode 'gnu' needs"
             raise HunkApplyError(reason, code="unsupported")
-        for fuzz in fuzz_levels(hunk, max_fuzz):
-            if (line := self.find(hunk, fuzz)) is not None:
-                return self._place_at(hunk, line, fuzz)
+        # Only a context diff has a hunk with no change. Its `trail` repeats some of its `lead`.
+        old = hunk.old if hunk.removed or hunk.added else hunk.lead
+        stated = hunk.ranges()[0] - bool(old)
+        quote = Quote(split_lines(old), count_lines(hunk.lead), count_lines(hunk.trail), stated)
+        for fuzz in quote.fuzz_levels(max_fuzz):
+            if (line := self._locator.find(quote, fuzz, self._passed)) is not None:
+                return self._place_at(hunk, line, line - stated, fuzz)
         from .._explain.closest import no_match
 
-        sought = hunk.lead if changes_nothing(hunk) else hunk.old
-        raise no_match(self.source, sought, hunk.address.line + self.offset)
+        raise no_match(self.source, old, hunk.address.line + self._locator.offset)
 
-    def _place_at(self, hunk: Hunk, line: int, fuzz: int) -> Place:
-        if changes_nothing(hunk):  # an empty change at the very top can overlap no other
-            return Place(0, 0, "", line, self.offset)
+    def _place_at(self, hunk: Hunk, line: int, offset: int, fuzz: int) -> Place:
+        if not (hunk.removed or hunk.added):  # an empty change at the very top can overlap no other
+            return Place(0, 0, "", line, offset)
         first_changed = line + count_lines(hunk.lead)
-        if first_changed < self.consumed:
+        if first_changed < self._passed:
             reason = f"it is misordered: an earlier hunk has passed line {line + 1}"
             raise HunkApplyError(reason, code="malformed")
-        self.consumed = first_changed + count_lines(hunk.removed)
+        self._passed = first_changed + count_lines(hunk.removed)
         start = self.source.offset_of(first_changed)
-        place = Place(start, start + len(hunk.removed), hunk.added, line, self.offset)
+        place = Place(start, start + len(hunk.removed), hunk.added, line, offset)
         self._keep_lines_apart(place, hunk)
         if fuzz:
             place.fuzz, place.strategy = fuzz, "fuzz"

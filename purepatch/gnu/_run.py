@@ -8,7 +8,7 @@ import stat
 
 from .._text import encode, split_lines
 from .._tree.node import FILE, Entry
-from ._console import Console, Fatal, plural
+from ._console import Fatal, plural
 from ._directory import Change, Directory, OutputFile
 from ._flags import Flags
 from ._hunks import Attempt
@@ -26,40 +26,32 @@ class Run:
     has_failed = False
     has_read_output = False  # the file that `-o` names is also one to patch
 
-    def __init__(self, text: str, flags: Flags, console: Console, directory: Directory) -> None:
+    def __init__(self, text: str, flags: Flags, directory: Directory) -> None:
         self._text = text
-        self._flags = flags
-        self._console = console
+        self._flags, self._console = flags, flags.console
         self._directory = directory
-        self._all_rejects = (
-            OutputFile(flags.reject_file, FILE, console) if flags.reject_file else None
-        )
+        self._all_rejects = flags.reject_file and OutputFile(flags.reject_file, FILE, flags.console)
         self.output: list[str] = []  # for `-o`
 
     def apply(self) -> None:
-        last = None
+        section = Section(self._text, self._flags)
         try:
-            while found := self._next(last):
-                self._apply_section(*found)
-                last = found[0]
+            while target := self._next(section):
+                self._apply_section(section, target)
+                section = Section(self._text, self._flags, section)
         except Exception:
             self._directory.write_waiting()
             raise
         self._directory.finish()
 
-    def _next(self, last: Section | None) -> tuple[Section, Target] | None:
-        flags, console, text = self._flags, self._console, self._text
-        section = Section(text, flags, last)
-        position = section.start
+    def _next(self, section: Section) -> Target | None:
+        """Reads the section's header and chooses its file. None if there is no more to do."""
+        flags, console, text, position = self._flags, self._console, self._text, section.start
         if position and position == len(text):
             console.detail("done")
             return None
         console.detail("Hmm...", end="")
-        try:
-            is_found = section.find(flags.operand is None and not flags.posix)
-        finally:
-            self._print_remarks(section)
-        if not is_found:
+        if not section.find(flags.operand is None and not flags.posix):
             if position:
                 console.detail("  Ignoring the trailing garbage.\ndone")
                 return None
@@ -67,13 +59,10 @@ class Run:
             if text:
                 raise Fatal("Only garbage was found in the patch input.")
             if flags.operand and flags.output:  # an empty patch copies the file
-                target = Target(section, flags, console, self._directory)
-                target.choose()
-                self._apply_section(section, target)
+                self._apply_section(section, Target(section, flags, self._directory))
                 console.detail("Hmm..." + _NO_PATCH)
             return None
-        target = Target(section, flags, console, self._directory)
-        target.choose()
+        target = Target(section, flags, self._directory)
         if not target.is_skipped:
             self._introduce(section, target)
         # Only now: GNU patch chooses a name by the tree as it was before a git diff's changes.
@@ -82,7 +71,7 @@ class Run:
             self._directory.write_waiting()
         elif name:
             self._directory.claim(name, target.name)
-        return section, target
+        return target
 
     def _introduce(self, section: Section, target: Target) -> None:
         flags, console, cursor = self._flags, self._console, section.cursor
@@ -131,13 +120,9 @@ class Run:
                 target.is_skipped, has_rejects, tallies = True, False, False
             else:
                 entry = self._open(section, target, target.name, name)
-        attempt = Attempt(entry.text() if entry else "", target, flags, console)
-        try:
-            for hunk in section.listings():
-                self._print_remarks(section)
-                attempt.add(hunk)
-        finally:
-            self._print_remarks(section)
+        attempt = Attempt(entry.text() if entry else "", target, flags)
+        for hunk in section.listings():
+            attempt.add(hunk)
         self.has_failed |= attempt.has_conflicts
         if target.is_skipped:
             self.has_failed = True
@@ -150,11 +135,10 @@ class Run:
 
     def _refusal(self, section: Section, target: Target, source: str) -> str:
         flags, console = self._flags, self._console
-        status = self._directory.status(source)
+        status, shown = self._directory.status(source), console.quoted(source)
         if status and stat.S_IFMT(status.st_mode) != target.file_type:
             noun = "symbolic link" if target.is_link else "regular file"
-            return f"File {console.quoted(source)} is not a {noun} -- refusing to patch"
-        shown = console.quoted(source)
+            return f"File {shown} is not a {noun} -- refusing to patch"
         if status and not target.is_link and not os.access(source, os.W_OK):
             if flags.read_only == "fail":
                 return f"File {shown} is read-only; refusing to patch"
@@ -267,11 +251,3 @@ class Run:
             self._all_rejects.add(encode(text))
         else:
             self._directory.add_rejects(name, text)
-
-    def _print_remarks(self, section: Section) -> None:
-        cursor = section.cursor
-        for remark in cursor.remarks:
-            self._console.say(remark)
-        for remark in cursor.verbose_remarks:
-            self._console.detail(remark)
-        cursor.remarks, cursor.verbose_remarks = [], []

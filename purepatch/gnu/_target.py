@@ -7,7 +7,6 @@ import re
 import stat
 
 from .._text import encode
-from ._console import Console
 from ._directory import Directory, leaves_directory
 from ._flags import Flags
 from ._read import ABSENT, EMPTY, PRESENT, Section, Side
@@ -18,12 +17,9 @@ class Target:
     destination: str | None = None  # the file to write
     is_skipped = False
 
-    def __init__(
-        self, section: Section, flags: Flags, console: Console, directory: Directory
-    ) -> None:
+    def __init__(self, section: Section, flags: Flags, directory: Directory) -> None:
         self._header = header = section.header
-        self._flags = flags
-        self._console = console
+        self._flags, self._console = flags, flags.console
         self._directory = directory
         self._dangerous: set[str] = set()
         self.reverse = flags.reverse
@@ -31,6 +27,7 @@ class Target:
         types = {stat.S_IFMT(mode) for mode in header.modes} - {0}
         self.file_type = 0 if len(types) > 1 else min(types, default=stat.S_IFREG)  # 0: it changes
         self.is_link = self.file_type == stat.S_IFLNK
+        self._choose()
 
     @property
     def before(self) -> Side:
@@ -54,7 +51,7 @@ class Target:
         modes = self._header.modes
         return modes[not self.reverse] if modes[0] != modes[1] else 0
 
-    def choose(self) -> None:
+    def _choose(self) -> None:
         header = self._header
         if self._flags.operand is not None:
             self.name = self.destination = self._flags.operand

@@ -10,8 +10,7 @@ from purepatch.gnu._locate import nearest
 
 def nearest_by_trying(lines, wanted, line, floor):
     found = [at for at in range(floor, len(lines)) if lines[at : at + len(wanted)] == wanted]
-    best = min(found, key=lambda at: (abs(at - max(line, floor)), -at), default=None)
-    return None if best is None else sum(map(len, lines[:best]))
+    return min(found, key=lambda at: (abs(at - max(line, floor)), -at), default=None)
 
 
 @pytest.mark.parametrize("kinds", [3, 12, 400])

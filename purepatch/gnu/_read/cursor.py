@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from ..._errors import ParseError
 
@@ -16,7 +17,7 @@ class Garbled(ParseError):
 
 
 class Cursor:
-    def __init__(self, text: str, position: int = 0, line: int = 0) -> None:
+    def __init__(self, text: str, position: int, line: int, remark: Callable[[str], None]) -> None:
         self.text = text
         self.position = position
         self.line = line  # the number of the last one taken. No-newline markers are not counted.
@@ -24,8 +25,7 @@ class Cursor:
         self.escapes = 0  # how often forwarding by RFC 934 has put "- " before each leading dash
         self.strips_cr = False
         self.last = ""
-        self.remarks: list[str] = []  # what GNU patch prints as it reads
-        self.verbose_remarks: list[str] = []  # and what it adds with `--verbose`
+        self._remark = remark
         self._before = position
         self._has_run_out = False  # the last `take` found no line
 
@@ -42,7 +42,8 @@ class Cursor:
             if self.escapes:
                 line = re.sub(f"^(?:- ){{,{self.escapes}}}", "", line)
             if line[-1:] != "\n":
-                self.remarks += ["patch unexpectedly ends in middle of line"] * bool(line)
+                if line:
+                    self._remark("patch unexpectedly ends in middle of line")
                 break
             self.line += 1
             if line[0] != "#":  # a comment, even inside a hunk

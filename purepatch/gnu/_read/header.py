@@ -21,7 +21,10 @@ class ReadingFlags:
     strip: int | None = 0  # None leaves the base name
     only: str | None = None  # the one kind of diff to read
     sets_time = is_utc = ignore_whitespace = False
-    is_command = False  # only `purepatch-gnu` prints warnings and looks for `ed` scripts
+    is_command = False  # only `purepatch-gnu` looks for `ed` scripts
+
+    def remark(self, text: str, is_verbose: bool = False) -> None:
+        """Hears what GNU patch prints as it reads."""
 
 
 class Side:

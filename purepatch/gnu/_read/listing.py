@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..._hunk import Address, Hunk, Line
+from .._locate import Quote
 from .cursor import Garbled
 
 # Context or a change: whether it is a change, its old lines and its new lines.
@@ -78,29 +79,27 @@ class Listing:
         )
         return error
 
-    def pattern(self, key: Callable[[str], str] = str) -> Hunk:
-        """A hunk that is only fit to be searched for: what it adds is a placeholder."""
+    def quote(self, key: Callable[[str], str] = str) -> Quote:
+        """`key` gives a line as it is compared."""
         old = [key(text) or _UNMATCHABLE for _, text in self.old]
         old[:-1] = [line if line[-1:] == "\n" else _UNMATCHABLE for line in old[:-1]]
-        end = len(old) - self.trail  # with no change, the lead and the trail overlap
-        lead, removed, trail = old[: self.lead], old[self.lead : end], old[end:]
-        added = "\n" * any(mark != " " for mark, _ in self.new)
-        start = self.old_first - (not old)
-        header = (
-            f"@@ -{start},{len(old)} +{self.new_first - (not self.new)},{len(self.new)} @@"
-            + self.heading
-        )
-        address = Address(max(self.old_first - 1, 0), header)
-        return Hunk("".join(lead), "".join(removed), added, "".join(trail), address)
+        return Quote(old, self.lead, self.trail, self.old_first - 1)
 
     def hunk(self) -> Hunk:
-        hunk, core = self.pattern(), []
+        core = []
         for is_change, olds, news in self.stretches():
             core += [("-" if is_change else " ", text) for text in olds]
             core += [("+", text) for text in news if is_change]
         core = core[self.lead : len(core) - self.trail]
-        added = [line for line in core if line[0] != "-"]
-        hunk.added = "".join(texts(added))
+        added = texts([line for line in core if line[0] != "-"])
+        old, new = self.quote().lines, self.new
+        ranges = (
+            f"-{self.old_first - (not old)},{len(old)} +{self.new_first - (not new)},{len(new)}"
+        )
+        end = len(old) - self.trail  # with no change, the lead and the trail overlap
+        lead, removed, trail = map("".join, (old[: self.lead], old[self.lead : end], old[end:]))
+        address = Address(max(self.old_first - 1, 0), f"@@ {ranges} @@{self.heading}")
+        hunk = Hunk(lead, removed, "".join(added), trail, address)
         if any(mark == " " for mark, _ in core):
             hunk.marked = "".join(mark + text.removesuffix("\n") + "\n" for mark, text in core)
         return hunk

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from ..._read.diff import git
 from ..._text import encode
-from . import context, ed, normal, unified
+from . import context, normal, unified
 from .cursor import Cursor, unindented
 from .header import Header, ReadingFlags
 from .listing import Listing
@@ -22,6 +22,7 @@ _NEW_STYLE = """\
 the telltale extra asterisks on the *** line that usually indicate
 the new style...)"""
 _COMMAND = r"[0-9][0-9,]*[acd][0-9,]*[ \t]*\r?(\n)?"
+_ED_COMMAND = re.compile(r"(?:[0-9]*[ai]|(?:[0-9]+(?:,[0-9]+)?)?(?:[cd]|s/\.//))[ \t]*\n")
 
 
 class Section:
@@ -34,7 +35,9 @@ class Section:
 
     def __init__(self, text: str, flags: ReadingFlags, after: Section | None = None) -> None:
         self.start: int = after.cursor.position if after else 0  # of the text before the hunks
-        self.cursor: Cursor = Cursor(text, self.start, after.cursor.line if after else 0)
+        self.cursor: Cursor = Cursor(
+            text, self.start, after.cursor.line if after else 0, flags.remark
+        )
         self.header = Header(flags)
         self.git_lines: list[str] = []
         self._flags = flags
@@ -56,18 +59,17 @@ class Section:
             try:
                 return reader.read()
             finally:
-                self.cursor.verbose_remarks += [_NEW_STYLE] * (
-                    self.is_old_style != reader.is_old_style
-                )
+                if self.is_old_style != reader.is_old_style:
+                    self._flags.remark(_NEW_STYLE, is_verbose=True)
                 self.is_old_style = reader.is_old_style
-        if self.kind == BINARY:  # GNU patch looks for a hunk, and so counts any comments again
-            self.cursor.take()
-            self.cursor.put_back()
-            return None
-        if self.kind == ED:
-            ed.pass_over(self.cursor)
-            return None
-        return unified.read(self.cursor) if self.kind == UNIFIED else normal.read(self.cursor)
+        if self.kind in (UNIFIED, NORMAL):
+            return unified.read(self.cursor) if self.kind == UNIFIED else normal.read(self.cursor)
+        # A script is passed over. After a binary header, GNU patch counts any comments again.
+        while _ED_COMMAND.fullmatch(line := self.cursor.take()) and self.kind == ED:
+            while re.search("[aic]", line) and self.cursor.take() not in (".\n", ""):  # its text
+                pass
+        self.cursor.put_back()
+        return None
 
     def find(self, needs_header: bool) -> bool:
         """Reads up to the first hunk. False if there is none."""
@@ -97,12 +99,12 @@ class Section:
             after_normal = is_normal
             if found := re.match(_COMMAND, line):
                 is_normal = found[1] is not None
-            if not (needs_header or script) and (is_normal or ed.is_command(line)):
-                script, strips_cr = (start, cursor.line, indent), is_crlf
-                is_script = ed.is_command(line)
+            if not (needs_header or script):
+                if (is_script := bool(_ED_COMMAND.fullmatch(line))) or is_normal:
+                    script, strips_cr = (start, cursor.line, indent), is_crlf
             if line.startswith("Prereq:") and line[7:].split()[1:] and self._flags.is_command:
                 at = len(encode(cursor.text[:start]))  # GNU patch gives the offset, as a line
-                cursor.remarks.append(f"Prereq: with multiple words at line {at} of patch")
+                self._flags.remark(f"Prereq: with multiple words at line {at} of patch")
             if line.startswith("diff --git "):
                 self.git_lines = [line]
             elif self.git_lines and git.FIELD.match(line):
