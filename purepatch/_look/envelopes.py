@@ -32,13 +32,15 @@ _CALL_TAG = (
 _ENCLOSED = r"(?s)\A<(code|pre|file|source|snippet)\b[^>\n]*>.*</\1>\Z|\A<!\[CDATA\[|\n\]\]>\Z"
 _ENTITY = "&(?:lt|gt|amp|quot);"
 _MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>|<end_of_\\w+>"
-_GUTTER = r"(?m)^( *)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|: |:$|(?<=#..):)"
+_GUTTER = (
+    r"(?m)^( *L?)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|(?<=#..):|: |:$)"
+)
 _PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
 _NOTICE = (
     r"(?im)^(?:\.\.\. ?)?[\[(<](?=.{0,160}$)(?:[\w ,.:]*\b(?:lines \d+ ?- ?\d+ of|more lines"
     r"|end of file - |(?:lines|output|response|file|content|characters) (?:truncated|clipped))"
     r"|truncated\b).*[\])>](?: ?\.\.\.)?\r?$"
-    r"|\u2026\d+ \w+ truncated\u2026|\.\.\. ?\[truncated\]\r?$"
+    r"|\u2026\d+ \w+ truncated\u2026|\.\.\. ?\[truncated\]\r?$|^<system-reminder>"
 )
 _CONTROL = "[\x00-\x08\x0b\x0e-\x1f\x7f]|\x0c(?=[a-z])"
 _QUOTED = r"""(["'`])(?:\\.|(?!\1)[^\\\n])*\1|(?<=[(=,~] )/\S+/|(?<=\()/\S+/"""
@@ -57,7 +59,7 @@ def unwrapped(content: str, text: str, suffix: str) -> str | None:
     fenced = re.fullmatch(_FENCED, content, re.M)
     if fenced and "```" not in fenced[2] + text and _is_label_of(fenced[1], suffix):
         return fenced[2]
-    if (gutter := _gutter(content)) and gutter[1] and not _gutter(text):
+    if (gutter := _gutter(content)) and gutter[1].isspace() and not _gutter(text):
         # Only a viewer pads its numbers, and only "| " leaves doubt about a space after it.
         if (
             suffix not in _TABLES
@@ -105,7 +107,7 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
         if (line := _line_with_entity(hunk.added)) and is_new(f"{_ENTITY}|</"):
             return _refusal("has HTML's entities in place of <, > or &", line, _BY_A_DIFF)
     if suffix not in _TABLES and (sign := _viewers_sign(hunk, new, text, suffix)):
-        if is_new(r"^ *\d+(?:[:#]\w+)?" + re.escape(sign)):
+        if is_new(r"^ *L?\d+(?:[:#]\w+)?" + re.escape(sign)):
             return _refusal("has a viewer's line numbers", first, _BY_A_DIFF)
     for line, pattern in ((first, f"^(?:{_FIRST_MARKER})"), (last, _LAST_MARKER)):
         if re.search(pattern, line) and is_new(pattern) and not _is_underline(line, new):

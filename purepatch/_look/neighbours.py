@@ -9,7 +9,7 @@ from .._text import clipped, compiled, indent_of, keys_of, line_end, line_start
 # In these scripts, from Thai to Chinese, letters run together with no space between words.
 _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff]"
 _SIGHT = 2000  # characters of a line beside a change; a longer line is no code to echo
-# Shorter repeats are ordinary: two closing brackets, or a call that a test makes twice.
+# Shorter repeats are ordinary: one line, or two closing brackets.
 _ECHO_LINES, _ECHO_CHARACTERS = 3, 16
 
 
@@ -40,7 +40,7 @@ def rough_edge(
 
 def may_echo(text: str, start: int, end: int, new: str) -> bool:
     """The quick test: whether a longer text adds the nearest line from above it or below it."""
-    if len(new) <= end - start + _ECHO_CHARACTERS or new.count("\n") < _ECHO_LINES - 1:
+    if len(new) <= end - start + _ECHO_CHARACTERS or "\n" not in new:
         return False
     top = text.rfind("\n", 0, start) + 1
     bottom = end if text[end - 1 : end] in "\n" else line_end(text, end)
@@ -134,7 +134,7 @@ def _echo(hunk: Hunk, text: str, start: int, end: int, new: str) -> HunkApplyErr
     # A model that quoted those lines as context has seen them, and means the repeat.
     quoted = "\n".join(keys_of(hunk.old)) if any(runs) else ""
     lines = [line for run in runs if "\n".join(run) not in quoted for line in run]
-    if len(lines) < _ECHO_LINES or len("".join(set(lines))) < _ECHO_CHARACTERS:
+    if len(set(lines)) < 2 or len("".join(set(lines))) < _ECHO_CHARACTERS:
         return None
     how = "context" if hunk.kind == DIFF else "part of both texts"
     return HunkApplyError(

@@ -36,7 +36,7 @@ _SAYS_UNCHANGED = (
     rf"{_CODE}(?: (?:goes|stays|remains))?(?: here)?\W*$"
     r"|^\W*(?:unchanged|same as before|as before|no changes?(?: here| below)?)\W*$"
     rf"|\b(?:rest|remainder|remaining|existing|everything else|other|{_CODE})\b.{{0,60}}"
-    r"\b(?:unchanged|the same|as before|as (?:it )?is|omitted)"
+    r"\b(?:unchanged|the same|as before|as is|as it (?:is|was)|as they (?:are|were)|omitted)"
     r"(?: here| below| above| for brevity)?\W*$"
     r"|^\W*(?:其[余他它]|现有|原有|以下|此处)\w{0,12}(?:不变|省略)\W*$"
 )

@@ -21,12 +21,12 @@ def _kind(byte: int) -> int:
 _KINDS = bytes(map(_kind, range(256)))
 _NOT_CODE = r'\n(?![ \t]*[A-Za-z_)}\]"\r\n]).+'
 _ENVELOPE_LINE = (
-    r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|diff --git|[ \t]*```| *\d+[ #|:\t\u2192\u2502])"
+    r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|diff --git|[ \t]*```| *L?\d+[ #|:\t\u2192\u2502])"
 )
 _ENVELOPE_PART = r"</|\|>|REPLACE|&\w+;|\]\]>|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
 _PLACEHOLDER_WORDS = (
     *("rest of", "remain", "existing", "previous", "original", "other ", "omitted", "unchanged"),
-    *("no change", "the same", "as before", "as is", "as it is", "...", ". . ."),
+    *("no change", "the same", "as before", "as is", "as it ", "as they ", "...", ". . ."),
 )
 _PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 
@@ -42,6 +42,7 @@ def doubts(old: str, new: str) -> int:
         or ("#" in new and "pass " in new)
         or ("\\" in new and "\n" not in new.strip())
         or "REPLACE" in new
+        or new[:1] == "L"  # as in the gutter "L12: "
     ):
         fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
         found = ENVELOPE if compiled(_ENVELOPE_PART).search(fresh) else 0
