@@ -45,7 +45,8 @@ class Stale:
                 self.refuse_blind_insert(text, hunk.address.line, hunk.added)
         if self.base is None or not any(hunk.old or hunk.address.anchors for hunk in file.hunks):
             return None
-        if all(hunk.old not in self.base and text.count(hunk.old) == 1 for hunk in file.hunks):
+        quotes = [hunk.old.rstrip("\r\n") for hunk in file.hunks]
+        if all(quote not in self.base and text.count(quote) == 1 for quote in quotes):
             return None  # it quotes the new text, to the letter
         now = _tried(path, file, text)
         if any(map(self._is_shown, _matches(now))):
@@ -104,13 +105,14 @@ class Stale:
     def follow_edit(self, before: str, after: str) -> None:
         """Carries the model's own edit over to the base, and renumbers the lines that it knows."""
         start, end = changed_span(after, before)
-        if self.base is not None:
+        if self.base is not None and self.base != after:  # as when an edit is redone after a reset
             self.base = _carried(before, after, self.base, start, end)
-        above = before.count("\n", 0, start)
-        last = above + line_count(before[line_start(before, start) : end])
-        gain = line_count(after) - len(self.shown)
+        top, rest = line_start(before, start), len(before) - line_end(before, end)
+        was, now = (line_count(text[top : len(text) - rest]) for text in (before, after))
+        above = before.count("\n", 0, top)
+        last = above + line_count(before[top:end])
         is_known = 0 not in self.shown[max(above - 1, 0) : last]
-        self.shown[above:last] = bytes([is_known]) * (last + gain - above)
+        self.shown[above:last] = bytes([is_known]) * (last - above + now - was)
 
 
 def _carried(before: str, after: str, base: str, start: int, end: int) -> str:
