@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -11,22 +10,15 @@ from .._tree.names import JOURNAL, lineage
 from .._tree.node import Node, changed_meanwhile, failure
 from .._tree.tree import Tree
 from .ending import Ending
-from .journal import (
-    ADD,
-    ASIDE,
-    FINISHED,
-    IN_PLACE,
-    MKDIR,
-    REMOVE,
-    REPLACE,
-    STAGING,
-    SWAPPING,
-    Journal,
-    Step,
-    digest,
-)
+from .journal import FINISHED, STAGING, SWAPPING, Journal, Step, digest
 from .reading import is_as_read, is_directory, stamp, status_of
 from .writing import discard, link, replace, settle, stage, sync_directory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .journal import Action, Row
 
 _NOT_UNDONE = (
     "undoing the other changes failed too, so some files are new, and their old content is in "
@@ -111,10 +103,10 @@ class Commit(Ending):
             sync_directory(folder)
 
     def _stage(self, step: Step, node: Node) -> None:
-        if node.new and step.action in (ADD, REPLACE):
+        if node.new and step.action in ("add", "replace"):
             stage(staged := self.full(step.new), node.new, node.full, self.journal.durable)
             step.new_stamp = stamp(os.lstat(staged))
-        if not (node.old and step.action == REPLACE):
+        if not (node.old and step.action == "replace"):
             return
         # The old file is kept at hand, while it stays at its path if it can.
         backup, is_mounted = self.full(step.old), node is self._mounted
@@ -124,14 +116,15 @@ class Commit(Ending):
         except OSError:  # only a mount point's link fails so
             is_mounted = True
         if stage(backup, node.old, node.full, self.journal.durable) or is_mounted:
-            step.way, step.backup_stamp = IN_PLACE if is_mounted else "", stamp(os.lstat(backup))
+            step.way = "in place" if is_mounted else ""
+            step.backup_stamp = stamp(os.lstat(backup))
         else:
-            step.way = ASIDE
+            step.way = "aside"
             discard(backup)
 
     def _record_stamps(self) -> None:
         for step in self.journal.steps:
-            if step.action in (REPLACE, REMOVE):
+            if step.action in ("replace", "remove"):
                 step.old_stamp = stamp(self._tree.nodes[step.path].status)
                 step.backup_stamp = step.backup_stamp or step.old_stamp
         self.journal.add_stamps()
@@ -140,7 +133,7 @@ class Commit(Ending):
         target = self.full(step.path)
         if (folder := node.parent) and folder.is_locked and folder.status:
             self._tree.locks.lock(folder.full, folder.status)  # if it had to be let go
-        if step.action == MKDIR:
+        if step.action == "mkdir":
             if not (status := status_of(target)):
                 os.mkdir(target)
             elif not is_directory(status):  # a symlink, perhaps in another case
@@ -148,20 +141,20 @@ class Commit(Ending):
             return
         look_again = partial(self._refuse_if_saved, step, step.path)
         look_again()
-        if step.action == REMOVE or step.way == ASIDE:
+        if step.action == "remove" or step.way == "aside":
             replace(target, self.full(step.old), look_again)
-        if step.way == IN_PLACE and node.new:
+        if step.way == "in place" and node.new:
             self.overwrite(step, node.new)
-        elif step.action != REMOVE:
-            replace(self.full(step.new), target, bool if step.way == ASIDE else look_again)
+        elif step.action != "remove":
+            replace(self.full(step.new), target, bool if step.way == "aside" else look_again)
 
     def _refuse_if_saved(self, step: Step, place: str) -> None:
         """Raises unless what the plan found at the step's path is at `place`, unchanged."""
         tree, full = self._tree, self.full(place)
         node = tree.nodes[step.path]
         # Where case is ignored, a new file's place may hold one that the patch has just made.
-        is_same = not status_of(full) if step.action == ADD else is_as_read(full, node)
-        if is_same and step.action == REMOVE and node.was_directory:
+        is_same = not status_of(full) if step.action == "add" else is_as_read(full, node)
+        if is_same and step.action == "remove" and node.was_directory:
             for path in tree.paths(place):
                 inner = tree.edited.get(step.path + path[len(place) :])
                 is_same &= inner is not None and is_as_read(self.full(path), inner)
@@ -169,21 +162,21 @@ class Commit(Ending):
             raise changed_meanwhile(step.path)
 
 
-def _rows(tree: Tree, changes: dict[str, Node]) -> list[list[str]]:
+def _rows(tree: Tree, changes: dict[str, Node]) -> list[Row]:
     """The steps, in order. Removals come as late as they can: a file that moves is somewhere."""
-    rows: dict[tuple[str, str], list[str]] = {}
+    rows: dict[tuple[Action, str], Row] = {}
 
-    def add(action: str, node: Node, digest: str = "") -> None:
+    def add(action: Action, node: Node, digest: str = "") -> None:
         home = node.home().path
-        rows.setdefault((action, node.path), [action, node.path, home and home + "/", digest])
+        rows.setdefault((action, node.path), (action, node.path, home and home + "/", digest))
 
     def remove(node: Node) -> None:
-        if not any((REMOVE, each) in rows for each in lineage(node.path)):
-            add(REMOVE, node)
+        if not any(("remove", each) in rows for each in lineage(node.path)):
+            add("remove", node)
 
     for node in changes.values():
         if node.new and node.old and not node.was_directory:
-            add(REPLACE, node, digest(node.new))
+            add("replace", node, digest(node.new))
         elif node.new:
             if node.old or node.first_spelling:
                 remove(node.first_spelling or node)
@@ -191,8 +184,8 @@ def _rows(tree: Tree, changes: dict[str, Node]) -> list[list[str]]:
                 if not folder.was_directory:
                     if folder.old:  # a file that the patch removes
                         remove(folder)
-                    add(MKDIR, folder)
-            add(ADD, node, digest(node.new))
+                    add("mkdir", folder)
+            add("add", node, digest(node.new))
     for node in changes.values():
         if node.new is None:
             remove(node)

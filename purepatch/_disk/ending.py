@@ -14,7 +14,7 @@ from itertools import count
 
 from .._tree.names import lineage
 from .._tree.node import Entry, same
-from .journal import ADD, FINISHED, IN_PLACE, MKDIR, REMOVE, REPLACE, Journal, Step, digest
+from .journal import FINISHED, Journal, Step, digest
 from .reading import WARY, as_on_disk, is_directory, read, stamp, status_of
 from .writing import discard, replace, short_name, stage, sync_directory, write
 
@@ -59,11 +59,11 @@ class Ending:
     def state(self, step: Step) -> str:
         """Judges by content, so it serves for a tree that has been copied too."""
         here, old, new = map(self.status, (step.path, step.old, step.new))
-        if step.action == ADD:
+        if step.action == "add":
             if new or not here:
                 return UNMADE
         elif not old:
-            if step.action == REMOVE:
+            if step.action == "remove":
                 return UNMADE if here else LOST
             # The digest shows no mode, so a file that was put back may have it too.
             is_old = stamp(here) in (step.old_stamp, step.backup_stamp)
@@ -71,9 +71,9 @@ class Ending:
             return LOST if self._is_as_put(step) and not is_back else UNMADE
         elif self.are_alike(step.old, step.path):
             return UNMADE
-        elif step.action == REMOVE:
+        elif step.action == "remove":
             return CHANGED if here else MADE
-        elif step.way == IN_PLACE:
+        elif step.way == "in place":
             return HALF if self.is_from_overwriting(step) else CHANGED
         elif new:
             return UNMADE if here else HALF
@@ -95,7 +95,7 @@ class Ending:
 
     def undo(self) -> None:
         for step in reversed(self.journal.steps):
-            if step.action == MKDIR:
+            if step.action == "mkdir":
                 self._remove_if_empty(step.path)
             elif not self._is_real(step.home[:-1]):
                 continue
@@ -106,7 +106,7 @@ class Ending:
             elif state in (HALF, MADE) and self._is_real(step.path.rpartition("/")[0]):
                 self._take_back(step)
             elif state != UNMADE:
-                self.left[step.path] = None if step.action == ADD else self._keep_old(step)
+                self.left[step.path] = None if step.action == "add" else self._keep_old(step)
         self.sync()
 
     def _take_back(self, step: Step) -> None:
@@ -117,9 +117,9 @@ class Ending:
                 stage(staged, entry, self.full(step.path), self.journal.durable)
                 replace(staged, self.full(copy))
             self.copies.append(copy)
-        if step.action == ADD:  # back to its temporary name, by which a second attempt passes it
+        if step.action == "add":  # back to its temporary name, by which a second attempt passes it
             replace(self.full(step.path), self.full(step.new))
-        elif step.way == IN_PLACE and (old := self.entry(step.old)):
+        elif step.way == "in place" and (old := self.entry(step.old)):
             self.overwrite(step, old)
         else:
             self._real = {""}  # what is put back may be a symlink
@@ -137,13 +137,13 @@ class Ending:
         for step in journal.steps:
             if not self._is_real(step.home[:-1]):
                 continue
-            if step.action in (REPLACE, REMOVE):
+            if step.action in ("replace", "remove"):
                 if self.keeps_copies and self.status(step.old):
                     if not self.are_alike(step.old, step.path):
                         self.copies.append(self._keep_old(step))
                 discard(self.full(step.old))
-            if step.action in (REPLACE, ADD):
-                if self.keeps_copies or step.way == IN_PLACE or not is_finished:
+            if step.action in ("replace", "add"):
+                if self.keeps_copies or step.way == "in place" or not is_finished:
                     discard(self.full(step.new))
         if is_finished:  # as GNU patch and git do, remove the directories left empty
             for folder in sorted(self._above_removals() - {self.kept_directory}, reverse=True):
@@ -174,7 +174,7 @@ class Ending:
         ]
 
     def _above_removals(self) -> set[str]:
-        removed = [step.path for step in self.journal.steps if step.action == REMOVE]
+        removed = [step.path for step in self.journal.steps if step.action == "remove"]
         return {folder for path in removed for folder in lineage(path)[:-1]}
 
     def _keep_old(self, step: Step) -> str:

@@ -27,13 +27,15 @@ from .._tree.node import Entry
 from .reading import WARY, Stamp
 from .writing import CREATE, short_name, write
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    Action = Literal["add", "replace", "remove", "mkdir"]
+    Row = tuple[Action, str, str, str]
+
 # All of one length, since each is written over the last.
 STAGING, SWAPPING, FINISHED = "staging ", "swapping", "finished"
-ADD, REPLACE, REMOVE, MKDIR = "add", "replace", "remove", "mkdir"
-# Usually a file that is replaced has a backup, and the new one is renamed over it. The other ways:
-ASIDE = "aside"  # no backup could have its owner, so the file itself is moved away first
-IN_PLACE = "in place"  # it is a mount point, so it is written into
-
 _HEADER = "purepatch journal {} {}"
 _DAMAGED = "it is damaged, or purepatch did not write it"
 
@@ -41,12 +43,14 @@ _DAMAGED = "it is damaged, or purepatch did not write it"
 class Step:
     """One change to one path. Its temporary files are in `home`: empty, or ending in a slash."""
 
-    way = ""
+    # Usually a file that is replaced has a backup, and the new one is renamed over it. If no backup
+    # can have its owner, it is first moved aside. A mount point is written in place.
+    way: Literal["", "aside", "in place"] = ""
     old_stamp: Stamp = ()
     backup_stamp: Stamp = ()
     new_stamp: Stamp = ()
 
-    def __init__(self, tag: str, action: str, path: str, home: str, digest: str) -> None:
+    def __init__(self, tag: str, action: Action, path: str, home: str, digest: str) -> None:
         self.tag = tag
         self.action = action
         self.path = path
@@ -65,7 +69,7 @@ class Journal:
     machine: int | None = None
     has_stamps = False
 
-    def __init__(self, token: str, rows: list[list[str]]) -> None:
+    def __init__(self, token: str, rows: list[Row]) -> None:
         self.token = token
         self._rows = rows
         self.steps = [Step(f"{token}-{number}", *row) for number, row in enumerate(rows)]
@@ -127,8 +131,8 @@ def parse(data: bytes) -> Journal:
     raise PatchError(_DAMAGED)
 
 
-def _checked(action: str, path: str, home: str, digest: str) -> list[str]:
-    row = [action, path, home, digest]
+def _checked(action: Action, path: str, home: str, digest: str) -> Row:
+    row = action, path, home, digest
     if not all(isinstance(each, str) for each in row):
         raise PatchError(_DAMAGED)
     try:
@@ -139,6 +143,6 @@ def _checked(action: str, path: str, home: str, digest: str) -> list[str]:
         raise PatchError("it names a path outside its directory")
     is_above = path.startswith(home) and home[-1:] in ("", "/")
     is_plain = parts and "/".join(parts) == path
-    if not (is_above and is_plain and action in (ADD, REPLACE, REMOVE, MKDIR)):
+    if not (is_above and is_plain and action in ("add", "replace", "remove", "mkdir")):
         raise PatchError(_DAMAGED)
     return row

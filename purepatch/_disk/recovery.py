@@ -18,20 +18,7 @@ from .._tree.locks import WAIT_SECONDS
 from .._tree.names import JOURNAL, OURS, folded
 from .._tree.node import Node, cause, unreadable
 from .ending import CHANGED, LOST, MADE, Ending
-from .journal import (
-    ASIDE,
-    FINISHED,
-    IN_PLACE,
-    MKDIR,
-    REMOVE,
-    REPLACE,
-    STAGING,
-    SWAPPING,
-    Journal,
-    Step,
-    parse,
-    this_machine,
-)
+from .journal import FINISHED, STAGING, SWAPPING, Journal, Step, parse, this_machine
 from .reading import as_in_a_patch, as_on_disk, is_directory, read, stamp, status_of, user
 from .writing import discard
 
@@ -229,8 +216,9 @@ def _changed_since(ending: Ending) -> Iterator[Step]:
     steps = ending.journal.steps
     # Where a file and a directory, or two spellings, change places, one path has two steps.
     ours = {(), *(each for step in steps for each in (step.old_stamp, step.new_stamp))}
-    paths, made = {step.path for step in steps}, {s.path for s in steps if s.action == MKDIR}
+    paths, made = {step.path for step in steps}, {s.path for s in steps if s.action == "mkdir"}
     for step in steps:
+        # What is at the step's three names, and the three files that the writer knew.
         here, old, new = (stamp(ending.status(each)) for each in (step.path, step.old, step.new))
         was, backup, staged = step.old_stamp, step.backup_stamp, step.new_stamp
         is_ours = here in ours
@@ -239,15 +227,15 @@ def _changed_since(ending: Ending) -> Iterator[Step]:
             is_ours = all(f"{step.path}/{name}" in paths for name in names)
         if ending.journal.phase == FINISHED:  # ending it removes only the backups
             is_as_left = old in ((), backup)
-        elif step.action != REPLACE:  # its one file is at its path, or else in its temporary place
-            file = staged or was
-            is_as_left = (here, new or old) == (file, ()) or ((new or old) == file and is_ours)
-        elif step.way == IN_PLACE:
+        elif step.action != "replace":  # its one file is at its path, or has its temporary name
+            file, parked = staged or was, new or old
+            is_as_left = (here, parked) == (file, ()) or (parked == file and is_ours)
+        elif step.way == "in place":
             is_as_left = (here[:1], old, new) == (was[:1], backup, staged)
             is_as_left = is_as_left and ending.is_from_overwriting(step)
         else:
             waiting = [(was, backup, staged)]
-            if step.way == ASIDE:
+            if step.way == "aside":
                 waiting = [(was, (), staged), ((), was, staged)]
             swapped, undone = (staged, backup, ()), (backup, (), ())
             is_as_left = (here, old, new) in (*waiting, swapped, undone)
@@ -257,18 +245,15 @@ def _changed_since(ending: Ending) -> Iterator[Step]:
 
 def _is_made(ending: Ending, step: Step) -> bool:
     """By the writer, or by someone who redid the rest."""
-    if step.action == MKDIR:
+    if step.action == "mkdir":
         return True  # the step that puts a file in it decides
     here = stamp(ending.status(step.path))
-    if step.action == REMOVE:
-        # Its path may hold the same file in another spelling.
-        steps = ending.journal.steps
-        return ending.state(step) in (MADE, CHANGED, LOST) or (
-            bool(ending.status(step.old)) and any(each.new_stamp == here for each in steps)
-        )
-    if here in ((), step.old_stamp, step.backup_stamp):
+    if step.action == "remove":
+        if here and any(each.new_stamp == here for each in ending.journal.steps):
+            return True  # its path holds a new file, perhaps the same one in another spelling
+    elif here in ((), step.old_stamp, step.backup_stamp):
         return False
-    if ending.status(step.new):
+    elif ending.status(step.new):
         return ending.are_alike(step.path, step.new)
     return ending.state(step) in (MADE, CHANGED, LOST)
 
