@@ -90,7 +90,7 @@ def _make_in_turn(
 
         result.make(done := at_once(result.text, blocks, max_fuzz))
     elif not left_out:
-        done = exact.one_by_one(result, blocks, max_fuzz)
+        done = exact.one_by_one(result, blocks)
     result.outcomes = done
     if len(done) < len(blocks):
         from ._locate.in_turn import place_in_turn

@@ -25,8 +25,11 @@ _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\ud
 # only this many characters of its end are sought; with fewer, `find` turns to a slower method.
 _ENOUGH = 100
 
-# A viewer's line number and the mark after it, as in "12\t", "12 |", "12: " and "12:abc|".
-GUTTER = r"[ \t]*(\d{1,9})(?:[:#][0-9A-Za-z]{0,4}(?=\|))?( ?[|\u2502]|\t|\u2192|: |:?(?=\r?\n))"
+# A viewer's line number and the mark after it, as in "12\t", "12 |", "L12: " and "12:abc|".
+GUTTER = (
+    r"[ \t]*L?(\d{1,9})(?:[:#][0-9A-Za-z]{0,4}(?=\|)|#\w\w(?=:))?"
+    r"( ?[|\u2502]|\t|\u2192|(?<=#..):|: |:?(?=\r?\n))"
+)
 
 # For patterns in a hot path, which would slow the import if they were compiled with it.
 compiled = cache(re.compile)

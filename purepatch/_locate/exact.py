@@ -164,7 +164,7 @@ def in_order(
     return places
 
 
-def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[Place]:
+def one_by_one(result: Spliced, blocks: Iterable[Hunk]) -> list[Place]:
     """Makes blocks in `result`, up to the first that does not plainly match once."""
     places: list[Place] = []
     text, ruler, last = result.text, Ruler(result.text), 0

@@ -6,7 +6,7 @@ import re
 
 from .._errors import HunkApplyError
 from .._hunk import DIFF, LITERAL, Hunk
-from .._text import clipped, keys_of
+from .._text import GUTTER, clipped, keys_of
 from .quick import PROSE
 
 # Files whose own content looks like an envelope.
@@ -30,11 +30,8 @@ _CALL_TAG = (
     r"|think|system-reminder|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
 )
 _ENCLOSED = r"(?s)\A<(code|pre|file|source|snippet)\b[^>\n]*>.*</\1>\Z|\A<!\[CDATA\[|\n\]\]>\Z"
-_ENTITY = "&(?:lt|gt|amp|quot);"
+_ENTITY = r"&(?:lt|gt|amp|quot|apos|#\w+);"
 _MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>|<end_of_\\w+>"
-_GUTTER = (
-    r"(?m)^( *L?)(\d{1,7})(?::\w{2,4}(?=\|)|#\w\w(?=:))?( ?[|\u2502]|\t|\u2192|(?<=#..):|: |:$)"
-)
 _PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
 _NOTICE = (
     r"(?im)^(?:\.\.\. ?)?[\[(<](?=.{0,160}$)(?:[\w ,.:]*\b(?:lines \d+ ?- ?\d+ of|more lines"
@@ -59,13 +56,9 @@ def unwrapped(content: str, text: str, suffix: str) -> str | None:
     fenced = re.fullmatch(_FENCED, content, re.M)
     if fenced and "```" not in fenced[2] + text and _is_label_of(fenced[1], suffix):
         return fenced[2]
-    if (gutter := _gutter(content)) and gutter[1].isspace() and not _gutter(text):
-        # Only a viewer pads its numbers, and only "| " leaves doubt about a space after it.
-        if (
-            suffix not in _TABLES
-            and gutter[2] == "1"
-            and not re.match(r" *1(?::| \||\| )", content)
-        ):
+    # Only a viewer pads its numbers, and only "| " leaves doubt about a space after it.
+    if re.match(r" +1(?:\|(?! )|\t|\u2192)", content) and suffix not in _TABLES:
+        if _gutter(content) and not _gutter(text):
             return re.sub(r"(?m)^ *\d+(?:[|\t\u2192]|$)", "", content)
     return None
 
@@ -144,11 +137,11 @@ def _viewers_sign(hunk: Hunk, new: str, text: str, suffix: str) -> str:
         return found[1] or found[2]
     if not (found := _gutter(new)):
         return ""
-    if ":" in found[3]:  # keys are numbered so too, but not by the line where they stand
-        line = text.count("\n", 0, at) + 1 if (at := text.find(hunk.old)) >= 0 else int(found[2])
-        if abs(int(found[2]) - line) > _DRIFT or (suffix in ("yml", "yaml") and not text):
+    if ":" in found[2]:  # keys are numbered so too, but not by the line where they stand
+        line = text.count("\n", 0, at) + 1 if (at := text.find(hunk.old)) >= 0 else int(found[1])
+        if abs(int(found[1]) - line) > _DRIFT or (suffix in ("yml", "yaml") and not text):
             return ""
-    return found[3]
+    return found[2]
 
 
 def _refusal(fault: str, line: str, on_purpose: str) -> HunkApplyError:
@@ -179,16 +172,16 @@ def _is_underline(line: str, new: str) -> bool:
 
 def _gutter(text: str) -> re.Match[str] | None:
     """The first line's number, if every line has one and they count up."""
-    first = re.match(_GUTTER, text)
-    if first is None:
+    first = re.match(GUTTER, text)
+    if not (first and first[2]):
         return None
-    number = int(first[2])
+    number = int(first[1])
     for line in text.rstrip().split("\n"):
-        found = re.match(_GUTTER, line + "\t")
-        if not found or int(found[2]) - number not in (0, 1):  # a new line may copy a number
+        found = re.match(GUTTER, line + "\n")
+        if not found or int(found[1]) - number not in (0, 1):  # a new line may copy a number
             return None
-        number = int(found[2])
-    return first if number - int(first[2]) > (first[3] == ": ") else None
+        number = int(found[1])
+    return first if number - int(first[1]) > (first[2] == ": ") else None
 
 
 def _escaped_breaks(line: str) -> bool:

@@ -6,19 +6,15 @@ import re
 from itertools import pairwise
 
 from .._hunk import Hunk
-from .._text import compiled, indent_of, key_of
+from .._text import GUTTER, compiled, imbalance, indent_of, key_of
 
-_GUTTER = r"(?m)^ *\d+(?::\w+(?=\|))?(?: ?\| ?|\t|\u2192)"  # not "404: ", which may be a key
+_GUTTER = rf"(?m)^{GUTTER}(?<!: )(?:(?<=\|) )?"  # not "404: ", which may be a key
 _STRAY = r"\n[ \t].*\n+(\w.*[^\s:{(\[,\\])\r?(?=\n+[ \t])"
 
 
 def has_stray_line(hunk: Hunk) -> bool:
     """Whether a new line stands at the margin in the middle of a block, and opens none."""
     return any(line not in hunk.old for line in compiled(_STRAY).findall("\n" + hunk.new))
-
-
-def imbalance(text: str) -> tuple[int, ...]:
-    return tuple(text.count(opener) - text.count(closer) for opener, closer in ("()", "[]", "{}"))
 
 
 class Lines:

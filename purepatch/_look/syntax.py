@@ -7,8 +7,17 @@ import sys
 import warnings
 from _thread import allocate_lock
 
-from .._text import BOM, changed_span, clipped, compiled, indent_of, line_end, line_start, suffix_of
-from .own_lines import imbalance
+from .._text import (
+    BOM,
+    changed_span,
+    clipped,
+    compiled,
+    imbalance,
+    indent_of,
+    line_end,
+    line_start,
+    suffix_of,
+)
 from .quick import PROSE
 
 _PYTHON, _JSON, _TOML = "Python", "JSON", "TOML"

@@ -225,6 +225,11 @@ def test_a_comment_that_was_quoted_with_its_line_number_is_not_new():
     assert apply_edit("# ... and the rest\na()\nb()\n", old, new) == new
 
 
+def test_entities_that_the_old_text_has_too_are_undone_and_not_refused():
+    old, new = "a = &#x27;x&#x27;\n", "a = &quot;y&quot;\n"
+    assert apply_edit("a = 'x'\n", old, new) == 'a = "y"\n'
+
+
 def test_a_remark_with_an_ellipsis_is_no_heading():
     patch = block("cases.txt", "a = 1\nb = 2\nc = 3\n", "# (other cases here...)\n")
     assert code_of(patch, {"cases.txt": "a = 1\nb = 2\nc = 3\nd = 4\n"}) == "placeholder"
