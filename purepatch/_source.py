@@ -11,10 +11,10 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, compress, count, islice, pairwise
 from typing import TypeVar
 
-from ._text import ending_at, fold, indent_of, keys_of, line_below, line_end, line_start
+from ._text import ending_at, fold, indent_of, key_of, keys_of, line_below, line_end, line_start
 
 _SCANS_BEFORE_INDEX, _SCANS_BEFORE_WORDS = 24, 400
 _STEP_COST = 400  # characters that C scans while Python checks one line
@@ -92,7 +92,7 @@ class Source:
         else:
             line -= self.text.count("\n", position, known)
         self._known = (position, line)
-        self._spend(abs(position - known))
+        self._spent += abs(position - known)
         return line
 
     def offset_of(self, line: int) -> int:
@@ -150,15 +150,14 @@ class Source:
                 starts = [place - inset for place in places[low:high]][:: -1 if backwards else 1]
                 yield from (start for start in starts if self.holds(lines, start))
                 return
+        self._spend(last - first)
         at_top = first == 0 and text.startswith(lines)
         if at_top and not backwards:
             yield 0
         needle, low, high = "\n" + lines, max(first - 1, 0), last + len(lines)
         while (at := (text.rfind if backwards else text.find)(needle, low, high)) >= 0:
-            self._spend(high - at if backwards else at - low)
             yield at + 1
             low, high = (low, at + len(lines)) if backwards else (at + 1, high)
-        self._spend(high - low)
         if at_top and backwards:
             yield 0
 
@@ -199,10 +198,11 @@ class Source:
 
     def _rarest_line(self, lines: str) -> tuple[list[int], int]:
         """The places of the rarest line of `lines`, and how far into `lines` it starts."""
-        rows = fold(lines).removesuffix("\n").split("\n")
-        numbers = [number for number, row in enumerate(rows) if row.strip()] or [0]
-        best, places = self.rarest_key([rows[number].strip() for number in numbers])
-        return places, sum(map(len, rows[: numbers[best]])) + numbers[best]
+        rows = fold(lines).split("\n")
+        keys = list(map(str.strip, rows))
+        best, places = self.rarest_key(list(filter(None, keys)) or [""])
+        number = next(islice(compress(count(), keys), best, None), 0)
+        return places, len("".join(rows[:number])) + number
 
     def rarest_key(self, keys: list[str]) -> tuple[int, list[int]]:
         """Which of a run of keys is likely to be rarest, and the offsets of the lines that have it.
@@ -211,36 +211,39 @@ class Source:
         """
         best = keys.index(max(keys, key=len))
         places = self.lines_with(keys[best])
-        for number, key in enumerate(keys if self._index else ()):
+        if len(places) <= 1 or not self._index:
+            return best, places
+        for number, key in enumerate(keys):
             if len(places) > 1 and len(others := self.lines_with(key)) < len(places):
                 best, places = number, others
-        if self._index and len(places) > _FEW:  # in repetitive text, pairs of lines are rarer
+        if len(places) > _FEW:  # in repetitive text, pairs of lines are rarer
             for number, (key, following) in enumerate(pairwise(keys)):
                 if len(others := self._index.followers(key).get(following, [])) < len(places):
                     best, places = number, others
         return best, places
 
     def lines_with(self, key: str) -> list[int]:
-        """The offsets of the lines whose key is `key`. Only an index can find blank ones."""
+        """The offsets of the lines whose key is `key`."""
         if (places := self._places.get(key)) is not None:
             return places
-        plain, places, size = self.plain, [], len(self.text)
-        at = -1 if self._index else plain.find(key)
-        while at >= 0 and not self._index:
-            start, end = plain.rfind("\n", 0, at) + 1, plain.find("\n", at) + 1 or size
-            if plain[start:end].strip() == key:
-                places.append(start)
-            self._spend(_STEP_COST)
-            at = plain.find(key, end)
-        self._spend(size)
-        self._places[key] = places = self._index.lines_with(key) if self._index else places
+        if self._index:
+            places = self._index.lines_with(key)
+        else:
+            plain, places, end = self.plain, [], 0
+            while end < len(plain) and (at := plain.find(key, end)) >= 0:
+                start, end = plain.rfind("\n", 0, at) + 1, plain.find("\n", at) + 1 or len(plain)
+                self._spent += _STEP_COST
+                if plain[start:end].strip() == key:
+                    places.append(start)
+            self._spend(len(plain))
+        self._places[key] = places
         return places
 
-    def indents_of(self, key: str) -> set[str]:
-        """Of the lines that have `key`."""
-        if key not in self._indents:
+    def has_line(self, line: str) -> bool:
+        """Whether a line has the key and the indentation of this one."""
+        if (key := key_of(line)) not in self._indents:
             self._indents[key] = set(map(self.indent_at, self.lines_with(key)))
-        return self._indents[key]
+        return indent_of(line) in self._indents[key]
 
     def lines_holding(self, fragment: str) -> Iterator[int]:
         text, position = self.text, 0

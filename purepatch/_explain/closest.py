@@ -101,12 +101,15 @@ def _likely_lines(source: Source, keys: list[str]) -> list[int]:
     """Zero-based lines where the text might have been meant to start."""
     votes: Counter[int] = Counter()
     probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
+    most = 1000 * sum(len(keys[index]) for index in probes)  # if each stands once, and they agree
     for index in probes:
         places = source.lines_with(keys[index])
         if len(places) <= _PLACES_A_PROBE or not votes:
             for place in places[:_PLACES_A_PROBE]:
                 votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
-    if max(votes.values(), default=0) < 250 * sum(len(keys[index]) for index in probes):
+        if 2 * max(votes.values(), default=0) > most:
+            break
+    if 4 * max(votes.values(), default=0) < most:
         for index in probes[:2]:
             for line, weight in _alike(source, keys[index]):
                 votes[line - index] += weight

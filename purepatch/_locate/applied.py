@@ -62,9 +62,9 @@ def check_new_text(search: Search, made: Candidate, is_alone: bool) -> None:
         is_proof = new.is_distinctive
     elif search.stated:  # a slight new text, such as `pass`, must stand where it should
         is_proof = search.is_at_stated_line(made)
-    else:  # or once, with nothing like the old text elsewhere
+    elif is_proof := is_alone:  # or once, with nothing like the old text elsewhere
         likeness, line, _ = closest(source, split_lines(search.old.text))
-        is_proof = is_alone and (line == source.line_at(made.start) or likeness <= REWORDED)
+        is_proof = line == source.line_at(made.start) or likeness <= REWORDED
     if is_proof:
         raise already_applied(source, made.start, made.end)
 

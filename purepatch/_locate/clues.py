@@ -69,10 +69,12 @@ class Clues:
         lines = self.stated
         if place.shows == MADE and self.address.header:  # the hunks before it are made too
             lines += (self.hunk.ranges()[2] - 1,)
-        return 0 in [self.distance(place, line) for line in lines]
+        return bool(lines) and 0 in [self.distance(place, line) for line in lines]
 
     def is_under_heading(self, place: Candidate) -> bool:
         """git names the last heading above the first line; a model, the one above the change."""
+        if not self.heading:
+            return False
         above = bisect_right(self.headings, place.start + len(self.hunk.lead))
         return any(place.start <= self.end_of(at) for at in self.headings[:above][-2:])
 

@@ -23,6 +23,7 @@ from .alignment import Alignment
 from .candidate import ALIKE, Candidate
 from .choose import choose, taken
 from .exact import as_next
+from .margin import behind_margin
 from .search import Search
 
 _ELISION = r"(?m)^[ \t]*\.\.\.[ \t]*\r?\n"
@@ -42,6 +43,8 @@ def place_hunk(search: Search) -> Placed:
         return _repaired(place_hunk(search.of(plain)), "typography")
     if not hunk.old:
         placed = _unquoted(search)
+    elif found := behind_margin(search):
+        placed = found, found.start, found.end
     elif (best := taken(search)) or search.fits:
         placed = _made_at(search, choose(search, best))
     else:

@@ -11,8 +11,8 @@ from operator import attrgetter
 from .._explain.closest import REWORDED, similarity
 from .._hunk import DIFF, LITERAL, Hunk
 from .._rewrite.compare import lines_of
-from .._rewrite.differences import ENDINGS, INDENT, TRAILING
-from .._text import BOM, indent_of, key_of, line_end, with_ending
+from .._rewrite.differences import ENDINGS, TRAILING
+from .._text import BOM, key_of, line_end, with_ending
 from . import partial, whole
 from .candidate import CHANGED, Candidate
 from .clues import Clues
@@ -120,15 +120,11 @@ class Search(Clues):
         if not self.is_silent:
             stated = filter(self.is_at_stated_line, fits)
             return any(not self.headings or self.is_under_heading(each) for each in stated)
-        for each in fits:
-            if not each.forgiven & INDENT:
-                return any(each.forgiven <= ENDINGS | TRAILING for each in fits)
+        if not all(each.is_shifted for each in fits):
+            return any(each.forgiven <= ENDINGS | TRAILING for each in fits)
         # Against shifted matches, only a changed place with the context as it was sent would weigh.
-        for tag, line in self.old.lines:
-            if tag == " " and (key := key_of(line)):
-                if indent_of(line) not in self.source.indents_of(key):
-                    return True
-        return False
+        context = (line for tag, line in self.old.lines if tag == " " and key_of(line))
+        return not all(map(self.source.has_line, context))
 
     def _reworded(self) -> Iterator[Candidate]:
         """A hunk with no context shows that its target has changed only by lines like its own."""

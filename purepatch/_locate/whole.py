@@ -31,7 +31,9 @@ def as_lines(
     if not keys:
         return []
     pivot, places = source.rarest_key(keys)
-    if not places or (len(places) > _CROWDED and "\n".join(["", *keys, ""]) not in source.skeleton):
+    if len(places) > _CROWDED and len(keys) > 1:  # one scan is quicker than trying each in vain
+        places = places if "\n".join(["", *keys, ""]) in source.skeleton else []
+    if not places:
         return []
     most = max(_COMPARED_LINES // len(keys) if wants_all else 0, _CROWDED)
     spans = source.some(_spans(source.plain, keys, pivot, places), most)

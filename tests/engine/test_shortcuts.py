@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from purepatch import PatchError, _splice, apply_edit, apply_files, find_block
-from purepatch._locate import batch, everywhere, exact, in_turn, pending, together
+from purepatch._locate import batch, everywhere, exact, in_turn, pending, place, together
 
 COMMON = ["go()", "stop()", "x = 1", "}", "", "    go()", "    x = 1", "        deep()", "def f():"]
 
@@ -117,6 +117,7 @@ SHORTCUTS = {
     "in-order": (exact, "in_order", nothing, patched(v4a)),
     "in-order-again": (together, "in_order", nothing, patched(v4a)),
     "one-by-one": (exact, "one_by_one", nothing, patched(blocks)),
+    "margin": (place, "behind_margin", nothing, patched(blocks, flush=True)),
     "at-once": (batch, "at_once", nothing, patched(blocks)),
     "pending": (pending.Pending, "leaves_alone", nothing, patched(blocks, flush=True)),
     "one-edit": (exact, "one_by_one", nothing, edited(False)),
