@@ -19,7 +19,7 @@ from ._text import ending_at, fold, indent_of, key_of, keys_of, line_below, line
 _SCANS_BEFORE_INDEX, _SCANS_BEFORE_WORDS = 24, 400
 _STEP_COST = 400  # characters that C scans while Python checks one line
 _PART = 30_000  # characters that are indexed at a time, which keeps memory low and the cache warm
-_FEW, _RARE = 3, 16  # places of a line
+_FEW = 3  # places of a line
 MOST_LISTED, LISTED_AT_LEAST = 30_000, 21
 
 T = TypeVar("T")
@@ -191,10 +191,6 @@ class Source:
         """Of the words that are whole in `fragment`, wherever it stands."""
         words = re.finditer(r"(?<=\W)\w+(?=\W)", fragment)
         return min(words, key=lambda word: len(self.words.get(word[0], ())), default=None)
-
-    def is_rare(self, lines: str) -> bool:
-        """Whether there is an index, and it has few places to try for these lines."""
-        return self._index is not None and len(self._rarest_line(lines)[0]) <= _RARE
 
     def _rarest_line(self, lines: str) -> tuple[list[int], int]:
         """The places of the rarest line of `lines`, and how far into `lines` it starts."""
