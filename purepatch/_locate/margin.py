@@ -1,0 +1,52 @@
+"""A shortcut for the commonest loose match: a block of lines that has lost its margin."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from .._hunk import DIFF, Place
+from .._text import indent_of
+from .search import Search
+
+
+def behind_margin(search: Search) -> Place | None:
+    """None unless the searches would plainly find no rival, and the new lines one depth."""
+    source, old, new = search.source, search.hunk.removed, search.hunk.added
+    if search.hunk.kind == DIFF or not (search.is_silent and search.max_fuzz):
+        return None
+    both, olds, news = old + new, old.split("\n"), new.split("\n")
+    if "\t" in both or "\r" in both or " \n" in both or not both.isascii() or olds[-1] or news[-1]:
+        return None
+    filled, fresh = list(filter(None, olds)), set(news).difference(olds)
+    if len(filled) < 2 or not fresh or all(line[0] == " " for line in filled):
+        return None
+    # Any rival would have this line too, be it a whole match or a place that has changed.
+    witness = max([line for line in filled if line in news] or filled, key=len)
+    if len(places := source.lines_with(witness.strip())) != 1:
+        return None
+    margin = source.indent_at(places[0]).removesuffix(indent_of(witness))
+    if margin[:2] != "  " or _is_in_doubt(olds, news, fresh, margin):  # one space may be a prefix
+        return None
+    if source.lines_with(max(fresh, key=len).strip()):
+        return None  # it may be made already
+    number = olds.index(witness)
+    olds, news = ([line and margin + line for line in side] for side in (olds, news))
+    start, old = places[0] - len("".join(olds[:number])) - number, "\n".join(olds)
+    if start < 0 or not source.holds(old, start):
+        return None
+    place = Place(start, start + len(old), "\n".join(news), source.line_at(start), 0)
+    place.strategy = "indentation"
+    return place
+
+
+def _is_in_doubt(olds: list[str], news: list[str], fresh: set[str], margin: str) -> bool:
+    """Whether a `fresh` line may have the margin already, or may be inside a string."""
+    for above, line in pairwise(["", *filter(None, news)]):
+        if line in fresh:
+            if line.count('"') % 2 or "`" in line or "<<" in line or "'''" in line:
+                return True
+            if line.startswith(margin) and line[len(margin) :] in olds:
+                return True
+            if above and above not in fresh and indent_of(line) == margin + indent_of(above):
+                return True
+    return False
