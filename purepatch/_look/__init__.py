@@ -13,10 +13,11 @@ from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
 from .quick import ENVELOPE, PLACEHOLDER, PROSE, doubts
 
+_EXACT = frozenset(("exact", "line-endings"))  # so a file gets one verdict, however it was saved
 # With only these, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
     (
-        *("exact", "line-endings", "trailing-whitespace", "blank-lines", "typography"),
+        *("trailing-whitespace", "blank-lines", "typography"),
         *("entities", "escapes", "unicode-form", "elision", "inside-line"),
         *("heading", "order", "other-hunk", "repeated"),
     )
@@ -34,7 +35,7 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
         if not isinstance(place, Place):
             continue
         hunk = hunks[index]
-        if (place.strategy != "exact" or place.repairs) and _is_risky(hunk, place, path):
+        if (place.repairs or place.strategy not in _EXACT) and _is_risky(hunk, place, path):
             repaired.append(index)
         # A diff whose numbers are true means each of its lines, as does one from git.
         is_numbered = hunk.address.header and not hunk.repairs
@@ -110,7 +111,9 @@ def _look_at_syntax(result: Spliced, hunks: list[Hunk], repaired: list[int], pat
 
 def _is_risky(hunk: Hunk, place: Place, path: str) -> bool:
     """Whether a repair may have changed what the hunk means, or have left a slip in it."""
-    risks = {place.strategy, *place.repairs} - _HARMLESS
+    if not (repairs := {place.strategy, *place.repairs} - _EXACT):
+        return False
+    risks = repairs - _HARMLESS
     if risks == _INDENTATION and not path and indent_of(hunk.old) == indent_of(hunk.new):
         risks.clear()  # both sides moved as one, and no name says that depth matters
     return bool(risks) or has_stray_line(hunk)

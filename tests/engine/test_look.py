@@ -282,6 +282,15 @@ def test_a_repair_may_not_break_the_file():
     assert code_of(stray, {"f.py": CODE}) == "breaks-syntax"
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_line_endings_do_not_make_an_exact_edit_a_repaired_one(ending):
+    old, new = "    fill(cup)\n    stir(cup)\n", "    fill(cup)\nn = 1\n    stir(cup)\n"
+    tree = {"f.py": CODE.replace("\n", ending)}
+    report = apply_files(block("f.py", old, new), tree)
+    assert tree == {"f.py": CODE.replace(old, new).replace("\n", ending)}
+    assert "valid Python" in report.warnings[0]
+
+
 def test_a_key_that_is_taken_for_a_line_number_may_not_break_the_file():
     tree = {"f.py": "A = {\n    1: 'a',\n}\n"}
     apply_files("--- f.py\n+++ f.py\n@@\n 1: A = {\n 2:     1: 'a',\n+    404: 'b',\n 3: }\n", tree)
