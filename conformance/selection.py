@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import hashlib
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -13,6 +12,7 @@ from fnmatch import fnmatchcase
 from . import corpus, scenarios, topics
 from .case import Case
 from .errors import HarnessError
+from .groups import grouped
 from .results import digest
 
 
@@ -41,21 +41,20 @@ def select(args: Namespace, *, generate: bool = False) -> Selection:
     if args.drift:
         cases = scenarios.drift_from_git(args.from_git, limit=args.limit)
         name = f"the drift in the history of {args.from_git.resolve().name}"
-    elif args.damage:
-        families, seed = _matching(args.family, scenarios.FAMILIES), args.seed or 0
-        cases = scenarios.generate(
-            seed=seed, commits=args.from_git, families=families, limit=args.limit
-        )
-        name = f"the scenarios of seed {seed}, on the commits of {args.from_git.resolve().name}"
-    elif args.from_git:
+    elif args.from_git and not args.damage:
         cases = scenarios.from_git(args.from_git, limit=args.limit)
         name = f"the commits of {args.from_git.resolve().name}"
-    elif args.from_tree or args.seed is not None or (generate and not args.corpus):
+    elif args.damage or args.from_tree or args.seed is not None or (generate and not args.corpus):
         families, seed = _matching(args.family, scenarios.FAMILIES), args.seed or 0
         cases = scenarios.generate(
-            seed=seed, tree=args.from_tree, families=families, limit=args.limit
+            seed=seed,
+            tree=args.from_tree,
+            commits=args.from_git,
+            families=families,
+            limit=args.limit,
         )
         sources = f"the tree {args.from_tree.resolve().name}" if args.from_tree else "our sources"
+        sources = f"the commits of {args.from_git.resolve().name}" if args.damage else sources
         name = f"the scenarios of seed {seed}, on {sources}"
     else:
         loaded = corpus.load(args.corpus)
@@ -117,12 +116,6 @@ def _named(kept: Sequence[Case], names: Sequence[str], cases: Sequence[Case]) ->
 
 
 def _narrow(cases: Sequence[Case], families: list[str] | None, limit: int | None) -> list[Case]:
-    kept = []
-    seen: Counter[str] = Counter()
-    for case in cases:
-        seen[case.family] += 1
-        if (families is None or case.family in families) and seen[case.family] <= (
-            limit or len(cases)
-        ):
-            kept.append(case)
-    return kept
+    parts = grouped(cases, lambda case: case.family)
+    kept = {case.id for family in families or parts for case in parts[family][:limit]}
+    return [case for case in cases if case.id in kept]

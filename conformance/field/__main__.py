@@ -122,9 +122,8 @@ def _traits(row: Row) -> set[str]:
     flags = {"broke": row.get("broke_syntax"), "changed": "was" in row}
     flags["unlabelled"] = row.get("unlabelled")
     traits = {row["verdict"], *(name for name, is_set in flags.items() if is_set)}
-    return (
-        traits - {"refused"} if row["basis"] == "intent" else traits
-    )  # as a cut-off reply must be
+    is_cut_off = row["basis"] == "intent"  # so that it must be refused
+    return traits - {"refused"} if is_cut_off else traits
 
 
 def _shown(case: Case, row: Row) -> str:

@@ -102,10 +102,8 @@ class ClaudeCode(Reader):
         content = file.get("content")
         if not isinstance(content, str):
             return
-        if file.get("numLines", -1) == file.get("totalLines") and file.get("startLine", 1) in (
-            0,
-            1,
-        ):
+        is_from_top = file.get("startLine", 1) in (0, 1)
+        if is_from_top and file.get("numLines", -1) == file.get("totalLines"):
             known = self.session.files.known(path)
             self.session.see(path, known if known == f"{content}\n" else content)
         else:

@@ -27,15 +27,7 @@ from .records import Damage, event_files, records
 from .repository import Origin
 from .text_editor import OpenHands, Trae
 
-_READERS: tuple[type[Reader], ...] = (
-    ClaudeCode,
-    Codex,
-    Trae,
-    OpenHands,
-    Predictions,
-    Messages,
-    Plain,
-)
+_READERS = (ClaudeCode, Codex, Trae, OpenHands, Predictions, Messages, Plain)
 _BESIDE_LOGS = ("journal.json", "base_state.json")
 _MOST_NAMED = 10  # damaged lines, in one log
 _PATIENCE = 1_000  # records that nobody claims, before a file is called unknown

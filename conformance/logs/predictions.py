@@ -27,10 +27,8 @@ class Predictions(Plain):
 
     def read(self, record: Record) -> None:
         for row in _rows(record):
-            task, edit = (
-                text(row.get("instance_id")),
-                text(row.get(_EDITS[0]) or row.get(_EDITS[1])),
-            )
+            task = text(row.get("instance_id"))
+            edit = text(row.get(_EDITS[0]) or row.get(_EDITS[1]))
             key = key_of(task, edit)
             with self.session.attempt(key):
                 if not named_by(edit):

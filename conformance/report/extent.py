@@ -21,10 +21,8 @@ def describe(rows: Sequence[Row]) -> str:
         )
     wanted, profile = total, ""
     if all(row.get("profile") == "strict" for row in rows):
-        wanted, profile = (
-            first.get("profile_cases"),
-            " The strict profile has only well-formed input.",
-        )
+        wanted = first.get("profile_cases")
+        profile = " The strict profile has only well-formed input."
     if not total or not wanted:
         return f"This is a sample: {cases:,} of the cases in {source}. {_CAUTION}{profile}"
     part = f"{share(cases, total)} of the cases in {source}"

@@ -95,13 +95,11 @@ def _what_goes_wrong(run: Run) -> list[Section]:
     patchers = by(run.scored, "patcher")
     for name in _subjects_first([*patchers], run):
         bullets = damage.of(patchers[name], run.families)
-        text = (
-            ""
-            if bullets
-            else f"It is right in all {len(patchers[name]):,} scored cases that it took."
-        )
+        praise = f"It is right in all {len(patchers[name]):,} scored cases that it took."
         folded = name not in run.subjects and len(patchers) > 5
-        sections.append(Section(name, text, bullets=bullets, level=3, folded=folded))
+        sections.append(
+            Section(name, "" if bullets else praise, bullets=bullets, level=3, folded=folded)
+        )
     return sections
 
 

@@ -159,7 +159,7 @@ def could_be_meant(sent: Hunk, meant: Hunk, *, at_its_line: bool) -> bool:
     quoted = {gist(line) for line in sent.old}
     return any(
         gist(near) not in quoted and not is_comment(near) and gist(said) in there
-        for near, said in zip(_neighbours(meant), _neighbours(sent), strict=True)
+        for (_, near), (_, said) in zip(neighbours(meant), neighbours(sent), strict=True)
         if near and said
     )
 
@@ -168,11 +168,11 @@ def _words(lines: Sequence[str]) -> set[str]:
     return set(re.findall(r"\w+", "".join(lines)))
 
 
-def _neighbours(hunk: Hunk) -> list[str]:
-    """The nearest line with text above the change, and the nearest below."""
+def neighbours(hunk: Hunk) -> list[tuple[int, str]]:
+    """The nearest line with text above the change, and that below, each with its distance."""
     leading, trailing = hunk.margins
     sides = hunk.old[:leading][::-1], hunk.old[len(hunk.old) - trailing :]
-    return [next(filter(gist, side), "") for side in sides]
+    return [next((each for each in enumerate(side) if gist(each[1])), (0, "")) for side in sides]
 
 
 def has_no_place(sent: Hunk, lines: Sequence[str], address: Address, *, made: bool) -> bool:

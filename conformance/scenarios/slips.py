@@ -122,10 +122,4 @@ def _quote(edit: Scene, at: int, size: int, line: str) -> None:
 
 def _neighbours(hunk: Hunk) -> object:
     """For an insertion, the context up to the nearest line with text on each side."""
-    if hunk.signed("-"):
-        return None
-    leading, trailing = hunk.margins
-    sides = hunk.old[:leading][::-1], hunk.old[len(hunk.old) - trailing :]
-    return [
-        next(((at, line) for at, line in enumerate(side) if line.strip()), None) for side in sides
-    ]
+    return None if hunk.signed("-") else oracle.neighbours(hunk)

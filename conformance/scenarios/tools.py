@@ -17,6 +17,7 @@ from pathlib import Path
 from ..case import Case, Tree
 from ..errors import HarnessError
 from ..groups import grouped
+from ..patchers import commands
 from ..text import decoded, lines_of
 from . import hunks
 
@@ -25,7 +26,6 @@ _MOMENT = 1_700_000_000  # every file and commit has this time, so that output i
 _INSTALL = {
     "diff": "`apt-get install diffutils` or `brew install diffutils`",
     "git": "`apt-get install git` or `brew install git`",
-    "patch": "`apt-get install patch` or `brew install gpatch`",
 }
 
 
@@ -52,7 +52,8 @@ def run(argv: Sequence[str], cwd: Path | str, stdin: bytes = b"", worst: int = 0
 
 
 def versions() -> list[str]:
-    return [_version(tool) for tool in ("diff", "git", gnu_patch())]
+    said = (run([tool, "--version"], ".") for tool in ("diff", "git", gnu_patch()))
+    return [decoded(each).partition("\n")[0] for each in said]
 
 
 def diffs(requests: Sequence[Request]) -> list[str]:
@@ -87,15 +88,8 @@ def gnu_results(cases: Sequence[Case]) -> list[bytes | None]:
         return [None if p.with_suffix(".rej").exists() else p.read_bytes() for p in paths]
 
 
-def _version(tool: str) -> str:
-    return decoded(run([tool, "--version"], ".", worst=2)).partition("\n")[0]
-
-
 def gnu_patch() -> str:
-    for name in ("patch", "gpatch"):
-        if shutil.which(name) and _version(name).startswith("GNU patch"):
-            return name
-    raise HarnessError(f"GNU patch is not on PATH: install it with {_INSTALL['patch']}")
+    return commands.gnu_patch("gnu-patch").argv[0]
 
 
 def _difflib(requests: Sequence[Request], options: tuple[str, ...]) -> Iterator[str]:
