@@ -11,14 +11,14 @@ from .._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
 from .._model import FilePatch, PatchSet
 from .._text import BOM, decode, ends_lines_in_cr
 from . import diff
-from .doubts import Entry, guess_of
 from .marks import loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from .settle import Tree
+    from .doubts import Entry
+    from .preview import Tree
 
 FORMATS = ("search-replace", "v4a", "unified", "str-replace", "whole-file")
 
@@ -52,19 +52,17 @@ def read(patch: str | bytes, format: str | None = None) -> tuple[list[Entry], st
     """The entries, and the format of the first. `format` is the only one to accept."""
     text = as_text(patch, format)
     # A reply that is one edit and nothing else needs only its format's reader.
-    files: list[FilePatch] = []
-    end = 0
-    if text.startswith(("--- ", "diff --git ")):
+    if text.startswith(("diff --git ", "--- ")):
         files, end = diff.read_run(text, 0)
     elif text.startswith("*** Begin Patch\n"):
         files, end = loaded("v4a").read_run(text, 0)
     elif text.endswith((">>>>>>> REPLACE\n", ">>>>>>> REPLACE\n```\n")):
         files, end = loaded("search_replace").read_run(text, 0)
+    else:
+        files, end = [], 0
     if files and end == len(text) and (format is None or format == files[0].format):
-        if files[0].new_path or files[0].old_path:
-            return _checked(files), files[0].format  # type: ignore[arg-type]
-    entries, format = loaded("walk").read_reply(text, format)
-    return _checked(entries), format
+        return _checked(files, files[0].format)  # type: ignore[arg-type]
+    return _checked(*loaded("walk").read_reply(text, format))
 
 
 def read_call(
@@ -72,14 +70,12 @@ def read_call(
 ) -> tuple[list[Entry], str]:
     """As `read`, for the arguments of one call. `honoured` are roles that the caller sees to."""
     call = loaded("arguments").Call(arguments, tool)
-    entries: list[Entry] = loaded("calls").entries_of(call, honoured)
-    if entries:
-        return _checked(entries), guess_of(entries[0]).format
+    if entries := loaded("calls").entries_of(call, honoured):
+        return _checked(entries, loaded("doubts").guess_of(entries[0]).format)
     call.refuse_others("path", "folder", "command", "patch", *honoured)
     if (patch := call.text("patch")) is None:
         raise PatchError("the call has no edit; give the old and the new text", code="no-edit")
-    entries, format = loaded("walk").read_argument(as_text(patch), call.path, call.text("folder"))
-    return _checked(entries), format
+    return _checked(*loaded("walk").read_argument(as_text(patch), call.path, call.text("folder")))
 
 
 def for_text(entries: list[Entry], text: str | None) -> list[FilePatch]:
@@ -98,15 +94,14 @@ def for_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
     return entries  # type: ignore[return-value]
 
 
-def _checked(entries: list[Entry]) -> list[Entry]:
+def _checked(entries: list[Entry], format: str) -> tuple[list[Entry], str]:
     if len(entries) > MAX_FILES:
         raise ParseError(TOO_MANY_FILES, code="too-large")
     for entry in entries:
         file = entry if isinstance(entry, FilePatch) else entry.guess
         for hunk in file.hunks:
             if hunk.removed != hunk.added or hunk.readings:
-                return entries
+                return entries, format
         if file.changes_the_file():
-            return entries
-    why = "the edit changes nothing: its old and new lines are the same"
-    raise ParseError(why, code="no-edit")
+            return entries, format
+    raise ParseError("the edit changes nothing: its old and new lines are the same", code="no-edit")

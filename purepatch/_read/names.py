@@ -42,31 +42,29 @@ _LONGEST_LINE, _LONGEST_NAME = 2000, 300
 class Line:
     """A line of prose that says something, without its tags."""
 
-    is_quoted = False  # a fence that holds no edit has it
     is_doubtful = False  # a name on it may be that of a quotation, or one of a list
 
-    def __init__(self, text: str, distance: int) -> None:
+    def __init__(self, text: str, distance: int, is_quoted: bool = False) -> None:
         self.text = text
         self.distance = distance  # in such lines, from the edit below
+        self.is_quoted = is_quoted  # a fence that holds no edit has it
+        self.introduces = not is_quoted and (text[0] == "#" or ends_in_colon(text))
+        name = "" if is_quoted else undecorated(text)
+        self.name = name if could_be_a_name(name) else ""  # if the tree has it, it is all the line
+        self.looks_like_file = bool(self.name) and self._looks_like_file(name)
+        self.is_a_name = self.looks_like_file and not may_be_a_phrase(name, text)
 
-    def introduces(self) -> bool:
-        """Whether it is a heading, or ends in a colon."""
-        return not self.is_quoted and (self.text[0] == "#" or ends_in_colon(self.text))
-
-    def name(self) -> tuple[str, bool]:
-        """The name that is all of the line, if it could be one, and whether it looks like one."""
-        line, name = self.text, undecorated(self.text)
-        if self.is_quoted or not could_be_a_name(name):
-            return "", False
+    def _looks_like_file(self, name: str) -> bool:
+        line = self.text
         if " " in name:
-            return name, is_spaced_path(name) and not ends_in_colon(line)
+            return is_spaced_path(name) and not ends_in_colon(line)
         if not compiled(_PATH).fullmatch(name) or (not name.isascii() and ends_in_colon(line)):
-            return name, False
+            return False
         if self.distance:
             is_bare = name == line and re.fullmatch(r"[a-z_][\w-]+\.[a-z]\w*", name) is not None
-            return name, is_bare or is_file_like(name)
+            return is_bare or is_file_like(name)
         is_word = name.isalpha() and not name.endswith("file") and not name.isupper()
-        return name, not (is_word and (ends_in_colon(line) or (name != line and "`" not in line)))
+        return not (is_word and (ends_in_colon(line) or (name != line and "`" not in line)))
 
 
 def lines_above(prose: list[tuple[str, bool]]) -> Iterator[Line]:
@@ -84,8 +82,7 @@ def lines_above(prose: list[tuple[str, bool]]) -> Iterator[Line]:
                 names = (f"`{name}`" for name in compiled(_IN_A_TAG).findall(said))
                 said, is_tagged = " ".join([compiled(_TAG).sub("", said), *names]).strip(), True
             if said:
-                line = Line(said, distance + (is_tagged and "`" in said))
-                line.is_quoted = is_quoted
+                line = Line(said, distance + (is_tagged and "`" in said), is_quoted)
                 line.is_doubtful = heads_quote or _is_in_a_list(lines, index, distance)
                 line.is_doubtful |= is_tagged and "`" in said
                 yield line

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 
 from .._errors import ParseError, PatchError, unreadable
-from .._limits import MAX_FILES, TOO_MANY_FILES
 from .._model import FilePatch
 from .doubts import Doubt, Entry, Prose, guess_of, is_repeat, joins, may_quote, name_as, name_like
 from .marks import loaded
@@ -15,38 +14,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_DEEPEST = 20
+    from .wrappers.fences import Fence
+
+DEEPEST = 20  # of the wrappers around an edit
 _PLAIN_NAME = r"(?a)(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
-# The languages in which a tool call may be written. In the others it is a part of some code.
-SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
-_OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
-
-
-class Fence:
-    """A line of backticks or tildes."""
-
-    count = 0  # of the reply's edits when it opened
-    is_stray = False  # it may open nothing, so it need not close
-
-    def __init__(self, line: str, start: int, end: int) -> None:
-        self.start, self.end = start, end
-        body = line.lstrip()
-        self.indent = line[: len(line) - len(body)]
-        info = body.lstrip(body[0])
-        self.marks = body[: len(body) - len(info)]
-        info = info.strip()
-        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
-
-    @property
-    def language(self) -> str:
-        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
-
-    @property
-    def is_code(self) -> bool:
-        return self.language not in _OF_DATA
-
-    def closes(self, opening: Fence) -> bool:
-        return not self.info and self.marks.startswith(opening.marks)
+# Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
+_SUSPECT = re.compile(
+    r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
+    r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|`diff|-(?:C |Loc)"
+)
 
 
 class Page:
@@ -58,31 +34,32 @@ class Page:
     is_closed = False  # something shows that its end is its end
     tool = ""  # whose argument it is
     accounted = 0  # the text before this has been taken as prose or as an edit
+    failures = 0  # of attempts to read a call, each of which may have cost a pass over the text
     fence: Fence | None = None  # that is open
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.quotes: list[tuple[int, int, bool]] = []  # fences since then, and if they hold code
         self.notes: dict[str, Any] = {}  # what wrappers have worked out about the whole text
 
     def line_in_reply(self, line: int) -> int:
         if self.outer is None:
             return line
-        first = self.outer.text.count("\n", 0, self.at) + 1
-        return self.outer.line_in_reply(first + (line - 1 if self.keeps_lines else 0))
+        at = self.at if self.keeps_lines else self.outer.text.find(self.text, self.at)
+        first = self.outer.text.count("\n", 0, max(at, self.at)) + 1
+        return self.outer.line_in_reply(first + line - 1 if at >= 0 else first)
 
 
 class Reply:
-    """`walk` reads the present page from a position on, and `look_at` judges a run of prose."""
+    """`walk` reads the present page from a position on."""
 
     first_format: str | None = None
     count = 0  # of the edits met so far
     last: FilePatch | None = None  # that is sure to be an edit
     is_new_step = False  # a commit or a call has begun since then
     warnings: tuple[str, ...] = ()
-    # These wait, since the end of a draft may follow: the first part of an edit that lies in prose,
-    # and what will refuse the next edit, such as a `cd`.
-    stray: ParseError | None = None
+    # These wait, since the end of a draft may follow: the first reason to refuse the reply,
+    # and one that holds only if another edit comes, such as a `cd`.
+    fault: ParseError | None = None
     obstacle: ParseError | None = None
     # What the wrappers around the present position say.
     path: str | None = None
@@ -92,36 +69,20 @@ class Reply:
     draft_line = 0  # of the first draft with an edit in it
     count_at_draft: int | None = None  # when the last draft ended
 
-    def __init__(
-        self,
-        text: str,
-        format: str | None,
-        walk: Callable[[Reply, int], None],
-        look_at: Callable[[Reply, str, int, bool, bool], None],
-    ) -> None:
-        self.page = Page(text)
-        self.format = format
-        self.walk, self.look_at = walk, look_at
+    def __init__(self, text: str, format: str | None, walk: Callable[[Reply, int], None]) -> None:
+        self.page, self.format, self.walk = Page(text), format, walk
         self.entries: list[Entry] = []
         self.prose: Prose = []  # since the last edit
         self._since_step: dict[str, FilePatch] = {}  # the last entry for each base name
 
-    def start_again(self) -> None:
-        """Forgets all so far, which has turned out to be a draft."""
-        page, self.__dict__ = self.page, Reply("", self.format, self.walk, self.look_at).__dict__
-        self.page, page.fence = page, None
-        page.notes.pop("elements", None)
-
     def read_inside(self, text: str, at: int, **facts: object) -> None:
         """Reads what a wrapper holds, which begins at `at`. The `facts` are those of a `Page`."""
         outer, self.page = self.page, Page(text)
-        self.page.__dict__.update(facts, outer=outer, at=at, depth=outer.depth + 1)
-        if outer.depth >= _DEEPEST:
-            raise self.error(f"the edit is inside more than {_DEEPEST} wrappers", 0, "too-large")
-        try:
-            self.walk(self, 0)
-        finally:
-            self.page = outer
+        vars(self.page).update(facts, outer=outer, at=at, depth=outer.depth + 1)
+        if outer.depth >= DEEPEST:
+            raise self.error(f"the edit is inside more than {DEEPEST} wrappers", 0, "too-large")
+        self.walk(self, 0)
+        self.page = outer
 
     def read_call(self, text: str, at: int, path: str | None, folder: str, **facts: object) -> None:
         """As `read_inside`, for a call's text, which is a step with its own path and folder."""
@@ -134,28 +95,38 @@ class Reply:
 
     def take(self, start: int, end: int) -> None:
         """Accounts for the text up to `start` as prose, and from there to `end` as not."""
-        page = self.page
-        if page.quotes:
-            quotes, page.quotes = page.quotes, []
-            for opened, closed, is_code in quotes:
-                self._prose(opened)
-                self._prose(min(closed, start), True, is_code)
-        if start > page.accounted:
-            self._prose(start)
-        page.accounted = end
+        if start > self.page.accounted:
+            self.take_prose(start)
+        self.page.accounted = end
+
+    def take_prose(self, end: int, is_quoted: bool = False, is_code: bool = False) -> None:
+        page, start = self.page, self.page.accounted
+        if end <= start:
+            return
+        prose, page.accounted = page.text[start:end], end
+        own = prose.removesuffix("```diff\n")  # that fence is the next edit's
+        if _SUSPECT.search("\n" + own) or "cd " in own or "pushd " in own or "tfinal" in own:
+            loaded("strays").look_at(self, prose, start, is_quoted, is_code)
+        self.prose.append((prose, is_quoted))
 
     def error(self, reason: str, at: int, code: str | None = None) -> ParseError:
         return self.placed(unreadable(reason, self.page.text, at, code))
 
     def blamed(self, error: PatchError, at: int) -> ParseError:
+        if isinstance(error, ParseError):
+            return error
         return self.error(error.reason, at, None if error.code == "bad-argument" else error.code)
 
     def placed(self, error: ParseError) -> ParseError:
         error.line = self.page.line_in_reply(error.line)
         return error
 
+    def refuse(self, reason: str, at: int, code: str | None = None) -> None:
+        """Refuses the reply at its end, unless this turns out to be a draft."""
+        self.fault = self.fault or self.error(reason, at, code)
+
     def add(self, entry: Entry, at: int) -> None:
-        file = guess_of(entry)
+        file, last = guess_of(entry), self.last
         if self.folder:
             _move(file, self.folder)
         if entry is not file and may_quote(entry):
@@ -163,13 +134,11 @@ class Reply:
             return
         self.first_format = self.first_format or file.format
         self.count += 1
-        self.stray = self.stray or self.obstacle
+        self.fault = self.fault or self.obstacle
         if self.format is not None and self.format != file.format:
             why = f"this edit is in another format, {file.format}, than the {self.format} asked for"
             raise self.error(why, at)
-        if len(self.entries) > MAX_FILES:
-            raise self.error(TOO_MANY_FILES, at, "too-large")
-        last, is_nameless = self.last, not (file.new_path or file.old_path)
+        is_nameless = not (file.new_path or file.old_path)
         continues = last is not None and last.format == file.format and not self.is_new_step
         if last is not None and not continues:
             file.opens_batch = True
@@ -184,16 +153,17 @@ class Reply:
             entry.folder = self.quoted_folder
         if self.is_new_step or file.move:
             self._since_step.clear()
-        if last is None or entry is not file or not self._is_joined(file, last, continues):
+        name = (file.new_path or file.old_path or "").rpartition("/")[2]
+        if entry is not file or last is None or not self._is_joined(file, name, continues):
             self.entries.append(entry)
-            self.last = self._since_step[_base_name(file)] = file
+            self.last = self._since_step[name] = file
         self.prose, self.is_new_step = [], False
 
-    def _is_joined(self, file: FilePatch, last: FilePatch, continues: bool) -> bool:
+    def _is_joined(self, file: FilePatch, name: str, continues: bool) -> bool:
         """Adds the hunks to an earlier entry, if they go on with it or only show it again."""
-        if last is self.entries[-1] and joins(last, file, continues):
+        if self.last is self.entries[-1] and joins(self.last, file, continues):
             return True
-        earlier = self._since_step.get(_base_name(file))
+        earlier = self._since_step.get(name)
         if earlier is None or not is_repeat(earlier, file):
             return False
         earlier.hunks += file.hunks * (not file.creates)
@@ -201,13 +171,12 @@ class Reply:
 
     def _name_plainly(self, file: FilePatch) -> bool:
         """Whether a bare path stands directly over the edit, or nothing since the last one."""
-        above = self.prose[-1][0] if self.prose else ""
-        if name := above and re.search(_PLAIN_NAME, above[-400:]):
-            if not self.prose[-1][1] and (name.start() or len(above) <= 400):
-                name_as(file, name[1])
-                return True
-        last = self.last
-        if last is None:
+        above, is_quoted = self.prose[-1] if self.prose else ("", False)
+        name = re.search(_PLAIN_NAME, above[-400:])
+        if name and not is_quoted and (name.start() or len(above) <= 400):
+            name_as(file, name[1])
+            return True
+        if (last := self.last) is None:
             return not self.prose
         if last is not self.entries[-1] or last.format != file.format or file.creates:
             return False
@@ -220,25 +189,12 @@ class Reply:
         own = [name for name in (file.old_path, file.new_path) if name]
         if not own and self.prose:
             line = next(loaded("names").lines_above(self.prose), None)
-            name, looks_like_file = line.name() if line and not line.is_doubtful else ("", False)
-            own = [name] * (looks_like_file and " " not in name)
+            own = [line.name] if line and line.is_a_name and not line.is_doubtful else []
         if own and not any(_is_same_file(name, path) for name in own):
             why = f"the call is for {path}, but this edit is for {own[-1]}; correct one"
             raise self.error(why, at, "unclear-file")
         if not file.move:
             name_as(file, path)
-
-    def _prose(self, end: int, is_quoted: bool = False, is_code: bool = False) -> None:
-        page, start = self.page, self.page.accounted
-        if end > start:
-            prose = page.text[start:end]
-            self.look_at(self, prose, start, is_quoted, is_code)
-            self.prose.append((prose, is_quoted))
-            page.accounted = end
-
-
-def _base_name(file: FilePatch) -> str:
-    return (file.path or "").rpartition("/")[2]
 
 
 def _move(file: FilePatch, folder: str) -> None:

@@ -34,7 +34,9 @@ def read_run(text: str, position: int) -> tuple[list[FilePatch], int]:
     match, path = compiled(_PLAIN_BLOCK).match, None
     while (found := match(text, position)) and not found[3].isspace():
         name, _, search, replace = found.groups()
-        if not files or (name and name != path):
+        if not (name or files):
+            break
+        if name and name != path:
             path, hunks = name, []
             files.append(FilePatch.step(path, path, hunks, "search-replace"))
         hunks.append(Hunk.block(search, replace))

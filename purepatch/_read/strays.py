@@ -101,7 +101,7 @@ _LOST_DIRECTORY = (
 
 def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -> None:
     """Notes on the reply what `prose`, which begins at `at` on its page, may not hold."""
-    if reply.stray:
+    if reply.fault:
         return
     follows_diff = reply.last and reply.last.format == "unified" and not reply.is_new_step
     lines = _LINES | _AFTER_A_DIFF if follows_diff else _LINES
@@ -123,7 +123,7 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
             faults.append((cut.start(), why, "cut-off"))
     if faults:
         start, why, code = min(faults, key=lambda fault: fault[0])
-        reply.stray = reply.error(why, at + start, code)
+        reply.refuse(why, at + start, code)
     if not is_code:
         note_moves(reply, prose, at, is_quoted)
 

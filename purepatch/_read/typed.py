@@ -10,6 +10,7 @@ from .._errors import PatchError
 
 _QUOTES = ("''", "<>", '""', "``", "\u201c\u201d", "\u2018\u2019")
 _REMARK = r"<[|/]|[|]>|\.[A-Za-z]\w* (?!.*(?:/|\.\w+$))|\.\w+(?:[:,;\uff1a]$|\uff08)"
+_ESCAPE = r"\\(?:[_*\[\]() ]|x[0-9a-f]{2})"  # of Markdown, or of systemd
 _AS_TYPED = "give the path from the root, or start it with './' if that is really its name"
 
 
@@ -23,11 +24,7 @@ def is_odd(name: str) -> bool:
 def of_existing(name: str, is_file: Callable[[str], bool]) -> str:
     """The name as typed, unless only its plain form is a file's."""
     plain = _undecorated(name).removeprefix("@")
-    readings = (
-        name,
-        re.sub(r"\\+", "/", plain),
-        plain.replace("\\_", "_"),
-    )  # the last is Markdown's
+    readings = (name, re.sub(r"\\+", "/", plain), plain.replace("\\_", "_"))
     return next(filter(is_file, readings), name)
 
 
@@ -36,36 +33,28 @@ def of_new(name: str, exists: Callable[[str], bool]) -> str:
     if name.startswith("./") or exists(name):
         return name
     name = _undecorated(name)
+    top, escape = re.split(r"[/\\]", name)[0], re.search(_ESCAPE, name)
+    is_mention = name[0] == "@" and not exists(top)
     if re.search(_REMARK, name):
-        raise PatchError(f"the name has a remark or markup in it; {_AS_TYPED}", code="bad-path")
-    top = re.split(r"[/\\]", name)[0]
-    if name[0] in "'\"`" or (name[-1] in "'\"`" and name.count(name[-1]) == 1):
-        raise PatchError(f"the name has a stray quote; {_AS_TYPED}", code="bad-path")
-    if os.name != "nt" and re.match(r"[A-Za-z]:[/\\]|\\", name):
-        raise PatchError(
-            f"the name starts with a Windows drive or a backslash; {_AS_TYPED}", code="bad-path"
-        )
-    if name[0] == "~" and (top == "~" or (top != name and not exists(top))):
-        raise PatchError(
-            f"the name starts with '~', a home directory; {_AS_TYPED}", code="bad-path"
-        )
-    if name[0] == "@" and not exists(top):
-        if top == "@" or not (top == name or exists(top[1:])):
-            raise PatchError(
-                f"the '@' may be a chat's mark or a part of the name; {_AS_TYPED}", code="bad-path"
-            )
-        name = name[1:]
-    is_escape = re.search(r"\\(?:[_*\[\]() ]|x[0-9a-f]{2})", name)  # of Markdown, or of systemd
-    if is_escape and not exists(name[: is_escape.start()].replace("\\", "/")):
-        raise PatchError(
-            f"the backslash may be an escape or a separator; {_AS_TYPED}", code="bad-path"
-        )
-    return re.sub(r"\\+", "/", name)
+        why = "the name has a remark or markup in it"
+    elif name[0] in "'\"`" or (name[-1] in "'\"`" and name.count(name[-1]) == 1):
+        why = "the name has a stray quote"
+    elif os.name != "nt" and re.match(r"[A-Za-z]:[/\\]|\\", name):
+        why = "the name starts with a Windows drive or a backslash"
+    elif name[0] == "~" and (top == "~" or (top != name and not exists(top))):
+        why = "the name starts with '~', a home directory"
+    elif is_mention and (top == "@" or not (top == name or exists(top[1:]))):
+        why = "the '@' may be a chat's mark or a part of the name"
+    elif escape and not exists(name[: escape.start()].replace("\\", "/")):
+        why = "the backslash may be an escape or a separator"
+    else:
+        return re.sub(r"\\+", "/", name[1:] if is_mention else name)
+    raise PatchError(f"{why}; {_AS_TYPED}", code="bad-path")
 
 
 def _undecorated(name: str) -> str:
     """Without quotes, bold, a link's target, or a remark that it is new."""
-    name = re.sub(r"(?i) +\((?:new|new file|created)\)$", "", name) or name
+    name = re.sub(r"(?i)(?<=\S) +\((?:new|new file|created)\)$", "", name)
     if marked := re.fullmatch(r"\[([^\]]+)\]\(\S+\)|\*\*(.+)\*\*", name):
         name = marked[1] or marked[2]
     return name[1:-1] if len(name) > 2 and name[0] + name[-1] in _QUOTES else name

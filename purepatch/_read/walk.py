@@ -7,9 +7,10 @@ theirs. What lies between is prose, in which no part of an edit may lie.
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from .._errors import ParseError
-from .._text import compiled, line_end
+from .._text import compiled, indent_of, line_end
 from . import diff
 from .doubts import NAMED, Doubt, Entry, guess_of
 from .marks import format_at, loaded
@@ -28,13 +29,6 @@ _START = re.compile(
     r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))"
     r"|\u25c1(?P<drafts__>)|\{(?P<json_calls__>\s*\")"
 )
-# Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
-_SUSPECT = re.compile(
-    r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
-    r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|cd |pushd |git -C|`diff"
-    r"|Set-L|assistantf"
-)
-_READERS = {"unified": "diff", "search-replace": "search_replace", "v4a": "v4a"}
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
 _NO_EDIT = (
     "no edit found: send a unified diff, SEARCH/REPLACE blocks, "
@@ -48,6 +42,7 @@ _ONLY_A_FENCE = (
     "no edit found: a fence under a file's name is read as the whole file only beside other "
     'edits, or with format="whole-file"'
 )
+_UTF_16 = "no edit found: the patch looks like UTF-16; save it as UTF-8"
 
 
 def read_reply(text: str, format: str | None) -> tuple[list[Entry], str]:
@@ -67,20 +62,16 @@ def read_argument(text: str, path: str | None, folder: str | None) -> tuple[list
 
 def first_format(text: str) -> str:
     reply = _reply(text, None)
-    try:
+    with suppress(ParseError):  # an edit may have shown its format before that
         walk(reply, 0)
-    except ParseError:  # an edit may have shown its format before that
-        return reply.first_format or "unknown"
     return reply.first_format or "unknown"
 
 
 def walk(reply: Reply, position: int) -> None:
     page, text = reply.page, reply.page.text
-    first = None if position else _START.match("\n" + text[:100])  # no line break is before it
-    while found := first or _START.search(text, position - (text[position - 1 : position] == "\n")):
-        kind = (found.lastgroup or "").rstrip("_")
-        start, after = found.span() if found is not first else (-1, found.end() - 1)
-        start, first = start + (found[0][0] == "\n"), None
+    lines = "\n" + text  # so that the first line, too, follows a line break
+    while found := _START.search(lines, position + (lines[position : position + 1] != "\n")):
+        kind, start = (found.lastgroup or "").rstrip("_"), found.start() - (found[0][0] != "\n")
         if kind == "edit":
             end = _edit(reply, start, format_at(text, start))
         elif kind == "fences":
@@ -89,37 +80,30 @@ def walk(reply: Reply, position: int) -> None:
             end = loaded(f"wrappers.{kind}").read(reply, start)
             if end == page.accounted and text[end - 1 : end] == ">":  # an edit may be glued on
                 end = _edit(reply, end, format_at(text[end : end + 1000], 0)) or end
-        position = max(end or after, position + 1)
+        position = max(end or found.end() - 1, position + 1)
     if page.fence:
-        fences.finish(reply)
-    if "elements" in page.notes:
+        fences.finish(reply, page.fence)
+    if "open tags" in page.notes:
         loaded("wrappers.tags").finish(reply)
-    reply.take(len(text), len(text))
+    reply.take_prose(len(text))
 
 
 def _reply(text: str, format: str | None) -> Reply:
-    is_crlf = "\r\n" in text and text.count("\n") == text.count("\r\n")
-    return Reply(text.replace("\r\n", "\n") if is_crlf else text, format, walk, _look_at)
-
-
-def _look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -> None:
-    if _SUSPECT.search("\n" + prose.removesuffix("```diff\n")):  # that fence is the next edit's
-        loaded("strays").look_at(reply, prose, at, is_quoted, is_code)
+    is_crlf = "\r" in text and text.count("\n") == text.count("\r\n")
+    return Reply(text.replace("\r\n", "\n") if is_crlf else text, format, walk)
 
 
 def _result(reply: Reply) -> tuple[list[Entry], str]:
-    if reply.stray:
-        raise reply.stray
+    if reply.fault:
+        raise reply.fault
     entries = reply.entries
     if reply.last is None and not (entries and reply.format == "whole-file"):
         if reply.draft_line:
             raise ParseError(_ONLY_A_DRAFT, reply.draft_line, code="no-edit")
+        why = _UTF_16 if "\0" in reply.page.text[:100] else _NO_EDIT
         if any(isinstance(each, Doubt) and each.whole == NAMED for each in entries):
-            raise ParseError(_ONLY_A_FENCE, code="no-edit")
-        if "\0" in reply.page.text[:100]:
-            why = "no edit found: the patch looks like UTF-16; save it as UTF-8"
-            raise ParseError(why, code="no-edit")
-        raise ParseError("; ".join((_NO_EDIT, *reply.warnings[:3])), code="no-edit")
+            why = _ONLY_A_FENCE
+        raise ParseError("; ".join((why, *reply.warnings[:3])), code="no-edit")
     if reply.warnings:
         (reply.last or guess_of(entries[0])).warnings += reply.warnings
     return entries, reply.format or reply.first_format or ""
@@ -130,27 +114,31 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
     if format is None:
         return 0
     page, text = reply.page, reply.page.text
+    above = page.accounted
     reply.take(start, start)
-    if not (page.fence or page.is_closed):
-        fences.refuse_if_left_open(reply, start)
-    is_indented = format == "unified" and text[start] in " \t"
-    if is_indented or text[text.find("\n", start) - 1] == "\r":
-        return _unwrapped(reply, start, is_indented)
+    first_line = text[start : line_end(text, start)]
+    indent = indent_of(first_line) if format != "search-replace" else ""  # a block sees to its own
+    if format == "v4a" and not text.startswith(indent + "***", start + len(first_line)):
+        indent = ""
+    if indent or first_line[-2:] == "\r\n":
+        return _unwrapped(reply, start, indent, first_line[-2:] == "\r\n")
     try:
         if format == "unified":
             entries, end = diff.read(text, start, page.is_closed)
         else:
-            entries, end = loaded(_READERS[format]).read(text, start)
+            entries, end = loaded(format.replace("-", "_")).read(text, start)
     except ParseError as error:
         reply.first_format = reply.first_format or format
         raise reply.placed(error) from None
-    if format == "unified" and entries and entries[-1].creates and entries[-1].hunks:
+    if not (page.fence or page.is_closed):
+        fences.refuse_if_left_open(reply, above, start, end)
+    elif format == "unified" and entries and entries[-1].creates and entries[-1].hunks:
         if (page.fence and not page.fence.is_stray) or (page.depth and page.is_closed):
             loaded("strays").look_after_new_file(reply, end)
     page.accounted = end
     for entry in entries:
         reply.add(entry, start)
-    return int(end)
+    return end
 
 
 def _bare_chunks(reply: Reply) -> int:
@@ -158,23 +146,18 @@ def _bare_chunks(reply: Reply) -> int:
     page, text = reply.page, reply.page.text
     if not (bare := loaded("v4a").read_bare(text)):
         return 0
-    file, start, end = bare
-    page.text, page.is_closed = text[:start], True
-    walk(reply, 0)
-    page.text, page.accounted, page.is_closed = text, end, False
+    file, start, page.accounted = bare
+    reply.read_inside(text[:start], 0, is_closed=True)
     reply.add(file, start)
-    return int(end)
+    return page.accounted
 
 
-def _unwrapped(reply: Reply, start: int, is_indented: bool) -> int:
+def _unwrapped(reply: Reply, start: int, indent: str, is_crlf: bool) -> int:
     """Reads a part that was indented, or saved with CRLF, as if it were not."""
     page, text = reply.page, reply.page.text
-    line = text[start : line_end(text, start)]
-    indent = line[: len(line) - len(line.lstrip(" \t"))] if is_indented else ""
-    over = rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF
-    found = compiled(over).search(text, start)
-    end = found.end() if found else len(text)
-    part = text[start:end].replace("\r\n", "\n") if line.endswith("\r\n") else text[start:end]
+    over = compiled(rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF).search(text, start)
+    end = over.end() if over else len(text)
+    part = text[start:end].replace("\r\n", "\n") if is_crlf else text[start:end]
     if indent:
         part = re.sub(rf"(?m)^(?:{indent}|[ \t]+$)", "", part)
         if not format_at(part, 0):

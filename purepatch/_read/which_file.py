@@ -21,9 +21,9 @@ _BY_STEM, _IN_PART, _IN_FULL, _INTRODUCED = range(4)
 def guessed(file: FilePatch, prose: Prose, last: FilePatch | None) -> None:
     """Names the entry with no tree to ask."""
     for line in names.lines_above(prose):
-        name, looks_like_file = line.name()
+        name, looks_like_file = line.name, line.looks_like_file
         if not (looks_like_file and not line.is_doubtful) or names.may_be_a_phrase(name, line.text):
-            found = names.files_in(line.text) if line.introduces() and not line.distance else []
+            found = names.files_in(line.text) if line.introduces and not line.distance else []
             name = found[0] if len(found) == 1 else ""
             if last and not line.text.rstrip("`*:\uff1a").endswith(name):
                 continue
@@ -42,7 +42,7 @@ def named(
     own, lines = _own_name(file, prose, preview, may_create)
     if own:
         name_as(file, own)
-        lines = [line for line in lines if line.introduces() or line.is_doubtful]
+        lines = [line for line in lines if line.introduces or line.is_doubtful]
     elif last and not file.path:
         name_like(file, last)
     usual = preview.path(file)
@@ -74,7 +74,7 @@ def _own_name(
     """The nearest name that has a line to itself, and the lines that lie between."""
     between: list[Line] = []
     for line in names.lines_above(prose):
-        name, looks_like_file = line.name()
+        name, looks_like_file = line.name, line.looks_like_file
         if name and not line.is_doubtful:
             is_plain = not any(mark in line.text for mark in "`*:") and line.text[:2] != "# "
             for each in dict.fromkeys([line.text, name] if is_plain else [name]):
@@ -91,13 +91,13 @@ def _name_new(file: FilePatch, own: str, lines: list[Line], preview: Preview) ->
     if own and not preview.after(preview.path(file)):
         return
     for line in lines:
-        name, looks_like_file = line.name()
+        name, looks_like_file = line.name, line.looks_like_file
         is_phrase = names.may_be_a_phrase(name, line.text)
         found = [name] if looks_like_file and not is_phrase else names.files_in(line.text)
         new = [each for each in found if not preview.after(_path(file, each, preview))]
         if found and not line.is_quoted:
             name_as(file, (new or found)[0])
-            if len(new) > 1 or not line.introduces() or (looks_like_file and is_phrase):
+            if len(new) > 1 or not line.introduces or (looks_like_file and is_phrase):
                 why = f"cannot tell whether this is the new file's name; {_NOT_PLAIN}, in backticks"
                 file.refuse(why, "unclear-file")
             return
@@ -117,9 +117,9 @@ def _mentions(
             mentions.update({path: max(how, mentions.get(path, how)) for path in paths})
 
     for line in lines:
-        name, looks_like_file = line.name()
+        name, looks_like_file = line.name, line.looks_like_file
         rest = line.text  # without the paths that it gives in full
-        introduces = line.introduces() or (line.is_doubtful and not line.is_quoted and bool(name))
+        introduces = line.introduces or (line.is_doubtful and not line.is_quoted and bool(name))
         is_nearest = introduces or (by_stem and not (line.distance or line.is_quoted))
         for word in [name] * looks_like_file + names.words_in(line.text):
             is_likely = names.is_file_like(word) or word.endswith(suffix) or word == name

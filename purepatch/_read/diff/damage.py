@@ -6,7 +6,7 @@ import re
 
 from ..._errors import unreadable
 from ..._model import FilePatch
-from ..._text import compiled, line_end, line_start
+from ..._text import compiled, imbalance, line_end, line_start
 from ..marks import is_a_sentence
 from .body import Counts, counts_of
 
@@ -59,12 +59,14 @@ def _is_a_tail(text: str, end: int, stop: int) -> bool:
     above, line = text[line_start(text, end - 1) : end - 1], text[end : line_end(text, end)]
     if above[:1] != "+" or re.match(f"{_REMARK}|{_END_OF_A_WRAPPER}", line):
         return False
-    if is_a_sentence(line):
+    is_prose = is_a_sentence(line)
+    if text.startswith("@@", stop) and "\n\n" not in text[end:stop]:
+        return not (is_prose and line.endswith(":\n"))  # only that leads up to the next hunk
+    if is_prose:
         is_open = _is_full(text, end) and not above.rstrip().endswith(tuple(".;:)]}>'\""))
         return is_open or (len(above) > 40 and above[-1] == " " != above[-2])
-    is_before_hunk = text.startswith("@@", stop) and "\n\n" not in text[end:stop]
     reads_on = re.match(r".*[;,'\")\]}]$" if len(above) < 40 else r".*[^:\n]$", line)
-    return is_before_hunk or bool(reads_on) or _is_full(text, end)
+    return bool(reads_on) or _is_full(text, end)
 
 
 def _is_full(text: str, tail: int) -> bool:
@@ -90,12 +92,11 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
     """For the entry that ends a text which nothing closes, so that only its counts can tell."""
     hunk, line, why = file.hunks[-1], text[text.rfind("\n") + 1 :], ""
     is_miscounted, last = "counts" in hunk.repairs, text.rstrip().rpartition("\n")[2]
-    is_inside_brackets = sum(map(line.count, "([{")) > sum(map(line.count, ")]}"))
     if last.startswith("@@"):
         # After hunks with numbers, a cut would have left numbers or half a line.
         if line or last != "@@" or not hunk.address.header:
             why = "has no lines"
-    elif (hunk.readings or is_miscounted) and line[-1:].isalnum() and is_inside_brackets:
+    elif (hunk.readings or is_miscounted) and line[-1:].isalnum() and sum(imbalance(line)) > 0:
         why = "does not agree with its counts, and ends mid-line"
     elif is_miscounted and hunk.address.header and not last.startswith("\\ "):
         _, old, _, new = hunk.ranges()
@@ -104,7 +105,7 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
             why = "stops before any change"
         elif is_short and line:
             why = "is short of its counts and ends mid-line"
-        elif is_short and not hunk.trail.strip():
+        elif is_short and not hunk.trail.strip() and not text.endswith("\n \n"):
             why = "is short of its counts and stops on a changed line"
     if why:
         advice = "send it whole, with right counts or inside a code fence"

@@ -7,8 +7,8 @@ import re
 from ..._errors import unreadable
 from ..._model import FilePatch
 from ..._text import line_end
-from . import is_made_up
 from .names import QUOTED, unquoted
+from .unified import is_made_up
 
 FIELD = re.compile(
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"

@@ -8,8 +8,9 @@ from itertools import islice
 from ..._errors import unreadable
 from ..._hunk import NOWHERE, Address, Hunk
 from ..._text import compiled, line_end
-from . import damage, extent, regular_hunks
+from . import damage, extent
 from .body import Counts, counts_of, hunk_of
+from .unified import regular_hunks
 
 _RANGES = r"@@ *-(\d+)(?:,(\d+))? +\+(\d+)(?:,(\d+))?"
 _HEADING = r"@@(?:[ .]*@@)? +([^-+.@\s].*?)(?: *@@)?\s*"

@@ -1,80 +1,122 @@
-"""An element of a reply's tags, and where it ends. What it holds may have tags of its own."""
+"""Reads an element of a reply's tags into plain values, as if it were JSON.
+
+This is not XML: models escape nothing, so a text may hold tags, even its own.
+"""
 
 from __future__ import annotations
 
 import re
 
 from ..._text import compiled
+from ..arguments import Call, role_of
+from ..marks import DRAFT_TAG
+from ..reply import DEEPEST
 
+TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
+TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
+_ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
-SPLIT_CDATA = "]]]]><![CDATA[>"
+_NAMED = ("invoke", "function", "tool", "tool_call", "tool_use")  # by an attribute
+Pairs = list[tuple[str, object]]
 
 
 class Element:
-    tool = ""  # its own, or that of the call around it
-    path: str | None = None
-    outer_path: str | None = None
-    is_call = False
-    is_markup = False  # it begins or ends its line, as a tag that prose speaks of does not
-    may_close = False  # its closing tag is somewhere after it
-    in_fence = False
-    entries = count = 0  # how many entries and edits the reply had when it opened
-    count_at_path = 0  # and how many edits when the path was given
+    """From its opening tag. `<parameter name="x">` and `<function=x>` have the `name` x."""
 
-    def __init__(self, tag: str, start: int, end: int) -> None:
-        self.tag, self.start, self.end = tag, start, end
-        self.name = tag  # `<parameter name="x">` is called x
-        self.arguments: dict[str, object] = {}
+    def __init__(self, found: re.Match[str]) -> None:
+        self.tag = self.name = found[2]
+        self.start, self.end = found.span()
+        self.is_empty = found[0].endswith("/>")
+        self.attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[4] or "")}
+        if "param" in self.tag or self.tag.rpartition(":")[2] in _NAMED:
+            self.name = found[3] or self.attributes.pop("name", self.tag)
+        elif self.tag == "file" and "name" in self.attributes:
+            self.attributes["path"] = self.attributes.pop("name")
+        self.path = Call(self.attributes).path if self.attributes else None
 
 
-def end_of_argument(text: str, element: Element, parent: Element) -> re.Match[str] | None:
-    """A text may hold its own tag. The one that ends it balances, and the call goes on after it."""
-    tag, outer = re.escape(element.tag), re.escape(parent.tag)
-    if not element.may_close:
-        return None
-    is_named = element.name != element.tag
-    is_cdata = compiled(r"\s*<!\[CDATA\[").match(text, element.end)
+def children(text: str, position: int, parent: str, depth: int = 0) -> tuple[Pairs, int]:
+    """The names and values of the whole elements that follow one another, and where they end."""
+    pairs: Pairs = []
+    while (found := compiled(r"\s*" + TAG).match(text, position)) and not found[1]:
+        child = Element(found)
+        if child.path or child.is_empty or not (closing := _end_of_child(text, child, parent)):
+            break
+        inside = text[child.end : closing.start()]
+        value: object = _text_of(inside, child, found[3] is not None)
+        if role_of(child.name) not in TEXTS and child.name == child.tag and depth < DEEPEST:
+            nested, end = children(inside, 0, "", depth + 1)
+            if nested and not inside[end:].strip():
+                value = grouped(nested)
+        if not compiled(DRAFT_TAG).match(f"<{child.tag}>"):
+            pairs.append((child.name, value))
+        position = closing.end()
+    return pairs, position
+
+
+def grouped(pairs: Pairs) -> object:
+    """One call's arguments, or a list. A name that comes again begins another edit of the file."""
+    if pairs and not any(isinstance(value, str) for _, value in pairs):
+        return [value for _, value in pairs]
+    calls: list[dict[str, object]] = [{}]
+    for key, value in pairs:
+        if key in calls[-1]:
+            calls.append({k: v for k, v in calls[-1].items() if role_of(k) == "path"})
+        calls[-1][key] = value
+    return calls if len(calls) > 1 else calls[0]
+
+
+def _end_of_child(text: str, child: Element, parent: str) -> re.Match[str] | None:
+    """The closing tag that balances, and that the call goes on after."""
+    tag, outer, is_named = re.escape(child.tag), re.escape(parent), child.name != child.tag
+    if role_of(child.name) not in TEXTS and not is_named:
+        if short := compiled(rf"[^<\n]*(?=</{tag}>)").match(text, child.end):
+            return compiled(f"</{tag}>").match(text, short.end())
     sibling = rf"<{tag}[ =]" if is_named else "<[A-Za-z]"
-    goes_on = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent.may_close else r"\s*(<)?")
-    depth, is_nested = 1, False
-    for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, element.end):
-        if found[1] or found[2]:
+    goes_on = compiled(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent else r"()")
+    in_cdata, depth, is_nested = compiled(r"\s*<!\[CDATA\[").match(text, child.end), 1, False
+    for found in compiled(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, child.end):
+        if found.lastindex:
             depth, is_nested = depth + bool(found[1]), is_nested or bool(found[2])
             continue
         depth -= 1
-        if is_cdata and not text[max(found.start() - 20, 0) : found.start()].rstrip().endswith(
-            "]]>"
-        ):
+        if in_cdata and not text[found.start() - 9 : found.start()].rstrip().endswith("]]>"):
             continue
         if follows := goes_on.match(text, found.end()):
-            ends_call = parent.may_close and follows[1] and not (is_named or is_nested)
-            if depth <= 0 or is_cdata or ends_call:
+            if depth <= 0 or in_cdata or (follows[1] and not (is_named or is_nested)):
                 return found if depth >= 0 or not is_nested else None
     return None
 
 
+def _text_of(inside: str, element: Element, has_added_break: bool) -> str:
+    role, text = role_of(element.name), value_of(inside)
+    if role not in TEXTS:
+        return text if "\n" in text.strip() else text.strip()
+    # Qwen's `<parameter=x>` adds a line break after any text. A file keeps its last one.
+    is_added = has_added_break and (role != "content" or text.endswith("\n\n"))
+    return text.removesuffix("\n") if is_added else text
+
+
 def value_of(text: str) -> str:
-    """An argument's text. If its tags stand on their own lines, it is the lines between."""
+    """What an element holds. If its tags stand on their own lines, it is the lines between."""
     if cdata := re.fullmatch(_CDATA, text):
-        text = cdata[1].replace(SPLIT_CDATA, "]]>")
+        text = cdata[1].replace("]]]]><![CDATA[>", "]]>")
     if lines := re.match(r"[ \t]*\r?\n", text):
         text = text[lines.end() :]
         return text.rstrip(" \t") if text.rstrip(" \t")[-1:] in "\n" else text
     return text
 
 
-def end_of_wrapper(text: str, element: Element) -> re.Match[str] | None:
+def end_of_wrapper(text: str, start: int, name: str) -> re.Match[str] | None:
     """The closing tag that starts a line, or else the last before another such element opens."""
-    start, tag = element.end, re.escape(element.tag)
-    closing = None
-    tags = re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ >]")
+    tag, closing = re.escape(name), None
+    tags = compiled(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ =>]")
     for found in tags.finditer(text, start):
         if "</" not in found[0]:
             if closing:
                 break
         elif found[1] is not None and not (found[1] == " " and text.startswith("\n ", found.end())):
-            closing = found
-            break
+            return found
         elif compiled(r"(?m)(?:[ \t]*</?[\w-]+>)*[ \t]*$|\s*<").match(text, found.end()):
             closing = found
     return closing

@@ -2,13 +2,47 @@
 
 from __future__ import annotations
 
-from ..._text import line_end
-from ..marks import loaded
-from ..reply import Fence, Reply
+import re
 
+from ..._text import line_end, line_start
+from ..marks import loaded
+from ..reply import Reply
+
+SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
+# The languages in which a tool call may be written. In the others it is a part of some code.
+_OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
 _EDITS = ("--- ", "diff --git ", "@@ ", "*** Begin Patch", "<<<<<<< SEARCH")
 _DRAFTS = ("think", "thinking", "thought", "reasoning", "analysis", "scratchpad")
-_NEVER_CLOSED = "the reply is cut off: this code fence is never closed; send all edits whole"
+# A fence or a quote that opens at the end of a line, with any file's name under it.
+_OPEN_MARK = r"(?:(```)[A-Za-z]+|(\"\"\"|'''|(?<=[ @=$])['\"])\\?)\s*\n(?:\S+\n)?\Z"
+_NEVER_CLOSED = "the reply is cut off: this {} is never closed; send all edits whole"
+
+
+class Fence:
+    """A line of backticks or tildes."""
+
+    count = 0  # of the reply's edits when it opened
+    is_stray = False  # it may open nothing, so it need not close
+
+    def __init__(self, line: str, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        body = line.lstrip()
+        self.indent = line[: len(line) - len(body)]
+        info = body.lstrip(body[0])
+        self.marks = body[: len(body) - len(info)]
+        info = info.strip()
+        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
+
+    @property
+    def language(self) -> str:
+        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
+
+    @property
+    def is_code(self) -> bool:
+        return self.language not in _OF_DATA
+
+    def closes(self, opening: Fence) -> bool:
+        return not self.info and self.marks.startswith(opening.marks)
 
 
 def read(reply: Reply, start: int) -> int:
@@ -20,17 +54,18 @@ def read(reply: Reply, start: int) -> int:
     fence = Fence(text[start:end], start, end)
     if fence.marks[0] in fence.info or (opening and not fence.marks.startswith(opening.marks)):
         return 0
-    if opening and not fence.info:
-        if not (opening.info or follows_edit):
-            if loaded("wrappers.whole_file").opens_after_a_stray(reply, fence):
-                return _open(reply, fence)
-        return _close(reply, opening, end)
-    return fence.end if follows_edit and not fence.info else _open(reply, fence)
+    if fence.info or not (opening or follows_edit):
+        return _open(reply, fence)
+    if opening and not (opening.info or follows_edit):
+        if loaded("wrappers.whole_file").opens_after_a_stray(reply, fence):
+            return _open(reply, fence)
+    return _close(reply, opening, end) if opening else end
 
 
 def _close(reply: Reply, opening: Fence, end: int) -> int:
     if opening.count == reply.count:
-        reply.page.quotes.append((opening.start, end, opening.is_code))
+        reply.take_prose(opening.start)
+        reply.take_prose(end, True, opening.is_code)
     elif opening.info in _DRAFTS:
         why = f"this edit is in a fence of {opening.info}; send it outside"
         raise reply.error(why, opening.start, "unknown-markup")
@@ -49,22 +84,21 @@ def _open(reply: Reply, fence: Fence) -> int:
     return fence.end
 
 
-def finish(reply: Reply) -> None:
+def finish(reply: Reply, fence: Fence) -> None:
     """A fence that never closes means a reply that was cut off."""
-    page, fence = reply.page, reply.page.fence
-    if not (fence and reply.count) or fence.is_stray or page.is_closed:
-        return
-    if fence.count == reply.count and not fence.info:  # prose may follow a stray one
-        return
-    last_line = page.text.rfind("\n", 0, max(page.accounted - 1, 0))
-    if page.text.find(fence.marks, max(fence.end, last_line)) < 0:  # or it is glued to a line
-        raise reply.error(_NEVER_CLOSED, fence.start, "cut-off")
+    page = reply.page
+    may_be_stray = fence.is_stray or (fence.count == reply.count and not fence.info)
+    if reply.count and not (may_be_stray or page.is_closed):
+        last_line = line_start(page.text, max(page.accounted - 1, 0))
+        if page.text.find(fence.marks, max(fence.end, last_line)) < 0:  # or it is glued to a line
+            raise reply.error(_NEVER_CLOSED.format("code fence"), fence.start, "cut-off")
 
 
-def refuse_if_left_open(reply: Reply, start: int) -> None:
-    """For an edit that starts there, under a sentence that may end with its opening fence."""
+def refuse_if_left_open(reply: Reply, prose: int, start: int, end: int) -> None:
+    """For the edit from `start` to `end`. The `prose` over it may end by opening some wrapper."""
     text = reply.page.text
-    above = text[max(start - 20, 0) : start].rstrip()
-    _, marks, label = above.rpartition("```")
-    if marks and label.isalpha() and text.find(marks, start) < 0:
-        raise reply.error(_NEVER_CLOSED, start - 1, "cut-off")
+    above = text[max(prose, start - 200) : start]
+    if found := ("`" in above or "'" in above or '"' in above) and re.search(_OPEN_MARK, above):
+        mark = found[1] or found[2]
+        if (found[1] or above.count(mark) % 2) and text.find(mark, line_start(text, end - 1)) < 0:
+            raise reply.error(_NEVER_CLOSED.format(mark), start - 1, "cut-off")

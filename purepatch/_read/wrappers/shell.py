@@ -4,94 +4,84 @@ from __future__ import annotations
 
 import posixpath
 import re
+import shlex
+from bisect import bisect_left
 
 from ..._errors import PatchError
-from ..._text import line_end, line_start
+from ..._text import compiled, indent_of, line_end, line_start
 from ..doubts import NAMED, whole_file
 from ..marks import SENTENCE, find_edit
 from ..reply import Reply
 
 _OPENING = r"(?<!<)<<-?[ \t]*(?:[\\'\"]{1,5}[\w-]+[\\'\"]{0,5}|[A-Za-z_]\w*)(?![\w(])"
-
 _DELIMITER = r"(?m)^[ \t]*([\w-]+)(?:[\"')]{0,2}|(?:</\w+>)+)[ \t]*\r?$"
 _NO_SCRIPT = rf"[ \t]*(?:```|~~~)|{SENTENCE}"
+_TARGET = r"\b(?:cat\b.*?>(>?)|tee( -a)?) *([^\s<>|;&]*['\"].*?['\"]|[^\s<>|;&]+)"
 _APPLYING = r"(?<![\w./-])(?:(?:apply_?)?patch|git (?:\S+ ){0,6}(?:apply|am))(?![\w.-])"
 _TRIAL = r"(?:git|patch) [^;&|\n]*--(?:check|dry-run|stat)\b[^;&|\n]*"
+# A prompt, a tag or a shell before a line's first command, and `$(cat` before a heredoc.
+_NO_COMMAND = r"^\s*(?:<[\w =\"]+>)*(?:\$ )?(?:(?:ba|z)?sh -l?c ['\"])?|\"?\$\(cat *(?=<<)"
 _KEYWORDS = ("{", "if", "then", "do", "sudo")
-_SEPARATORS = ("&&", ";", "||", "|", "&", "(", ")")
 
 
 def read(reply: Reply, at: int) -> int:
-    text = reply.page.text
-    if not (found := re.compile(_OPENING).match(text, at)):
+    page, text = reply.page, reply.page.text
+    if not (found := compiled(_OPENING).match(text, at)):
         return 0
-    start = max(line_start(text, found.start()), reply.page.accounted)
-    body = line_end(text, found.start())
-    closing = _closing(reply, found[0].strip("<- \t\\'\""), body)
+    start, body = max(line_start(text, at), page.accounted), line_end(text, at)
+    line, is_quoted = text[start:body], not found[0][-1].isalnum() or "\\" in found[0]
+    closing = _closing(reply, found[0], indent_of(line), body)
     end, after = (closing.start(), closing.end(1)) if closing else (len(text), len(text))
-    content = text[body:end]
-    if found[0].startswith("<<-"):
-        content = re.sub(r"(?m)^\t+", "", content)
-    elif closing and (indent := text[end : closing.start(1)]):
-        content = re.sub(rf"(?m)^{indent}", "", content)
-    opening = find_edit(content if closing else content[:300])
-    if not closing and (opening is None or (found[0][2] == " " and found[0][-1].isalnum())):
-        return found.end()
-    line = text[start:body]
-    target = re.search(
-        r"\b(?:cat\b.*?>(>?)|tee( -a)?) *([^\s<>|;&]*['\"].*?['\"]|[^\s<>|;&]+)", line
-    )
+    margin = r"\t+" if found[0][2] == "-" else text[end : closing.start(1)] if closing else ""
+    content = re.sub(f"(?m)^{margin}", "", text[body : end if closing else body + 300])
+    opening, target = find_edit(content), re.search(_TARGET, line)
     path = target[3].strip("'\"") if target else ""
     is_file = path and not re.match(r"[/~$]|.*\.(?:diff|patch)$", path)
-    if not (opening or is_file):
+    is_a_shift = found[0][2] == " " and not is_quoted
+    if not (opening or (is_file and closing)) or (is_a_shift and not closing):
         return found.end()
-    if not (closing or reply.page.is_closed or content.rstrip().endswith("*** End Patch")):
-        raise reply.error("this heredoc is cut off: no line closes it", start, "cut-off")
-    script = _script_start(reply, start)
+    if not closing:
+        content = text[body:]
+        if not (page.is_closed or content.rstrip().endswith("*** End Patch")):
+            raise reply.error("this heredoc is cut off: no line closes it", start, "cut-off")
+    first = _script_start(reply, start)
+    ended_at, folder = page.notes.get("script", (-1, ""))
+    folder, script = folder if ended_at == first else reply.folder, text[first:body]
     try:
-        folder, onward = _folders(reply, script, text[script:body])
-        if path and not is_file and (later := _up_to_use(text, after, path)):
-            folder = _walk(later, onward, is_fed=True)[0]
+        page.notes["script"] = after, _folders(script, folder)[1]
+        later = _up_to_use(text, after, path) if path and not is_file else ""
+        folder = _folders(script + later, folder)[0]
     except PatchError as error:
         raise reply.error(error.reason, start, "unclear-file") from None
-    reply.take(script, script)
+    reply.take(first, first)
     obstacle = reply.obstacle  # a `cd` in the script itself has been followed
     reply.take(start, after)
     reply.obstacle = obstacle
     if target and is_file and not (opening and opening.start() == 0):
         entry = whole_file(path, content, NAMED)
-        entry.guess.folder = (
-            folder.removeprefix(reply.folder).lstrip("/") if reply.folder else folder
-        )
+        entry.guess.folder = folder.removeprefix(reply.folder).lstrip("/" * bool(reply.folder))
         if target[1] or target[2]:
             entry.guess.refuse("appending is not supported; send an edit of its last lines")
-        elif found[0][-1].isalnum() and "\\" not in found[0] and re.search(r"[$`\\]", content):
+        elif not is_quoted and re.search(r"[$`\\]", content):
             entry.guess.refuse("the shell would expand this heredoc; quote its delimiter")
         reply.add(entry, start)
     else:
         reply.read_call(content, body, None, folder, is_closed=True)
-    reply.page.notes["script"] = (after, onward)
     return after
 
 
-def _closing(reply: Reply, word: str, start: int) -> re.Match[str] | None:
-    from bisect import bisect_left
-
-    notes = reply.page.notes
+def _closing(reply: Reply, opening: str, indent: str, start: int) -> re.Match[str] | None:
+    text, notes = reply.page.text, reply.page.notes
     if "delimiters" not in notes:
-        lines: dict[str, list[re.Match[str]]] = {}
-        for found in re.finditer(_DELIMITER, reply.page.text):
-            lines.setdefault(found[1], []).append(found)
-        notes["delimiters"] = lines
-    candidates = notes["delimiters"].get(word, [])
-    first = bisect_left(candidates, start, key=re.Match.start)
-    text = reply.page.text
-    command = text[line_start(text, start - 1) : start]
-    indent = command[: len(command) - len(command.lstrip())]
-    for found in candidates[first : first + 100]:  # with a space before it, it is a context line
+        notes["delimiters"] = {}
+        for found in re.finditer(_DELIMITER, text):
+            notes["delimiters"].setdefault(found[1], []).append(found)
+    lines: list[re.Match[str]] = notes["delimiters"].get(opening.strip("<- \t\\'\""), [])
+    first = bisect_left(lines, start, key=re.Match.start)
+    for found in lines[first : first + 100]:  # with a space before it, it is a context line
         own = text[found.start() : found.start(1)]
-        if own in ("", indent) or ("<<-" in command and not own.strip("\t")):
-            return found  # type: ignore[no-any-return]
+        if own in ("", indent) or (opening[2] == "-" and not own.strip("\t")):
+            return found
     return None
 
 
@@ -105,93 +95,65 @@ def _script_start(reply: Reply, start: int) -> int:
     return start
 
 
-def _folders(reply: Reply, start: int, script: str) -> tuple[str, str]:
-    """The folder that the heredoc's command works in, and the one that the script goes on in."""
-    ended_at, folder = reply.page.notes.get("script", (-1, ""))
-    is_fed = "|" in script.rstrip("\n").rpartition("\n")[2]
-    return _walk(script, folder if ended_at == start else reply.folder, is_fed)
-
-
 def _up_to_use(text: str, start: int, path: str) -> str:
     """The script from `start` to the line that applies the patch saved at `path`, if one does."""
     script = ""
-    for line in text[start : start + 2000].splitlines(keepends=True):
+    for line in re.sub(_TRIAL, "true", text[start : start + 2000]).splitlines(keepends=True):
         if "<<" in line or re.match(_NO_SCRIPT, line):
             break
-        line = re.sub(_TRIAL, "true", line)
         script += line
         if posixpath.basename(path) in line and re.search(_APPLYING, line):
             return script
     return ""
 
 
-def _walk(script: str, folder: str, is_fed: bool) -> tuple[str, str]:
-    """As `_folders`. With `is_fed`, the patch reaches its command through a pipe or a file."""
-    taker: tuple[str, list[str]] = (folder, [])
-    applier = None
-    outer: list[str] = []
+def _folders(script: str, folder: str) -> tuple[str, str]:
+    """The folder of the last command that takes a patch, and the one that the script goes on in."""
+    taker, its_folder = [""], folder
+    outer: list[str] = []  # of the subshells that are open
     pushed: list[str] = []
-    for words in _commands(script):
-        if words == ["("]:
-            outer.append(folder)
-        elif words == [")"]:
-            folder = outer.pop() if outer else folder
-        elif words[0] == "popd":
-            folder = pushed.pop() if pushed else _joined(folder, "-")
-        elif words[0] in ("cd", "pushd"):
-            pushed += [folder] * (words[0] == "pushd")
-            names = [word for word in words[1:] if word not in ("--", "-P", "-L")]
-            folder = _joined(folder, names[0] if names else "~")
-        elif "<<" in words:
-            # With no command of its own, it is for the subshell before it.
-            taker = applier if applier and words[0] == "<<" else (folder, words)
-            is_fed = is_fed and words[0] == "cat"
-        elif re.match(_APPLYING, " ".join(words)):
-            applier = (folder, words)
-            taker = applier if is_fed else taker
-    return _option_folder(*taker), outer[0] if outer else folder
-
-
-def _commands(script: str) -> list[list[str]]:
-    import shlex
-
-    commands: list[list[str]] = [[]]
-    for line in script.replace("\\\n", " ").split("\n"):
-        line = re.sub(r"^\s*(?:<[\w =\"]+>)*(?:\$ )?(?:(?:ba|z)?sh -l?c ['\"])?", "", line)
-        if not re.search(rf"<<|\b(?:cd|pushd) |\bpopd\b|^\)|{_APPLYING}", line):
-            continue
-        line = re.sub(r"\"?\$\(cat *(?=<<)", "", line)  # the heredoc is the command's argument
-        lexer = shlex.shlex(re.sub(_OPENING, " << ", line), posix=True, punctuation_chars=True)
-        lexer.whitespace_split = True
-        try:
-            words = list(lexer)
-        except ValueError:
-            if re.search(r"(?:^|[;&(] *)cd ", line):
-                raise PatchError("cannot tell which directory this command changes to") from None
-            continue
-        for word in words:
-            if word in _SEPARATORS:
-                commands += [[word], []] if word in "()" else [[]]
-            elif commands[-1] or word not in _KEYWORDS:
-                commands[-1].append(word)
-        commands.append([])
-    return list(filter(None, commands))
-
-
-def _option_folder(folder: str, words: list[str]) -> str:
-    """`git -C`, `git apply --directory` and `patch -d` move too."""
-    for word, value in zip(words, [*words[1:], ""], strict=False):
+    for first, *rest in _commands(script):
+        if first in ("(", "pushd"):
+            (outer if first == "(" else pushed).append(folder)
+        if first in (")", "popd") and (stack := outer if first == ")" else pushed):
+            folder = stack.pop()
+        elif first in ("cd", "pushd", "popd"):
+            folder = _joined(folder, next((x for x in rest if x not in ("--", "-P", "-L")), "~"))
+        elif "<<" in rest or re.match(_APPLYING, " ".join([first, *rest])):
+            taker, its_folder = [first, *rest], folder
+    for word, value in zip(taker, [*taker[1:], ""], strict=True):
         if word == "--reverse" or re.fullmatch(r"-[A-Za-z]*R\w*", word):
             raise PatchError("this command reverses the patch; send the change as it is to be made")
         if word in ("--check", "--dry-run"):
             raise PatchError("this command only tries the patch; to make it, send the patch alone")
         if word in ("-C", "-d", "--directory") and not value.isdigit():
-            folder = _joined(folder, value)
-        elif words[0] == "patch" and word.startswith("-d") and word != "-d":
-            folder = _joined(folder, word[2:])
-        elif word.startswith("--directory="):
-            folder = _joined(folder, word.partition("=")[2])
-    return folder
+            its_folder = _joined(its_folder, value)
+        elif glued := re.fullmatch(r"(?:--directory=|-d)(.+)", word):
+            its_folder = _joined(its_folder, glued[1])
+    return its_folder, outer[0] if outer else folder
+
+
+def _commands(script: str) -> list[list[str]]:
+    """Those of the lines that matter. A bracket is a command by itself."""
+    commands: list[list[str]] = [[]]
+    for line in script.replace("\\\n", " ").split("\n"):
+        if not re.search(rf"<<|\b(?:cd|pushd) |\bpopd\b|^\s*\)|{_APPLYING}", line):
+            continue
+        line = re.sub(_OPENING, " << ", re.sub(_NO_COMMAND, "", line))
+        lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+        lexer.whitespace_split = True
+        try:
+            words = [*lexer, ";"]
+        except ValueError:
+            if re.search(r"(?:^|[;&(] *)cd ", line):
+                raise PatchError("cannot tell which directory this command changes to") from None
+            continue
+        for word in words:
+            if word and not word.strip("&;|()"):
+                commands += [*([each] for each in word if each in "()"), []]
+            elif commands[-1] or word not in _KEYWORDS:
+                commands[-1].append(word)
+    return list(filter(None, commands))
 
 
 def _joined(folder: str, name: str) -> str:

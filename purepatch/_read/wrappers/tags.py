@@ -1,316 +1,220 @@
-"""Tags around an edit, and tool calls written as tags.
-
-This is not XML: models escape nothing, and prose has tags that never close.
-"""
+"""Tags in a reply. One opens a call, wraps an edit, or is markup that must hold none."""
 
 from __future__ import annotations
 
 import re
 
-from ..._errors import PatchError
-from ..._text import compiled, line_start
+from ..._text import compiled, line_end, line_start
 from .. import names
-from ..arguments import Call, changes, only_reads, plain, refuse_other_tool, role_of, writes
-from ..doubts import NEAR, Doubt, guess_of, name_as, whole_file
+from ..arguments import Call, changes, only_reads, role_of, writes
+from ..doubts import NEAR, whole_file
 from ..marks import DRAFT_TAG, find_edit, format_at
 from ..reply import Reply
-from ..strays import note_moves
-from . import drafts
-from .elements import SPLIT_CDATA, Element, end_of_argument, end_of_wrapper, value_of
-from .json_calls import add_call, refuse_call
+from . import drafts, records
+from .elements import TAG, TEXTS, Element, Pairs, children, end_of_wrapper, grouped, value_of
 
-_TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
-_ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
-_TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
-_DEEPEST = 50
+_NEVER_CLOSED = "the reply is cut off: this <{}> is never closed; send all edits whole"
+_FENCED = r"(?s)\s*(```+)\w*\n(.*\n)\1\s*"
 
 
 def read(reply: Reply, start: int) -> int:
     page, text = reply.page, reply.page.text
     if compiled(DRAFT_TAG).match(text, start):
         return drafts.read(reply, start)
-    if not (found := compiled(_TAG).match(text, start)):
+    if not (found := compiled(TAG).match(text, start)):
         return 0
-    if "elements" not in page.notes:
-        page.notes["elements"] = [root := Element("", 0, 0)]
-        root.tool, root.outer_path = page.tool, reply.path
+    if "open tags" not in page.notes:
+        page.notes["open tags"] = {}  # for each name: the elements, and how many edits came before
         closings = re.finditer(r"</([\w:.-]+)>", text)
         page.notes["last closings"] = {each[1]: each.start() for each in closings}
-    elements: list[Element] = page.notes["elements"]
-    if not found[1]:
-        return _open(reply, found, elements)
-    if any(element.tag == found[2] for element in elements):
-        while elements[-1].tag != found[2]:
-            _close(reply, None)
-        _close(reply, start)
-    elif reply.count and not page.fence and _is_markup(found):
-        if _local(found[2]) == "parameter" or role_of(found[2]) in _TEXTS:
-            raise reply.error(f"this {found[0]} closes nothing, so a text ends in doubt", start)
-        if not _is_understood(found[2]):  # the prompt may have opened it
-            drafts.refuse_markup(reply, found[0], start)
-    return found.end()
+    element = Element(found)
+    opened = page.notes["open tags"].setdefault(element.tag, [])
+    if found[1]:
+        _close(reply, element, opened)
+    elif end := _call(reply, element):
+        return end
+    elif not (element.is_empty or (page.fence and page.fence.is_code)):
+        opened.append((element, reply.count, page.fence))
+        return _glued(reply, element) or element.end
+    return element.end
 
 
 def finish(reply: Reply) -> None:
-    while reply.page.notes["elements"]:
-        _close(reply, None)
-    del reply.page.notes["elements"]
+    """Judges the tags that never closed. In a fence they may be a part that it quotes."""
+    text = reply.page.text
+    for opened in reply.page.notes.pop("open tags").values():
+        for element, count, fence in opened:
+            if fence or not (reply.count and _is_markup(text, element)):
+                continue
+            tag, line = element.tag, line_start(text, element.start)
+            is_alone = (
+                text[line : line_end(text, line)].strip() == text[element.start : element.end]
+            )
+            if not drafts.is_a_wrapper(tag) and (not is_alone or tag in ("br", "hr")):
+                continue
+            if reply.count > count and not drafts.is_a_wrapper(tag):
+                drafts.refuse_markup(reply, f"<{tag}>", element.start)
+            elif not (reply.page.is_closed or tag == "s" or _is_a_label(reply, element)):
+                raise reply.error(_NEVER_CLOSED.format(tag), element.start, "cut-off")
 
 
-def _local(tag: str) -> str:
-    return plain(tag.rpartition(":")[2])
+def _close(reply: Reply, closing: Element, opened: list[tuple[Element, int, object]]) -> None:
+    tag, text = closing.tag, reply.page.text
+    if not opened and reply.page.fence:
+        return
+    element, count, _ = opened.pop() if opened else (closing, 0, None)  # a prompt may open it
+    if reply.count > count and _is_markup(text, element):
+        if element is closing and (tag.endswith("parameter") or role_of(tag) in TEXTS):
+            raise reply.error(
+                f"this </{tag}> closes nothing, so a text ends in doubt", closing.start
+            )
+        if not drafts.is_a_wrapper(tag):
+            drafts.refuse_markup(reply, text[element.start : element.end], element.start)
 
 
-def _is_understood(tag: str) -> bool:
-    return drafts.is_a_wrapper(tag) or ("_" in tag and changes(tag) and _is_a_verb(tag))
+def _is_markup(text: str, element: Element) -> bool:
+    """Whether it begins or ends its line, as a tag that prose speaks of does not."""
+    before = text[max(element.start - 40, 0) : element.start].rstrip(" \t")[-1:]
+    ends_line = text[element.end : element.end + 1] in "\r\n"
+    return before in "\n>" or (ends_line and not before.isalnum())
 
 
-def _is_a_verb(tag: str) -> bool:
-    """A tool is called `apply_diff` or `str_replace`; `rejected_patch` is none."""
-    first, _, rest = tag.partition("_")
-    return changes(first) or rest.startswith(("replace", "and_replace", "edit"))
+def _is_a_label(reply: Reply, element: Element) -> bool:
+    """Under a file's name, a lone tag may only announce the block after it."""
+    above = reply.page.text[max(element.start - 400, 0) : element.start].rstrip()
+    name = re.sub("</?file>", "", above.rpartition("\n")[2])
+    is_a_block = reply.last is not None and reply.last.format != "unified"
+    return bool(name) and is_a_block and names.Line(name, 0).is_a_name
 
 
-def _is_markup(found: re.Match[str]) -> bool:
-    text, start, end = found.string, found.start(), found.end()
-    before = text[max(start - 40, 0) : start].rstrip(" \t")[-1:]
-    return before in "\n>" or (text[end : end + 1] in "\r\n" and not before.isalnum())
+def _may_close(reply: Reply, element: Element) -> bool:
+    return bool(reply.page.notes["last closings"].get(element.tag, -1) > element.start)
 
 
-def _open(reply: Reply, found: re.Match[str], elements: list[Element]) -> int:
-    page, tag, parent = reply.page, found[2], elements[-1]
-    element = Element(tag, found.start(), found.end())
-    attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[4] or "")}
-    is_parameter = "param" in tag
-    if is_parameter or _local(tag) in ("invoke", "function", "tool", "toolcall", "tooluse"):
-        after = compiled(r"(\w+)\s*<arg_key>").match(page.text, found.end())  # as GLM has it
-        element.name = found[3] or (after[1] if after else attributes.pop("name", tag))
-    elif tag == "file" and "name" in attributes:
-        attributes["path"] = attributes.pop("name")
-    is_verb = "_" in tag and _is_a_verb(tag) and not (role_of(tag) or parent.is_call)
-    is_tool = not is_parameter and (element.name != tag or is_verb)
-    if page.fence and page.fence.is_code and not (is_tool or parent.tool):
-        return found.end()
-    element.tool = (
-        element.name if is_tool or only_reads(tag) or tag in ("write", "create") else parent.tool
-    )
-    element.is_call = is_tool or tag in ("edit", "file")
-    element.is_markup, element.in_fence = _is_markup(found), page.fence is not None
-    element.may_close = page.notes["last closings"].get(tag, -1) > found.start()
-    element.entries, element.count = len(reply.entries), reply.count
-    element.outer_path = reply.path
-    if len(elements) > _DEEPEST:
-        return found.end()
-    path = Call(attributes).path
-    if not (is_tool or path or found[0].endswith("/>")):
-        if end := _argument(reply, element, parent):
-            return end
-    elements.append(element)
-    if element.is_call and element.may_close:
-        reply.is_new_step = True
-    if path:
-        _set_path(reply, element, path, found.start(), found.end())
-    if element.is_call or found[0].endswith("/>"):
-        element.arguments = {k: v for k, v in attributes.items() if k not in ("lang", "type")}
-    if found[0].endswith("/>"):
-        _close(reply, found.end())
-        return found.end()
-    return _bounded(reply, element) or found.end()
+def _tool(text: str, element: Element) -> str:
+    """The tool that the tag calls, as `apply_diff` does and `rejected_patch` does not."""
+    if "param" in element.tag or role_of(element.tag):
+        return ""
+    if element.tag == "tool_call" and (word := compiled(r"\w+").match(text, element.end)):
+        return word[0]  # as GLM has it
+    first, _, rest = element.tag.partition("_")
+    is_verb = rest and (changes(first) or rest.startswith(("replace", "and_replace", "edit")))
+    is_verb = is_verb or element.tag in ("delete", "remove", "rename", "move")
+    return element.name if is_verb or element.name != element.tag else ""
 
 
-def _set_path(reply: Reply, element: Element, path: str, start: int, end: int) -> None:
-    reply.take(start, end)
-    element.path, element.count_at_path = path, reply.count
-    if element.may_close:
-        reply.path, reply.is_new_step, reply.prose = path, True, []
+def _call(reply: Reply, element: Element) -> int:
+    """If the element is a call, or the first argument of one with no tag, reads it to its end."""
+    page, text, tool = reply.page, reply.page.text, _tool(reply.page.text, element)
+    if page.fence and page.fence.is_code and not tool:
+        return 0
+    pairs: Pairs = [item for item in element.attributes.items() if item[0] not in ("lang", "type")]
+    body, end = "", element.end
+    if element.is_empty:
+        pass
+    elif text[end : end + 1] in " .,:)" and not _is_markup(text, element):  # prose speaks of it
+        return 0
+    elif not _may_close(reply, element) or page.failures > records.MOST_FAILURES:
+        return _refuse_if_a_call(reply, element, tool)
+    elif not (tool or element.path or compiled(r"\s*<\w").match(text, end)):
+        if role_of(element.name) not in ("path", "command", *TEXTS):
+            return 0
+        pairs, end = children(text, element.start, "")
+        if not any(role_of(key) in ("old", "content") for key, _ in pairs) or len(pairs) < 2:
+            return _refuse_if_a_call(reply, element, tool)
     else:
+        inner, end = children(text, end, element.tag)
+        closing = compiled(rf"\s*</{re.escape(element.tag)}>").match(text, end)
+        if not (closing := closing or end_of_wrapper(text, end, element.tag)):
+            return _refuse_if_a_call(reply, element, tool)
+        pairs, body, end = pairs + inner, value_of(text[end : closing.start()]), closing.end()
+    # Where several files' names take turns with their edits, they are only names.
+    is_a_list = not element.path and re.search(r"(?m)^\s*<(?:file|path)>", body)
+    if not (tool or (_are_arguments(reply, element, pairs) and not is_a_list)):
+        page.failures += end - element.start > 10_000
+        return 0
+    _read_call(reply, element, tool, pairs, body, end)
+    return end
+
+
+def _refuse_if_a_call(reply: Reply, element: Element, tool: str) -> int:
+    """For an element whose end is not found. Prose may only speak of it."""
+    page, is_text = reply.page, role_of(element.name) in TEXTS and "_" in element.name
+    if (is_text or (tool and not page.fence)) and _is_markup(page.text, element):
+        raise reply.error(_NEVER_CLOSED.format(element.tag), element.start, "cut-off")
+    return 0
+
+
+def _are_arguments(reply: Reply, element: Element, pairs: Pairs) -> bool:
+    """Whether an element that is no known tool's holds the arguments of one."""
+    texts = [(role_of(key), value) for key, value in pairs if isinstance(value, str)]
+    roles = {role for role, _ in texts}
+    if reply.page.fence:  # it may be any XML
+        has_edit = "content" in roles or any(records.holds_edit(value) for _, value in texts)
+        return "old" in roles or ("path" in roles and (has_edit or element.tag == "file"))
+    if "path" in roles or not _is_markup(reply.page.text, element):
+        return "path" in roles
+    if drafts.is_a_wrapper(element.tag):
+        return bool(roles & {"old", "command", "tool"})
+    words = (value for _, value in texts if " " not in value and "\n" not in value)
+    return bool(roles & {"old", "command"}) or any(names.files_in(word[:2000]) for word in words)
+
+
+def _read_call(
+    reply: Reply, element: Element, tool: str, pairs: Pairs, body: str, end: int
+) -> None:
+    tag, start = element.tag, element.start
+    path, has_edit = Call(dict(pairs)).path, records.holds_edit(body)
+    if unclosed := compiled(r"\s*" + TAG).match(body):
+        if role_of(Element(unclosed).name) in TEXTS and not has_edit:
+            why = f"this call is cut off, or has a wrong tag: no </{unclosed[2]}> ends a text"
+            raise reply.error(why, start, "cut-off")
+    if not tool and (writes(tag) or only_reads(tag)):
+        tool = tag
+    is_plain = not (tool or changes(tag) or "_" in tag or has_edit) and len(pairs) == 1
+    if path and is_plain and not (tag == "file" and body.strip()):
+        reply.take(start, end)
         reply.prose.append((f"`{path}`\n", False))
-
-
-def _close(reply: Reply, end: int | None) -> None:
-    """`end` is where its closing tag begins, if it has one."""
-    elements: list[Element] = reply.page.notes["elements"]
-    element = elements.pop()
-    is_made = _end_call(reply, element)
-    holds_edit, reply.path = reply.count > element.count, element.outer_path
-    if not element.tag or (end is None and element.in_fence):  # a fence may quote a part
+        if body.strip():  # it is refused unless it is a quotation
+            entry = whole_file(path, body, NEAR)
+            entry.names, entry.is_introduced = (path,), True
+            reply.add(entry, start)
         return
-    is_known = element.path or element.is_call or _is_understood(element.tag)
-    if holds_edit and element.is_markup and not is_known:
-        if end is not None or _is_alone(reply, element):
-            drafts.refuse_markup(reply, f"<{element.tag}>", element.start)
-    elif end is None and _is_cut_off(reply, element, elements[-1]):
-        why = f"the reply is cut off: this <{element.tag}> is never closed; send all edits whole"
-        raise reply.error(why, element.start, "cut-off")
-    elif holds_edit and (element.is_call or element.path) and not is_made:
-        _name_late(reply, element)
-        try:
-            refuse_other_tool(element.tool)
-            Call(element.arguments).refuse_others("path")
-        except PatchError as error:
-            raise reply.blamed(error, element.start) from None
-    elif not (holds_edit or is_made) and end is not None:
-        _without_edit(reply, element, elements[-1], end)
+    if tag == "file" and body.strip() and not has_edit:
+        fenced = re.fullmatch(_FENCED, body)
+        pairs.append(("content", fenced[2] if fenced else body))
+    elif body.strip():
+        pairs.append(("input", body))
+    if not (tool or path):  # its sentences are no arguments
+        pairs = [pair for pair in pairs if not _is_prose(*pair)]
+    count, reply.is_new_step = reply.count, True
+    records.read(reply, grouped(pairs), tool, True, start, end)
+    if reply.count > count and not (tool or path or role_of(tag) or drafts.is_a_wrapper(tag)):
+        drafts.refuse_markup(reply, f"<{tag}>", start)
+    elif reply.count == count and changes(tool) and not (path or only_reads(tool)):
+        records.refuse_call(reply, tool, start)
+    elif reply.count == count and path:
+        reply.prose.append((f"({path})\n", False))  # a mention, and no name of what follows
 
 
-def _is_alone(reply: Reply, element: Element) -> bool:
-    """Whether the tag has its line to itself, and is not one that HTML never closes."""
-    text = reply.page.text
-    line = text[max(line_start(text, element.start), element.start - 99) : element.end + 99]
-    return line.partition("\n")[0].strip() == text[
-        element.start : element.end
-    ] and element.tag not in ("br", "hr")
+def _is_prose(key: str, value: object) -> bool:
+    is_free = isinstance(value, str) and role_of(key) in ("", "remark") and " " in value
+    return is_free and not records.holds_edit(str(value))
 
 
-def _is_cut_off(reply: Reply, element: Element, parent: Element) -> bool:
-    text = reply.page.text
-    if reply.page.is_closed or not element.is_markup:
-        return False
-    if element.is_call and element.tag not in ("edit", "file"):
-        return True
-    if not (reply.count and (_is_understood(element.tag) or _is_alone(reply, element))):
-        return False
-    # Under a file's name, a lone tag may be only a label for the block after it.
-    above = text[max(element.start - 400, 0) : element.start].rstrip().rpartition("\n")[2]
-    is_label = not parent.tag and names.Line(re.sub("</?file>", "", above) or ".", 0).name()[1]
-    return element.tag != "s" and not (is_label and reply.last and reply.last.format != "unified")
-
-
-def _name_late(reply: Reply, element: Element) -> None:
-    """Gives the element's edits a path that came after them."""
-    if element.path and element.may_close and element.count_at_path == reply.count:
-        if not (late := reply.entries[element.entries :]):
-            raise reply.error("this path comes after its edit; put it first", element.start)
-        for entry in late:
-            if guess_of(entry).format == "search-replace" or guess_of(entry).path is None:
-                name_as(guess_of(entry), element.path)
-                if isinstance(entry, Doubt):
-                    entry.prose = None
-
-
-def _without_edit(reply: Reply, element: Element, parent: Element, end: int) -> None:
-    """Such an element is a call that is not read, a file's text or name, or an argument."""
-    if len(reply.entries) > element.entries:
-        return
-    text, path = reply.page.text[element.end : end], element.path
-    if _is_a_call_on_a_file(element, text):
-        tool = element.tool or element.tag
-        if not only_reads(f"{element.arguments.get('command', '')} {tool}"):
-            refuse_call(reply, tool, element.start)
-        elif path:
-            reply.prose.append((f"({path})\n", False))  # a mention, and no name of what follows
-    elif path and "<" not in text[:9] and text.strip():
-        entry = whole_file(path, value_of(text), NEAR)  # refused unless it is a quotation
-        entry.names, entry.is_introduced = (path,), True
-        reply.add(entry, element.start)
-    elif path:
-        reply.prose.append((f"({path})\n" if element.in_fence else f"`{path}`\n", False))
-    elif element.is_markup and parent.tag and not element.is_call:
-        parent.arguments.setdefault(element.name, text.strip() or "true")
-
-
-def _is_a_call_on_a_file(element: Element, text: str) -> bool:
-    tag, arguments = element.tag, element.arguments
-    if element.in_fence and not element.tool:  # it may be any XML
-        return False
-    if element.path:
-        return bool(element.tool or "_" in tag or changes(tag) or arguments.keys() - {"path"})
-    if not element.is_markup:
-        return False
-    # A tool's call may name a file anywhere. Other markup does so in a command, or in a lone word.
-    if (element.is_call and element.tool) or (_local(tag) == "toolcall" and "<" not in text):
-        return changes(element.name) or bool(names.files_in(text[:2000]))
-    values = (
-        str(each) for key, each in arguments.items() if key == "command" or " " not in str(each)
-    )
-    return any(names.files_in(each[:2000]) for each in values)
-
-
-def _end_call(reply: Reply, element: Element) -> bool:
-    """Adds the edit that the element's arguments spell out, if they do."""
-    arguments = element.arguments
-    if not any(role_of(key) in (*_TEXTS, "edits") for key in arguments):
-        return False
-    element.arguments = {}
-    return add_call(reply, Call(arguments, element.tool, element.path or reply.path), element.start)
-
-
-def _argument(reply: Reply, element: Element, parent: Element) -> int:
-    """If the element is an argument of the call around it, takes it, and returns its end."""
-    text, role = reply.page.text, role_of(element.name)
-    is_named = element.name != element.tag
-    if role in _TEXTS or (is_named and role == "edits"):
-        is_writing = writes(str(parent.arguments.get("command") or parent.tool))
-        is_word = element.name in ("content", "contents", "old", "new", "search", "replace")
-        if is_word and not (is_writing or is_named or parent.path or reply.path):
-            return 0
-        closing = end_of_argument(text, element, parent)
-        value: str = value_of(text[element.end : closing.start()]) if closing else ""
-        if role == "content" and not is_writing and (not closing or find_edit(value)):
-            return 0
-        if not closing:
-            why = f"this call is cut off, or has a wrong tag: no </{element.tag}> ends this text"
-            raise reply.error(why, element.start, "cut-off")
-        if "=" in text[element.start : element.start + len(element.tag) + 2]:
-            # Qwen's `<parameter=x>` adds a line break after any text. A file keeps its last one.
-            is_added = role != "content" or value.endswith("\n\n")
-            value = value.removesuffix("\n") if is_added else value
-    else:
-        short = rf"\s*(?:<!\[CDATA\[)?([^<\n]*?)(?:\]\]>)?\s*</{re.escape(element.tag)}>"
-        closing = re.compile(short).match(text, element.end, element.end + 5000)
-        is_in_call = parent.arguments or parent.path or parent.is_call
-        if not closing or not (role == "path" or is_in_call or role in ("command", "dry_run")):
-            return 0
-        value = closing[1]
-        if value.startswith('{"'):  # the JSON of a call, which has its own reader
-            return 0
-        if role == "command":
-            note_moves(reply, value, element.start, True)
-    if element.name in parent.arguments or (role == "path" and parent.path):
-        _end_call(reply, parent)
-    if role == "path" and value:
-        _set_path(reply, parent, value, element.start, closing.end())
-    else:
-        reply.take(element.start, closing.end())
-        parent.arguments[element.name] = value
-    if not parent.may_close and not compiled(r"\s*<[A-Za-z]").match(text, closing.end()):
-        _end_call(reply, parent)
-    return closing.end()
-
-
-def _bounded(reply: Reply, element: Element) -> int:
-    """Reads what an element holds, if its first or last line is shared with a tag."""
+def _glued(reply: Reply, element: Element) -> int:
+    """Reads an edit whose first or last line is shared with a tag, and returns its end."""
     text, start = reply.page.text, element.end
     head = text[start : start + 400]
-    if cdata := re.match(r"\s*<!\[CDATA\[", head):
-        end = re.compile(r"\]\]>(?=\s*</|\s*\Z)").search(text, start) if element.may_close else None
-        if end:
-            content = text[start + cdata.end() : end.start()].replace(SPLIT_CDATA, "]]>")
-            _read_inside(reply, content, start, end.end())
-        return end.end() if end else 0
-    is_glued = format_at(head, 0) is not None
-    edit = find_edit(head, 0, 300)
+    is_glued = format_at(head, 0) or re.match(r"\s*<!\[CDATA\[", head)
+    edit = not re.match(r"\s*<[A-Za-z!][^<]", head) and find_edit(head, 0, 300)
     is_near = edit and f"</{element.tag}>" not in head[: edit.start()]
-    is_file = element.tag == "file" and element.path and not re.match(r"\s*(?:<|```|~~~)", head)
-    if not element.may_close or not (is_glued or is_file or is_near):
+    if not ((is_glued or is_near) and _may_close(reply, element)):
         return 0
-    if not is_glued and re.match(r"\s*<[A-Za-z!][^<]", head):
+    closing = end_of_wrapper(text, start, element.tag)
+    if closing is None or not (is_glued or closing[1] is None):
         return 0
-    closing = end_of_wrapper(text, element)
-    if closing is None:
-        return 0
-    content = text[start : closing.start()]
-    if is_file and not find_edit(content):
-        if content.strip():
-            element.arguments["content"] = value_of(content)
-        reply.take(start, closing.start())
-    elif is_glued or closing[1] is None:
-        _read_inside(reply, content, start, closing.start())
-    else:
-        return 0
+    content = value_of(text[start : closing.start()]).removesuffix("\n") + "\n"
+    reply.take(start, closing.start())
+    reply.read_inside(content, start, is_closed=True, keeps_lines=False)
     return closing.start()
-
-
-def _read_inside(reply: Reply, content: str, start: int, end: int) -> None:
-    reply.take(start, end)
-    reply.read_inside(content.removesuffix("\n") + "\n", start, is_closed=True)

@@ -9,7 +9,8 @@ from ..._text import compiled, line_end, line_start
 from .. import names
 from ..doubts import NAMED, NEAR, WORD, whole_file
 from ..marks import find_edit
-from ..reply import SHELLS, Fence, Reply
+from ..reply import Reply
+from .fences import SHELLS, Fence
 
 _FENCE = r"(?m)\n([ \t]*(?:```+[^`\n]*|~~~+[ \t]*(?:\w[^~\n]*)?\r?))$"
 _COMMENT = r"[ \t]*((?:#|//|<!--|/\*) .{1,300})\n"
@@ -51,7 +52,7 @@ def read(reply: Reply, fence: Fence) -> int:
     last = _closing(fences, first, fence)
     if last == len(fences):
         if sureness == NAMED and (fence.info or not _holds_edit(text, limit, len(text))):
-            reply.stray = reply.stray or reply.error(_CUT_OFF, fence.start, "cut-off")
+            reply.refuse(_CUT_OFF, fence.start, "cut-off")
         return 0
     content, end = text[fence.end : fences[last].start], fences[last].end
     is_nested = last > first and (fences[first].marks != fence.marks or _is_markdown(name))
@@ -75,7 +76,8 @@ def read(reply: Reply, fence: Fence) -> int:
         reply.take(fence.start, end)
         reply.prose.append(("...\n", True))
     elif sureness == NAMED:
-        reply.page.quotes.append((fence.start, end, True))
+        reply.take_prose(fence.start)
+        reply.take_prose(end, True, True)
     else:
         return 0
     return end
@@ -123,9 +125,7 @@ def _name(reply: Reply, fence: Fence) -> tuple[str | None, str]:
         return name, NAMED
     line = _line_above(reply, fence)
     if not line or line[0] + line[-1] == "<>":
-        elements = reply.page.notes.get("elements")
-        is_file = elements and elements[-1].tag == "file" and reply.path
-        return (reply.path, NAMED) if is_file else (None, "")
+        return None, ""
     name = names.undecorated(line)
     if not names.could_be_a_name(name) or re.search(r":\d", line):  # a line number marks a quote
         return None, ""
