@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 BLOCK = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
+END_OF_BLOCK = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
 V4A = r"\*\*\* (?:Begin Patch(?!\\n)|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
 
 ONE_NAME = r"(?:---|\+\+\+) (?:[^-+\s]\S*|\S.*\.\w+)(?:\t.*)?\r?\n(?=[ \t]*@@)"

@@ -9,7 +9,7 @@ import re
 
 from .._text import compiled
 from .arguments import changes, only_reads
-from .marks import COMMIT, format_at, starts_something_else
+from .marks import COMMIT, END_OF_BLOCK, format_at, starts_something_else
 from .reply import Reply
 
 _MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
@@ -18,7 +18,7 @@ _PATH = r"(?i:(?:(?:file|source|target|notebook|relative)_?)?path|file_?name|tar
 
 # Patterns for whole lines, with the cause of each. They hold in a fence of code too.
 _LINES = {
-    r"[ \t]*(?:(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])|>{7}\r?$)": (
+    rf"[ \t]*(?:{END_OF_BLOCK}|>{{7}}\r?$)": (
         f"this end marker closes no block; send all edits whole, with {_MARKERS} "
         "once each, at the start of a line"
     ),

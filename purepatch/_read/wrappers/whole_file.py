@@ -23,179 +23,156 @@ _CALL = (
     r"\\*\"\s*:|\*\*\* Begin Patch\\+[rn]|SEARCH\\+[rn]|(?:\\n|\")@@[ \\])"
 )
 _DEEPEST, _MOST_INNER = 5, 2000  # of the fences inside a whole file
-_CUT_OFF = "this file is cut off: its code fence is never closed"
 
 
 def read(reply: Reply, fence: Fence) -> int:
     """If the fence may hold a whole file, adds it. Returns its end if nothing in it is an edit."""
-    text, is_asked = reply.page.text, reply.format == "whole-file"
-    name, sureness = _name(reply, fence)
-    if name is None and is_asked and not reply.entries and len(_all(reply)) == 2:
+    text, is_asked, above = reply.page.text, reply.format == "whole-file", _above(reply, fence)
+    name, sureness = _name(fence, above[-1], is_asked)
+    if name is None and is_asked and not reply.entries and len(_fences(reply)) == 2:
         sureness = NAMED  # the one text that the caller gave
-    near = _names_near(reply, fence) if sureness != NAMED else []
-    if not (sureness or near):
-        return 0
+    near = _names_near(text, fence, above) if sureness != NAMED else []
     is_patch = is_asked and (name or "").endswith((".diff", ".patch"))
-    if fence.language in ("diff", "patch", "udiff") and not is_patch:
+    if not (sureness or near) or (fence.language in ("diff", "patch", "udiff") and not is_patch):
         return 0
-    fences, first = _all(reply), _index_after(reply, fence)
-    following = fences[first] if first < len(fences) else None
+    later = _fences(reply, fence.end)
+    limit = later[0].start if later else len(text)
     # An edit before any other fence is what this fence is for.
-    limit = following.start if following else len(text)
-    if _holds_edit(text, fence.end, line_end(text, fence.end) if is_asked else limit):
-        if not is_patch:
-            return 0
-    if following and following.info:  # this one may be a stray
-        is_alike = sureness != NAMED and following.marks == fence.marks
-        if is_alike or not text[fence.end : limit].strip():
-            return 0
-    last = _closing(fences, first, fence)
-    if last == len(fences):
-        if sureness == NAMED and (fence.info or not _holds_edit(text, limit, len(text))):
-            reply.refuse(_CUT_OFF, fence.start, "cut-off")
+    if not is_patch and _holds_edit(
+        text, fence.end, line_end(text, fence.end) if is_asked else limit
+    ):
         return 0
-    content, end = text[fence.end : fences[last].start], fences[last].end
-    is_nested = last > first and (fences[first].marks != fence.marks or _is_markdown(name))
-    if not (is_nested or is_asked) and _holds_edit(text, limit, fences[last].start):
+    if later and later[0].info:  # this one may be a stray
+        if not text[fence.end : limit].strip() or (
+            sureness != NAMED and later[0].marks == fence.marks
+        ):
+            return 0
+    if (last := _closing(later, fence)) is None:
+        if sureness == NAMED and (fence.info or not _holds_edit(text, limit, len(text))):
+            why = "this file is cut off: its code fence is never closed"
+            reply.refuse(why, fence.start, "cut-off")
+        return 0
+    content, end = text[fence.end : later[last].start], later[last].end
+    is_markdown = (name or "").lower().endswith((".md", ".mdx", ".markdown"))
+    # Then all that it holds is content, even what looks like an edit.
+    is_content = is_asked or (last > 0 and (later[0].marks != fence.marks or is_markdown))
+    if not is_content and _holds_edit(text, limit, later[last].start):
         return 0
     if (sureness != NAMED and not content.strip()) or _is_session(fence, name or "", content):
         return 0
     if fence.indent:
         content = re.sub(rf"(?m)^{fence.indent}", "", content)
     entry = whole_file(name, content.replace("\r\n", "\n"), sureness or NEAR)
-    entry.names = tuple(near)
-    above, first_line = _line_above(reply, fence), content.partition("\n")[0]
-    is_labelled = len(near) == 1 and f": {near[0]}" in first_line  # "// filepath: a.ts"
-    entry.is_introduced = is_labelled or (
-        len(near) == 1 and names.ends_in_colon(above) and near[0] in above
-    )
-    if _is_markdown(name) and _may_go_on(text, fences, last, fence):
+    if len(near) == 1:  # by a sentence, or as in "// filepath: a.ts"
+        is_labelled = f": {near[0]}" in content.partition("\n")[0]
+        entry.is_introduced = is_labelled or (
+            names.ends_in_colon(above[-1]) and near[0] in above[-1]
+        )
+    if is_markdown and _may_go_on(text, later[last:], fence):
         entry.guess.refuse("cannot tell which fence ends this file; put a longer one around it")
+    entry.names = tuple(near)
     reply.add(entry, fence.start)
-    if is_nested or is_asked:  # what it holds is content, even if it looks like an edit
+    if is_content:
         reply.take(fence.start, end)
         reply.prose.append(("...\n", True))
     elif sureness == NAMED:
         reply.take_prose(fence.start)
         reply.take_prose(end, True, True)
-    else:
-        return 0
-    return end
+    return end if is_content or sureness == NAMED else 0
 
 
 def opens_after_a_stray(reply: Reply, fence: Fence) -> bool:
     """Whether a bare fence under a file's name pairs better with those after it."""
-    text = reply.page.text
-    if not text[fence.end : line_end(text, fence.end)].strip():
+    text, (name, sureness) = reply.page.text, _name(fence, _above(reply, fence)[-1], False)
+    if sureness != NAMED or not text[fence.end : line_end(text, fence.end)].strip():
         return False
-    name, sureness = _name(reply, fence)
-    fences, index = _all(reply), _index_after(reply, fence)
-    if sureness != NAMED or not (name and names.is_file_like(name) and index < len(fences)):
-        return False
-    is_set_apart = text.endswith("\n\n", 0, line_start(text, fence.start - 1))
-    return fences[index].closes(fence) and (is_set_apart or (len(fences) - index) % 2 == 1)
+    later = _fences(reply, fence.end)
+    is_paired = text.endswith("\n\n", 0, line_start(text, fence.start - 1)) or len(later) % 2 == 1
+    return bool(later) and later[0].closes(fence) and is_paired and names.is_file_like(name or "")
 
 
-def _all(reply: Reply) -> list[Fence]:
+def _fences(reply: Reply, start: int = 0) -> list[Fence]:
+    """Those of the page from `start` on, as many as could matter."""
     notes, text = reply.page.notes, reply.page.text
     if "fences" not in notes:
         lines = compiled(_FENCE).finditer("\n" + text)
-        notes["fences"] = [
-            Fence(each[1], each.start(), min(each.end(), len(text))) for each in lines
-        ]
+        notes["fences"] = [Fence(x[1], x.start(), min(x.end(), len(text))) for x in lines]
     fences: list[Fence] = notes["fences"]
-    return fences
+    first = bisect_left(fences, start, key=lambda each: each.start)
+    return fences[first : first + _MOST_INNER]
 
 
-def _index_after(reply: Reply, fence: Fence) -> int:
-    return bisect_left(_all(reply), fence.end, key=lambda each: each.start)
-
-
-def _line_above(reply: Reply, fence: Fence, distance: int = 0) -> str:
-    """Blank lines do not count, and another fence ends the search."""
+def _above(reply: Reply, fence: Fence) -> list[str]:
+    """The two lines over a fence. Blank lines do not count, and another fence ends the search."""
     above = reply.page.text[max(reply.page.accounted, fence.start - 600) : fence.start]
-    lines = [line.strip() for line in above.split("\n") if line.strip()][-1 - distance :]
-    is_fenced = any(line.startswith(("```", "~~~")) for line in lines)
-    return "" if is_fenced or len(lines) <= distance else lines[0]
+    lines = compiled(r"(?m)^[ \t]*(?:```|~~~).*").split(above)[-1].split("\n")
+    return ["", "", *filter(None, map(str.strip, lines))][-2:]
 
 
-def _name(reply: Reply, fence: Fence) -> tuple[str | None, str]:
-    """The file's name that stands over a fence, and how sure it is to be one."""
+def _name(fence: Fence, line: str, is_asked: bool) -> tuple[str | None, str]:
+    """The file's name on a fence or on the line over it, and how sure it is to be one."""
     if name := names.name_on_fence(fence.info):
         return name, NAMED
-    line = _line_above(reply, fence)
-    if not line or line[0] + line[-1] == "<>":
-        return None, ""
     name = names.undecorated(line)
-    if not names.could_be_a_name(name) or re.search(r":\d", line):  # a line number marks a quote
+    is_quote = re.search(r":\d|^<.*>$", line)  # a line number marks one
+    if is_quote or not names.could_be_a_name(name):
         return None, ""
     if " " in name:
         is_name = names.is_spaced_path(name)
     else:
-        is_bare = reply.format == "whole-file" and name == line and not name.istitle()
+        is_bare = is_asked and name == line and not name.istitle()
         is_name = bool(is_bare or re.fullmatch(_PATH, name) or names.is_file_like(name))
     is_doubtful = names.may_be_a_phrase(name, line) or re.fullmatch(_NO_FILE, name)
     return name, NAMED if is_name and not is_doubtful else WORD
 
 
-def _names_near(reply: Reply, fence: Fence) -> list[str]:
+def _names_near(text: str, fence: Fence, above: list[str]) -> list[str]:
     """Those in the fence's first line, alone two lines over it, or in the sentence over it."""
-    sentence = _line_above(reply, fence)
+    farther, sentence = above
     if fence.language in (*SHELLS, "text", "output") or re.search(r":\d", sentence):
         return []
     if not fence.language:  # it may hold anything, so only a name right at it counts
-        return [name for name in names.files_in(sentence) if _ends_with(sentence, name)]
-    comment = compiled(_COMMENT).match(reply.page.text, fence.end)
-    for line in (comment[1] if comment else "", _line_above(reply, fence, 1)):
+        return [x for x in names.files_in(sentence) if sentence.rstrip("`*:\uff1a").endswith(x)]
+    comment = compiled(_COMMENT).match(text, fence.end)
+    for line in (comment[1] if comment else "", farther):
         name = names.undecorated(line)
-        if names.files_in(name) == [name] and line[:2] != "- " and not re.search(r":\d", line):
+        if names.files_in(name) == [name] and not re.search(r"^- |:\d", line):
             return [name]
     return names.files_in(sentence)
-
-
-def _ends_with(sentence: str, name: str) -> bool:
-    return sentence.rstrip("`*:\uff1a").endswith(name)
-
-
-def _is_markdown(name: str | None) -> bool:
-    return (name or "").lower().endswith((".md", ".mdx", ".markdown"))
 
 
 def _holds_edit(text: str, start: int, end: int) -> bool:
     return bool(find_edit(text, start, end) or compiled(_CALL).match(text, start, end))
 
 
-def _closing(fences: list[Fence], first: int, opening: Fence) -> int:
+def _closing(fences: list[Fence], opening: Fence) -> int | None:
     """The index of the fence that closes `opening`. One with a language opens an inner block."""
     depth = 0
-    for index in range(first, min(first + _MOST_INNER, len(fences))):
-        each = fences[index]
+    for index, each in enumerate(fences):
         if each.marks.startswith(opening.marks) and len(each.indent) <= len(opening.indent) + 1:
             depth += 1 if each.info else -1
-            if depth < 0:
-                return index
-            if depth > _DEEPEST:
-                break
-    return len(fences)
+            if not 0 <= depth <= _DEEPEST:
+                return index if depth < 0 else None
+    return None
 
 
-def _may_go_on(text: str, fences: list[Fence], last: int, opening: Fence) -> bool:
-    """In Markdown, what seems to close the file may open a block without a language in it."""
-    closing, after = fences[last], fences[last + 1 : last + 3]
-    if len(after) < 2 or not after[0].closes(opening):
+def _may_go_on(text: str, fences: list[Fence], opening: Fence) -> bool:
+    """In Markdown, the first of `fences` may not close the file, but open a block in it."""
+    if len(fences) < 3 or not fences[1].closes(opening):
         return False
-    is_glued = text[closing.end : line_end(text, closing.end)].strip()
-    return bool(is_glued) and not _holds_edit(text, closing.end, after[0].start)
+    start = fences[0].end
+    is_glued = text[start : line_end(text, start)].strip()
+    return bool(is_glued) and not _holds_edit(text, start, fences[1].start)
 
 
 def _is_session(fence: Fence, name: str, content: str) -> bool:
     """Whether a fence holds commands about the file, or their output, and so not the file."""
-    base = name.rpartition("/")[2]
     if fence.language in ("console", "output", "traceback") or content.startswith("$ "):
         return True
-    is_script = "." not in base[1:] or base.endswith((".sh", ".bash", ".zsh", ".ps1", ".bat"))
     if fence.language not in SHELLS or content.startswith("#!"):
         return False
+    base = name.rpartition("/")[2]
+    is_script = "." not in base[1:] or base.endswith((".sh", ".bash", ".zsh", ".ps1", ".bat"))
     stem = re.escape(base if is_script else base.partition(".")[0])
     runs_it = re.search(rf"(?m)^[^#\n]*\b{stem}\b", content) is not None
-    return runs_it or (not is_script and base.endswith((".py", ".js", ".ts", ".go", ".rs")))
+    return runs_it or base.endswith((".py", ".js", ".ts", ".go", ".rs"))
