@@ -15,7 +15,7 @@ from .marks import loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from typing import Any
 
     from .doubts import Entry
     from .preview import Tree
@@ -48,12 +48,18 @@ def as_text(patch: str | bytes, format: str | None = None) -> str:
     return text
 
 
-def read(patch: str | bytes, format: str | None = None) -> tuple[list[Entry], str]:
-    """The entries, and the format of the first. `format` is the only one to accept."""
+def read(
+    patch: str | bytes, format: str | None = None, is_closed: bool = False
+) -> tuple[list[Entry], str]:
+    """The entries, and the format of the first. `format` is the only one to accept.
+
+    With `is_closed`, the patch is an argument of a call that has arrived whole.
+    """
     text = as_text(patch, format)
+    entries: Any
     # A reply that is one edit and nothing else needs only its format's reader.
     if text.startswith(("diff --git ", "--- ")):
-        files, end = diff.read_run(text, 0)
+        files, end = diff.read_run(text, 0, is_closed)
     elif text.startswith("*** Begin Patch\n"):
         files, end = loaded("v4a").read_run(text, 0)
     elif text.endswith((">>>>>>> REPLACE\n", ">>>>>>> REPLACE\n```\n")):
@@ -61,21 +67,19 @@ def read(patch: str | bytes, format: str | None = None) -> tuple[list[Entry], st
     else:
         files, end = [], 0
     if files and end == len(text) and (format is None or format == files[0].format):
-        return _checked(files, files[0].format)  # type: ignore[arg-type]
-    return _checked(*loaded("walk").read_reply(text, format))
-
-
-def read_call(
-    arguments: Mapping[str, object], tool: str = "", honoured: tuple[str, ...] = ()
-) -> tuple[list[Entry], str]:
-    """As `read`, for the arguments of one call. `honoured` are roles that the caller sees to."""
-    call = loaded("arguments").Call(arguments, tool)
-    if entries := loaded("calls").entries_of(call, honoured):
-        return _checked(entries, loaded("doubts").guess_of(entries[0]).format)
-    call.refuse_others("path", "folder", "command", "patch", *honoured)
-    if (patch := call.text("patch")) is None:
-        raise PatchError("the call has no edit; give the old and the new text", code="no-edit")
-    return _checked(*loaded("walk").read_argument(as_text(patch), call.path, call.text("folder")))
+        entries, format = files, files[0].format
+    else:
+        entries, format = loaded("walk").read_reply(text, format, is_closed)
+    if len(entries) > MAX_FILES:
+        raise ParseError(TOO_MANY_FILES, code="too-large")
+    for entry in entries:
+        file = entry if isinstance(entry, FilePatch) else entry.guess
+        for hunk in file.hunks:
+            if hunk.removed != hunk.added or hunk.readings:
+                return entries, format
+        if file.changes_the_file():
+            return entries, format
+    raise ParseError("the edit changes nothing: its old and new lines are the same", code="no-edit")
 
 
 def for_text(entries: list[Entry], text: str | None) -> list[FilePatch]:
@@ -92,16 +96,3 @@ def for_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
         if type(entry) is not FilePatch:
             return loaded("settle").with_tree(entries, tree)  # type: ignore[no-any-return]
     return entries  # type: ignore[return-value]
-
-
-def _checked(entries: list[Entry], format: str) -> tuple[list[Entry], str]:
-    if len(entries) > MAX_FILES:
-        raise ParseError(TOO_MANY_FILES, code="too-large")
-    for entry in entries:
-        file = entry if isinstance(entry, FilePatch) else entry.guess
-        for hunk in file.hunks:
-            if hunk.removed != hunk.added or hunk.readings:
-                return entries, format
-        if file.changes_the_file():
-            return entries, format
-    raise ParseError("the edit changes nothing: its old and new lines are the same", code="no-edit")

@@ -55,6 +55,12 @@ _CHANGING = "edit replace patch diff apply update delete remove insert append re
 # A tool with one of these in its name does not simply make the edit that it is given.
 _OTHERWISE = "regex insert append prepend rename move preview check validate dry revert undo"
 
+_DRY_RUN = "{} asks for a dry run, which this call cannot have; leave it out to edit"
+_UNKNOWN = (
+    "the argument {!r} is not supported here, and may change what the call means; "
+    "send the edit without it"
+)
+
 
 def plain(key: str) -> str:
     """One spelling for `old_string`, `oldString` and `old-string`."""
@@ -68,7 +74,7 @@ _ROLE_OF.update(dict.fromkeys(map(plain, REMARKS.split()), "remark"))
 @lru_cache(maxsize=256)
 def role_of(key: str) -> str:
     """Empty for an argument that the table lacks."""
-    return _ROLE_OF.get(plain(key), "")
+    return _ROLE_OF.get(plain(str(key)), "")
 
 
 @lru_cache(maxsize=256)
@@ -106,22 +112,20 @@ class Call:
 
     def __init__(self, arguments: Mapping[str, object], tool: str = "", path: str | None = None):
         self.arguments = arguments
-        self._keys: dict[str, str] = {}  # by role
-        self._others: list[str] = []  # those with no role, or with one that another key has
+        self._roles: dict[str, str] = {}  # of each key
+        self._keys: dict[str, str] = {}  # the first that is no dummy, for each role
         for key, value in arguments.items():
-            if value is None:
-                continue
-            role = role_of(str(key))
-            if role == "command" and not (isinstance(value, str) and value.isidentifier()):
-                role = "patch" if key == "command" else ""  # a shell's, which may hold one
-            if role and (role not in self._keys or not arguments[self._keys[role]]):
-                self._keys[role] = key
-            elif role != "remark":
-                self._others.append(key)
+            if value is not None:
+                role = role_of(key)
+                if role == "command" and not (isinstance(value, str) and value.isidentifier()):
+                    role = "patch" if key == "command" else ""  # a shell's, which may hold one
+                if role not in self._keys or not arguments[self._keys[role]]:
+                    self._keys[role] = key
+                self._roles[key] = role
         name, own_path = self.get("tool"), self.get("path")
         self.tool = name if isinstance(name, str) else tool
         self.path = (own_path.strip() if isinstance(own_path, str) else None) or path
-        self.command = _command(self.get("command"))
+        self.command = _command(self.get("command")) if "command" in self._keys else ""
 
     def key(self, role: str) -> str:
         """The name under which the call gives it, or nothing."""
@@ -137,51 +141,40 @@ class Call:
         raise PatchError(f"{self.key(role)} must be a string")
 
     def flag(self, role: str) -> bool:
-        if role not in self._keys:
-            return False
-        word = str(self.get(role)).strip().lower()
+        word = str(self.get(role) or "").strip().lower()
         if word not in ("true", "false", "1", "0", ""):
             raise PatchError(f"{self.key(role)} must be true or false")
         return word in ("true", "1")
 
     def number(self, role: str) -> int | None:
-        if self.get(role) in (None, ""):
+        if (value := self.get(role)) in (None, ""):
             return None
-        digits = str(self.get(role)).strip()
-        if not (digits.isascii() and digits.isdigit() and len(digits) < 19):
+        if not re.fullmatch(r"\s*[0-9]{1,18}\s*", str(value)):
             raise PatchError(f"{self.key(role)} must be a whole number, 0 or more")
-        return int(digits)
+        return int(str(value))
 
     def refuse_others(self, *roles: str) -> None:
         """Refuses the call for any argument that is neither a remark nor in one of these roles."""
-        for role, key in self._keys.items():
-            if role not in roles and role not in ("remark", "tool"):
-                self._refuse(key)
-        for key in self._others:
-            role = role_of(str(key))
-            if role not in self._keys or role not in roles:
-                self._refuse(key)
-            elif (value := self.arguments[key]) and value != self.get(role):
-                if role != "command" or _command(value) not in ("", self.command):
+        for key, role in self._roles.items():
+            if role in roles or role == "tool":
+                if key != self._keys[role] and self._differs(role, self.arguments[key]):
                     why = f"{self.key(role)} and {key} differ; give only one of them"
                     raise PatchError(why, code="unknown-argument")
+            elif role != "remark" and not _is_a_dummy(key, self.arguments[key]):
+                why = _DRY_RUN if role == "dry_run" else _UNKNOWN
+                raise PatchError(why.format(clipped(str(key), 60)), code="unknown-argument")
 
-    def _refuse(self, key: str) -> None:
-        value = self.arguments[key]
-        if usual := DEFAULTS.get(plain(str(key))):
-            if str(value).strip().lower() in ("", *usual):
-                return
-        elif not value or value in ("false", "False"):
-            return
-        if role_of(str(key)) == "dry_run":
-            why = f"{key} asks for a dry run, which this call cannot have; leave it out to edit"
-        else:
-            why = (
-                f"the argument {clipped(repr(key), 60)} is not supported here, and may change what "
-                "the call means; send the edit without it"
-            )
-        raise PatchError(why, code="unknown-argument")
+    def _differs(self, role: str, value: object) -> bool:
+        if role == "command":
+            return _command(value) not in ("", self.command)
+        return bool(value) and value != self.get(role)
+
+
+def _is_a_dummy(key: str, value: object) -> bool:
+    if usual := DEFAULTS.get(plain(str(key))):
+        return str(value).strip().lower() in ("", *usual)
+    return not value or value in ("false", "False")
 
 
 def _command(value: object) -> str:
-    return _COMMANDS.get(word := str(value or "").lower(), word)
+    return _COMMANDS.get(word := str(value).lower(), word)

@@ -8,7 +8,7 @@ from .._errors import PatchError
 from .._hunk import ONWARD, Hunk
 from .._model import FilePatch
 from .arguments import Call, refuse_other_tool, words_of, writes
-from .doubts import NAMED, SURE, Doubt, Entry, creation, guess_of, joins, whole_file
+from .doubts import NAMED, SURE, Doubt, Entry, creation, guess_of, whole_file
 
 _ANY = ("path", "folder", "command")
 _REPLACING = ("old", "new", "replace_all", "count")
@@ -43,33 +43,41 @@ def _read(call: Call) -> tuple[list[Entry], tuple[str, ...]]:
         return entries, (*_REPLACING, "edits")
     if writes(command or call.tool) or not (command or call.tool):
         return _whole_file(call), ("content", "overwrite")
-    if command != "view" and call.path and (call.key("content") or call.key("old")):
-        if command not in ("", "str_replace"):
-            why = f"{call.key('command')} {command!r} is not supported; send a str_replace"
-            raise PatchError(why, code="unknown-argument")
+    is_an_edit = call.path and (call.key("content") or call.key("old"))
+    if is_an_edit and command not in ("", "str_replace", "view"):
+        why = f"{call.key('command')} {command!r} is not supported; send a str_replace"
+        raise PatchError(why, code="unknown-argument")
     return [], ()
 
 
 def _replacements(call: Call) -> list[Entry]:
-    edits, own = _edits(call), _replacement(call)
-    if edits is None:
-        return [own] if own else []
-    entries = [own] if own and guess_of(own).hunks[0].old else []
-    for number, edit in enumerate(edits, 1):
+    """Edits of one file that follow one another are the hunks of one entry."""
+    entries: list[Entry] = []
+    own, edits = _replacement(call, call), _edits(call)
+    if own and (own.old or edits is None):
+        _add(entries, own, call.path)
+    for number, arguments in enumerate(edits or (), 1):
+        edit = Call(arguments if isinstance(arguments, dict) else {}, call.tool, call.path)
         try:
-            entry = _replacement(edit, call)
-            if entry is None or edit.command not in ("", "str_replace"):
+            if not (hunk := _replacement(edit, call)) or edit.command not in ("", "str_replace"):
                 raise PatchError("it is not a str_replace, which needs old_str and new_str")
             edit.refuse_others("path", "command", *_REPLACING)
         except PatchError as error:
             raise PatchError(f"edit {number}: {error.reason}", code=error.code) from None
-        last = entries[-1] if entries else None
-        if not (type(last) is type(entry) is FilePatch and joins(last, entry, True)):
-            entries.append(entry)
+        _add(entries, hunk, edit.path)
     return entries
 
 
-def _edits(call: Call) -> list[Call] | None:
+def _add(entries: list[Entry], hunk: Hunk, path: str | None) -> None:
+    if not hunk.removed:
+        entries.append(Doubt(creation(path, hunk.added, "str-replace"), keeps_content=True))
+    elif entries and isinstance(last := entries[-1], FilePatch) and last.new_path == path:
+        last.hunks.append(hunk)
+    else:
+        entries.append(FilePatch.step(path, path, [hunk], "str-replace"))
+
+
+def _edits(call: Call) -> list[object] | None:
     edits = call.get("edits")
     if isinstance(edits, str) and edits.strip():
         import json
@@ -78,19 +86,18 @@ def _edits(call: Call) -> list[Call] | None:
             edits = json.loads(edits, strict=False)
         except (ValueError, RecursionError):
             raise PatchError("edits is a string that is not valid JSON; send an array") from None
-    if not isinstance(edits, (list, dict)):
+    if not isinstance(edits := [edits] if isinstance(edits, dict) else edits, list):
         return None
-    calls = [
-        Call(edit if isinstance(edit, dict) else {}, call.tool, call.path)
-        for edit in (edits if isinstance(edits, list) else [edits])
-    ]
-    return calls if call.path or any(each.key("old") for each in calls) else None
+    is_data = not (call.path or any(isinstance(x, dict) and Call(x).key("old") for x in edits))
+    return None if is_data else edits
 
 
-def _replacement(call: Call, around: Call | None = None) -> Entry | None:
-    keys = {call.key("old"), call.key("new")}
-    if keys <= {"", "old", "new", "search", "replace"}:  # data has these too
-        if not (call.path and all(isinstance(call.get(role), str) for role in ("old", "new"))):
+def _replacement(call: Call, around: Call) -> Hunk | None:
+    if {call.key("old"), call.key("new")} <= {"", "old", "new", "search", "replace"}:
+        # Data has such keys too.
+        if not (
+            call.path and isinstance(call.get("old"), str) and isinstance(call.get("new"), str)
+        ):
             return None
     old, new = call.text("old"), call.text("new")
     if not (old or new):
@@ -101,24 +108,16 @@ def _replacement(call: Call, around: Call | None = None) -> Entry | None:
     if new is None:  # only the text editor's new text is optional
         if call.get("command") != "str_replace" or call.get("content") or call.get("insert_text"):
             raise PatchError('the call has no new text; give new_str, which is "" to delete')
-        new = ""
-    if not old:
-        return Doubt(creation(call.path, new, "str-replace"), keeps_content=True)
-    hunk = Hunk.literal(old, new)
-    for each in (around, call) if around else (call,):
-        _set_count(hunk, each)
-    return FilePatch.step(call.path, call.path, [hunk], "str-replace")
-
-
-def _set_count(hunk: Hunk, call: Call) -> None:
-    """A refusal advises the argument that this tool has."""
-    if call.key("replace_all"):
-        hunk.replace_all, hunk.all_argument = call.flag("replace_all"), call.key("replace_all")
-    elif call.tool == "replace":  # Gemini's
+    hunk = Hunk.literal(old, new or "")
+    if call.tool == "replace":  # Gemini's. A refusal advises the argument that the tool has
         hunk.all_argument = "allow_multiple"
-    if count := call.key("count") and call.number("count"):
-        hunk.replace_all, hunk.all_argument = count > 1, call.key("count")
-        hunk.expected = count if count > 1 else None
+    for each in (around, call):
+        if key := each.key("replace_all"):
+            hunk.replace_all, hunk.all_argument = each.flag("replace_all"), key
+        if count := each.key("count") and each.number("count"):
+            hunk.replace_all, hunk.all_argument = count > 1, each.key("count")
+            hunk.expected = count if count > 1 else None
+    return hunk
 
 
 def _insertion(call: Call) -> FilePatch:

@@ -45,19 +45,24 @@ _ONLY_A_FENCE = (
 _UTF_16 = "no edit found: the patch looks like UTF-16; save it as UTF-8"
 
 
-def read_reply(text: str, format: str | None) -> tuple[list[Entry], str]:
+def read_reply(text: str, format: str | None, is_closed: bool) -> tuple[list[Entry], str]:
     """The entries, and the format of the first. `format` is the only one to accept."""
     reply = _reply(text, format)
+    reply.page.is_closed = is_closed
     walk(reply, _bare_chunks(reply) if format == "v4a" else 0)
-    return _result(reply)
-
-
-def read_argument(text: str, path: str | None, folder: str | None) -> tuple[list[Entry], str]:
-    """As `read_reply`, for the patch in a call that has arrived whole."""
-    reply = _reply(text, None)
-    reply.path, reply.folder, reply.page.is_closed = path, folder or "", True
-    walk(reply, 0)
-    return _result(reply)
+    if reply.fault:
+        raise reply.fault
+    entries = reply.entries
+    if reply.last is None and not (entries and reply.format == "whole-file"):
+        if reply.draft_line:
+            raise ParseError(_ONLY_A_DRAFT, reply.draft_line, code="no-edit")
+        why = _UTF_16 if "\0" in reply.page.text[:100] else _NO_EDIT
+        if any(isinstance(each, Doubt) and each.whole == NAMED for each in entries):
+            why = _ONLY_A_FENCE
+        raise ParseError("; ".join((why, *reply.warnings[:3])), code="no-edit")
+    if reply.warnings:
+        (reply.last or guess_of(entries[0])).warnings += reply.warnings
+    return entries, reply.format or reply.first_format or ""
 
 
 def first_format(text: str) -> str:
@@ -91,22 +96,6 @@ def walk(reply: Reply, position: int) -> None:
 def _reply(text: str, format: str | None) -> Reply:
     is_crlf = "\r" in text and text.count("\n") == text.count("\r\n")
     return Reply(text.replace("\r\n", "\n") if is_crlf else text, format, walk)
-
-
-def _result(reply: Reply) -> tuple[list[Entry], str]:
-    if reply.fault:
-        raise reply.fault
-    entries = reply.entries
-    if reply.last is None and not (entries and reply.format == "whole-file"):
-        if reply.draft_line:
-            raise ParseError(_ONLY_A_DRAFT, reply.draft_line, code="no-edit")
-        why = _UTF_16 if "\0" in reply.page.text[:100] else _NO_EDIT
-        if any(isinstance(each, Doubt) and each.whole == NAMED for each in entries):
-            why = _ONLY_A_FENCE
-        raise ParseError("; ".join((why, *reply.warnings[:3])), code="no-edit")
-    if reply.warnings:
-        (reply.last or guess_of(entries[0])).warnings += reply.warnings
-    return entries, reply.format or reply.first_format or ""
 
 
 def _edit(reply: Reply, start: int, format: str | None) -> int:

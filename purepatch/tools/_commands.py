@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import FilePatch, Hunk, PatchError
-from .._read import read_call
+from .._read import read
 from .._read.arguments import Call
 from .._read.calls import entries_of
 from .._read.doubts import guess_of, name_as
@@ -137,7 +137,7 @@ def delete(job: Job, call: Call) -> str:
 def patch(job: Job, call: Call) -> str:
     """`path` names the file of a patch that names none. Beside other names, it must be one."""
     job.name = None
-    entries, format = read_call({"patch": required(call, "patch", "patch")})
+    entries, format = read(required(call, "patch", "patch"), is_closed=True)
     for file in map(guess_of, entries):
         if call.path and not file.path:
             name_as(file, call.path)

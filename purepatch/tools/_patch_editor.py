@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from .. import FilePatch, ParseError, PatchError
-from .._read import for_tree, read_call, v4a
+from .._read import for_tree, read, v4a
 from .._text import BOM
 from ._arguments import call_of, fields_of, one_of, required
 from ._commands import file_patch
@@ -100,7 +100,7 @@ def _read_into(file: FilePatch, path: str, diff: str, job: Job) -> None:
             raise ParseError(_ONE_FILE, diff.count("\n", 0, header.start()) + 1)
         file.hunks = v4a.bare_diff(diff, 0, end, file.creates)
         return
-    entry, *others = for_tree(read_call({"patch": diff})[0], job.tree)
+    entry, *others = for_tree(read(diff, is_closed=True)[0], job.tree)
     names = {entry.old_path, entry.new_path} - {None, *_spellings(path, job.options.seen_as or "")}
     does_more = entry.deletes or entry.move or entry.binary or entry.unsupported or entry.folder
     sets_mode = entry.new_mode not in (entry.old_mode, _PLAIN_FILE if file.creates else None)

@@ -20,7 +20,7 @@ _HEADER = (
 )
 
 
-def read_run(text: str, position: int, is_closed: bool = False) -> tuple[list[FilePatch], int]:
+def read_run(text: str, position: int, is_closed: bool) -> tuple[list[FilePatch], int]:
     """The entries from `position`, for as long as a header follows the last hunk; and their end.
 
     With `is_closed`, a wrapper shows that the text has not been cut off.
