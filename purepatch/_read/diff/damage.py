@@ -93,8 +93,8 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
     hunk, line, why = file.hunks[-1], text[text.rfind("\n") + 1 :], ""
     is_miscounted, last = "counts" in hunk.repairs, text.rstrip().rpartition("\n")[2]
     if last.startswith("@@"):
-        # After hunks with numbers, a cut would have left numbers or half a line.
-        if line or last != "@@" or not hunk.address.header:
+        # A cut would have left half a line, or a header like those before it.
+        if line or last != "@@" or (not hunk.address.header and f"\n{text}".count("\n@@\n") > 1):
             why = "has no lines"
     elif (hunk.readings or is_miscounted) and line[-1:].isalnum() and sum(imbalance(line)) > 0:
         why = "does not agree with its counts, and ends mid-line"
@@ -106,8 +106,22 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         elif is_short and line:
             why = "is short of its counts and ends mid-line"
         elif is_short and not hunk.trail.strip() and not text.endswith("\n \n"):
-            why = "is short of its counts and stops on a changed line"
+            if not _counts_unwritten_context(file, text):
+                why = "is short of its counts and stops on a changed line"
     if why:
         advice = "send it whole, with right counts or inside a code fence"
         why = f"the patch is cut off: its last hunk {why}; {advice}"
         raise unreadable(why, text, len(text) - 1, "cut-off")
+
+
+def _counts_unwritten_context(file: FilePatch, text: str) -> bool:
+    """Whether the last hunk's counts are its change's with three lines of context on each side.
+
+    If it has fewer before the change, and no hunk of the reply is counted rightly, its writer
+    leaves context out. Then the lines that it lacks say nothing of a cut.
+    """
+    hunk = file.hunks[-1]
+    start, old, _, new = hunk.ranges()
+    is_usual = (old - hunk.removed.count("\n"), new - hunk.added.count("\n")) == (6, 6)
+    is_habit = text.count("\n@@") <= sum("counts" in each.repairs for each in file.hunks)
+    return is_usual and is_habit and hunk.lead.count("\n") < 3 and start > 1
