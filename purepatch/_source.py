@@ -18,6 +18,7 @@ from ._text import ending_at, fold, indent_of, key_of, keys_of, line_below, line
 
 _SCANS_BEFORE_INDEX, _SCANS_BEFORE_WORDS = 24, 400
 _STEP_COST = 400  # characters that C scans while Python checks one line
+_OVERHEAD = 1000  # characters, so that a short text earns no index from a few steps
 _PART = 30_000  # characters that are indexed at a time, which keeps memory low and the cache warm
 _FEW = 3  # places of a line
 MOST_LISTED, LISTED_AT_LEAST = 30_000, 21
@@ -267,13 +268,13 @@ class Source:
         return self._index is not None
 
     def expect(self, searches: int) -> None:
-        """Builds the index at once if so many searches would earn it anyway."""
-        if searches > _SCANS_BEFORE_INDEX and not self._index:
-            self._index = _Index(self.plain)
+        """So many searches are to come, which earn an index before they have been made."""
+        self._fragment_scans += searches
+        self._spend(searches * (len(self.text) + _OVERHEAD))
 
     def _spend(self, characters: int) -> None:
         self._spent += characters
-        if self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + 1000) and not self._index:
+        if self._spent > _SCANS_BEFORE_INDEX * (len(self.text) + _OVERHEAD) and not self._index:
             self._index = _Index(self.plain)
 
 

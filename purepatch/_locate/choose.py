@@ -100,6 +100,8 @@ def _fault(place: Candidate) -> str:
 
 
 def _tie(search: Search, fits: list[Candidate]) -> HunkApplyError:
+    if fits[0].faults and fits[0].start == fits[-1].start:  # one place, read in several ways
+        return _shown(search, fits[0], f"{ABSENT} as sent")
     spans = ((each.start, each.end) for each in fits)
     # `search.exact` may hold only the first of many.
     if is_relisted := bool(search.exact) and set(fits) >= set(search.exact):

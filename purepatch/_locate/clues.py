@@ -120,14 +120,6 @@ class Clues:
                 return self.stated[-1] + self.source.line_at(found[0]) - (hunk.address.line or 0)
         return None
 
-    def focuses(self) -> list[int]:
-        """The offsets that the clues point to."""
-        stated = list(map(self.source.offset_of, self.stated))
-        middle = bisect_left(self.headings, stated[0] if stated else 0)
-        near = self.headings[max(middle - 2, 0) : middle + 2]
-        around = self.others.floor, self.others.cursor, len(self.source.text)
-        return [] if self.is_silent else [*stated, *near, *map(self.end_of, near), *around]
-
     @cached_property
     def headings(self) -> list[int]:
         """The offsets of the lines that the heading may mean."""

@@ -36,18 +36,18 @@ def lost_name(search: Search, place: Alignment) -> str:
 
 
 def too_little_context(search: Search, place: Alignment) -> bool:
-    """A line number and a heading each count as some context."""
+    """The lines that match must outweigh the missing ones. A true number or heading helps them."""
     limit, missing = search.max_fuzz, len(place.missing)
-    if place.shows == CHANGED:
+    if place.shows == CHANGED:  # it has all of its context
         return False
     if place.faults > limit * (2 if search.stated else 1) or (limit < 2 and place.depth > limit):
         return True
     if not search.stated:
-        return place.held < missing ** (1 if search.is_under_heading(place) else 2)
+        return place.held < (missing if search.is_under_heading(place) else missing * missing)
     if search.is_addressed(place):
         is_slight = place.matched == place.held < missing and not search.old.insertions
         return is_slight or bool(place.lost_name and not place.held)
-    if search.old.insertions:  # one side may hold those
+    if search.old.insertions:  # the context on one side is enough to place those
         return missing > place.held + 1
     # With its number wrong too, the lines that touch the change must be there.
     beside = {tag for at in place.missing for tag, _ in search.old.lines[max(at - 1, 0) : at + 2]}
@@ -77,15 +77,19 @@ def between_changes(search: Search, place: Alignment) -> str:
 
 
 def touches_insertion(search: Search, place: Alignment) -> str:
-    """Beside a replacement or past a blank line, a line that is misquoted is no lost addition."""
+    """A missing line beside added ones may be an added line that has lost its plus.
+
+    It is forgiven if the file has a line in its place, and either a blank line parts it from the
+    added ones, or those replace something and the file's line is like it.
+    """
     old = search.old
     for number in place.stale:
-        key, at = old.keys[number], old.indexes[number]
+        at = old.indexes[number]
         for gap in old.edited_gaps & {number, number + 1}:
-            touches = search.old.lines[at + 1 if gap > number else at - 1][0] == "+"
+            touches = old.lines[at + 1 if gap > number else at - 1][0] == "+"
             may_be_new = touches and (gap in old.insertions or not _is_misquoted(place, number))
             if may_be_new or not place.in_place_of(number):
-                return key
+                return old.keys[number]
     return ""
 
 
@@ -98,13 +102,10 @@ def _is_misquoted(place: Alignment, number: int) -> bool:
 def mends_neighbour(search: Search, place: Alignment) -> str:
     """A comma, semicolon or backslash comes or goes on the line above, as the change requires."""
     old = search.old
-    for number in place.stale:
-        beside = {tag for tag, _ in search.old.lines[old.indexes[number] :][:2]}
-        ours, theirs = (
-            key.rstrip(",;\\ ") for key in (old.keys[number], place.in_place_of(number))
-        )
-        if beside != {" "} and ours == theirs:
-            return old.keys[number]
+    for number, key in zip(place.stale, place.stale_keys, strict=True):
+        is_above_change = any(tag != " " for tag, _ in old.lines[old.indexes[number] :][:2])
+        if is_above_change and key.rstrip(",;\\ ") == place.in_place_of(number).rstrip(",;\\ "):
+            return key
     return ""
 
 
@@ -129,6 +130,7 @@ def _names(keys: Iterable[str]) -> set[str]:
 
 
 def skips_beside_change(search: Search, place: Alignment) -> str:
+    """The author may not know of a line that is skipped, or may mean the change to remove it."""
     old = search.old
     for above, below in place.skipped:
         is_beside = not (old.is_context[above] and old.is_context[below])
@@ -164,7 +166,8 @@ def lost_side(search: Search, place: Alignment) -> str:
 def lost_first_line(search: Search, place: Alignment) -> str:
     """In any language, the first line that a hunk quotes may be what tells twins apart.
 
-    A twin has a line of the same shape there. Without one, many lines found once leave no doubt.
+    It is forgiven if the file's line there has another shape, which a twin's would not, and the
+    hunk quotes enough lines that the file has only once.
     """
     keys = search.old.keys
     if 0 in place.rows_at or search.is_addressed(place) or names_itself(search, place):
@@ -206,13 +209,13 @@ def skips_to_twin(search: Search, place: Alignment) -> str:
         if rows_at.get(last + step) != rows_at[last] + step:
             skipped = place.keys_between(above, above + 1)
             is_alike = any(gist(key)[:1] == gist(old.keys[first])[:1] for key in skipped)
-            if is_alike or (len(skipped) > 2 and not are_comments(skipped[:1])):
+            if is_alike or len(skipped) > 2:
                 return skipped[0]
     return ""
 
 
 def insertion_adrift(search: Search, place: Alignment) -> str:
-    """An insertion that only one neighbour holds might belong a few lines further on."""
+    """An insertion whose `near` neighbour matches, and whose `far` one does not, may be adrift."""
     old, rows = place.quote, place.rows
     for gap in old.insertions:
         near, far = (gap - 1, gap) if gap - 1 in place.rows_at else (gap, gap - 1)
@@ -220,11 +223,13 @@ def insertion_adrift(search: Search, place: Alignment) -> str:
         if far not in place.stale or not 0 <= (beyond := here + far - near) < len(rows.keys):
             continue
         added = keys_of("".join(line for _, line in old.in_gap(gap)))
-        is_shared = old.keys[far] in (added[:1] if far > near else added[-1:])
+        repeats_it = old.keys[far] in (added[:1] if far > near else added[-1:])
+        # The hunk shows a blank line between its neighbours, and the file's two belong together.
         is_apart = abs(old.positions[far] - old.positions[near]) > 1
-        parts_two = is_apart and not rows.blanks_above(max(here, beyond))  # such as a decorator's
+        parts_two = is_apart and not rows.blanks_above(max(here, beyond))
+        # Or the file has a block there that the hunk does not show.
         sent = len(old.indent(far)) - len(old.indent(near))
         real = rows.depth(beyond) - rows.depth(here)
-        if is_shared or parts_two or (real > sent if far > near else real < 0 <= sent):
+        if repeats_it or parts_two or (real > sent if far > near else real < 0 <= sent):
             return old.keys[far]
     return ""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
 from .._outline import defined_name, is_diffs_heading, is_section, opens_block
-from .._rewrite.differences import BLANKS, INSIDE
+from .._rewrite.differences import BLANKS
 from .._text import count_lines, indent_of, key_of, line_end, split_lines
-from .candidate import ALIKE, CHANGED, FITS, MADE, Candidate
+from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
 from .context import names_itself
 from .exact import LONG_LINE, has_nothing_like, may_leave_block
@@ -58,9 +58,7 @@ def next_exact(search: Search) -> Candidate | None:
             if found:
                 raise ambiguous(search.source, [(x.start, x.end) for x in (earlier, found)])
             return earlier
-    if found is None or search.is_under_heading(found):
-        return found
-    return found if may_leave_block(text, search.hunk, anchor, found.start) else None
+    return found if found and search.is_under_heading(found) else None
 
 
 def only_exact(search: Search) -> Candidate | None:
@@ -109,6 +107,8 @@ def in_order(search: Search, places: Places) -> Places:
 
 
 def least_forgiven(search: Search, places: Places) -> Places:
+    """Those that no other beats. There may be thousands, so one of each kind is compared."""
+
     def kind(each: Candidate) -> object:
         return each.shows, each.faults, each.cost, each.missing, each.lacks_only_comments
 
@@ -126,10 +126,10 @@ def _beats(search: Search, one: Candidate, other: Candidate) -> bool:
         )
     if one.lacks_only_comments > other.lacks_only_comments:
         return one.shows == FITS and one.is_shifted <= other.is_shifted
-    if one.faults:
+    if one.faults:  # as many, but other ones: only depth tells them apart
         return other.is_shifted > one.is_shifted and one.missing != other.missing
-    if one.cost != other.cost:
-        return other.forgiven == INSIDE or one.cost | other.cost == other.cost
+    if one.cost != other.cost:  # it needs only some of what the other needs
+        return one.cost | other.cost == other.cost
     is_layout_only = search.old.keys == search.new.keys
     return (one.shows, other.shows) == (FITS, MADE) and (one.is_exact or is_layout_only)
 
@@ -187,7 +187,7 @@ def _is_as_close(search: Search, best: Candidate, rival: Candidate) -> bool:
         return False
     # A model may misremember a depth, so its number speaks for a rival at another one.
     is_nearer = any(search.distance(rival, x) < search.distance(best, x) for x in search.stated)
-    return rival.is_shifted <= best.is_shifted or (is_nearer and not search.others.is_from_git)
+    return rival.is_shifted <= best.is_shifted or is_nearer
 
 
 def is_exact(search: Search, best: Candidate, rival: Candidate) -> bool:
@@ -198,27 +198,25 @@ def is_exact(search: Search, best: Candidate, rival: Candidate) -> bool:
 
 def is_one_off(search: Search, best: Candidate, rival: Candidate) -> bool:
     """A small offset was carried to the best place, but a number that is one off is likely too."""
-    if not (rival.is_exact and search.is_at_stated_line(best) and search.is_in_order(rival)):
+    if not (rival.is_exact and search.is_at_stated_line(best)):
         return False
     theirs, ours = (search.distance(each, search.stated[-1]) for each in (rival, best))
-    return theirs == 1 < ours <= NEAR and not search.has_second_witness(best)
+    return theirs == 1 < ours <= NEAR
 
 
 def has_heading(search: Search, best: Candidate, rival: Candidate) -> bool:
-    is_headed = search.is_under_heading(rival) and not search.is_under_heading(best)
-    return is_headed and rival.shows == FITS and bool(rival.faults) <= bool(best.faults)
+    return rival.shows == FITS and search.is_under_heading(rival) > search.is_under_heading(best)
 
 
 def is_nearer(search: Search, best: Candidate, rival: Candidate) -> bool:
     """The rival is whole or has changed, and is as near to the stated line as the best place."""
-    if rival.shows == ALIKE or not search.stated or search.is_at_stated_line(best):
+    if not search.stated or search.is_at_stated_line(best):
         return False
     if _is_ruled_out(search, best, rival) or search.has_second_witness(best):
         return False
     theirs, ours = (search.distance(each, search.stated[0]) for each in (rival, best))
     if rival.faults:
-        is_changed = rival.shows == CHANGED and rival.faults == 1
-        return is_changed and theirs <= max(min(ours, NEAR), ours // 3)
+        return rival.shows == CHANGED and theirs <= max(min(ours, NEAR), ours // 3)
     return theirs <= ours and not rival.overlaps(best)
 
 
@@ -230,6 +228,7 @@ def _is_ruled_out(search: Search, best: Candidate, rival: Candidate) -> bool:
 
 
 def outside_heading(search: Search, best: Candidate) -> str:
+    """A heading that names a block is a claim, unless a tool would have written it so."""
     if not (search.heading and search.max_fuzz):
         return ""
     text, is_from_git = search.source.text, search.others.is_from_git
@@ -243,7 +242,7 @@ def outside_heading(search: Search, best: Candidate) -> str:
     above = [at for at in search.headings if at < best.end]
     if best.is_exact and search.stated and above and is_diffs_heading(text, above[-1], best.start):
         return ""
-    if is_from_git and not best.faults:
+    if is_from_git and not best.faults:  # a whole match is doubted if the block is where it said
         at = search.source.offset_of(search.stated[0])
         is_outside = not above and search.is_under_heading(Candidate(at, at))
     elif is_from_git:

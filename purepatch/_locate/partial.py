@@ -6,6 +6,7 @@ Those that lack only context may take the edit. The rest are their rivals.
 from __future__ import annotations
 
 from bisect import bisect_left
+from itertools import takewhile
 
 from .._source import Source
 from .._text import line_end
@@ -45,12 +46,13 @@ def matches(source: Source, old: Quote, new: Quote, stated: tuple[int, ...]) -> 
 
 
 def _shows(match: Alignment) -> str:
+    """A side stands if only context differs, and it has changed if only its own lines do."""
     quote = match.quote
+    # Other blank lines among the changed ones are forgiven only in a whole match.
     is_torn = any(not (quote.is_context[n] or quote.is_context[n + 1]) for n in match.respaced)
-    is_intact = not (match.has_changed or (is_torn and match.faults))
-    is_held = is_intact and all(_holds_insertion(match, gap) for gap in quote.insertions)
-    if is_held and not _has_other_side(match):
-        return FITS if quote.sign == "-" else MADE
+    if not (match.has_changed or (is_torn and match.faults) or _has_other_side(match)):
+        if all(_holds_insertion(match, gap) for gap in quote.insertions):
+            return FITS if quote.sign == "-" else MADE
     is_at_change = all(number + 1 in quote.insertions for number in match.skips)
     context = (key for key, kept in zip(quote.keys, quote.is_context, strict=True) if kept)
     return CHANGED if not match.stale and is_at_change and any(map(has_word, context)) else ALIKE
@@ -67,7 +69,7 @@ def _holds_insertion(match: Alignment, gap: int) -> bool:
     is_quoted, is_there = 0 <= far < len(quote.keys), 0 <= beyond < len(rows.keys)
     blanks = abs(quote.positions[far] - quote.positions[near]) - 1 if is_quoted else 0
     has_blanks = is_there and rows.blanks_above(max(here, beyond)) == blanks
-    if quote.other_keys == {""} and not has_blanks:  # only they show which side stands
+    if quote.other_keys == {""} and not has_blanks:  # it changes only blank lines
         return False
     if far in rows_at:
         return rows_at[far] == beyond or (
@@ -77,8 +79,8 @@ def _holds_insertion(match: Alignment, gap: int) -> bool:
         return False
     if not (is_quoted or is_there):
         return rows.ends_file if step > 0 else rows.starts_file
-    side = range(near, -1 if step > 0 else len(quote.keys), -step)
-    side = range(near, next((n for n in side if not quote.is_context[n]), side.stop), -step)
+    outward = range(near, -1 if step > 0 else len(quote.keys), -step)
+    side = list(takewhile(quote.is_context.__getitem__, outward))
     if blanks and has_blanks:
         side = side[:2]  # its other neighbour is a blank line, and that is there
     is_whole = all(rows_at.get(n) == here + n - near for n in side)

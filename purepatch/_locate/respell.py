@@ -32,7 +32,7 @@ _ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 def without_gutter(search: Search) -> Iterator[Hunk]:
     """Its numbers then say where the hunk is."""
     hunk, source = search.hunk, search.source
-    if not hunk.old.lstrip(" \t")[:1].isdigit():
+    if not re.match(GUTTER, hunk.old):
         return
     found = [re.match(GUTTER, line) for line in split_lines(hunk.old) if line.strip()]
     numbers = [int(each[1]) for each in found if each]

@@ -18,7 +18,7 @@ from .candidate import CHANGED, Candidate
 from .clues import Clues
 from .quote import Quote
 
-_LISTED = 50  # exact matches; past that, only those near what the clues point to
+_LISTED = 50  # exact matches; past that, only those near the stated line
 _AROUND = 3
 _LONG_BLOCK = 20_000  # characters
 
@@ -75,7 +75,7 @@ class Search(Clues):
     def exact(self) -> list[Candidate]:
         for old, forgiven in self.spellings():
             if found := set(islice(self.offsets(old), _LISTED)):
-                for at in self.focuses() if len(found) == _LISTED else ():
+                for at in map(self.source.offset_of, self.stated) if len(found) == _LISTED else ():
                     found.update(islice(self.source.matches(old, at), _AROUND))
                     found.update(islice(self.source.matches(old, 0, at, backwards=True), _AROUND))
                 return [Candidate(at, at + len(old), forgiven) for at in sorted(found)]

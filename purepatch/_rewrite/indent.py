@@ -15,7 +15,7 @@ from .._hunk import Line
 from .._outline import closes_block, needs_body, opens_block, starts_definition
 from .._text import compiled, indent_of, key_of
 from . import Unclear
-from .scales import agreed, indents_by_one, unit_of, units_of
+from .scales import agreed, unit_of
 
 _STATEMENT = r".*[;,)\]}]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
 _CONTINUES = r"[-.|&?:+*]"
@@ -144,14 +144,15 @@ def _reading(
     """The indents of the `added` rows, or None if they are in doubt."""
     # A diff's line may have lost its prefix, or have a stray space after its sign.
     if all(" " + row.sent == row.real or row.sent == " " + row.real for row in odd):
-        if any(row.real.count(" ") % 2 == 0 for row in odd) and not indents_by_one(nearby):
+        if any(row.real.count(" ") % 2 == 0 for row in odd):
             return _run_by_run(rows, nearby)
     if _has_file_depth(old, added):
         return None
     scaled = _by_scale(old, added, nearby)
     if len(old) == 1:
         return _after_one_line(rows, old[0], scaled)
-    if scaled is None or _may_be_a_slip(rows, old, odd, nearby):
+    # One line at a wrong depth, among others that are indented rightly, is no sign of a width.
+    if scaled is None or (len(odd) == 1 and any(row.real for row in old if not row.is_odd)):
         return _run_by_run(rows, nearby, scaled)
     return scaled
 
@@ -169,24 +170,6 @@ def _has_file_depth(old: list[_Row], added: list[_Row]) -> bool:
 def _by_scale(old: list[_Row], added: list[_Row], nearby: str) -> Indents | None:
     scale = agreed([(row.sent, row.real) for row in old], {row.sent for row in added}, nearby)
     return None if scale is None else {row.index: scale[row.sent] for row in added}
-
-
-def _may_be_a_slip(rows: list[_Row], old: list[_Row], odd: list[_Row], nearby: str) -> bool:
-    """Whether one line at a wrong depth explains the hunk as well as another width does."""
-    if len(odd) == 1:
-        return any(row.real for row in old if not row.is_odd) or _is_on_grid(rows, nearby)
-    if len(old) > 2 or not _is_on_grid(rows, nearby):
-        return False
-    (a, real_a), (b, real_b) = ((len(row.sent), len(row.real)) for row in old)
-    return real_a - a != real_b - b and a * real_b != b * real_a
-
-
-def _is_on_grid(rows: list[_Row], nearby: str) -> bool:
-    """Whether the hunk's indents could all be the file's."""
-    if any("\t" in row.real for row in rows if row.tag != "+"):
-        return not any(" " in row.sent for row in rows)
-    unit = units_of(nearby)[0]
-    return not any("\t" in row.sent or len(row.sent) % unit for row in rows)
 
 
 def _after_one_line(rows: list[_Row], quoted: _Row, shifted: Indents | None) -> Indents | None:

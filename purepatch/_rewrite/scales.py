@@ -37,7 +37,7 @@ def _rules(known: dict[str, str], unknown: set[str], nearby: str) -> Iterator[Ru
     file_tabs = "\t" in reals if reals else _uses_tabs(nearby)
     if hunk_tabs != file_tabs:
         step = _step([*known, *unknown])
-        likely = units_of(nearby)[0] if hunk_tabs and unknown else step
+        likely = _units_of(nearby)[0] if hunk_tabs and unknown else step
         unshifted = [u for u in _UNITS if found and _width(sent, u) == _width(found, u)]
         # A step finer than the width that explains the lines is alignment, not a level.
         first = [unit for unit in unshifted if hunk_tabs or unit >= step]
@@ -45,12 +45,12 @@ def _rules(known: dict[str, str], unknown: set[str], nearby: str) -> Iterator[Ru
             yield _levels(sent, found, unit, unit, file_tabs)
     elif sent and unknown and len(known) == 1 and not hunk_tabs:
         # One depth fits both a shift and another width: the file's own step tells which.
-        step, unit = _step([sent, *unknown]), units_of(nearby)[0]
+        step, unit = _step([sent, *unknown]), _units_of(nearby)[0]
         if step in _UNITS and len(sent) * unit == len(found) * step:
             yield _levels(sent, found, step, unit, False)
     yield _shift(sent, found)
     if not (hunk_tabs or file_tabs):
-        for hunk_unit, file_unit in product(_HUNK_UNITS, units_of(nearby)):
+        for hunk_unit, file_unit in product(_HUNK_UNITS, _units_of(nearby)):
             if _is_shown(hunk_unit, file_unit, known, unknown):
                 yield _levels(sent, found, hunk_unit, file_unit, False)
 
@@ -101,26 +101,18 @@ def _width(indent: str, tab: int) -> int:
     return len(indent.expandtabs(tab))
 
 
-def indents_by_one(text: str) -> bool:
-    steps = _steps(text)
-    return steps[1] > max(steps[unit] for unit in _UNITS)
-
-
 def _uses_tabs(text: str) -> bool:
     return text.count("\n\t") > text.count("\n  ")
 
 
 def unit_of(text: str) -> int:
     """How many characters `text` indents a level by."""
-    return 1 if _uses_tabs(text) else units_of(text)[0]
+    return 1 if _uses_tabs(text) else _units_of(text)[0]
 
 
-def units_of(text: str) -> list[int]:
+def _units_of(text: str) -> list[int]:
     """The steps by which `text` commonly indents, the commonest first."""
-    steps = _steps(text)
+    widths = map(len, re.findall(r"\n( *)[^\s*]", "\n" + text))
+    steps = Counter(b - a for a, b in pairwise(widths))
     units = sorted(_UNITS, key=steps.__getitem__, reverse=True)
     return [unit for unit in units if 3 * steps[unit] >= steps[units[0]]]
-
-
-def _steps(text: str) -> Counter[int]:
-    return Counter(b - a for a, b in pairwise(map(len, re.findall(r"\n( *)[^\s*]", "\n" + text))))

@@ -1,0 +1,130 @@
+"""Special cases in placing and rewriting that no corpus case needs, each with one that does."""
+
+import pytest
+
+from purepatch import NoMatchError, PatchError, apply, apply_edit
+
+
+def block(search, replace):
+    return f"<<<<<<< SEARCH\n{search}=======\n{replace}>>>>>>> REPLACE\n"
+
+
+def chunk(anchor, body):
+    return f"*** Begin Patch\n*** Update File: f\n@@ {anchor}\n{body}*** End Patch\n"
+
+
+TWO = "def f():\n    return 1\n\n\ndef g():\n    return 2\n"
+MADE = {
+    "a blank line inside a run that is replaced line for line stays": (
+        "first(a)\n\nsecond(a)\n",
+        block("first(a)\nsecond(a)\n", "first(b)\nsecond(b)\n"),
+        "first(b)\n\nsecond(b)\n",
+    ),
+    "an insertion among fewer blank lines than the file's goes after them": (
+        TWO,
+        "@@\n     return 1\n \n+def h():\n+    pass\n+\n def g():\n",
+        TWO.replace("def g", "def h():\n    pass\n\ndef g"),
+    ),
+    "a blank line that only the replacement has is the file's own": (
+        "first(a)\n\nlast(a)\n",
+        block("first(a)\nlast(a)\n", "first(b)\nmore(b)\n\nlast(a)\n"),
+        "first(b)\nmore(b)\n\nlast(a)\n",
+    ),
+    "a loose match keeps the file's final newline": (
+        "if a:\n    one()\n    two()\n",
+        '{"path": "f", "old_str": "one()\\ntwo()\\n", "new_str": "one()\\nthree()"}',
+        "if a:\n    one()\n    three()\n",
+    ),
+    "a hunk that indents by two takes a file's tabs": (
+        "func f() {\n\tone()\n\ttwo()\n}\n",
+        block("  one()\n  two()\n", "  one()\n  if ok {\n    two()\n  }\n"),
+        "func f() {\n\tone()\n\tif ok {\n\t\ttwo()\n\t}\n}\n",
+    ),
+    "a hunk that indents by tabs takes the file's width": (
+        "a:\n  b:\n    c: 1\n    d: 2\n  e:\n    f: 3\n",
+        block("c: 1\nd: 2\n", "c: 1\nd:\n\tg: 2\n"),
+        "a:\n  b:\n    c: 1\n    d:\n      g: 2\n  e:\n    f: 3\n",
+    ),
+    "words after @@ that could open no block are a remark": (
+        TWO,
+        "@@ -9,1 +9,1 @@ fix the value\n-    return 2\n+    return 3\n",
+        TWO.replace("2", "3"),
+    ),
+    "a BOM that the hunk quotes is not written twice": (
+        "\ufeffone  \ntwo\n",
+        block("\ufeffone\ntwo\n", "\ufeffzero\ntwo\n"),
+        "\ufeffzero\ntwo\n",
+    ),
+}
+REFUSED = {
+    "the result of a wrap holds its old line at another depth": (
+        "if v:\n    if ok:\n        log(a)\n",
+        '{"path": "f", "old_str": "    log(a)", "new_str": "    if ok:\\n        log(a)"}',
+        "already applied",
+    ),
+    "a heading that opens a block is gone": (
+        'it("shows", () => {\n    write(text)\n})\n',
+        '@@ -9,1 +9,1 @@ it("hides", () => {\n-    write(text)\n+    todo()\n',
+        "heading-is-gone",
+    ),
+    "a heading that is a target of make is gone": (
+        "test: build\n\t./app --test\n",
+        "@@ -9,1 +9,1 @@ check: build\n-\t./app --test\n+\t./app\n",
+        "heading-is-gone",
+    ),
+    "diff would not have named an indented heading": (
+        "def f():\n    if a:\n        b()\n    else:\n        c()\n    d()\n",
+        "@@ -8,1 +8,1 @@     if a:\n-    d()\n+    e()\n",
+        "outside-heading",
+    ),
+    "one line at a wrong depth is no other width": (
+        "def f():\n    if a:\n        b()\n    c()\n",
+        "@@\n     if a:\n+        audit()\n       b()\n     c()\n",
+        "indentation",
+    ),
+    "the pieces of an elided block are out of order": (
+        "one()\nmiddle()\ntwo()\n",
+        block("two()\n...\none()\n", "two(2)\n...\none(1)\n"),
+        "not in the file's order",
+    ),
+    "an escaped line break may be a string's own": (
+        "a = 1\nb = 2\n",
+        '{"path": "f", "old_str": "a = 1\\\\nb = 2", "new_str": "a = 1\\\\nb = \\"x\\\\ny\\""}',
+        "not in the file",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MADE)
+def test_it_is_made(name):
+    text, patch, result = MADE[name]
+    assert apply(patch, text) == result
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_it_is_refused(name):
+    text, patch, words = REFUSED[name]
+    with pytest.raises(PatchError, match=words):
+        apply(patch, text)
+
+
+def test_one_place_that_can_be_read_in_two_ways_is_not_called_two_places():
+    text = "b\nc\n}\na\nc\n-- x\n  a\n-- x\n}\n"
+    with pytest.raises(NoMatchError, match="first difference"):
+        apply("@@ -2,5 +2,6 @@\n c\n }\n-a\n+-- x\n+c\n   a\n -- x\n", text)
+
+
+def test_a_chunk_that_stands_only_above_its_anchor_is_told_so():
+    with pytest.raises(NoMatchError, match="after its @@ anchor"):
+        apply(chunk("def g():", "-def f():\n-    return 1\n+f = None\n"), TWO)
+
+
+def test_the_stated_line_is_heeded_among_very_many_exact_matches():
+    text = "x = 0\nfill\nfill\nfill\nfill\nfill\n" * 100
+    edited = apply("@@ -482,1 +482,1 @@\n-x = 0\n+x = 1\n", text, max_fuzz=0)
+    assert edited.split("\n").index("x = 1") == 480
+
+
+def test_replace_all_refuses_a_leftover_that_differs_only_at_a_lines_end():
+    with pytest.raises(PatchError, match="line 3 has the old text with other white space"):
+        apply_edit("a = f(x,\ny)\nb = f(x, \ny)\n", "f(x,\ny)", "g(y)", replace_all=True)
