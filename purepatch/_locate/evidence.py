@@ -58,7 +58,9 @@ def next_exact(search: Search) -> Candidate | None:
             if found:
                 raise ambiguous(search.source, [(x.start, x.end) for x in (earlier, found)])
             return earlier
-    return found if found and search.is_under_heading(found) else None
+    if found is None or search.is_under_heading(found):
+        return found
+    return found if may_leave_block(text, search.hunk, anchor, found.start) else None
 
 
 def only_exact(search: Search) -> Candidate | None:
