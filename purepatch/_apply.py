@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ._edit import Editor
+from ._edit import PLAIN, Editor
 from ._errors import NOT_EMPTIED, HunkApplyError, PatchError
 from ._hunk import Hunk
 from ._model import FilePatch, PatchSet, batches, check_options, entries_of
-from ._options import DEFAULTS, Options
+from ._options import Options
 from ._read import for_text, read
 from ._text import decode, encode
 
@@ -36,12 +36,11 @@ def apply(
     if len(files) > 1 or reverse:
         _refuse_several(files)
         files = [file for step in batches(files, reverse) for file in step]
-    options = DEFAULTS
+    editor = PLAIN
     if max_fuzz != 2 or refuse or base is not None:
         seen = decode(base) if isinstance(base, bytes) else base
         given = None if base is None else lambda *_: seen
-        options = Options(max_fuzz=max_fuzz, refuse=refuse, base=given)
-    editor = Editor(options)
+        editor = Editor(Options(max_fuzz=max_fuzz, refuse=refuse, base=given))
     for file in files:
         text = _patched(text, file, editor, files[0].path or "")
     if isinstance(source, str):

@@ -9,13 +9,16 @@ from ._errors import HunkApplyError, PatchError
 from ._hunk import Place, Spliced
 from ._look import look, overrule
 from ._model import FilePatch
-from ._options import Options
+from ._options import DEFAULTS, Options
 from ._splice import splice
 from ._vocabulary import REPAIRS, repairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
+
+# The version may stand anywhere. In a lock file, the same key names a package.
+_NOTEBOOK = r'"nbformat" ?: ?\d'
 
 
 class Editor:
@@ -83,34 +86,18 @@ class Editor:
     def _made(
         self, text: str, file: FilePatch, path: str, left_out: Collection[int], replaces: str
     ) -> Spliced:
-        options = self._options
         if file.gnu:
-            return file.gnu.made(text, file, options, left_out)
-        if is_like_a_notebook(text or replaces):
+            return file.gnu.made(text, file, self._options, left_out)
+
+        def make(text: str, path: str) -> Spliced:
+            result = splice(text, file.hunks, self._options.max_fuzz, left_out, file.is_from_git)
+            return result if result.is_a_tools_own else look(result, file, path, replaces)
+
+        if (text or replaces)[:1] in "{\ufeff" and re.search(_NOTEBOOK, text or replaces):
             from ._notebook import edited
 
-            def make(each: str, name: str) -> Spliced:
-                return _looked_at(each, file, options, name, left_out, replaces)
-
             return edited(text, file, make, replaces)
-        return _looked_at(text, file, options, path, left_out, replaces)
-
-
-def is_like_a_notebook(text: str) -> bool:
-    """The version may stand anywhere. In a lock file, the same key names a package."""
-    return text[:1] in "{\ufeff" and re.search(r'"nbformat" ?: ?\d', text) is not None
-
-
-def _looked_at(
-    text: str,
-    file: FilePatch,
-    options: Options,
-    path: str,
-    left_out: Collection[int],
-    replaces: str,
-) -> Spliced:
-    result = splice(text, file.hunks, options.max_fuzz, left_out, file.is_from_git)
-    return look(result, file, path, replaces)
+        return make(text, path)
 
 
 def _overruled(result: Spliced) -> dict[int, HunkApplyError]:
@@ -119,3 +106,6 @@ def _overruled(result: Spliced) -> dict[int, HunkApplyError]:
         for index, outcome in enumerate(result.outcomes)
         if isinstance(outcome, HunkApplyError) and outcome.is_in_the_text
     }
+
+
+PLAIN = Editor(DEFAULTS)  # with no base, an editor remembers nothing

@@ -214,6 +214,7 @@ class Spliced:
     """A text with the hunks that fit made in it. If any was refused, it has `failed`."""
 
     failed = False
+    is_a_tools_own = False  # `diff` could have written each hunk for this very text
 
     def __init__(self, text: str) -> None:
         self.text = self.original = text

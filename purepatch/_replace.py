@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from ._charset import refuse_damage
-from ._edit import Editor
+from ._edit import PLAIN, Editor
 from ._errors import HunkApplyError, PatchError
 from ._hunk import LITERAL, Hunk, Place, Spliced
 from ._locate.exact import is_as_written, may_be_made
 from ._look.neighbours import may_echo, rough_edge
 from ._look.quick import doubts
 from ._model import FilePatch
-from ._options import DEFAULTS, Options
+from ._options import Options
 from ._splice import splice
 from ._text import only_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-
-_PLAIN = Editor(DEFAULTS)  # with no base, an editor remembers nothing
 
 
 def apply_edit(
@@ -37,7 +35,7 @@ def apply_edit(
     if not (regex or replace_all or refuse) and (at := only_match(content, search)) > 0:
         if _needs_no_judging(content, at, search, replace):
             return f"{content[:at]}{replace}{content[at + len(search) :]}"
-    editor = Editor(Options(refuse=refuse)) if refuse else _PLAIN
+    editor = Editor(Options(refuse=refuse)) if refuse else PLAIN
     return replaced(content, search, replace, replace_all, regex, editor).text
 
 
@@ -60,7 +58,7 @@ def _needs_no_judging(content: str, at: int, old: str, new: str) -> bool:
 
 
 def replaced(
-    content: str, search: str, replace: str, replace_all: bool, regex: bool, editor: Editor = _PLAIN
+    content: str, search: str, replace: str, replace_all: bool, regex: bool, editor: Editor = PLAIN
 ) -> Spliced:
     if regex:
         return _pattern_replaced(content, search, replace, replace_all)

@@ -54,14 +54,21 @@ def _make_together(
     result: Spliced, hunks: list[Hunk], max_fuzz: int, left_out: Collection[int], is_from_git: bool
 ) -> None:
     text = result.text
-    places = exact.as_stated(text, hunks, 0, 0, 0) or exact.in_order(text, hunks, 0, 0, ())
+    is_flawless = True
+    for hunk in hunks:
+        if hunk.repairs or hunk.removed == hunk.added:
+            is_flawless = is_from_git = False  # though a model may have imitated git's header
+    is_onward = bool(hunks) and hunks[0].address.onward
+    if is_onward:
+        places = exact.in_order(text, hunks, 0, 0, ())
+    else:
+        places = exact.as_stated(text, hunks, 0, 0, 0, is_from_git)
     if len(places) == len(hunks) and not left_out:
-        result.outcomes = places
+        result.outcomes, result.is_a_tools_own = places, is_flawless and not is_onward
         result.make(places)
         return
     from ._locate.together import place_together
 
-    is_from_git = is_from_git and not any(x.repairs or x.removed == x.added for x in hunks)
     done: list[Outcome] = []
     while hunks:  # a further round starts at each hunk that quotes the result of the last
         left = {index - len(done) for index in left_out}

@@ -91,7 +91,9 @@ def as_next(place: Place, hunk: Hunk, text: str, at: int, anchor: int | None) ->
     return chosen
 
 
-def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int) -> list[Place]:
+def as_stated(
+    text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int, is_from_git: bool = False
+) -> list[Place]:
     """Places hunks up to the first that is not `offset` lines from where it says.
 
     They come after the text offset `end`, which is the start of the zero-based `line`.
@@ -110,8 +112,9 @@ def as_stated(text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int
         start = at + len(lead)
         if at < end or not text.startswith(old, at) or (start == end and (end or places)):
             break
-        if header[-1] != "@" and text.rfind(header[header.find("@@ ", 3) + 3 :], 0, at) < 0:
-            break
+        if not is_from_git and header[-1] != "@":  # git's heading is true, or else is history
+            if text.rfind(header[header.find("@@ ", 3) + 3 :], 0, at) < 0:
+                break
         if removed in added and may_be_made(text, at, old, f"{lead}{added}{trail}"):
             break
         end = start + len(removed)
