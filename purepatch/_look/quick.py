@@ -24,11 +24,11 @@ _ENVELOPE_LINE = (
     r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|diff --git|[ \t]*```| *L?\d+[ #|:\t\u2192\u2502])"
 )
 _ENVELOPE_PART = r"</|\|>|REPLACE|&\w+;|\]\]>|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
-_PLACEHOLDER_WORDS = (
-    *("rest of", "remain", "existing", "previous", "original", "other ", "omitted", "unchanged"),
-    *("no change", "the same", "as before", "as is", "as it ", "as they ", "...", ". . ."),
+# Every placeholder has an ellipsis, or one of a few words.
+_LEAVES_OUT = (
+    r"re(?:st of|main)|existing|previous|o(?:riginal|ther |mitted)|unchanged|no change|the same"
+    r"|as (?:before|i[st]|they)|\. ?\. ?\.|\u2026|\u22ee|\u22ef|\u3002\u3002|\u30fb\u30fb|不变|省略"
 )
-_PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 
 
 def doubts(old: str, new: str) -> int:
@@ -62,9 +62,4 @@ def doubts(old: str, new: str) -> int:
 
 
 def may_leave_out(lines: str) -> bool:
-    """Every placeholder has an ellipsis, or one of a few words."""
-    lines = lines.lower()
-    for word in _PLACEHOLDER_WORDS:
-        if word in lines:
-            return True
-    return not lines.isascii() and compiled(_PLACEHOLDER_SIGNS).search(lines) is not None
+    return compiled(_LEAVES_OUT).search(lines.lower()) is not None
