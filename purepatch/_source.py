@@ -34,7 +34,7 @@ def squeezed(text: str, keeps_lines: bool = False) -> bytes:
 
 class Source:
     # Costly work for refusals is counted and rationed, so that many failures are not quadratic.
-    word_scans = layout_scans = ambiguities = locations = 0
+    word_scans = layout_scans = misses = ambiguities = locations = 0
     _listed = _fragment_scans = 0
     _spent = 0  # characters scanned
     _known = (0, 0)  # an offset and its line, to count from

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from heapq import nsmallest
 from html import unescape
 from itertools import islice, pairwise
@@ -16,6 +17,7 @@ from .._text import clipped, ends_lines_in_cr, fold, key_of, keys_of, line_end, 
 ABSENT = "the text to replace is not in the file"
 _PLAINLY_MEANT = 0.9  # the similarity at the stated line that spares a search
 _SHOWN_LINES = 12
+_EXPLAINED_REFUSALS = 30  # for one text; a report shows fewer than that in full
 _COMPARED_PLACES = 3
 _PROBES = 6
 _PLACES_A_PROBE = 40
@@ -43,22 +45,30 @@ def no_match(
     likeness, line, rows = closest(source, sent, expected, at, size)
     if not likeness:
         return NoMatchError(f"{why}, and nothing like it was found; read the file again")
-    likeness, end = min(likeness, 0.99), line + len(rows)
+    likeness = min(likeness, 0.99)
+    error = NoMatchError(f"{why}; closest match: line {line + 1}, {likeness:.0%} similar")
+    error.closest_line, error.closest_similarity = line + 1, round(likeness, 2)
+    error.closest_text = "".join(rows)
+    source.misses += 1
+    if source.misses <= _EXPLAINED_REFUSALS:
+        error.reason = "\n".join([error.reason, *_compared(source, sent, line, rows)])
+    return error
+
+
+def _compared(source: Source, sent: list[str], line: int, rows: list[str]) -> Iterator[str]:
+    """The file's `rows`, which start at a zero-based line, and how they differ from those sent."""
+    end = line + len(rows)
     longer = rows + split_lines(source.rows(end, end + _SHOWN_LINES + 1))  # blanks may be left out
     ours, differs = _first_difference(sent, longer)
     first = max(min(differs - _SHOWN_LINES // 2, len(rows) - _SHOWN_LINES), 0)
-    shown = enumerate(rows[first : first + _SHOWN_LINES], line + first + 1)
-    message = [f"{why}; closest match: line {line + 1}, {likeness:.0%} similar"]
-    message += [f"{number:>6} | {clipped(row)}" for number, row in shown]
+    for number, row in enumerate(rows[first : first + _SHOWN_LINES], line + first + 1):
+        yield f"{number:>6} | {clipped(row)}"
     if ours:
         theirs, ours = _contrast("".join(longer[differs : differs + 1]), ours)
-        message.append(f"first difference, at line {line + differs + 1}:")
-        message += [f"  file has: {theirs}", f"  you sent: {ours}"]
-        message.append("Send the edit again, quoting the file's lines exactly.")
-    error = NoMatchError("\n".join(message))
-    error.closest_line, error.closest_similarity = line + 1, round(likeness, 2)
-    error.closest_text = "".join(rows)
-    return error
+        yield f"first difference, at line {line + differs + 1}:"
+        yield f"  file has: {theirs}"
+        yield f"  you sent: {ours}"
+        yield "Send the edit again, quoting the file's lines exactly."
 
 
 def closest(

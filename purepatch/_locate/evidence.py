@@ -50,6 +50,8 @@ def next_exact(search: Search) -> Candidate | None:
     text, anchor, cursor = search.source.text, search.anchor, search.others.cursor
     if anchor is None:
         return search.exact_after(cursor)
+    if not search.exact:
+        return None
     found = search.exact_after(max(line_end(text, anchor), cursor))
     if anchor >= cursor:
         # It may be the hunk's own first line, or the line that anchored the last hunk.

@@ -90,13 +90,19 @@ class _Turns:
             if block.address.onward:
                 self.to_come[sides] -= 1
         if not is_left_out:
-            growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
-            if self.pending:
-                self.pending.add(place, growth)
-            else:
-                self._make([place])
-            self._note(block, place, growth)
+            self._keep(block, place)
         return place
+
+    def _keep(self, block: Hunk, place: Place) -> None:
+        if len(self.blocks) == 1:  # no other block needs to know of it
+            self.result.make([place])
+            return
+        growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
+        if self.pending:
+            self.pending.add(place, growth)
+        else:
+            self._make([place])
+        self._note(block, place, growth)
 
     def _note(self, block: Hunk, place: Place, growth: int) -> None:
         self.made[block.removed, block.added] = place.line

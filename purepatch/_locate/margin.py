@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from .._hunk import DIFF, Place
 from .._text import indent_of
+from .exact import Found, Ruler
 from .search import Search
 
 
@@ -34,7 +35,9 @@ def behind_margin(search: Search) -> Place | None:
     start, old = places[0] - len("".join(olds[:number])) - number, "\n".join(olds)
     if start < 0 or not source.holds(old, start):
         return None
-    place = Place(start, start + len(old), "\n".join(news), source.line_at(start), 0)
+    # Without an index its line takes a count, which waits to be asked for.
+    known = (start, source.line_at(start)) if source.has_index else ()
+    place = Found(start, start + len(old), "\n".join(news), start, Ruler(source.text, *known))
     place.strategy = "indentation"
     return place
 

@@ -31,12 +31,12 @@ def place_together(
 
     The outcomes stop before a hunk that quotes the result of the one before it.
     """
-    walk = _Walk(Source(text), hunks, max_fuzz, left_out, is_from_git)
+    walk = _Walk(text, hunks, max_fuzz, left_out, is_from_git)
     outcomes = walk.outcomes(run)
     if walk.out_of_order:
         # Order was the evidence for taking the next match, and these hunks have none.
         unordered = [_unordered(hunk) for hunk in hunks]
-        outcomes = _Walk(walk.source, unordered, max_fuzz, left_out, is_from_git).outcomes([])
+        outcomes = _Walk(text, unordered, max_fuzz, left_out, is_from_git).outcomes([])
         for index, place in enumerate(outcomes):
             if index in walk.out_of_order and isinstance(place, Place):
                 place.repairs += ("order",)
@@ -61,13 +61,13 @@ class _Walk:
 
     def __init__(
         self,
-        source: Source,
+        text: str,
         hunks: list[Hunk],
         max_fuzz: int,
         left_out: Container[int],
         is_from_git: bool,
     ) -> None:
-        self.source = source
+        self.source = Source(text)
         self.hunks = hunks
         self.max_fuzz = max_fuzz
         self.left_out = left_out

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from .._hunk import LITERAL, Hunk
 from .._rewrite.differences import INSIDE, differences
@@ -96,9 +97,9 @@ def inside_lines(source: Source, block: Hunk, max_fuzz: int) -> list[Candidate]:
     text, ending = source.text, source.ending_at(0)
     if max_fuzz:
         old = with_ending(old, ending)
-    found = source.some(
-        at for at in source.occurrences(old) if keeps_words(text, at, at + len(old))
-    )
+    if (first := next(places := source.occurrences(old), None)) is None:
+        return []
+    found = source.some(at for at in chain([first], places) if keeps_words(text, at, at + len(old)))
     if block.kind == LITERAL and block.old[-1] == "\n":  # the vendors' tools match its ending too
         found = source.some(source.occurrences(old + ending)) or found
     if found and _has_grown(text, found[0], old, new):

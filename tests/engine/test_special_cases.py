@@ -2,7 +2,7 @@
 
 import pytest
 
-from purepatch import NoMatchError, PatchError, apply, apply_edit
+from purepatch import NoMatchError, PatchError, apply, apply_edit, apply_files
 
 
 def block(search, replace):
@@ -128,3 +128,13 @@ def test_the_stated_line_is_heeded_among_very_many_exact_matches():
 def test_replace_all_refuses_a_leftover_that_differs_only_at_a_lines_end():
     with pytest.raises(PatchError, match="line 3 has the old text with other white space"):
         apply_edit("a = f(x,\ny)\nb = f(x, \ny)\n", "f(x,\ny)", "g(y)", replace_all=True)
+
+
+def test_of_very_many_misses_each_has_its_closest_line_and_the_first_their_difference():
+    text = "".join(f"# record {n}\nvalue = get({n})\n" for n in range(40))
+    patch = "".join(
+        "f\n" + block(f"# record {n}\nvalue = got({n})\n", "gone()\n") for n in range(40)
+    )
+    errors = [hunk.error for hunk in apply_files(patch, {"f": text}).files[0].hunks]
+    assert [error.closest_line for error in errors] == list(range(1, 80, 2))
+    assert ["first difference" in error.reason for error in errors] == [True] * 30 + [False] * 10
