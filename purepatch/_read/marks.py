@@ -74,9 +74,8 @@ def format_at(text: str, position: int) -> str | None:
     """The format of the edit that the line at `position` opens, if it opens one."""
     if text.startswith(("diff --git a/", "@@ "), position):  # these spare the pattern's compiling
         return "unified"
-    if text.startswith("--- ", position):
-        if text.startswith("\n+++ b/", text.find("\n", position)):
-            return "unified"
+    if text.startswith("--- ", position) and text.startswith("\n+++ b/", text.find("\n", position)):
+        return "unified"
     found = compiled(OPENING).match(text, position)
     return found and _FORMATS[found.lastindex or 0]
 
@@ -107,10 +106,8 @@ def starts_something_else(text: str, position: int, format: str) -> bool:
     if below is None:
         return False
     if below[2] and text[below.end() : below.end() + 1] not in "\n":  # that fence may close
-        from .names import is_file_like, undecorated
-
-        line = below[0].partition("\n")[0]
-        if re.fullmatch("[A-Z][a-z]+:", line) or is_file_like(undecorated(line)):
+        line, names = below[0].partition("\n")[0], loaded("names")
+        if re.fullmatch("[A-Z][a-z]+:", line) or names.is_file_like(names.undecorated(line)):
             return True
     return bool(below[1]) or opens_another(text, below.end(), format)
 

@@ -72,19 +72,17 @@ def lines_above(prose: list[tuple[str, bool]]) -> Iterator[Line]:
     distance, heads_quote = 0, False
     for text, is_quoted in reversed(prose):
         lines = [each for line in text.split("\n") if (each := line[-_LONGEST_LINE:].strip())]
-        if is_quoted and len(lines) == 3 and not distance:  # a name may have a fence to itself
-            is_quoted = not is_file_like(lines[1])
-        for index in range(len(lines) - 1, -1, -1):
-            said, is_tagged = lines[index], False
+        if len(lines) == 3 and not distance and is_file_like(lines[1]):
+            is_quoted = False  # a name may have a fence to itself
+        for index, said in reversed(list(enumerate(lines))):
             if said.startswith(("```", "~~~")):
                 said = name_on_fence(said.lstrip("`~")) or ""
-            elif "<" in said and compiled(_TAG).search(said):
-                names = (f"`{name}`" for name in compiled(_IN_A_TAG).findall(said))
-                said, is_tagged = " ".join([compiled(_TAG).sub("", said), *names]).strip(), True
+            elif "<" in said:  # a name inside a tag is only a mention
+                mentions = (f"({name})" for name in compiled(_IN_A_TAG).findall(said))
+                said = " ".join([compiled(_TAG).sub("", said), *mentions]).strip()
             if said:
-                line = Line(said, distance + (is_tagged and "`" in said), is_quoted)
+                line = Line(said, distance, is_quoted)
                 line.is_doubtful = heads_quote or _is_in_a_list(lines, index, distance)
-                line.is_doubtful |= is_tagged and "`" in said
                 yield line
                 distance, heads_quote = distance + 1, is_quoted
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 else:
     Protocol = object
 
+MOST_COMPARED = 100  # files, for one doubt
 _MOST_SEARCHED = 20_000
 _OF_A_FOLDER = ("index", "__init__", "mod")  # prose calls such a file by its folder's name
 
@@ -60,6 +61,12 @@ class Preview:
 
     def path(self, file: FilePatch) -> str | None:
         return self._tree.path_of(file, self._files) if file.path else None
+
+    def path_named(self, name: str, file: FilePatch) -> str | None:
+        """The entry's path, if it had this name."""
+        return self.path(
+            FilePatch.step(name, name, file.hunks, file.format).but(folder=file.folder)
+        )
 
     def edited(self) -> dict[str, list[FilePatch]]:
         for file in self._waiting:

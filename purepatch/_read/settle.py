@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
+from .._hunk import Hunk
 from .._model import FilePatch
 from .._text import BOM, fold, indent_of, keys_of
 from . import names
-from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, creation, guess_of, joins, may_quote
-from .preview import Preview, Tree, made
+from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_quote
+from .preview import MOST_COMPARED, Preview, Tree, made
 from .which_file import guessed, named
 
-__all__ = ["Tree", "with_tree", "without_tree"]
-
-_MOST_COMPARED = 100
 _GAP = r"^\W*\.\.\.|^\W*\u2026|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"
 _NOT_ABOVE = (
     "the code near this name may be meant as an edit; to write the file, put the name alone on "
@@ -28,6 +27,7 @@ _NO_QUOTATION = (
     "the fence under its name is neither a quotation of it nor the edits' result; "
     "send the change as an edit, since replacing the whole file needs overwrite"
 )
+_MOVED = "an earlier command changes directory to {}; give paths from the root, and leave that out"
 _NOT_EMPTY = "it exists and has content, which an empty search never replaces; quote the old text"
 
 
@@ -87,8 +87,7 @@ def _copy(file: FilePatch) -> FilePatch:
 
 def _created(file: FilePatch) -> FilePatch:
     """A new file is taken to have the one blank line that a block may seek."""
-    hunks = creation(None, file.hunks[0].new, file.format).hunks
-    return file.but(old_path=None, creates=True, hunks=hunks)
+    return file.but(old_path=None, creates=True, hunks=[Hunk.block("", file.hunks[0].new)])
 
 
 def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
@@ -99,20 +98,15 @@ def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
     if doubt.whole == SURE:
         file = _fitted(file, preview.before(path))
     if doubt.keeps_content and not file.unsupported:
-        if not preview.after(path):
+        if not (text := preview.after(path)):
             file = _created(file)
-        elif (
-            file.creates and preview.options.overwrite and preview.after(path) != file.hunks[0].new
-        ):
+        elif file.creates and preview.options.overwrite and text != file.hunks[0].new:
             file.refuse(_NOT_EMPTY, "file-exists")
     if doubt.folder and path:
         there = preview.path(file.but(folder=doubt.folder))
         is_unknown = re.search(r"[$`*~]", doubt.folder)
         if is_unknown or (there not in (None, path) and (file.creates or preview.exists(there))):
-            why = (
-                f"an earlier command changes directory to {doubt.folder}; give paths from the root"
-            )
-            file.refuse(f"{why}, and leave that out", "unclear-file")
+            file.refuse(_MOVED.format(doubt.folder), "unclear-file")
     return file
 
 
@@ -123,7 +117,7 @@ def _fitted(file: FilePatch, old: str | None) -> FilePatch:
         content = content.replace("\n", "\r\n")
     if old[:1] == BOM and content[:1] not in ("", BOM):
         content = BOM + content
-    return file.but(hunks=creation(None, content, file.format).hunks)
+    return file.but(hunks=[Hunk.block("", content)])
 
 
 def _fence(doubt: Doubt, preview: Preview, are_whole: bool) -> FilePatch | None:
@@ -159,33 +153,34 @@ def _may_be_meant(doubt: Doubt, name: str, preview: Preview, are_whole: bool) ->
         return False
     if any(each in preview.edited() for each in paths):  # it illustrates the edit
         return False
-    texts = (
-        text(each)
-        for each in (*paths[:_MOST_COMPARED], *list(preview.edited())[:_MOST_COMPARED])
-        for text in (preview.before, preview.after)
-    )
-    return path is not None and not any(_is_quotation(doubt.guess.hunks[0].new, x) for x in texts)
+    compared = (*paths[:MOST_COMPARED], *islice(preview.edited(), MOST_COMPARED))
+    content = doubt.guess.hunks[0].new
+    return path is not None and not any(_quotes(content, each, preview) for each in compared)
 
 
 def _is_passed_over(name: str, content: str, path: str | None, preview: Preview) -> bool:
     """Whether a fence under a name is a quotation, or is under no file's name."""
     if preview.exists(path):
-        return _is_quotation(content, preview.before(path)) or (
-            path in preview.edited() and _is_quotation(content, preview.after(path))
-        )
+        return _quotes(content, path, preview)
     if path is None and name[:1] in ("/", "~", "."):
         return True
     # The name may be short for an edited file's, or be that of something in the code.
-    may_be_code = re.fullmatch(r"\w+(?:\.\w+)+", name) and not names.is_file_like(name)
-    used = rf"\b{re.escape(name.rpartition('.')[2])}\(|\b{re.escape(name)}\.\w"
-    if may_be_code and re.search(used, content):
+    others = list(islice(preview.edited(), MOST_COMPARED))
+    if re.fullmatch(r"\w+(?:\.\w+)+", name) and not names.is_file_like(name):
+        used = rf"\b{re.escape(name.rpartition('.')[2])}\(|\b{re.escape(name)}\.\w"
+        texts = [content, *map(preview.before, others), *map(preview.after, others)]
+        if any(re.search(used, text or "") for text in texts):
+            return True
+    else:
+        others = [other for other in others if other.endswith(f"/{name}")]
+    return any(_quotes(content, other, preview) for other in others)
+
+
+def _quotes(content: str, path: str | None, preview: Preview) -> bool:
+    """Whether it quotes the file, as that is before or after the reply's edits."""
+    if _is_quotation(content, preview.before(path)):
         return True
-    for other in list(preview.edited())[:_MOST_COMPARED]:
-        if may_be_code or other.endswith(f"/{name}"):
-            for text in filter(None, (preview.before(other), preview.after(other))):
-                if _is_quotation(content, text) or (may_be_code and re.search(used, text)):
-                    return True
-    return False
+    return path in preview.edited() and _is_quotation(content, preview.after(path))
 
 
 def _is_quotation(content: str, text: str | None) -> bool:
@@ -195,7 +190,7 @@ def _is_quotation(content: str, text: str | None) -> bool:
     if re.fullmatch(r"(?:[ \t]*\d+ ?(?:[|:\t\u2192].*)?\n)+", content):  # a viewer's line numbers
         content = re.sub(r"(?m)^[ \t]*\d+ ?[|:\t\u2192]?", "", content)
     folded = fold(text)  # a line that it has nowhere settles most fences at once
-    for line in list(set(content.split("\n")).difference(text.split("\n")))[:_MOST_COMPARED]:
+    for line in list(set(content.split("\n")).difference(text.split("\n")))[:MOST_COMPARED]:
         if fold(line).strip() not in folded and not re.search(_GAP, line):
             return False
     keys, quoted = keys_of(text), keys_of(content)
@@ -227,9 +222,8 @@ def _is_shortened(content: str, text: str) -> bool:
     """Whether a quotation has gaps, or is most of `text`, less some lines at its start or end."""
     part, keys = keys_of(content), keys_of(text)
     is_most = len(keys) <= 2 * len(part) < 2 * len(keys)
-    return not set(part) <= set(keys) or (
-        is_most and part in (keys[: len(part)], keys[-len(part) :])
-    )
+    is_an_end = part in (keys[: len(part)], keys[-len(part) :])
+    return not set(part) <= set(keys) or (is_most and is_an_end)
 
 
 def _is_snippet(content: str, text: str, are_whole: bool) -> bool:

@@ -130,9 +130,7 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
 
 def note_moves(reply: Reply, prose: str, at: int, is_quoted: bool) -> None:
     for move in compiled(_CD).finditer(prose):
-        if (
-            is_quoted or move[0][0] == "`"
-        ):  # it may be only for the commands beside it, as the tree will show
+        if is_quoted or move[0][0] == "`":  # it may be only for the commands beside it
             reply.quoted_folder = (move[1] or move[2]).lstrip("\"'")
         elif not reply.obstacle:
             reply.obstacle = reply.error(_LOST_DIRECTORY, at + move.start(), "unclear-file")
@@ -158,8 +156,8 @@ def look_after_new_file(reply: Reply, end: int) -> None:
     """Inside a fence, lines after a new file's last one may be more of it, whatever its counts."""
     text = reply.page.text
     line = compiled(r"(?m)^.*\S").search(text, end)
-    if line and not (text.endswith("\n-- \n", 0, end) or format_at(text, line.start())):
-        if not compiled(_ENDS_A_FILE).match(text, line.start()):
-            if not starts_something_else(text, line.start(), "unified"):
-                why = "this line follows a new file's last; start it with '+', or put it outside"
-                raise reply.error(why, line.start())
+    if not line or text.endswith("\n-- \n", 0, end) or format_at(text, at := line.start()):
+        return
+    if not (compiled(_ENDS_A_FILE).match(text, at) or starts_something_else(text, at, "unified")):
+        why = "this line follows a new file's last; start it with '+', or put it outside"
+        raise reply.error(why, at)

@@ -10,9 +10,8 @@ from .._model import FilePatch
 from . import names
 from .doubts import Prose, name_as, name_like
 from .names import Line
-from .preview import Preview
+from .preview import MOST_COMPARED, Preview
 
-_MOST_COMPARED = 100
 _NOT_PLAIN = "put the file's name alone on the line above it"
 # How a line mentions a file, from the weakest to the strongest.
 _BY_STEM, _IN_PART, _IN_FULL, _INTRODUCED = range(4)
@@ -21,8 +20,8 @@ _BY_STEM, _IN_PART, _IN_FULL, _INTRODUCED = range(4)
 def guessed(file: FilePatch, prose: Prose, last: FilePatch | None) -> None:
     """Names the entry with no tree to ask."""
     for line in names.lines_above(prose):
-        name, looks_like_file = line.name, line.looks_like_file
-        if not (looks_like_file and not line.is_doubtful) or names.may_be_a_phrase(name, line.text):
+        name = line.name
+        if line.is_doubtful or not line.is_a_name:
             found = names.files_in(line.text) if line.introduces and not line.distance else []
             name = found[0] if len(found) == 1 else ""
             if last and not line.text.rstrip("`*:\uff1a").endswith(name):
@@ -39,15 +38,17 @@ def named(
     file: FilePatch, prose: Prose, last: FilePatch | None, preview: Preview, may_create: bool
 ) -> None:
     """Names the entry, or refuses it."""
-    own, lines = _own_name(file, prose, preview, may_create)
+    own, lines = _own_name(file, prose, preview)
     if own:
         name_as(file, own)
         lines = [line for line in lines if line.introduces or line.is_doubtful]
-    elif last and not file.path:
+    elif last:
         name_like(file, last)
     usual = preview.path(file)
-    if file.creates or (may_create and own and not preview.after(usual)):
-        return _name_new(file, own, lines, preview)
+    if may_create and own and not preview.after(usual):
+        return None
+    if file.creates:
+        return _name_new(file, lines, preview)
     mentions, missing = _mentions(file, lines, usual, preview, by_stem=not own)
     if own:
         mentions = {path: how for path, how in mentions.items() if how == _INTRODUCED}
@@ -62,42 +63,29 @@ def named(
         _choose(file, usual, bool(own), others, mentions, preview)
 
 
-def _path(file: FilePatch, name: str, preview: Preview) -> str | None:
-    plain = FilePatch.step(name, name, file.hunks, file.format)
-    plain.folder = file.folder
-    return preview.path(plain)
-
-
-def _own_name(
-    file: FilePatch, prose: Prose, preview: Preview, may_create: bool
-) -> tuple[str, list[Line]]:
+def _own_name(file: FilePatch, prose: Prose, preview: Preview) -> tuple[str, list[Line]]:
     """The nearest name that has a line to itself, and the lines that lie between."""
     between: list[Line] = []
     for line in names.lines_above(prose):
-        name, looks_like_file = line.name, line.looks_like_file
-        if name and not line.is_doubtful:
+        if (name := line.name) and not line.is_doubtful:
             is_plain = not any(mark in line.text for mark in "`*:") and line.text[:2] != "# "
             for each in dict.fromkeys([line.text, name] if is_plain else [name]):
-                if preview.exists(_path(file, each, preview)):
+                if preview.exists(preview.path_named(each, file)):
                     return each, between
-            if looks_like_file and not names.may_be_a_phrase(name, line.text):
+            if line.is_a_name:
                 return name, between
         between.append(line)
     return "", between
 
 
-def _name_new(file: FilePatch, own: str, lines: list[Line], preview: Preview) -> None:
-    """A new file's name is its own line, or the only one in the nearest sentence with any."""
-    if own and not preview.after(preview.path(file)):
-        return
+def _name_new(file: FilePatch, lines: list[Line], preview: Preview) -> None:
+    """With no line to itself, a new file's name is the only one in the last sentence with any."""
     for line in lines:
-        name, looks_like_file = line.name, line.looks_like_file
-        is_phrase = names.may_be_a_phrase(name, line.text)
-        found = [name] if looks_like_file and not is_phrase else names.files_in(line.text)
-        new = [each for each in found if not preview.after(_path(file, each, preview))]
+        found = [line.name] if line.is_a_name else names.files_in(line.text)
+        new = [each for each in found if not preview.after(preview.path_named(each, file))]
         if found and not line.is_quoted:
             name_as(file, (new or found)[0])
-            if len(new) > 1 or not line.introduces or (looks_like_file and is_phrase):
+            if len(new) > 1 or not line.introduces or (line.looks_like_file and not line.is_a_name):
                 why = f"cannot tell whether this is the new file's name; {_NOT_PLAIN}, in backticks"
                 file.refuse(why, "unclear-file")
             return
@@ -119,13 +107,13 @@ def _mentions(
     for line in lines:
         name, looks_like_file = line.name, line.looks_like_file
         rest = line.text  # without the paths that it gives in full
-        introduces = line.introduces or (line.is_doubtful and not line.is_quoted and bool(name))
+        introduces = line.introduces or (line.is_doubtful and bool(name))
         is_nearest = introduces or (by_stem and not (line.distance or line.is_quoted))
         for word in [name] * looks_like_file + names.words_in(line.text):
             is_likely = names.is_file_like(word) or word.endswith(suffix) or word == name
             if not (is_likely or "/" in word or f"`{word}`" in line.text):
                 continue
-            path = usual if f"/{usual}".endswith(f"/{word}") else _path(file, word, preview)
+            path = usual if f"/{usual}".endswith(f"/{word}") else preview.path_named(word, file)
             if path and preview.exists(path):
                 note([path], _INTRODUCED if is_nearest else _IN_FULL)
                 rest = rest.replace(word, " ")
@@ -151,7 +139,7 @@ def _choose(
     preview: Preview,
 ) -> None:
     """The entry has the `usual` file so far, and the prose mentions `others`."""
-    compared = ([usual] if usual else []) + others[:_MOST_COMPARED]
+    compared = ([usual] if usual else []) + others[:MOST_COMPARED]
     fitting = [path for path in compared if preview.fits(file, path)]
     # Any word may be the stem of some file, so one of another kind counts only if the edit fits it.
     suffix = (usual or "").rpartition(".")[2]
