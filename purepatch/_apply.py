@@ -85,11 +85,11 @@ def _refuse_several(files: list[FilePatch]) -> None:
 
 
 def _patched(text: str, file: FilePatch, editor: Editor, path: str) -> str:
-    if file.unsupported:
-        raise PatchError(file.unsupported, code=file.code)
+    if file.refusal:
+        raise file.refusal
     if file.creates and text:
         raise PatchError("the patch creates a file, and the text is not empty", code="file-exists")
-    if file.binary:
+    if file.git.binary:
         from ._binary import as_bytes, patched
 
         return decode(patched(as_bytes(text), file))

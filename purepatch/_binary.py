@@ -34,18 +34,18 @@ def patched(old: bytes, file: FilePatch, reserve: Callable[[int], object] = bool
         reserve(size)
         return size
 
-    if not file.binary or not file.binary[0]:
+    if not file.git.binary or not file.git.binary[0]:
         raise PatchError("the binary patch has no data for this direction", code="unsupported")
-    if not file.hashes or any(len(digest) not in _ALGORITHMS for digest in file.hashes):
+    if not file.git.hashes or any(len(digest) not in _ALGORITHMS for digest in file.git.hashes):
         reason = "a binary patch needs full hashes; make it with `git diff --binary`"
         raise PatchError(reason, code="unsupported")
-    if not _has_hash(old, file.hashes[0]):
+    if not _has_hash(old, file.git.hashes[0]):
         reason = "the file is not the one that the binary patch was made from"
         if is_result(old, file):
             raise PatchError(f"already applied: {reason}", code="already-applied")
         raise PatchError(reason, code="no-match")
     try:
-        header, *lines = file.binary[0].split("\n")
+        header, *lines = file.git.binary[0].split("\n")
         kind, stated = header.split()
         size = allowed(int(stated[:20]))
         packed = b"".join(b85decode(line[1:])[: _LENGTHS.index(line[0])] for line in lines)
@@ -61,7 +61,7 @@ def patched(old: bytes, file: FilePatch, reserve: Callable[[int], object] = bool
 
 def is_result(data: bytes, file: FilePatch) -> bool:
     """Whether `data` is what the patch would make."""
-    digest = file.hashes[1] if file.hashes else ""
+    digest = file.git.hashes[1] if file.git.hashes else ""
     return len(digest) in _ALGORITHMS and _has_hash(data, digest)
 
 

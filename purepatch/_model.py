@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ._errors import PatchError
 from ._hunk import DIFF, Hunk
@@ -11,12 +11,52 @@ TYPE_CHECKING = False  # importing typing would double the time `import purepatc
 if TYPE_CHECKING:
     from typing import Any, overload
 
+    from typing_extensions import Self
+
     from .gnu._mode import Mode
 
 SYMLINK = 0o120000
 
 
-class FilePatch:
+class Record:
+    """Facts that each have a default. One that is shared is never changed, only copied."""
+
+    def but(self, **changes: object) -> Self:
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **changes)
+        return copy
+
+
+class Naming(Record):
+    """What a patch shows of how its paths lead to the tree's."""
+
+    depth: int | None = None  # how many leading components are a prefix
+    is_exact = False  # a tool wrote them, so that an odd one is no slip
+    is_in_depot = False  # the path is Perforce's, and only some end of it is the tree's
+    is_reversed = False
+    absent: str | None = None  # what `diff -N` calls the side that has no file
+    spare: Sequence[str] = ()  # what GNU patch turns to if stripping leaves no name
+
+
+class GitHeader(Record):
+    """What git says of a file beside its lines."""
+
+    old_mode: int | None = None
+    new_mode: int | None = None
+    hashes: tuple[str, str] | None = None
+    binary: tuple[str, str] | None = None  # the forward and the backward payload
+
+    def reversed(self) -> GitHeader:
+        hashes, binary = (pair and pair[::-1] for pair in (self.hashes, self.binary))
+        return self.but(
+            old_mode=self.new_mode, new_mode=self.old_mode, hashes=hashes, binary=binary
+        )
+
+
+NO_PREFIX = Naming().but(depth=0)
+
+
+class FilePatch(Record):
     """What a patch does to one file. The paths are as written, prefixes included.
 
     `old_path` is None for a file that is created and `new_path` for one that is deleted.
@@ -24,30 +64,19 @@ class FilePatch:
     """
 
     format = "unified"
-    repairs: tuple[str, ...] = ()  # what was forgiven in reading it; each hunk has its own too
-    creates = False
-    deletes = False
+    creates = deletes = False
     deletes_unseen = False  # without quoting the content
     move = ""  # or "rename", "copy", and "uncopy" for a copy in reverse
-    old_mode: int | None = None
-    new_mode: int | None = None
-    # How many leading components of the paths are a prefix, if the patch shows that.
-    prefix_depth: int | None = None
-    absent_path: str | None = None  # what `diff -N` calls the side that has no file
-    spare_paths: Sequence[str] = ()  # what GNU patch turns to if stripping leaves no name
+    naming = Naming()
     folder = ""  # that the paths start from, once their prefix is off
-    is_in_depot = False  # the path is Perforce's, and only some end of it is the tree's
-    has_exact_names = False  # a tool wrote them, so that an odd one is no slip
-    is_from_git = False
-    is_reversed = False
-    binary: tuple[str, str] | None = None  # git's forward and backward payloads
-    hashes: tuple[str, str] | None = None
+    git = GitHeader()
+    is_from_git = False  # and not from a model that imitates it
     gnu: Mode | None = None  # with mode="gnu", what makes its hunks as GNU patch does
-    unsupported = ""  # why this entry can never be applied
-    code = "unsupported"  # of that refusal
-    warnings: tuple[str, ...] = ()  # of what the patch lists beside it and does not carry
     # Entries of one batch describe one step: a rename or a copy reads the tree from before it.
     opens_batch = False
+    repairs: tuple[str, ...] = ()  # what was forgiven in reading it; each hunk has its own too
+    warnings: tuple[str, ...] = ()  # of what the patch lists beside it and does not carry
+    refusal: PatchError | None = None  # why this entry can never be applied
 
     def __init__(self, old_path: str | None, new_path: str | None, hunks: list[Hunk]) -> None:
         self.old_path = old_path
@@ -60,7 +89,7 @@ class FilePatch:
     ) -> FilePatch:
         """An entry of any format but a diff: its names have no prefix, and it is a batch alone."""
         file = cls(old_path, new_path, hunks)
-        file.format, file.opens_batch, file.prefix_depth = format, True, 0
+        file.format, file.opens_batch, file.naming = format, True, NO_PREFIX
         return file
 
     @property
@@ -70,45 +99,28 @@ class FilePatch:
     def __repr__(self) -> str:
         return f"FilePatch({self.old_path!r}, {self.new_path!r}, {len(self.hunks)} hunks)"
 
-    def but(self, **changes: object) -> FilePatch:
-        file = object.__new__(FilePatch)
-        file.__dict__.update(self.__dict__, **changes)
-        return file
-
     def changes_the_file(self) -> bool:
         """Whether it does, or asks for, more than its hunks say."""
-        is_whole = self.creates or self.deletes or self.move or self.binary or self.unsupported
-        return bool(is_whole) or self.old_mode != self.new_mode
+        is_whole = self.creates or self.deletes or self.move or self.git.binary or self.refusal
+        return bool(is_whole) or self.git.old_mode != self.git.new_mode
 
     def refuse(self, reason: str, code: str = "unsupported") -> FilePatch:
-        self.unsupported, self.code = reason, code
+        self.refusal = PatchError(reason, code=code)
         return self
 
     def reversed(self) -> FilePatch:
         hunks = [hunk.reversed() for hunk in self.hunks]
         if hunks and hunks[0].kind != DIFF:  # each block was made on the result of the last
             hunks.reverse()
-        unsupported = self.unsupported
+        file = self.but(old_path=self.new_path, new_path=self.old_path, hunks=hunks)
+        file.creates, file.deletes, file.git = self.deletes, self.creates, self.git.reversed()
+        file.move = {"copy": "uncopy", "uncopy": "copy"}.get(self.move, self.move)
+        file.naming = self.naming.but(is_reversed=not self.naming.is_reversed)
         if self.deletes_unseen:
-            unsupported = (
-                "the patch deletes this file without its content, so it cannot be reversed"
-            )
+            file.refuse("the patch deletes this file without its content, so it cannot be reversed")
         elif any(hunk.may_remove_more() and not hunk.is_counted() for hunk in self.hunks):
-            unsupported = "in reverse, the '-' lines after a hunk may be prose; send the diff alone"
-        return self.but(
-            old_path=self.new_path,
-            new_path=self.old_path,
-            hunks=hunks,
-            is_reversed=not self.is_reversed,
-            creates=self.deletes,
-            deletes=self.creates,
-            move={"copy": "uncopy", "uncopy": "copy"}.get(self.move, self.move),
-            old_mode=self.new_mode,
-            new_mode=self.old_mode,
-            binary=self.binary and self.binary[::-1],
-            hashes=self.hashes and self.hashes[::-1],
-            unsupported=unsupported,
-        )
+            file.refuse("in reverse, the '-' lines after a hunk may be prose; send the diff alone")
+        return file
 
 
 class PatchSet(Sequence[FilePatch]):
@@ -128,9 +140,6 @@ class PatchSet(Sequence[FilePatch]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._files[index]
-
-    def __iter__(self) -> Iterator[FilePatch]:
-        return iter(self._files)
 
     def __len__(self) -> int:
         return len(self._files)
@@ -157,10 +166,8 @@ def batches(files: Sequence[FilePatch], reverse: bool) -> list[list[FilePatch]]:
         if file.opens_batch or not steps:
             steps.append([])
         steps[-1].append(file)
-    if reverse:
-        order = (
-            1 if files and files[0].gnu else -1
-        )  # GNU patch undoes the entries from first to last
+    if reverse:  # GNU patch undoes the entries from first to last
+        order = 1 if files and files[0].gnu else -1
         return [[file.reversed() for file in step[::order]] for step in steps[::order]]
     return steps
 

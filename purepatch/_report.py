@@ -118,8 +118,8 @@ class FileResult:
             "rename" if file.move == "rename" else "copy": file.move,
             "creation": file.creates,
             "deletion": file.deletes,
-            "binary change": file.binary,
-            "change of mode": file.new_mode != file.old_mode,
+            "binary change": file.git.binary,
+            "change of mode": file.git.new_mode != file.git.old_mode,
             "change": not file.hunks,
         }
         if change := next(filter(others.get, others), None):

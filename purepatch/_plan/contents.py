@@ -43,13 +43,13 @@ class Contents:
         options = self._options
         if file.repairs and not file.hunks:  # the editor judges those that have
             self._editor.refuse_repairs(file.repairs)
-        if file.new_mode and file.new_mode != file.old_mode and not entry.is_link:
+        if file.git.new_mode and file.git.new_mode != file.git.old_mode and not entry.is_link:
             # Git records only whether a file can be run. Whoever can read it can then run it.
             runnable = entry.mode | (entry.mode & 0o444) >> 2
-            entry = entry.but(mode=runnable if file.new_mode & 0o100 else entry.mode & ~0o111)
+            entry = entry.but(mode=runnable if file.git.new_mode & 0o100 else entry.mode & ~0o111)
         if file.move == "copy":
             self._expand(len(entry.content))
-        if file.binary:
+        if file.git.binary:
             from .._binary import as_bytes, is_result, patched
 
             data = as_bytes(entry.content)

@@ -72,7 +72,7 @@ class Plan:
         source = target = file.path or ""
         try:
             source, target, is_guessed = namer.names(file)
-            is_link = SYMLINK in (file.old_mode, file.new_mode)
+            is_link = SYMLINK in (file.git.old_mode, file.git.new_mode)
             follow = not (is_link or file.deletes or file.move or file.creates)
             old = self._tree.resolve(source, follow, self._leaving)
             new = old if target == source else self._tree.resolve(target, follow, self._leaving)
@@ -81,7 +81,7 @@ class Plan:
             if path and (why := self._chosen(file, path, path)[0]):
                 self._leave_out(file, source, path, why)
             else:
-                cause = PatchError(file.unsupported, code=file.code) if file.unsupported else error
+                cause = file.refusal or error
                 self._result_for(path, file, source, target).fail(cause)
             return
         name, path = (source, old.path) if file.move == "uncopy" else (target, new.path)
@@ -137,8 +137,8 @@ class Plan:
     def _change(
         self, file: FilePatch, old: Node, new: Node, result: FileResult, left_out: Collection[int]
     ) -> None:
-        if file.unsupported:
-            raise PatchError(file.unsupported, code=file.code)
+        if file.refusal:
+            raise file.refusal
         count, replaces = len(result.outcomes), None
         if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
             before, start = self._blank(file, new)
@@ -176,7 +176,8 @@ class Plan:
             entry = self._aside[node.path]
         else:
             entry = (file.move == "copy" and self._at_start.get(node.path)) or self._tree.file(node)
-        if file.old_mode and (file.old_mode == SYMLINK) != entry.is_link and not self._tree.is_flat:
+        stated = file.git.old_mode
+        if stated and (stated == SYMLINK) != entry.is_link and not self._tree.is_flat:
             reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
             raise PatchError(reason, code="no-match")
         return entry
@@ -188,8 +189,8 @@ class Plan:
             raise PatchError(reason, code="not-a-file")
         # A file that is written over keeps its type, so a mapping need not be listed for it.
         is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
-        mode = SYMLINK | 0o777 if file.new_mode == SYMLINK else FILE
-        blank = Entry("" if is_text and not file.binary else b"", mode)
+        mode = SYMLINK | 0o777 if file.git.new_mode == SYMLINK else FILE
+        blank = Entry("" if is_text and not file.git.binary else b"", mode)
         # One that is written over or made again is still the same file, unless it is moving away.
         previous = node.new or self._deleted.get(node.path)
         is_moving = node.new is not None and node.path in self._leaving

@@ -28,19 +28,19 @@ class Namer:
         if not (given := list(filter(None, (file.old_path, file.new_path)))):
             reason = "the edit names no file; put the file's path before it"
             raise PatchError(reason, code="bad-path")
-        level, is_guessed = self._tree.options.strip, False
-        if level is None and file.is_in_depot:
+        level, is_guessed, naming = self._tree.options.strip, False, file.naming
+        if level is None and naming.is_in_depot:
             level, is_guessed = self._depot_level(given[0]), True
-        elif level is None and (level := file.prefix_depth) is None:
+        elif level is None and (level := naming.depth) is None:
             levels = _likely_levels(file)
             level = levels[0] if len(levels) == 1 else self._level_by_tree(file, given, levels)
             is_guessed = level > levels[0]
         needed = 2 if file.move else 1
         if len(names := _stripped(given, level)) < needed:
-            names = _stripped(file.spare_paths[:: -1 if file.is_reversed else 1], level)
+            names = _stripped(naming.spare[:: -1 if naming.is_reversed else 1], level)
         if len(names) < needed:
             raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
-        if not file.has_exact_names and any(map(is_odd, names)):
+        if not naming.is_exact and any(map(is_odd, names)):
             typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
             is_guessed |= names != typed
         if file.folder:
@@ -78,8 +78,8 @@ class Namer:
         if shown.get(first) in levels:
             return shown[first]
         # A directory that exists is no prefix, unless it is git's and no other name is plain.
-        could_be_plain = 0 in shown.values() or first != ("a" if file.is_reversed else "b")
-        is_alone = len(given) == 1 and file.creates and not file.absent_path
+        could_be_plain = 0 in shown.values() or first != ("a" if file.naming.is_reversed else "b")
+        is_alone = len(given) == 1 and file.creates and not file.naming.absent
         return 0 if is_alone and could_be_plain and self._exists(first, True) else levels[0]
 
     def _levels_shown(self) -> dict[str, int]:
@@ -129,7 +129,7 @@ def _placed(file: FilePatch, name: str) -> str:
 
 
 def _likely_levels(file: FilePatch) -> list[int]:
-    given = list(filter(None, (file.old_path, file.new_path, file.absent_path)))
+    given = list(filter(None, (file.old_path, file.new_path, file.naming.absent)))
     if len(given) == 2 and given[0][:2] + given[1][:2] in ("a/b/", "b/a/"):
         return [1]
     olds, news = (re.split("/+", name) for name in (given[0], given[-1]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._hunk import DIFF, LITERAL, Hunk
-from .._model import FilePatch
+from .._model import NO_PREFIX, FilePatch
 
 Prose = list[tuple[str, bool]]  # runs of lines, each with whether a fence quotes it
 
@@ -54,21 +54,21 @@ def creation(path: str | None, content: str, format: str) -> FilePatch:
 def name_as(file: FilePatch, path: str) -> None:
     file.old_path = None if file.creates else path
     file.new_path = None if file.deletes else path
-    file.prefix_depth = 0
+    file.naming = NO_PREFIX
 
 
 def name_like(file: FilePatch, last: FilePatch) -> None:
     """Gives it the last edit's file, whose name may have a diff's prefix."""
     old = last.path if last.move or last.creates or last.deletes else last.old_path
     file.old_path, file.new_path = None if file.creates else old, last.path
-    file.prefix_depth, file.is_in_depot = last.prefix_depth, last.is_in_depot
+    file.naming = last.naming
 
 
 def joins(last: FilePatch, file: FilePatch, continues: bool) -> bool:
     """Adds the hunks of `file` to `last`, if they are more of the same edit."""
     if (last.path, last.folder, last.format) != (file.path, file.folder, file.format):
         return False
-    if last.creates or file.creates or file.unsupported or not (last.hunks and file.hunks):
+    if last.creates or file.creates or file.refusal or not (last.hunks and file.hunks):
         return False
     kind = last.hunks[0].kind
     if kind != file.hunks[0].kind or not (continues or kind == LITERAL):

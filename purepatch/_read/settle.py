@@ -97,7 +97,7 @@ def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
     path = preview.path(file)
     if doubt.whole == SURE:
         file = _fitted(file, preview.before(path))
-    if doubt.keeps_content and not file.unsupported:
+    if doubt.keeps_content and not file.refusal:
         if not (text := preview.after(path)):
             file = _created(file)
         elif file.creates and preview.options.overwrite and text != file.hunks[0].new:
@@ -134,7 +134,7 @@ def _fence(doubt: Doubt, preview: Preview, are_whole: bool) -> FilePatch | None:
         # Where every edit is a whole file, one that seems to quote may have been meant as new.
         is_cut = are_whole and old and options.overwrite and _is_shortened(content, old)
         return file.refuse(_SNIPPET, "file-exists") if is_cut and doubt.whole == NAMED else None
-    if file.unsupported:
+    if file.refusal:
         return file
     if options.reverse:
         file.refuse("in reverse, a file that is given whole cannot be told from a quotation")

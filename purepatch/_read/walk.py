@@ -138,7 +138,7 @@ def _bare_chunks(reply: Reply) -> int:
     file, start, page.accounted = bare
     reply.read_inside(text[:start], 0, is_closed=True)
     reply.add(file, start)
-    return page.accounted
+    return int(page.accounted)
 
 
 def _unwrapped(reply: Reply, start: int, indent: str, is_crlf: bool) -> int:

@@ -59,15 +59,15 @@ def _entry(section: Section, text: str) -> FilePatch:
         cursor.take()
         cursor.position = git.read_payloads(file, text, cursor.position)
     elif header.is_git and "\nBinary files " in preamble:
-        file.unsupported = git.NO_CONTENT
+        file.refuse(git.NO_CONTENT)
     file.hunks = [listing.hunk() for listing in section.listings()]
     if section.announces_hunks and not file.hunks:
         raise section.without_hunks()
     file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
     file.creates, file.deletes = (state == ABSENT for state in header.states)
-    file.has_exact_names, file.gnu = True, Mode()
     file.repairs = ("line-endings",) * cursor.strips_cr
-    file.spare_paths = header.git_names or ([header.index] if header.index else [])
+    spare = header.git_names or ([header.index] if header.index else [])
+    file.naming, file.gnu = file.naming.but(is_exact=True, spare=spare), Mode()
     if not file.move:
         old, new = header.old.name, header.new.name
         file.old_path = None if file.creates else old or new or header.index

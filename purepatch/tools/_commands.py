@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from .. import FilePatch, Hunk, PatchError
+from .._model import NO_PREFIX
 from .._read import read
 from .._read.arguments import Call
 from .._read.calls import entries_of
@@ -199,7 +200,7 @@ def file_patch(old_path: str | None, new_path: str | None) -> FilePatch:
     if new_path and new_path[-1] == "/":
         raise PatchError("the path ends in '/'; name a file, and its directories are made for it")
     file = FilePatch(old_path, new_path, [])
-    file.prefix_depth = 0
+    file.naming = NO_PREFIX
     file.creates = old_path is None
     file.deletes = file.deletes_unseen = new_path is None
     file.move = "rename" if old_path and new_path and old_path != new_path else ""

@@ -102,8 +102,9 @@ def _read_into(file: FilePatch, path: str, diff: str, job: Job) -> None:
         return
     entry, *others = for_tree(read(diff, is_closed=True)[0], job.tree)
     names = {entry.old_path, entry.new_path} - {None, *_spellings(path, job.options.seen_as or "")}
-    does_more = entry.deletes or entry.move or entry.binary or entry.unsupported or entry.folder
-    sets_mode = entry.new_mode not in (entry.old_mode, _PLAIN_FILE if file.creates else None)
+    does_more = entry.deletes or entry.move or entry.git.binary or entry.refusal or entry.folder
+    usual_mode = _PLAIN_FILE if file.creates else None
+    sets_mode = entry.git.new_mode not in (entry.git.old_mode, usual_mode)
     if others or names or does_more or sets_mode:
         raise PatchError(_ONE_FILE, code="malformed")
     if entry.creates and not file.creates:

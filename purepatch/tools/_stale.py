@@ -10,6 +10,7 @@ from difflib import unified_diff
 
 from .. import ApplyReport, FilePatch, PatchError, apply_files
 from .._merge import Merge, without_layout
+from .._model import NO_PREFIX
 from .._text import changed_span, line_end, line_start, split_lines
 from ._display import fenced, line_count, numbered
 
@@ -127,7 +128,7 @@ def _carried(before: str, after: str, base: str, start: int, end: int) -> str:
 
 
 def _tried(path: str, file: FilePatch, text: str, base: str | None = None) -> ApplyReport:
-    edit = FilePatch(path, path, file.hunks).but(prefix_depth=0)
+    edit = FilePatch(path, path, file.hunks).but(naming=NO_PREFIX)
     return apply_files(edit, {path: text}, base=None if base is None else {path: base})
 
 

@@ -6,18 +6,22 @@ This file reads the usual entry, which changes lines and has true counts. `entri
 from __future__ import annotations
 
 from ..._limits import MAX_FILES
-from ..._model import FilePatch
+from ..._model import FilePatch, GitHeader, Naming
 from ..._text import compiled
 from ..marks import loaded
 from .unified import is_made_up, regular_hunks
 
 # The last branch has no group. It is any other header that a tool writes.
 _HEADER = (
-    r"diff --git a/([^\0- \\\"]+) b/\1\nindex ([0-9a-f]+)\.\.([0-9a-f]+) 100(644|755)\n"
+    r"diff --git a/([^\0- \\\"]+) b/\1\nindex ([0-9a-f]+)\.\.([0-9a-f]+) (100644|100755)\n"
     r"--- (a/\1)\n\+\+\+ (b/\1)\n"
     r"|--- ([^\0- \"]+)(?<!/dev/null)(?<!SEARCH)\n\+\+\+ ([^\0- \"]+)(?<!/dev/null)\n"
     r"|diff --git a/.*[^\r\n]\n|--- (?!SEARCH).*[^\r\n]\n\+\+\+ "
 )
+_GITS = Naming().but(depth=1, is_exact=True)
+_MODES = {
+    f"{mode:o}": GitHeader().but(old_mode=mode, new_mode=mode) for mode in (0o100644, 0o100755)
+}
 
 
 def read_run(text: str, position: int, is_closed: bool) -> tuple[list[FilePatch], int]:
@@ -35,9 +39,8 @@ def read_run(text: str, position: int, is_closed: bool) -> tuple[list[FilePatch]
             files += more
         elif old:
             files.append(file := FilePatch(old, new, hunks))
-            file.prefix_depth, file.has_exact_names = 1, True
+            file.naming, file.git = _GITS, _MODES[mode]
             file.is_from_git = not is_made_up(old_hash + new_hash)
-            file.old_mode = file.new_mode = 0o100644 if mode == "644" else 0o100755
         else:
             files.append(FilePatch(bare_old, bare_new, hunks))
         position = end

@@ -33,7 +33,7 @@ def refuse_damage(text: str, start: int, end: int, stop: int, counts: Counts) ->
     """The hunk's lines are from `start` to `end`, and nothing else begins before `stop`."""
     body, rest = text[start:end], text[end:stop]
     old, new = counts_of(body)
-    is_word_diff = not re.search(r"(?m)^[-+]", body) and re.search(_WORD_DIFF, body + rest)
+    is_word_diff = not re.search(r"(?m)^[-+]", body) and bool(re.search(_WORD_DIFF, body + rest))
     if counts and counts != (old, new):
         is_word_diff = is_word_diff or (body + rest).count("\n~\n") >= max(counts[0], 1)
         if rest and not body.endswith("\n\n") and not re.match(_END_OF_A_WRAPPER, rest):

@@ -6,7 +6,7 @@ import re
 
 from ..._errors import unreadable
 from ..._hunk import Hunk
-from ..._model import FilePatch
+from ..._model import NO_PREFIX, FilePatch
 from ..._text import compiled, line_end
 from ..marks import CONTEXT_DIFF, NORMAL_DIFF, ONE_NAME, loaded
 from . import damage, git, irregular
@@ -105,10 +105,11 @@ def _named(old_field: str, new_field: str, hunks: list[Hunk]) -> FilePatch:
         lacks_old = old is None or (lacks_old and not has_old and not (has_new and lacks_new))
         lacks_new = new is None or (lacks_new and not has_new)
     file = FilePatch(None if lacks_old else old, None if lacks_new else new, hunks)
-    file.has_exact_names = new_field[:1] == '"' and re.search(r"\\[\\\"0-3]", new_field) is not None
+    if re.match(r'".*\\[\\"0-3]', new_field):  # only a tool quotes so
+        file.naming = file.naming.but(is_exact=True)
     if lacks_old != lacks_new:
         file.creates, file.deletes = lacks_old, lacks_new
-        file.absent_path = old if lacks_old else new
+        file.naming = file.naming.but(absent=old if lacks_old else new)
     return file
 
 
@@ -117,7 +118,8 @@ def _rename(file: FilePatch, named: FilePatch) -> None:
     gits = {file.old_path, file.new_path} - {None}
     if not gits & {named.old_path, named.new_path}:
         is_bare = gits & {f"a/{named.old_path}", f"b/{named.new_path}"}
-        file.is_from_git, file.prefix_depth = False, 0 if is_bare else file.prefix_depth or None
+        depth = 0 if is_bare else file.naming.depth or None
+        file.is_from_git, file.naming = False, file.naming.but(depth=depth)
     file.old_path = None if file.creates else named.old_path
     file.new_path = None if file.deletes else named.new_path
     file.creates, file.deletes = file.old_path is None, file.new_path is None
@@ -140,7 +142,7 @@ def _perforce(text: str, start: int, is_closed: bool) -> tuple[list[FilePatch], 
     depot, _, rest = text[start + len("==== ") : end].partition("#")
     local = re.fullmatch(r"\w+ - ([^/\\:]*?|[^/\\][^:\\]*?)(?: \(\S+\))? ====.*\n?", rest)
     file = FilePatch(local[1] if local else depot, local[1] if local else depot, [])
-    file.prefix_depth, file.is_in_depot = 0, not local
+    file.naming = NO_PREFIX.but(is_in_depot=not local)
     if body := compiled(rf"\n*(?=@@|{NORMAL_DIFF}|{CONTEXT_DIFF})").match(text, end):
         entries, end = read(text, body.end(), is_closed)
         file.hunks = [hunk for entry in entries for hunk in entry.hunks]

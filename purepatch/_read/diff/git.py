@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..._errors import unreadable
-from ..._model import FilePatch
+from ..._model import FilePatch, GitHeader, Naming
 from ..._text import line_end
 from .names import QUOTED, unquoted
 from .unified import is_made_up
@@ -30,25 +30,31 @@ def read_header(text: str, start: int) -> tuple[FilePatch, int]:
         fields[found[1]], position = found[2], found.end()
     old, new = _names(both)
     file = FilePatch(old, new, [])
-    file.prefix_depth = int(old != new and "/" in old and "/" in new)
+    has_prefix = old != new and "/" in old and "/" in new
     for keys in _MOVES:
         if len(names := [unquoted(fields[key]) for key in keys if key in fields]) == 1:
             raise unreadable(f"'{keys[0]}' and '{keys[1]}' must come together", text, start)
         if names:  # they have no prefix, and get the usual ones so that one level strips all
-            file.move, file.prefix_depth = keys[0].split()[0], int(old != names[0])
-            a, b = ("a/", "b/") if file.prefix_depth else ("", "")
-            file.old_path, file.new_path = a + names[0], b + names[1]
-    hashes, _, mode = fields.get("index", "").partition(" ")
-    old_hash, _, new_hash = hashes.partition("..")
-    file.hashes = (old_hash, new_hash) if new_hash else None
+            file.move, has_prefix = keys[0].split()[0], old != names[0]
+            file.old_path, file.new_path = (
+                "a/" * has_prefix + names[0],
+                "b/" * has_prefix + names[1],
+            )
+    if "new file mode" in fields:
+        file.creates, file.old_path = True, None
+    elif "deleted file mode" in fields:
+        file.deletes, file.new_path = True, None
     try:
-        _set_modes(file, fields, mode)
+        file.git = _facts(fields)
     except ValueError:
         raise unreadable("a file mode in this header is not an octal number", text, start) from None
+    if _SUBMODULE in (file.git.old_mode, file.git.new_mode):
+        file.refuse(NO_SUBMODULES)
     # Git quotes a name with a backslash in it, and a model seldom makes up an `index` line.
-    file.has_exact_names = '"' in both or (bool(new_hash or file.move) and "\\" not in both)
-    is_true = not (hashes.strip("0123456789abcdef,.") or is_made_up(old_hash + new_hash))
-    file.is_from_git = file.has_exact_names and bool(new_hash or file.move) and is_true
+    hashes = "".join(file.git.hashes or ())
+    is_like_git = bool(hashes or file.move) and ('"' in both or "\\" not in both)
+    file.naming = Naming().but(depth=int(has_prefix), is_exact=is_like_git or '"' in both)
+    file.is_from_git = is_like_git and not (hashes.strip("0123456789abcdef,") or is_made_up(hashes))
     if text.startswith("GIT binary patch\n", position):
         position = read_payloads(file, text, line_end(text, position))
     return file, position
@@ -67,16 +73,15 @@ def _names(both: str) -> tuple[str, str]:
     return old, "b/" + new if " b/" in both else new
 
 
-def _set_modes(file: FilePatch, fields: dict[str, str], unchanged: str) -> None:
+def _facts(fields: dict[str, str]) -> GitHeader:
+    hashes, _, unchanged = fields.get("index", "").partition(" ")
+    old_hash, _, new_hash = hashes.partition("..")
     old = fields.get("old mode") or fields.get("deleted file mode") or unchanged
     new = fields.get("new mode") or fields.get("new file mode") or unchanged
-    file.old_mode, file.new_mode = (int(mode, 8) if mode.strip() else None for mode in (old, new))
-    if "new file mode" in fields:
-        file.creates, file.old_path = True, None
-    elif "deleted file mode" in fields:
-        file.deletes, file.new_path = True, None
-    if _SUBMODULE in (file.old_mode, file.new_mode):
-        file.unsupported = NO_SUBMODULES
+    facts = GitHeader()
+    facts.old_mode, facts.new_mode = (int(mode, 8) if mode.strip() else None for mode in (old, new))
+    facts.hashes = (old_hash, new_hash) if new_hash else None
+    return facts
 
 
 def read_payloads(file: FilePatch, text: str, position: int) -> int:
@@ -88,5 +93,5 @@ def read_payloads(file: FilePatch, text: str, position: int) -> int:
         position = end
     if not payloads:
         raise unreadable("the binary patch has no 'literal' or 'delta' data", text, position)
-    file.binary = (payloads[0], payloads[1] if len(payloads) > 1 else "")
+    file.git = file.git.but(binary=(*payloads, "")[:2])
     return position

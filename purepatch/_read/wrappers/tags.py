@@ -96,7 +96,7 @@ def _tool(text: str, element: Element) -> str:
     if "param" in element.tag or role_of(element.tag):
         return ""
     if element.tag == "tool_call" and (word := compiled(r"\w+").match(text, element.end)):
-        return word[0]  # as GLM has it
+        return str(word[0])  # as GLM has it
     first, _, rest = element.tag.partition("_")
     is_verb = rest and (changes(first) or rest.startswith(("replace", "and_replace", "edit")))
     is_verb = is_verb or element.tag in ("delete", "remove", "rename", "move")
