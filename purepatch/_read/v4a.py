@@ -10,13 +10,13 @@ from .._hunk import ONWARD, Hunk, Onward
 from .._model import FilePatch
 from .._text import compiled, line_end
 from .diff.body import hunk_of
-from .diff.unified import CHANGE, CONTEXT, take_later_changes
+from .diff.unified import hunk_pattern, take_later_changes
 from .marks import SENTENCE, V4A, end_of_edit
 
 _BEGIN = "*** Begin Patch\n"
 # A chunk in which every line has its prefix, with the header of an update if it has one.
-_PLAIN_CHUNK = (
-    r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<![@\r])|)\n" + CONTEXT + CHANGE
+_PLAIN_CHUNK = hunk_pattern(
+    r"(?:\*\*\* Update File: ([^\s`]+)\n|)@@(?: ( *[^-.@\s].*)(?<![@\r])|)\n"
 )
 _OPENING = r"[ \t]*\*\*\* Begin Patch.*\n?(?:\s*\*\*\* Environment ID:.*\n)?"
 _END = r"\n(?:\*\*\* (?:(Begin)|End) Patch|[ \t]+\*\*\* End Patch\s*\Z)"
@@ -39,7 +39,7 @@ def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
     """An envelope of plain chunks, in one match for each. Nothing if it has anything else."""
     files: list[FilePatch] = []
     position, match = start + len(_BEGIN), compiled(_PLAIN_CHUNK).match
-    while (found := match(text, position)) and (files or found[1]):
+    while text[position : position + 1] not in "-+" and (found := match(text, position)):
         path, anchor, a, b, c, lead, removed, added, x, y, z, trail, more = found.groups("")
         if path:
             files.append(FilePatch.step(path, path, [], "v4a"))
@@ -52,7 +52,7 @@ def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
         )
         if more in ("-", "+") and removed != added:
             found = take_later_changes(hunk, found, more)[0]
-        if hunk.removed == hunk.added:
+        if hunk.removed == hunk.added or not files:
             return [], start
         files[-1].hunks.append(hunk)
         position = found.end()
@@ -103,9 +103,8 @@ def _without_envelope(text: str, start: int, read_part: Reader) -> tuple[list[Fi
         return read_part(text, start, start + len(part)), line_end(text, end)
     # The items of a list in the prose are not changes, unless nothing before them is.
     changes = [*re.finditer(r"\n(?:\+|-(?! \S))", part)] or [*re.finditer(r"\n-", part)]
-    prose = compiled(rf"\n\n(?={SENTENCE})").search(
-        part + "\n", changes[-1].end() if changes else 0
-    )
+    last_change = changes[-1].end() if changes else 0
+    prose = compiled(rf"\n\n(?={SENTENCE})").search(part + "\n", last_change)
     is_closed = text[end : end + 4] in ("```", "```\n")
     if is_closed or not prose or compiled(r"\n(?:\*\*\*|@@)").search(part, prose.start()):
         return read_part(text, start, start + len(part)), end

@@ -7,10 +7,9 @@ theirs. What lies between is prose, in which no part of an edit may lie.
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
 from .._errors import ParseError
-from .._text import compiled, indent_of, line_end
+from .._text import indent_of, line_end
 from . import diff
 from .doubts import NAMED, Doubt, Entry, guess_of
 from .marks import format_at, loaded
@@ -67,8 +66,10 @@ def read_reply(text: str, format: str | None, is_closed: bool) -> tuple[list[Ent
 
 def first_format(text: str) -> str:
     reply = _reply(text, None)
-    with suppress(ParseError):  # an edit may have shown its format before that
+    try:
         walk(reply, 0)
+    except ParseError:  # an edit may have shown its format before that
+        return reply.first_format or "unknown"
     return reply.first_format or "unknown"
 
 
@@ -135,16 +136,19 @@ def _bare_chunks(reply: Reply) -> int:
     page, text = reply.page, reply.page.text
     if not (bare := loaded("v4a").read_bare(text)):
         return 0
-    file, start, page.accounted = bare
+    file, start, end = bare
+    page.accounted = int(end)
     reply.read_inside(text[:start], 0, is_closed=True)
     reply.add(file, start)
-    return int(page.accounted)
+    return page.accounted
 
 
 def _unwrapped(reply: Reply, start: int, indent: str, is_crlf: bool) -> int:
     """Reads a part that was indented, or saved with CRLF, as if it were not."""
     page, text = reply.page, reply.page.text
-    over = compiled(rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF).search(text, start)
+    over = re.compile(rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF).search(
+        text, start
+    )
     end = over.end() if over else len(text)
     part = text[start:end].replace("\r\n", "\n") if is_crlf else text[start:end]
     if indent:

@@ -135,6 +135,9 @@ WRAPPERS = [
     lambda edits: f"<patch>\n{edits}</patch>\n",
     lambda edits: f"<answer>\n{fenced(edits)}</answer>\n",
     lambda edits: f"apply_patch <<'EOF'\n{edits}EOF\n",
+    lambda edits: f"@'\n{edits}'@ | git apply\n",
+    lambda edits: f'patch = """\n{edits}"""\n',
+    lambda edits: f"Here: ```diff\n{edits}```\n",
     line,
     *(lambda edits, syntax=each: syntax("apply_patch", {"patch": "\n" + edits}) for each in READ),
 ]
@@ -363,6 +366,11 @@ def test_an_api_record_says_what_is_a_draft_and_what_was_cut_off():
         line({"action": "delete", "path": "run"}),
         '<action filePath="b.py">\nx = 3\n</action>\n',
         fenced("# filepath: b.py\nx = 3\n", "python"),
+        line({"delete": ["b"]}),
+        line({"files": [call("c.py")], "remove": "b.py"}),
+        "<delete>b.py</delete>\n",
+        "b.py\n<search>\nx = 1\n</search>\n<replace>\nx = 3\n</replace>\n",
+        f"<apply_diff>\nSo:\n<diff>\n{diff('b.py')}</diff>\n<line>2</line>\n</apply_diff>\n",
     ],
 )
 def test_new_text_for_another_file_is_not_dropped(other):
@@ -402,3 +410,38 @@ def test_a_hunk_past_its_counts_that_stops_inside_brackets_is_cut_off():
     assert "z = 0" in apply(start + " c = max(a, b)", text)
     with pytest.raises(ParseError, match="cut off"):
         apply(start + " c = max(a, b", text)
+
+
+def test_counts_that_take_in_context_which_was_never_written_show_no_cut():
+    text, head = "a\nb\nc\nd\ne\nf\n", "--- a/f\n+++ b/f\n"
+    assert apply(f"{head}@@ -4,7 +4,7 @@\n d\n-e\n+E\n", text) == text.replace("e", "E")
+    for cut in (
+        "@@ -2,7 +2,7 @@\n b\n c\n d\n-e\n+E\n",  # it has all the context before its change
+        "@@ -4,7 +4,8 @@\n d\n-e\n+E\n",
+        "@@ -4,7 +4,7 @@\n d\n-e\n",
+        "@@ -4,7 +4,7 @@\n d\n-e\n+E",
+        "@@ -1 +1 @@\n-a\n+A\n@@ -4,7 +4,7 @@\n d\n-e\n+E\n",  # its writer can count
+    ):
+        assert outcome(head + cut, {"f": text}) == ({"f": text}, "cut-off")
+
+
+def test_a_last_bare_header_is_a_cut_only_where_hunks_open_so():
+    assert apply("@@ ... @@\n-a\n+b\n@@\n", "a\n") == "b\n"
+    for cut in ("@@\n-a\n+b\n@@\n", "@@ ... @@\n-a\n+b\n@@"):
+        with pytest.raises(ParseError, match="cut off"):
+            apply(cut, "a\n")
+
+
+def test_a_blank_context_line_is_not_a_changed_one():
+    assert apply("@@ -1,4 +1,4 @@\n a\n-b\n+B\n \n", "a\nb\n\nc\n") == "a\nB\n\nc\n"
+
+
+def test_one_word_between_two_hunks_is_the_tail_of_a_wrapped_line():
+    patch = "@@ -1 +1 @@\n-a\n+Under a Contributor\nAgreement.\n@@ -3 +3 @@\n-c\n+C\n"
+    with pytest.raises(ParseError, match="wrapped"):
+        apply(patch, "a\nb\nc\n")
+
+
+@pytest.mark.parametrize("syntax", READ)
+def test_a_call_means_the_same_in_every_syntax(syntax):
+    assert changes(syntax("delete_file", {"path": "c.py"}), TREE) == {"c.py": None}

@@ -19,7 +19,6 @@ _PREAMBLE = (
     r"(?m)^(?:Index: (.*)\n(?:=+\n(?:(?:RCS file:|retrieving) .*\n)*)?(?:diff .*\n)?"
     rf"|diff (?:(?:-\S+ |'-.*?' )*({QUOTED}|[^-\s]\S*) ({QUOTED}|[^-\s]\S*)|.*)\n)\Z"
 )
-_LONGEST_PREAMBLE = 20_000
 # What a tool prints in place of a diff, with the file's name as its group, and why it is refused.
 _NO_DIFF = {
     r"diff --(?:cc|combined) (.*)(?s:.*?)(?=\ndiff |\Z)": (
@@ -127,9 +126,10 @@ def _rename(file: FilePatch, named: FilePatch) -> None:
 
 def _older(text: str, start: int) -> tuple[list[FilePatch], int]:
     names: list[str] = []
+    above = "\n".join(text[max(start - 20_000, 0) : start].rsplit("\n", 8)[-8:])
     if found := compiled(_CONTEXT_NAMES).match(text, start):
         names, start = [found[1], found[2]], found.end()
-    elif found := compiled(_PREAMBLE).search(text, max(start - _LONGEST_PREAMBLE, 0), start):
+    elif found := compiled(_PREAMBLE).search(above):
         if not (names := [name for name in found.groups() if name]):
             raise unreadable("cannot tell which file this names; use `diff -u`", text, start - 1)
     hunks, end = loaded("diff.older").read_hunks(text, start)

@@ -10,13 +10,19 @@ from ..._text import compiled
 # The groups hold lines without their first prefix. The usual three lines of context have a group
 # each, since taking spaces off indented code is slow. Any other number of them has the fourth.
 # A repeat costs the regex engine memory for each line, so it stops at a hundred.
-CONTEXT = r"(?: (.*\n) (.*\n) (.*\n)(?! )| (.*\n(?: .*\n){0,99})|)"
+_CONTEXT = r"(?: (.*\n) (.*\n) (.*\n)(?! )| (.*\n(?: .*\n){0,99})|)"
 _REMOVED = r"(?:-(.*\n(?:-.*\n(?:-.*\n){0,98}|))|)"
 _ADDED = r"(?:\+(.*\n(?:\+.*\n(?:\+.*\n){0,98}|))|)"
 _MORE = r"(?=@@|diff |```\n|\Z|((?s:.)))"  # the next character, unless the hunk plainly ends
-CHANGE = _REMOVED + _ADDED + CONTEXT + _MORE
 _RANGES = r"(@@ -([1-9][0-9]{0,17}),([1-9][0-9]{0,17}) \+[0-9]{1,18},([0-9]{1,18}) @@.*)\n"
-_HUNK = _RANGES + CONTEXT + CHANGE
+
+
+def hunk_pattern(header: str) -> str:
+    """For a hunk up to the context after its first change, or else for a later change."""
+    return f"(?:{header}{_CONTEXT}|(?=[-+])){_REMOVED}{_ADDED}{_CONTEXT}{_MORE}"
+
+
+_HUNK = hunk_pattern(_RANGES)
 
 
 def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
@@ -25,6 +31,8 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
     match = compiled(_HUNK).match
     while found := match(text, position):
         header, line, old, new, a, b, c, lead, removed, added, x, y, z, trail, more = found.groups()
+        if not header:
+            break
         lead = f"{a}{b}{c}" if a else lead.replace("\n ", "\n") if lead else ""
         trail = f"{x}{y}{z}" if x else trail.replace("\n ", "\n") if trail else ""
         olds = removed.split("\n-") if removed else ()
@@ -52,19 +60,19 @@ def take_later_changes(hunk: Hunk, found: re.Match[str], more: str) -> tuple[re.
 
     Returns the same two for the last change.
     """
-    text = found.string
-    start = found.start(found.re.groups - (6 if hunk.removed else 5)) - 1
+    text, first = found.string, found.re.groups - 6  # the group of the removed lines
+    start = found.start(first if hunk.removed else first + 1) - 1
     olds, news, end = [hunk.removed], [hunk.added], 0
     while hunk.trail and more in ("-", "+"):
-        later = compiled(CHANGE).match(text, found.end())
-        assert later, "every part of the pattern is optional"
-        removed, added, x, y, z, trail, more = later.groups("")
+        later = found.re.match(text, found.end())
+        assert later, "any line with a sign matches"
+        removed, added, x, y, z, trail, more = later.groups("")[first - 1 :]
         if not (removed or added):  # the line has no newline
             break
         olds += (hunk.trail, removed.replace("\n-", "\n"))
         news += (hunk.trail, added.replace("\n+", "\n"))
         hunk.trail = f"{x}{y}{z}" or trail.replace("\n ", "\n")
-        found, end = later, later.end(2 if added else 1)
+        found, end = later, later.end(first + 1 if added else first)
     if end:
         hunk.removed, hunk.added, hunk.marked = "".join(olds), "".join(news), text[start:end]
     return found, more

@@ -17,7 +17,7 @@ TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is take
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
 _NAMED = ("invoke", "function", "tool", "tool_call", "tool_use")  # by an attribute
-Pairs = list[tuple[str, object]]
+Pairs = list[tuple[str, str]]
 
 
 class Element:
@@ -35,34 +35,33 @@ class Element:
         self.path = Call(self.attributes).path if self.attributes else None
 
 
-def children(text: str, position: int, parent: str, depth: int = 0) -> tuple[Pairs, int]:
-    """The names and values of the whole elements that follow one another, and where they end."""
+def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
+    """The names and texts of the whole elements that follow one another, and where they end."""
     pairs: Pairs = []
     while (found := compiled(r"\s*" + TAG).match(text, position)) and not found[1]:
         child = Element(found)
         if child.path or child.is_empty or not (closing := _end_of_child(text, child, parent)):
             break
-        inside = text[child.end : closing.start()]
-        value: object = _text_of(inside, child, found[3] is not None)
-        if role_of(child.name) not in TEXTS and child.name == child.tag and depth < DEEPEST:
-            nested, end = children(inside, 0, "", depth + 1)
-            if nested and not inside[end:].strip():
-                value = grouped(nested)
         if not compiled(DRAFT_TAG).match(f"<{child.tag}>"):
-            pairs.append((child.name, value))
+            inside = text[child.end : closing.start()]
+            pairs.append((child.name, _text_of(inside, child, found[3] is not None)))
         position = closing.end()
     return pairs, position
 
 
-def grouped(pairs: Pairs) -> object:
+def as_values(pairs: Pairs, depth: int = 0) -> object:
     """One call's arguments, or a list. A name that comes again begins another edit of the file."""
-    if pairs and not any(isinstance(value, str) for _, value in pairs):
-        return [value for _, value in pairs]
     calls: list[dict[str, object]] = [{}]
-    for key, value in pairs:
+    values = []
+    for key, text in pairs:
+        is_text = role_of(key) in TEXTS or depth > DEEPEST
+        inner, end = ([], 0) if is_text else children(text, 0, "")
         if key in calls[-1]:
             calls.append({k: v for k, v in calls[-1].items() if role_of(k) == "path"})
-        calls[-1][key] = value
+        calls[-1][key] = as_values(inner, depth + 1) if inner and not text[end:].strip() else text
+        values.append(calls[-1][key])
+    if values and not any(isinstance(value, str) for value in values):
+        return values
     return calls if len(calls) > 1 else calls[0]
 
 
@@ -70,12 +69,12 @@ def _end_of_child(text: str, child: Element, parent: str) -> re.Match[str] | Non
     """The closing tag that balances, and that the call goes on after."""
     tag, outer, is_named = re.escape(child.tag), re.escape(parent), child.name != child.tag
     if role_of(child.name) not in TEXTS and not is_named:
-        if short := compiled(rf"[^<\n]*(?=</{tag}>)").match(text, child.end):
-            return compiled(f"</{tag}>").match(text, short.end())
+        if short := re.compile(rf"[^<\n]*(?=</{tag}>)").match(text, child.end):
+            return re.compile(f"</{tag}>").match(text, short.end())
     sibling = rf"<{tag}[ =]" if is_named else "<[A-Za-z]"
-    goes_on = compiled(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent else r"()")
+    goes_on = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent else r"()")
     in_cdata, depth, is_nested = compiled(r"\s*<!\[CDATA\[").match(text, child.end), 1, False
-    for found in compiled(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, child.end):
+    for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, child.end):
         if found.lastindex:
             depth, is_nested = depth + bool(found[1]), is_nested or bool(found[2])
             continue
@@ -110,7 +109,7 @@ def value_of(text: str) -> str:
 def end_of_wrapper(text: str, start: int, name: str) -> re.Match[str] | None:
     """The closing tag that starts a line, or else the last before another such element opens."""
     tag, closing = re.escape(name), None
-    tags = compiled(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ =>]")
+    tags = re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ =>]")
     for found in tags.finditer(text, start):
         if "</" not in found[0]:
             if closing:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from ..._text import compiled, line_end, line_start
+from ..._text import compiled
 from .. import names
 from ..arguments import Call, changes, only_reads, role_of, writes
 from ..doubts import NEAR, whole_file
 from ..marks import DRAFT_TAG, find_edit, format_at
 from ..reply import Reply
 from . import drafts, records
-from .elements import TAG, TEXTS, Element, Pairs, children, end_of_wrapper, grouped, value_of
+from .elements import TAG, TEXTS, Element, Pairs, as_values, children, end_of_wrapper, value_of
 
 _NEVER_CLOSED = "the reply is cut off: this <{}> is never closed; send all edits whole"
 _FENCED = r"(?s)\s*(```+)\w*\n(.*\n)\1\s*"
@@ -46,10 +46,8 @@ def finish(reply: Reply) -> None:
         for element, count, fence in opened:
             if fence or not (reply.count and _is_markup(text, element)):
                 continue
-            tag, line = element.tag, line_start(text, element.start)
-            is_alone = (
-                text[line : line_end(text, line)].strip() == text[element.start : element.end]
-            )
+            tag, around = element.tag, text[max(element.start - 99, 0) : element.end + 99]
+            is_alone = text[element.start : element.end] in map(str.strip, around.split("\n"))
             if not drafts.is_a_wrapper(tag) and (not is_alone or tag in ("br", "hr")):
                 continue
             if reply.count > count and not drafts.is_a_wrapper(tag):
@@ -68,7 +66,7 @@ def _close(reply: Reply, closing: Element, opened: list[tuple[Element, int, obje
             raise reply.error(
                 f"this </{tag}> closes nothing, so a text ends in doubt", closing.start
             )
-        if not drafts.is_a_wrapper(tag):
+        if not (drafts.is_a_wrapper(tag) or _tool(text, element)):
             drafts.refuse_markup(reply, text[element.start : element.end], element.start)
 
 
@@ -106,48 +104,59 @@ def _tool(text: str, element: Element) -> str:
 def _call(reply: Reply, element: Element) -> int:
     """If the element is a call, or the first argument of one with no tag, reads it to its end."""
     page, text, tool = reply.page, reply.page.text, _tool(reply.page.text, element)
-    if page.fence and page.fence.is_code and not tool:
+    is_markup = _is_markup(text, element)
+    is_spoken_of = text[element.end : element.end + 1] in " .,:)" and not is_markup
+    if (is_spoken_of and not element.is_empty) or (page.fence and page.fence.is_code and not tool):
         return 0
-    pairs: Pairs = [item for item in element.attributes.items() if item[0] not in ("lang", "type")]
-    body, end = "", element.end
-    if element.is_empty:
-        pass
-    elif text[end : end + 1] in " .,:)" and not _is_markup(text, element):  # prose speaks of it
+    if not (parts := _parts(reply, element, tool)):
+        is_a_text = role_of(element.name) in TEXTS and "_" in element.name
+        if is_markup and (is_a_text or (tool and not page.fence)):
+            raise reply.error(_NEVER_CLOSED.format(element.tag), element.start, "cut-off")
         return 0
-    elif not _may_close(reply, element) or page.failures > records.MOST_FAILURES:
-        return _refuse_if_a_call(reply, element, tool)
-    elif not (tool or element.path or compiled(r"\s*<\w").match(text, end)):
-        if role_of(element.name) not in ("path", "command", *TEXTS):
-            return 0
-        pairs, end = children(text, element.start, "")
-        if not any(role_of(key) in ("old", "content") for key, _ in pairs) or len(pairs) < 2:
-            return _refuse_if_a_call(reply, element, tool)
-    else:
-        inner, end = children(text, end, element.tag)
-        closing = compiled(rf"\s*</{re.escape(element.tag)}>").match(text, end)
-        if not (closing := closing or end_of_wrapper(text, end, element.tag)):
-            return _refuse_if_a_call(reply, element, tool)
-        pairs, body, end = pairs + inner, value_of(text[end : closing.start()]), closing.end()
+    pairs, body, end = parts
     # Where several files' names take turns with their edits, they are only names.
     is_a_list = not element.path and re.search(r"(?m)^\s*<(?:file|path)>", body)
     if not (tool or (_are_arguments(reply, element, pairs) and not is_a_list)):
         page.failures += end - element.start > 10_000
         return 0
+    if tool and _has_arguments_left(body):
+        why = "this call is cut off, has a wrong tag, or has text between its arguments"
+        raise reply.error(f"{why}; send it whole", element.start, "cut-off")
     _read_call(reply, element, tool, pairs, body, end)
     return end
 
 
-def _refuse_if_a_call(reply: Reply, element: Element, tool: str) -> int:
-    """For an element whose end is not found. Prose may only speak of it."""
-    page, is_text = reply.page, role_of(element.name) in TEXTS and "_" in element.name
-    if (is_text or (tool and not page.fence)) and _is_markup(page.text, element):
-        raise reply.error(_NEVER_CLOSED.format(element.tag), element.start, "cut-off")
-    return 0
+def _parts(reply: Reply, element: Element, tool: str) -> tuple[Pairs, str, int] | None:
+    """Its attributes and children, the text after those, and its end; if it may be a whole call."""
+    text, end = reply.page.text, element.end
+    pairs = [item for item in element.attributes.items() if item[0] not in ("lang", "type")]
+    if element.is_empty:
+        return pairs, "", end
+    if not _may_close(reply, element) or reply.page.failures > records.MOST_FAILURES:
+        return None
+    if tool or element.path or compiled(r"\s*<\w").match(text, end):
+        inner, end = children(text, end, element.tag)
+        closing = re.compile(rf"\s*</{re.escape(element.tag)}>").match(text, end)
+        closing = closing or end_of_wrapper(text, end, element.tag)
+        return closing and (pairs + inner, value_of(text[end : closing.start()]), closing.end())
+    if role_of(element.name) in ("path", "command", *TEXTS):
+        pairs, end = children(text, element.start, "")
+        if len(pairs) > 1 and any(role_of(key) in ("old", "content") for key, _ in pairs):
+            return pairs, "", end
+    return None
+
+
+def _has_arguments_left(body: str) -> bool:
+    """Whether it starts with a text that never closes, or has an element after its edit."""
+    if records.holds_edit(body):
+        return re.search(r"(?m)^(?:<.*)?</[\w:-]+>\s*\Z", body) is not None
+    first = compiled(r"\s*" + TAG).match(body)
+    return first is not None and role_of(Element(first).name) in TEXTS
 
 
 def _are_arguments(reply: Reply, element: Element, pairs: Pairs) -> bool:
     """Whether an element that is no known tool's holds the arguments of one."""
-    texts = [(role_of(key), value) for key, value in pairs if isinstance(value, str)]
+    texts = [(role_of(key), value) for key, value in pairs if _is_a_text(key, value)]
     roles = {role for role, _ in texts}
     if reply.page.fence:  # it may be any XML
         has_edit = "content" in roles or any(records.holds_edit(value) for _, value in texts)
@@ -163,43 +172,44 @@ def _are_arguments(reply: Reply, element: Element, pairs: Pairs) -> bool:
 def _read_call(
     reply: Reply, element: Element, tool: str, pairs: Pairs, body: str, end: int
 ) -> None:
-    tag, start = element.tag, element.start
-    path, has_edit = Call(dict(pairs)).path, records.holds_edit(body)
-    if unclosed := compiled(r"\s*" + TAG).match(body):
-        if role_of(Element(unclosed).name) in TEXTS and not has_edit:
-            why = f"this call is cut off, or has a wrong tag: no </{unclosed[2]}> ends a text"
-            raise reply.error(why, start, "cut-off")
-    if not tool and (writes(tag) or only_reads(tag)):
-        tool = tag
-    is_plain = not (tool or changes(tag) or "_" in tag or has_edit) and len(pairs) == 1
-    if path and is_plain and not (tag == "file" and body.strip()):
-        reply.take(start, end)
+    tag, start, has_edit = element.tag, element.start, records.holds_edit(body)
+    own = Call({key: value for key, value in pairs if _is_a_text(key, value)})
+    path, tool = own.path, tool or (tag if writes(tag) or only_reads(tag) else "")
+    is_content = bool(body.strip()) and not has_edit
+    if tag == "file" and is_content:
+        fenced = re.fullmatch(_FENCED, body)
+        pairs.append(("content", fenced[2] if fenced else body))
+    elif path and len(pairs) == 1 and not (tool or has_edit or changes(tag) or "_" in tag):
+        reply.take(start, end)  # it gives a file's name, and may quote the file
         reply.prose.append((f"`{path}`\n", False))
-        if body.strip():  # it is refused unless it is a quotation
+        if is_content:
             entry = whole_file(path, body, NEAR)
             entry.names, entry.is_introduced = (path,), True
             reply.add(entry, start)
         return
-    if tag == "file" and body.strip() and not has_edit:
-        fenced = re.fullmatch(_FENCED, body)
-        pairs.append(("content", fenced[2] if fenced else body))
     elif body.strip():
         pairs.append(("input", body))
     if not (tool or path):  # its sentences are no arguments
         pairs = [pair for pair in pairs if not _is_prose(*pair)]
     count, reply.is_new_step = reply.count, True
-    records.read(reply, grouped(pairs), tool, True, start, end)
-    if reply.count > count and not (tool or path or role_of(tag) or drafts.is_a_wrapper(tag)):
-        drafts.refuse_markup(reply, f"<{tag}>", start)
-    elif reply.count == count and changes(tool) and not (path or only_reads(tool)):
-        records.refuse_call(reply, tool, start)
-    elif reply.count == count and path:
+    records.read(reply, as_values(pairs), tool, True, start, end)
+    if reply.count > count:
+        if not (tool or path or role_of(tag) or drafts.is_a_wrapper(tag)):
+            drafts.refuse_markup(reply, f"<{tag}>", start)
+    elif path:
         reply.prose.append((f"({path})\n", False))  # a mention, and no name of what follows
+    elif (changes(tool) and not only_reads(tool)) or (own.key("old") and own.key("new")):
+        records.refuse_call(reply, tool or tag, start)
 
 
-def _is_prose(key: str, value: object) -> bool:
-    is_free = isinstance(value, str) and role_of(key) in ("", "remark") and " " in value
-    return is_free and not records.holds_edit(str(value))
+def _is_a_text(key: str, value: str) -> bool:
+    """As opposed to more elements."""
+    return role_of(key) in TEXTS or not re.match(r"\s*<\w", value)
+
+
+def _is_prose(key: str, value: str) -> bool:
+    is_free = role_of(key) in ("", "remark") and " " in value and _is_a_text(key, value)
+    return is_free and not records.holds_edit(value)
 
 
 def _glued(reply: Reply, element: Element) -> int:
