@@ -89,11 +89,8 @@ def _unpad_stars(rows: list[_Row], has_comments: bool) -> None:
         is_star = row.key[:2] in ("*", "* ", "*/")
         is_star &= in_comment[row.tag] or (has_comments and row.real.count(" ") % 2 == 1)
         if is_star and (is_padded := row.real[-1:] == " " or (row.tag == "+" and is_padded)):
-            row.pad, row.sent, row.real = (
-                " ",
-                row.sent.removesuffix(" "),
-                row.real.removesuffix(" "),
-            )
+            row.pad = " "
+            row.sent, row.real = row.sent.removesuffix(" "), row.real.removesuffix(" ")
         tags = "-+ " if row.tag == " " else row.tag + " "
         in_comment |= dict.fromkeys(tags, is_star or row.key[:2] == "/*")
 
@@ -115,7 +112,7 @@ def _renests_context(rows: list[_Row], old: list[_Row], nearby: str) -> bool:
 
 
 def _sinks(rows: list[_Row], moved: Indents) -> bool:
-    """Whether a line that is level with the statement above it in the file would go below it."""
+    """Whether a line that was sent level with the file's statement above it would go deeper."""
     for above, row in pairwise(rows):
         if above.tag == " " and row.sent == above.real < moved.get(row.index, ""):
             if re.fullmatch(_STATEMENT, above.key) and not _may_be_deeper(above, row):
@@ -148,13 +145,21 @@ def _reading(
             return _run_by_run(rows, nearby)
     if _has_file_depth(old, added):
         return None
-    scaled = _by_scale(old, added, nearby)
     if len(old) == 1:
-        return _after_one_line(rows, old[0], scaled)
-    # One line at a wrong depth, among others that are indented rightly, is no sign of a width.
-    if scaled is None or (len(odd) == 1 and any(row.real for row in old if not row.is_odd)):
+        return _after_one_line(rows, old[0], nearby)
+    scaled = _by_scale(old, added, nearby)
+    if scaled is None or (len(odd) == 1 and _is_a_slip(rows, nearby)):
         return _run_by_run(rows, nearby, scaled)
     return scaled
+
+
+def _is_a_slip(rows: list[_Row], nearby: str) -> bool:
+    """One odd line shows no other width if another is indented rightly, or all fit the file's."""
+    if any(row.real and not row.is_odd for row in rows if row.tag != "+"):
+        return True
+    unit = unit_of(nearby)
+    level = " " * unit if unit > 1 else "\t"
+    return not any(row.sent.replace(level, "") for row in rows)
 
 
 def _has_file_depth(old: list[_Row], added: list[_Row]) -> bool:
@@ -172,9 +177,10 @@ def _by_scale(old: list[_Row], added: list[_Row], nearby: str) -> Indents | None
     return None if scale is None else {row.index: scale[row.sent] for row in added}
 
 
-def _after_one_line(rows: list[_Row], quoted: _Row, shifted: Indents | None) -> Indents | None:
-    """One quoted line cannot show whether the others are shifted with it. They have to."""
+def _after_one_line(rows: list[_Row], quoted: _Row, nearby: str) -> Indents | None:
+    """One quoted line cannot show whether the others are shifted with it, so their depths must."""
     first, *later = [row for row in rows if row.tag != "-"]
+    shifted = _by_scale([quoted], [row for row in rows if row.tag == "+"], nearby)
     if first.sent == quoted.real:
         return None  # the new side looks right as it is
     if not later or first.sent != quoted.sent or len(quoted.sent) > len(quoted.real):
@@ -183,12 +189,16 @@ def _after_one_line(rows: list[_Row], quoted: _Row, shifted: Indents | None) -> 
     if not second.sent.startswith(quoted.real):
         # A definition after a statement may be meant for the very depth that it was sent at.
         is_statement = not (opens_block(first.key) or starts_definition(first.key))
-        return None if is_statement and starts_definition(second.key) else shifted
-    if opens_block(first.key, second.key):
-        return shifted if second.sent == quoted.real else None
-    # Only the first line has lost its indentation, if the second does not continue it.
-    is_whole = re.fullmatch(_STATEMENT, first.key) and not _may_be_deeper(first, second)
-    return {first.index: quoted.real} if is_whole else None
+        is_definition = second.tag == "+" and starts_definition(second.key)
+        return None if is_statement and is_definition else shifted
+    # Or only the first line has lost its indentation, and the second stands to it as it should.
+    if not opens_block(first.key, second.key):
+        is_as_sent = re.fullmatch(_STATEMENT, first.key) and not _may_be_deeper(first, second)
+    elif second.sent == quoted.real:
+        return shifted
+    else:
+        is_as_sent = len(second.sent) - len(quoted.real) == unit_of(nearby)
+    return {first.index: quoted.real} if is_as_sent else None
 
 
 def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -> Indents | None:
@@ -236,10 +246,9 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
     elif [row.sent for row in removed] == [row.sent for row in added]:
         yield {new.index: old.real for old, new in zip(removed, added, strict=True)}
     elif removed and first == removed[0].sent:
-        shifted = _by_scale(removed[:1], added, nearby)
         if any(row.is_odd for row in removed[1:]) or _shares_shift(removed[0], rows):
             yield _by_scale(removed, added, nearby)
-        elif (moved := _after_one_line(added, removed[0], shifted)) is not None:
+        elif (moved := _after_one_line(added, removed[0], nearby)) is not None:
             yield as_sent | moved
         if any(row.sent == row.real == first for row in beside):
             yield as_sent
@@ -248,7 +257,8 @@ def _readings(rows: list[_Row], around: list[_Row], nearby: str) -> Iterator[Ind
         yield _by_scale(removed, added, nearby)
     else:
         yield as_sent
-        # A line at a wrong depth may take along those sent like it; two with one shift, any.
+        # The lines may share the slip of a neighbour that was sent at their depth, or whose slip
+        # some other line has too.
         for row in [row for row in beside if row.sent == first] or beside:
             if row.sent == first or _shares_shift(row, rows):
                 yield _by_scale([row], added, nearby)

@@ -35,6 +35,16 @@ MADE = {
         '{"path": "f", "old_str": "one()\\ntwo()\\n", "new_str": "one()\\nthree()"}',
         "if a:\n    one()\n    three()\n",
     ),
+    "only the first line of a new block has lost its indentation": (
+        "def f():\n    go()  # now\n    stop()\n",
+        "@@\n-go()  # now\n+if ok:\n+        go()\n",
+        "def f():\n    if ok:\n        go()\n    stop()\n",
+    ),
+    "a line that is added above a dedented definition goes at its depth": (
+        "class A:\n    def f(self):\n        pass\n",
+        block("def f(self):\n", "size = 1\ndef f(self):\n"),
+        "class A:\n    size = 1\n    def f(self):\n        pass\n",
+    ),
     "a hunk that indents by two takes a file's tabs": (
         "func f() {\n\tone()\n\ttwo()\n}\n",
         block("  one()\n  two()\n", "  one()\n  if ok {\n    two()\n  }\n"),
@@ -80,6 +90,11 @@ REFUSED = {
     "one line at a wrong depth is no other width": (
         "def f():\n    if a:\n        b()\n    c()\n",
         "@@\n     if a:\n+        audit()\n       b()\n     c()\n",
+        "indentation",
+    ),
+    "nor is it if the hunk's indents could all be the file's": (
+        "class A:\n  def f():\n    go()\n\nclass B:\n  def g():\n    go()\n",
+        "@@\n-      go()\n+    if ok:\n+      go()\n \n class B:\n",
         "indentation",
     ),
     "the pieces of an elided block are out of order": (
