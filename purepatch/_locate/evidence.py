@@ -7,6 +7,7 @@ from .._hunk import DIFF
 from .._outline import defined_name, is_diffs_heading, is_section, opens_block
 from .._rewrite.differences import BLANKS
 from .._text import count_lines, indent_of, key_of, line_end, split_lines
+from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
 from .context import names_itself
@@ -181,7 +182,15 @@ def fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
     if rival.shows == MADE and not search.new.is_distinctive:
         return False
     has_lacked = any(has_word(search.old.lines[i][1]) for i in best.missing - rival.missing)
+    has_lacked |= rival.shows == FITS and _keeps_first_words(rival) > _keeps_first_words(best)
     return rival.faults < best.faults or (has_lacked and _is_as_close(search, best, rival))
+
+
+def _keeps_first_words(place: Candidate) -> bool:
+    """Whether each missing line has one in its place that starts with the same word."""
+    return isinstance(place, Alignment) and all(
+        gist(place.quote.keys[n])[:1] == gist(place.in_place_of(n))[:1] for n in place.stale
+    )
 
 
 def _is_as_close(search: Search, best: Candidate, rival: Candidate) -> bool:

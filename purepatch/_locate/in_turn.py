@@ -13,7 +13,7 @@ from .._hunk import LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
 from .._text import ending_at, keys_of, only_match, with_ending
 from .clues import Others
-from .pending import Pending, trimmed
+from .pending import EXACT, Pending, trimmed
 from .place import Placed, place_hunk, repeated
 from .search import Search
 
@@ -129,7 +129,8 @@ class _Turns:
         if self.pending and self.pending.places:
             with suppress(HunkApplyError):
                 placed = self._on_source(block)
-                if self.pending.leaves_alone(block, placed):
+                is_sure = placed[0].strategy in EXACT or not self._may_be_outdated(block)
+                if is_sure and self.pending.leaves_alone(block, placed):
                     return placed
             self.flush()
         if not self.made:
@@ -141,10 +142,19 @@ class _Turns:
             if is_already_applied(error) or not (original := self._on_original(block)):
                 raise
             return original
-        if placed[0].strategy in ("exact", "line-endings") and not placed[0].offset:
+        if placed[0].strategy in EXACT and not placed[0].offset:
             return placed
         self._refuse_copy(block)
         return self._on_original(block) or placed
+
+    def _may_be_outdated(self, block: Hunk) -> bool:
+        """Whether it repeats an earlier block, or may quote lines that one has changed."""
+        if (block.removed, block.added) in self.made:
+            return True
+        if self.source.text is self.result.original:
+            return False
+        old = with_ending(block.removed, self.original.ending_at(0))
+        return next(self.original.occurrences(old), None) is not None
 
     def _refuse_copy(self, block: Hunk) -> None:
         if (block.removed, block.added) in self.made and block.address.line is None:

@@ -19,8 +19,9 @@ def behind_margin(search: Search) -> Place | None:
     if "\t" in both or "\r" in both or " \n" in both or not both.isascii() or olds[-1] or news[-1]:
         return None
     filled, fresh = list(filter(None, olds)), set(news).difference(olds)
-    if len(filled) < 2 or not fresh or all(line[0] == " " for line in filled):
-        return None
+    starts = {line[0] for line in filled}
+    if len(filled) < 2 or not fresh or starts == {" "} or "*" in starts:
+        return None  # none is at the left edge, or a comment's star has lost more than the margin
     # Any rival would have this line too, be it a whole match or a place that has changed.
     witness = max([line for line in filled if line in news] or filled, key=len)
     if len(places := source.lines_with(witness.strip())) != 1:

@@ -20,7 +20,7 @@ from .place import Placed
 from .quote import words_of
 
 _CROWDED = 1000  # places of one line: checking more costs as much as making the changes
-_EXACT = ("exact", "line-endings")
+EXACT = ("exact", "line-endings")
 _WHOLE = ("exact", *REPAIRS_FOR[-1])  # a match of these kinds has each of the block's lines
 _START = attrgetter("start")
 
@@ -69,7 +69,7 @@ class Pending:
         reach = len(block.added) if block.removed in block.added else -1  # its result may stand
         if self._touches(start - reach, end + reach) or self._touches(place.start, place.end):
             return False
-        if place.strategy in _EXACT:
+        if place.strategy in EXACT:
             return self._has_no_new_match(block, start, end) or self._stays_single(
                 block, start, end
             )

@@ -97,6 +97,11 @@ REFUSED = {
         "@@\n-      go()\n+    if ok:\n+      go()\n \n class B:\n",
         "indentation",
     ),
+    "a twin has a line like the missing one, and the stated place has not": (
+        "open()\nflush()\nwait()\nsize = 1\nshut()\n\nopen()\nload(b)\nwait()\nsize = 1\nshut()\n",
+        "@@ -1,5 +1,5 @@\n open()\n load(a)\n wait()\n-size = 1\n+size = 2\n shut()\n",
+        "rival-fits-better",
+    ),
     "the pieces of an elided block are out of order": (
         "one()\nmiddle()\ntwo()\n",
         block("two()\n...\none()\n", "two(2)\n...\none(1)\n"),
@@ -153,3 +158,17 @@ def test_of_very_many_misses_each_has_its_closest_line_and_the_first_their_diffe
     errors = [hunk.error for hunk in apply_files(patch, {"f": text}).files[0].hunks]
     assert [error.closest_line for error in errors] == list(range(1, 80, 2))
     assert ["first difference" in error.reason for error in errors] == [True] * 30 + [False] * 10
+
+
+@pytest.mark.parametrize("others", [0, 25])
+def test_a_block_that_quotes_the_file_as_it_was_passes_over_a_loose_twin(others):
+    def table(value):
+        return [f"limit_{n} = {value}\n" for n in range(others)]
+
+    rest = "\n" * 99 + "  start()\n  stop()\n" + "\n" * 99 + "mode = 1 \n"
+    patch = block("start()\nstop()\n", "begin()\nstop()\n") + block("mode = 1\n", "mode = 2\n")
+    patch += block("start()\nstop()\n", "start()\nhalt()\n") + "".join(
+        map(block, table(1), table(2))
+    )
+    edited = apply(patch, "".join(["start()\nstop()\n", rest, *table(1)]))
+    assert edited == "".join(["begin()\nhalt()\n", rest.replace("1 ", "2"), *table(2)])
