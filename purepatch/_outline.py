@@ -141,7 +141,8 @@ def _sibling(opening: str) -> tuple[re.Pattern[str], str]:
         return re.compile(r"\n\["), '"""'
     if opening[:1] == "#":
         return re.compile(rf"\n#{{1,{len(opening)}}} "), "```"
-    return re.compile(rf"\n[ \t]{{0,{len(opening)}}}(?=[-\w$@\"'<])(?!{_GOES_ON})."), '"""'
+    margin = rf"\n(?![ \t]{{{len(opening) + 1}}})[ \t]*"
+    return re.compile(rf"{margin}(?=[-\w$@\"'<])(?!{_GOES_ON})."), '"""'
 
 
 def is_last_definition(text: str, start: int, position: int) -> bool:

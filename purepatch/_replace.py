@@ -48,12 +48,12 @@ def _needs_no_judging(content: str, at: int, old: str, new: str) -> bool:
         return False  # it may be a notebook, or be in another encoding
     if content[-1] != "\n" or 2 * len(new) > len(content) or old == new:
         return False
-    end = at + len(old)
+    end, only_adds = at + len(old), old in new
     return is_as_written(content, at, old, new, LITERAL) and not (
         rough_edge(content, at, end, old, new, new)
-        or may_be_made(content, at, old, new)
+        or (only_adds and may_be_made(content, at, old, new))
         or may_echo(content, at, end, new)
-        or doubts(old, new)
+        or doubts(old, new, not only_adds)
     )
 
 

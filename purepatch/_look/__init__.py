@@ -73,7 +73,8 @@ def look_at_new_text(
     if 2 * len(hunk.added) > len(text) > 2 * len(hunk.removed):
         if error := repeats_the_file(text, hunk):
             return error
-    if not (doubt := doubts(hunk.removed or replaces, hunk.added)):
+    gone = hunk.removed or replaces
+    if not (doubt := doubts(gone, hunk.added, is_whole_file or gone not in hunk.added)):
         return None
     content = None
     if doubt & ENVELOPE:
@@ -85,7 +86,7 @@ def look_at_new_text(
             hunk = hunk if content is None else Hunk.block("", content)
         if error := envelopes.objection(hunk, known, suffix):
             return error
-    if doubt & PLACEHOLDER and (hunk.removed or replaces or is_whole_file):
+    if doubt & PLACEHOLDER:
         from . import placeholders
 
         old, is_prose = hunk.old or replaces, suffix_of(path) in PROSE
