@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ._errors import PatchError
 from ._hunk import DIFF, Hunk
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
 if TYPE_CHECKING:
-    from typing import Any, overload
+    from collections.abc import Sequence
+    from typing import Any
 
     from typing_extensions import Self
 
@@ -123,29 +122,14 @@ class FilePatch(Record):
         return file
 
 
-class PatchSet(Sequence[FilePatch]):
+class PatchSet(tuple[FilePatch, ...]):
     """A whole patch: a sequence of `FilePatch`, and the `format` it was read as."""
 
-    def __init__(self, files: list[FilePatch], format: str, entries: list[Any]) -> None:
-        self._files = files
-        self._entries = entries  # as they were read, with the doubts that only a tree can settle
-        self.format = format
-
-    if TYPE_CHECKING:
-
-        @overload
-        def __getitem__(self, index: int) -> FilePatch: ...
-        @overload
-        def __getitem__(self, index: slice) -> Sequence[FilePatch]: ...
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._files[index]
-
-    def __len__(self) -> int:
-        return len(self._files)
+    format: str
+    _entries: list[Any]  # as they were read, with the doubts that only a tree can settle
 
     def __repr__(self) -> str:
-        return f"PatchSet({self._files!r}, {self.format!r})"
+        return f"PatchSet({list(self)!r}, {self.format!r})"
 
 
 def starts_from_nothing(file: FilePatch) -> bool:

@@ -33,7 +33,9 @@ def detect_format(text: str | bytes) -> str:
 def parse(text: str | bytes, *, format: str | None = None) -> PatchSet:
     """Reads a patch, bare or inside a chat reply, a tool call or a mail. Raises `ParseError`."""
     entries, format = read(text, format)
-    return PatchSet(for_text(entries, None), format, entries)
+    patch = PatchSet(for_text(entries, None))
+    patch.format, patch._entries = format, entries
+    return patch
 
 
 def as_text(patch: str | bytes, format: str | None = None) -> str:

@@ -13,6 +13,7 @@ from .marks import COMMIT, END_OF_BLOCK, format_at, starts_something_else
 from .reply import Reply
 
 _MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
+_QUOTED = "this edit is quoted with '>', so it may not be meant; send all edits whole, and unquoted"
 _OLD_OR_NEW = r"(?i:(?:old|new)_?(?:str|string|text)|file_text)"
 _PATH = r"(?i:(?:(?:file|source|target|notebook|relative)_?)?path|file_?name|target_file)"
 
@@ -23,9 +24,7 @@ _LINES = {
         "once each, at the start of a line"
     ),
     r"(?:> ?)+(?:@@ [-.@]|--- .*\n(?:> ?)+\+\+\+ |\*\*\* (?:Begin Patch|\w+ File:)"
-    r"|[-<]{5,} ?SEARCH)": (
-        "this edit is quoted with '>', so it may not be meant; send all edits whole, and unquoted"
-    ),
+    r"|[-<]{5,} ?SEARCH)": _QUOTED,
     r"[ \t]*(?i:<{5,} *(?:search\b|original\b|old\b|before\b|\r?$|\w*\Z)"
     r"|>{5,} *(?:replace|updated)\r?$)|.{0,9}(?:&lt;){5} ?SEARCH": (
         f"this marker is misspelled, escaped or cut off; send all edits whole, with {_MARKERS}"
@@ -107,7 +106,7 @@ def look_at(reply: Reply, prose: str, at: int, is_quoted: bool, is_code: bool) -
     lines = _LINES | _AFTER_A_DIFF if follows_diff else _LINES
     patterns = {f"^(?:{pattern})": why for pattern, why in lines.items()}
     faults: list[tuple[int, str, str | None]] = [
-        (found.start(), why, "unknown-markup" if "quoted" in why else None)
+        (found.start(), why, "unknown-markup" if why is _QUOTED else None)
         for pattern, why in (patterns if is_code else patterns | _PARTS).items()
         if (found := compiled(pattern, re.M).search(prose))
     ]

@@ -26,10 +26,10 @@ def guessed(file: FilePatch, prose: Prose, last: FilePatch | None) -> None:
             name = found[0] if len(found) == 1 else ""
             if last and not line.text.rstrip("`*:\uff1a").endswith(name):
                 continue
-        if name and not (last and f"/{last.path}".endswith(f"/{name}")):
-            return name_as(file, name)
-        if name:
+        if name and last and f"/{last.path}".endswith(f"/{name}"):
             break
+        if name:
+            return name_as(file, name)
     if last:
         name_like(file, last)
 
@@ -54,13 +54,11 @@ def named(
         mentions = {path: how for path, how in mentions.items() if how == _INTRODUCED}
     elif last and last.format != file.format:  # it may go on with a file from before that edit
         mentions = dict.fromkeys(preview.edited(), _IN_PART) | mentions
-    others = [path for path in mentions if path != usual]
-    if missing and not (own or any(how == _INTRODUCED for how in mentions.values())):
-        if may_create or (preview.is_listed() and not others):
+    if missing and _INTRODUCED not in mentions.values():
+        if may_create or (preview.is_listed() and mentions.keys() <= {usual}):
             return name_as(file, missing[0])  # for the plan to report, or to create
-        others.insert(0, missing[0])
-    if others:
-        _choose(file, usual, bool(own), others, mentions, preview)
+        mentions = {missing[0]: _IN_PART} | mentions
+    _choose(file, usual, bool(own), mentions, preview)
 
 
 def _own_name(file: FilePatch, prose: Prose, preview: Preview) -> tuple[str, list[Line]]:
@@ -126,35 +124,26 @@ def _mentions(
         if by_stem and usual and not line.is_quoted:
             paths = preview.with_stem_in(rest)
             stem = usual_name.partition(".")[0]
-            note([each for each in paths if not f"/{each}".count(f"/{stem}.")], _BY_STEM)
+            note([each for each in paths if f"/{stem}." not in f"/{each}"], _BY_STEM)
     return mentions, missing
 
 
 def _choose(
-    file: FilePatch,
-    usual: str | None,
-    is_own: bool,
-    others: list[str],
-    mentions: dict[str, int],
-    preview: Preview,
+    file: FilePatch, usual: str | None, is_own: bool, mentions: dict[str, int], preview: Preview
 ) -> None:
-    """The entry has the `usual` file so far, and the prose mentions `others`."""
-    compared = ([usual] if usual else []) + others[:MOST_COMPARED]
+    """The entry has the `usual` file so far."""
+    if not (others := [path for path in mentions if path != usual]):
+        return
+    compared = filter(None, [usual, *others[:MOST_COMPARED]])
     fitting = [path for path in compared if preview.fits(file, path)]
     # Any word may be the stem of some file, so one of another kind counts only if the edit fits it.
-    suffix = (usual or "").rpartition(".")[2]
-    others = [
-        path
-        for path in others
-        if mentions.get(path) != _BY_STEM or path in fitting or path.endswith(f".{suffix}")
-    ]
+    kind = "." + (usual or "").rpartition(".")[2]
+    others = [x for x in others if mentions[x] != _BY_STEM or x in fitting or x.endswith(kind)]
     is_stated = is_own or mentions.get(usual or "") == _INTRODUCED
     if not others or (is_stated and fitting in ([], [usual])):
         return
     enough = _INTRODUCED if usual else _IN_FULL
-    meant = [
-        path for path in fitting or others if path != usual and mentions.get(path, 0) >= enough
-    ]
+    meant = [path for path in fitting or others if path != usual and mentions[path] >= enough]
     if len(fitting) < 2 and len(meant) == 1:  # if it fits nowhere, the refusal then says why
         file.repairs += ("file-from-prose",)
         name_as(file, meant[0])
