@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from ._errors import PatchError
+from ._limits import MIB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ def refuse_damage(before: str, after: str, hunks: Sequence[Hunk]) -> None:
 
 def _is_utf_8(text: str) -> bool:
     try:
-        text.encode()
+        for start in range(0, len(text), MIB):  # encoding takes up to four bytes a character
+            text[start : start + MIB].encode()
     except UnicodeEncodeError:
         return False
     return True

@@ -161,12 +161,12 @@ class FileResult:
     def __repr__(self) -> str:
         return f"FileResult({self.path!r}, {self.action!r})"
 
-    def _warnings(self, parses: bool) -> list[str]:
+    def _warnings(self, encoding: str, parses: bool) -> list[str]:
         name, (old, new), found = _shown(self.path), self.entries, []
         if parses and old and new and len(new.content) <= _PARSED_SIZE and not new.is_link:
             from ._look.syntax import breakage
 
-            if fault := breakage(self.path, old.text(), new.text()):
+            if fault := breakage(self.path, old.text(encoding), new.text(encoding)):
                 found.append(f"{name}: {fault}")
         numbered = enumerate(self.hunks, 1)
         return found + [f"{name}, hunk {n}: {h._warning}" for n, h in numbered if h._warning]
@@ -262,8 +262,8 @@ class ApplyReport:
         return self.file_warnings()
 
     def file_warnings(self, parses: bool = True) -> list[str]:
-        written = (file for file in self.files if file.is_written)
-        return [printable(each) for file in written for each in file._warnings(parses)]
+        found = (file._warnings(self._encoding, parses) for file in self.files if file.is_written)
+        return [printable(each) for warnings in found for each in warnings]
 
     @cached_property
     def diff(self) -> str:

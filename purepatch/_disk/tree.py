@@ -46,7 +46,7 @@ class DiskTree(Tree):
         super().__init__(options)
         self.top.full = root = absolute_root(root)
         self.prefix = root if root[-1] == os.sep else root + os.sep
-        self._by_identity: dict[tuple[str, int, int], Node] = {}
+        self._by_folded_name: dict[str, Node] = {}
 
     def lock_root(self) -> None:
         self._enter(self.top)
@@ -106,15 +106,14 @@ class DiskTree(Tree):
     def read(self, node: Node) -> Entry | None:
         if node.parent and node.parent.is_locked is None and node.parent.was_directory:
             self._enter(node.parent)
-        is_first_look = node.path not in self.nodes
         node.full = node.full or self.prefix + as_on_disk(node.path)
-        entry, status = read(node.full)
-        node.status = status
-        if is_first_look and entry and status and not entry.is_directory:
-            identity = (folded(node.path), status.st_dev, status.st_ino)
-            if (first := self._by_identity.setdefault(identity, node)).path != node.path:
-                node.first_spelling = first
-                return None
+        entry, node.status = read(node.full)
+        if entry and not entry.is_directory:
+            first = self._by_folded_name.setdefault(folded(node.path), node)
+            if first.path != node.path and first.status and node.status:
+                if os.path.samestat(first.status, node.status):
+                    node.first_spelling = first
+                    return None
         return entry
 
     def paths(self, directory: str = "") -> Iterator[str]:
@@ -190,7 +189,10 @@ class DiskTree(Tree):
                 aftermath = ""
                 raise changed_meanwhile(node.path)
             if is_linked:
-                settle(lambda: discard(backup))
+                try:
+                    os.unlink(backup)
+                except OSError:  # the edit stands even if this fails again
+                    settle(lambda: discard(backup))
             if durable:
                 aftermath = "it has its new content, which may not survive a loss of power"
                 sync_directory(folder)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from .._edit import Editor
 from .._errors import NoMatchError, PatchError, is_already_applied
 from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
@@ -16,17 +14,15 @@ if TYPE_CHECKING:
 
     from .._hunk import Hunk
     from .._model import FilePatch
-    from .._options import Options
     from .._tree.node import Entry, Node
 
 _HINTED_HUNKS = 20
 
 
-class Contents:
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._editor = Editor(options)
-        self._expansion = 0
+class Contents(Editor):
+    """An editor of whole files: their bytes and modes, as well as their texts."""
+
+    _expansion = 0
 
     def edited(
         self,
@@ -42,7 +38,7 @@ class Contents:
         """
         options = self._options
         if file.repairs and not file.hunks:  # the editor judges those that have
-            self._editor.refuse_repairs(file.repairs)
+            self.refuse_repairs(file.repairs)
         if file.git.new_mode and file.git.new_mode != file.git.old_mode and not entry.is_link:
             # Git records only whether a file can be run. Whoever can read it can then run it.
             runnable = entry.mode | (entry.mode & 0o444) >> 2
@@ -57,8 +53,7 @@ class Contents:
                 entry = entry.but(content=patched(data, file, self._expand), rounds=None)
         elif file.hunks:
             text = readable(entry, options.encoding, file.hunks[0])
-            path = entry.origin or result.path
-            made = self._editor.edit(text, file, path, left_out, replaces or "")
+            made = self.edit(text, file, entry.origin or result.path, left_out, replaces or "")
             errors = []
             for index, outcome in enumerate(made.outcomes):
                 if index in left_out:
@@ -75,7 +70,9 @@ class Contents:
                     result.fail(errors[0])
                     return None
             rounds = None if entry.rounds is None else (*entry.rounds, *made.rounds)
-            entry = entry.but(content=_stored(made.text, entry, options.encoding), rounds=rounds)
+            text = made.text
+            del made  # it has the old text, which may be four times the file's size
+            entry = entry.but(content=_stored(text, entry, options.encoding), rounds=rounds)
         if entry.is_link and not file.deletes and (not entry.content or "\0" in entry.text()):
             reason = "a symlink's target cannot be empty, or have a NUL character in it"
             raise PatchError(reason, code="malformed")
@@ -112,8 +109,9 @@ def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
 
 
 def _is_utf_16(content: bytes) -> bool:
-    is_striped = len(content) > 7 and b"\0" * 4 in (content[:8:2], content[1:8:2])
-    return content[:2] in (b"\xff\xfe", b"\xfe\xff") or (is_striped and content[:8].count(0) == 4)
+    """It has a byte-order mark, or starts with NULs and other bytes in turn."""
+    is_striped = sorted([content[:8:2].count(0), content[1:8:2].count(0)]) == [0, 4]
+    return is_striped or content[:2] in (b"\xff\xfe", b"\xfe\xff")
 
 
 def _stored(text: str, like: Entry, encoding: str) -> str | bytes:
@@ -129,12 +127,6 @@ def _stored(text: str, like: Entry, encoding: str) -> str | bytes:
     return content
 
 
-def text_or_nothing(entry: Entry | None, encoding: str) -> str:
-    with suppress(UnicodeError):
-        return entry.text(encoding) if entry else ""
-    return ""
-
-
 def point_to_other_files(results: list[FileResult], nodes: dict[str, Node], encoding: str) -> None:
     """Adds a hint to each miss whose text is in another file of the patch."""
     outcomes = (each for result in results if result.first_miss for each in result.outcomes)
@@ -143,6 +135,6 @@ def point_to_other_files(results: list[FileResult], nodes: dict[str, Node], enco
         if not (wanted := hunk.old.rstrip("\n")).strip():
             continue
         for node in filter(None, (nodes.get(result.path) for result in results)):
-            if node.path != error.path and wanted in text_or_nothing(node.old, encoding):
+            if node.path != error.path and node.old and wanted in node.old.text(encoding):
                 error.reason += f"\nThis text is in {node.path}: is the edit meant for it?"
                 break

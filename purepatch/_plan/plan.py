@@ -10,7 +10,7 @@ from .._model import SYMLINK, FilePatch, starts_from_nothing
 from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import BOM
 from .._tree.node import FILE, Entry, Node, same
-from .contents import Contents, text_or_nothing
+from .contents import Contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,12 +37,16 @@ class Plan:
         """Its entries describe one step: a rename or a copy reads the tree from before it."""
         self._leaving: set[str] = set()  # the paths that its entries have yet to move or delete
         self._aside: dict[str, Entry] = {}  # what has been pushed aside from those meanwhile
-        self._at_start: dict[str, Entry | None] = {}  # of each path that it has changed
-        if vacating := list(filter(_vacates, batch)):
-            for file in vacating:
+        self._copied: dict[str, Entry] = {}  # what the sources of its copies hold now
+        for file in batch:
+            if file.move or file.deletes:
                 with suppress(PatchError):
-                    self._leaving.add(self._tree.resolve(namer.names(file)[0], False).path)
-            # A copy is undone last, when its source is again what was copied.
+                    source = self._tree.resolve(namer.names(file)[0], False)
+                    if file.move == "copy":
+                        self._copied[source.path] = self._tree.file(source)
+                    else:
+                        self._leaving.add(source.path)
+        if self._leaving:  # a copy is undone last, when its source is again what was copied
             batch = sorted(batch, key=lambda file: file.move == "uncopy")
         for file in batch:
             self._add_file(file, namer)
@@ -69,7 +73,7 @@ class Plan:
         return result
 
     def _add_file(self, file: FilePatch, namer: Namer) -> None:
-        source = target = file.path or ""
+        source = target = file.new_path or file.old_path or ""
         try:
             source, target, is_guessed = namer.names(file)
             is_link = SYMLINK in (file.git.old_mode, file.git.new_mode)
@@ -142,7 +146,7 @@ class Plan:
         count, replaces = len(result.outcomes), None
         if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
             before, start = self._blank(file, new)
-            replaces = text_or_nothing(before, self.options.encoding)
+            replaces = before.text(self.options.encoding) if before else ""
         else:
             before = start = self._source(file, old)
         made = self._contents.edited(file, start, result, left_out, replaces)
@@ -165,7 +169,7 @@ class Plan:
             self._make_room(new)
         if file.move == "rename":
             self._vacate(old)
-        self._put(new, made)
+        self._tree.put(new, made)
         action = "created" if is_new else _MOVES[file.move]
         result.record(action, before if before and before.origin else None, made)
         if file.move:
@@ -175,7 +179,7 @@ class Plan:
         if node.path in self._aside and _vacates(file):
             entry = self._aside[node.path]
         else:
-            entry = (file.move == "copy" and self._at_start.get(node.path)) or self._tree.file(node)
+            entry = (file.move == "copy" and self._copied.get(node.path)) or self._tree.file(node)
         stated = file.git.old_mode
         if stated and (stated == SYMLINK) != entry.is_link and not self._tree.is_flat:
             reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
@@ -230,7 +234,7 @@ class Plan:
     def _vacate(self, node: Node) -> None:
         self._leaving.discard(node.path)
         if self._aside.pop(node.path, None) is None:
-            self._put(node, None)
+            self._tree.put(node, None)
 
     def _make_room(self, node: Node) -> None:
         if node.new is None or node.new.is_directory:  # a directory is judged in the whole plan
@@ -240,10 +244,6 @@ class Plan:
             self._aside[node.path] = entry
         elif entry.content and not self.options.overwrite:
             raise PatchError(_EXISTS, code="file-exists")
-
-    def _put(self, node: Node, entry: Entry | None) -> None:
-        self._at_start.setdefault(node.path, node.new)
-        self._tree.put(node, entry)
 
 
 def _vacates(file: FilePatch) -> bool:

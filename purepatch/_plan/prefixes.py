@@ -40,7 +40,7 @@ class Namer:
             names = _stripped(naming.spare[:: -1 if naming.is_reversed else 1], level)
         if len(names) < needed:
             raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
-        if not naming.is_exact and any(map(is_odd, names)):
+        if not naming.is_exact and any(map(is_odd, set(names))):
             typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
             is_guessed |= names != typed
         if file.folder:
@@ -115,12 +115,10 @@ class Namer:
 
 def _stripped(names: Iterable[str], level: int) -> list[str]:
     """Of those that have enough components. Repeated slashes count once."""
-    left = []
-    for name in names:
-        for _ in range(min(level, len(name))):
-            name = name.partition("/")[2].lstrip("/")
-        if name:
-            left.append(name)
+    left = list(names)
+    while level and left:
+        left = [rest for name in left if (rest := name.partition("/")[2].lstrip("/"))]
+        level -= 1
     return left
 
 

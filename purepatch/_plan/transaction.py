@@ -163,14 +163,8 @@ class Transaction(Plan):
                 self._tree.reset(path)
 
     def _passes(self, check: Check, changes: dict[str, Node]) -> bool:
-        encoding = self.options.encoding
-
         def text(entry: Entry | None) -> str | None:
-            if entry is None or entry.is_directory:
-                return None
-            if isinstance(entry.content, str) or encoding == "utf-8":
-                return entry.text()
-            return entry.content.decode(encoding, "replace")  # it may be a binary file
+            return entry.text(self.options.encoding) if entry and not entry.is_directory else None
 
         passed = True
         for path, node in changes.items():

@@ -62,9 +62,9 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
 
 def _text(entry: Entry, encoding: str) -> str | None:
     """None if the text would not give its bytes back."""
+    text = entry.text(encoding)
+    is_exact = isinstance(entry.content, str) or entry.is_link or not entry.content
     try:
-        text = entry.text(encoding)
-        is_exact = isinstance(entry.content, str) or entry.is_link or not entry.content
         return text if is_exact or encode(text, encoding) == entry.content else None
     except UnicodeError:
         return None

@@ -39,9 +39,13 @@ class Entry:
         return entry
 
     def text(self, encoding: str = "utf-8") -> str:
+        """Never fails: what is not in the encoding, as a binary file may be, is read as UTF-8."""
         if isinstance(self.content, str):
             return self.content
-        return decode(self.content, "utf-8" if self.is_link else encoding)
+        try:
+            return decode(self.content, "utf-8" if self.is_link else encoding)
+        except UnicodeError:
+            return decode(self.content)
 
     def data(self) -> bytes:
         return encode(self.content) if isinstance(self.content, str) else self.content

@@ -168,6 +168,14 @@ def test_partial_hunks_neither_moves_nor_deletes_a_file_that_nothing_fits(tree):
     assert set(files.files()) == set("fghi")
 
 
+def test_partial_hunks_leaves_no_empty_file_for_a_creation_that_is_refused(tree):
+    files = tree({"f": "old\n"})
+    lazy = envelope("*** Add File: new.py\n+<<<<<<< SEARCH\n+x = 1\n")
+    report = files.apply(lazy, partial="hunks")
+    assert [file.action for file in report.files] == ["failed"]
+    assert set(files.files()) == {"f"}
+
+
 def test_a_veto_stops_the_hunks_that_fit(tree):
     files = tree({"f": text(spoiled=[0]), "g": "old\n"})
     report = files.refuses(

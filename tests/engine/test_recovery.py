@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import zlib
 from functools import partial
 from itertools import count
@@ -60,7 +61,9 @@ def test_the_same_patch_can_simply_be_sent_again(torn):
     assert snapshot(torn) == plain({"a": "new\n", "d/b": "new\n", "d/made": "new\n"})
 
 
-def test_a_dry_run_only_warns(torn):
+@pytest.mark.parametrize("age", [0, 3600])
+def test_a_dry_run_only_warns(torn, age):
+    os.utime(torn / JOURNAL, (time.time() - age,) * 2)
     before = snapshot(torn)
     for root, name in [(torn, "last"), (torn.parent, "root/last")]:
         assert "--recover" in purepatch.apply_files(edit(name), root, dry_run=True).warnings[0]

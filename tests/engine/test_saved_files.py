@@ -148,3 +148,16 @@ def test_a_utf_16_file_without_its_encoding_is_named(tree, patch, encoding, mark
 )
 def test_an_encoding_that_would_lose_something_is_refused(tree, content, encoding, reason):
     tree({"f": content}).refuses(EDITS["diff"], reason, encoding=encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp932"])
+def test_a_broken_file_is_warned_of_in_any_encoding(encoding):
+    def warnings(name, old, new):
+        report = purepatch.apply_files(
+            block(name, old, new), {name: old.encode(encoding)}, encoding=encoding
+        )
+        assert report.ok
+        return report.warnings
+
+    assert "no longer valid JSON" in warnings("f.json", '{"a": 1}\n', '{"a": 1,}\n')[0]
+    assert warnings("f.js", "f(a);\n", "f(\u65e5\u672c);\n") == []  # in cp932, its last byte is "{"
