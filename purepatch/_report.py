@@ -7,6 +7,7 @@ from itertools import groupby, islice
 
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
 from ._hunk import Place
+from ._look.syntax import breakage
 from ._text import clipped, printable
 from ._vocabulary import repairs_of
 
@@ -43,8 +44,8 @@ class HunkResult:
         self.count = place.count if place else 0  # of the matches that it replaced
         # All that was forgiven, in reading the hunk or in placing it.
         self.repairs = [] if self.left_out else repairs_of(hunk.repairs, place)
-        self._is_notable = self.count > 1 or bool(repairs_of((), place))
-        self._warning = place and place.warning
+        is_moved = place and (place.offset or place.repairs or place.strategy != "exact")
+        self._is_notable = self.count > 1 or bool(is_moved)
         self._rivals = place and place.rivals
 
     @cached_property
@@ -164,12 +165,12 @@ class FileResult:
     def _warnings(self, encoding: str, parses: bool) -> list[str]:
         name, (old, new), found = _shown(self.path), self.entries, []
         if parses and old and new and len(new.content) <= _PARSED_SIZE and not new.is_link:
-            from ._look.syntax import breakage
-
             if fault := breakage(self.path, old.text(encoding), new.text(encoding)):
                 found.append(f"{name}: {fault}")
-        numbered = enumerate(self.hunks, 1)
-        return found + [f"{name}, hunk {n}: {h._warning}" for n, h in numbered if h._warning]
+        for number, (_, place) in enumerate(self.outcomes, 1):
+            if isinstance(place, Place) and place.warning:
+                found.append(f"{name}, hunk {number}: {place.warning}")
+        return found
 
     def _errors(self) -> list[PatchError]:
         errors: list[PatchError] = [hunk.error for hunk in self.hunks if hunk.error]

@@ -65,6 +65,13 @@ def test_a_path_written_since_the_plan_is_not_overwritten(tree, patch, written):
     assert root.files() == plain({**before, written: "mine"})
 
 
+def test_a_new_directory_may_be_made_by_someone_else_meanwhile(tree):
+    root = tree({"f": "old\n"})
+    check = meanwhile(lambda: purepatch.apply_files(create("d/theirs"), root.root))
+    assert purepatch.apply_files(create("d/ours"), root.root, check=check).ok
+    assert root.files() == plain({"f": "old\n", "d/ours": "new\n", "d/theirs": "new\n"})
+
+
 def test_a_change_that_keeps_the_size_and_the_time_is_noticed(disk):
     path = disk({"f": "old\n"}).root / "f"
     status = path.stat()
