@@ -45,12 +45,13 @@ def behind_margin(search: Search) -> Place | None:
 
 def _is_in_doubt(olds: list[str], news: list[str], fresh: set[str], margin: str) -> bool:
     """Whether a `fresh` line may have the margin already, or may be inside a string."""
+    gone = {margin + indent_of(line) for line in olds if line and line not in news}
     for above, line in pairwise(["", *filter(None, news)]):
         if line in fresh:
             if line.count('"') % 2 or "`" in line or "<<" in line or "'''" in line:
                 return True
             if line.startswith(margin) and line[len(margin) :] in olds:
                 return True
-            if above and above not in fresh and indent_of(line) == margin + indent_of(above):
+            if above not in fresh and indent_of(line) in (*gone, margin + indent_of(above)):
                 return True
     return False

@@ -112,11 +112,24 @@ def _renests_context(rows: list[_Row], old: list[_Row], nearby: str) -> bool:
 
 
 def _sinks(rows: list[_Row], moved: Indents) -> bool:
-    """Whether a line that was sent level with the file's statement above it would go deeper."""
-    for above, row in pairwise(rows):
-        if above.tag == " " and row.sent == above.real < moved.get(row.index, ""):
-            if re.fullmatch(_STATEMENT, above.key) and not _may_be_deeper(above, row):
-                return True
+    """Whether lines that were sent at the file's depth already would be moved deeper still.
+
+    That depth is shown by the statement above them, or by the line that they replace.
+    """
+    above = None
+    for is_kept, group in groupby(rows, lambda row: row.tag == " "):
+        run = list(group)
+        added = [row for row in run if row.tag == "+"]
+        if is_kept:
+            above = run[-1]
+        elif added and (first := added[0]).sent < (depth := moved.get(first.index, "")):
+            if run[0] is first:
+                is_level = above and first.sent == above.real and not _may_be_deeper(above, first)
+                if above and is_level and re.fullmatch(_STATEMENT, above.key):
+                    return True
+            elif first.sent == run[0].real == min(row.sent for row in added):
+                if not (closes_block(run[0].key) or (above and depth == above.real)):
+                    return True
     return False
 
 

@@ -173,6 +173,19 @@ def test_a_new_line_that_has_the_files_depth_is_not_moved_with_its_dedented_bloc
         apply_edit("class A:\n    def f(self):\n        a()\n        b()\n", "a()\nb()\n", new)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a()\nb()\n", "a()\n        x()\n"),
+        ("a()\nb()\n", "        x()\nb()\n"),
+        ("def f(self):\n    a()\n", "def f(self):\n        x()\n"),
+    ],
+)
+def test_nor_is_one_that_has_the_depth_of_the_line_that_it_replaces(old, new):
+    with pytest.raises(PatchError, match="indentation"):
+        apply_edit("class A:\n    def f(self):\n        a()\n        b()\n", old, new)
+
+
 def test_keys_that_count_up_are_no_gutter_when_escapes_explain_the_miss():
     text = 'codes = {\n    401: "a",\n    402: "b",\n}\n'
     old, new = '    401: \\"a\\",\n    402: \\"b\\",\n', '    401: \\"a\\",\n    402: \\"c\\",\n'
