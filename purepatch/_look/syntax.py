@@ -76,7 +76,7 @@ def _part_parses(old: str, new: str, start: int, kept: int) -> bool:
     They reach from the nearest definition above it, or statement at the margin, to the next.
     """
     changed = old[start : len(old) - kept] + "\n" + new[start : len(new) - kept]
-    depth = min((len(indent_of(line)) for line in changed.split("\n") if line.strip()), default=0)
+    depth = min(map(len, set(compiled(r"(?m)^[ \t]*(?=\S)").findall(changed))), default=0)
     opens = _statement(depth).match
     while start and not opens(new, (start := line_start(new, start - 1)) - 1):
         pass
@@ -138,5 +138,5 @@ def _unmatched_bracket(text: str) -> str | None:
 
 def _at_line(message: str, text: str, number: int) -> str:
     lines = text.split("\n", number)[number - 1 : number]
-    shown = "".join(f"\n{number:>6} | {clipped(line)}" for line in lines if line.strip())
+    shown = "".join(f"\n{number:>6} | {clipped(line.rstrip())}" for line in lines if line.strip())
     return f"{message}, at line {number} of the edited file{shown}"

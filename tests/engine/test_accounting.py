@@ -412,15 +412,14 @@ def test_a_hunk_past_its_counts_that_stops_inside_brackets_is_cut_off():
         apply(start + " c = max(a, b", text)
 
 
-def test_counts_that_take_in_context_which_was_never_written_show_no_cut():
+def test_a_last_hunk_that_stops_on_a_change_is_cut_off_whatever_it_lacks():
     text, head = "a\nb\nc\nd\ne\nf\n", "--- a/f\n+++ b/f\n"
-    assert apply(f"{head}@@ -4,7 +4,7 @@\n d\n-e\n+E\n", text) == text.replace("e", "E")
     for cut in (
-        "@@ -2,7 +2,7 @@\n b\n c\n d\n-e\n+E\n",  # it has all the context before its change
+        "@@ -2,7 +2,7 @@\n b\n c\n d\n-e\n+E\n",
+        "@@ -4,7 +4,7 @@\n d\n-e\n+E\n",  # a second change may have followed
         "@@ -4,7 +4,8 @@\n d\n-e\n+E\n",
         "@@ -4,7 +4,7 @@\n d\n-e\n",
         "@@ -4,7 +4,7 @@\n d\n-e\n+E",
-        "@@ -1 +1 @@\n-a\n+A\n@@ -4,7 +4,7 @@\n d\n-e\n+E\n",  # its writer can count
     ):
         assert outcome(head + cut, {"f": text}) == ({"f": text}, "cut-off")
 

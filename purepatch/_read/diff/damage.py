@@ -106,22 +106,8 @@ def refuse_if_cut_off(file: FilePatch, text: str) -> None:
         elif is_short and line:
             why = "is short of its counts and ends mid-line"
         elif is_short and not hunk.trail.strip() and not text.endswith("\n \n"):
-            if not _counts_unwritten_context(file, text):
-                why = "is short of its counts and stops on a changed line"
+            why = "is short of its counts and stops on a changed line"
     if why:
         advice = "send it whole, with right counts or inside a code fence"
         why = f"the patch is cut off: its last hunk {why}; {advice}"
         raise unreadable(why, text, len(text) - 1, "cut-off")
-
-
-def _counts_unwritten_context(file: FilePatch, text: str) -> bool:
-    """Whether the last hunk's counts are its change's with three lines of context on each side.
-
-    If it has fewer before the change, and no hunk of the reply is counted rightly, its writer
-    leaves context out. Then the lines that it lacks say nothing of a cut.
-    """
-    hunk = file.hunks[-1]
-    start, old, _, new = hunk.ranges()
-    is_usual = (old - hunk.removed.count("\n"), new - hunk.added.count("\n")) == (6, 6)
-    is_habit = text.count("\n@@") <= sum("counts" in each.repairs for each in file.hunks)
-    return is_usual and is_habit and hunk.lead.count("\n") < 3 and start > 1
