@@ -11,7 +11,8 @@ from itertools import compress, count
 
 from .._hunk import Hunk, Place, spliced
 from .._text import BOM, next_match
-from .exact import Found, Ruler, is_plain
+from .exact import is_plain
+from .found import Found, Ruler
 
 # For a line: how far into a search it starts and how long that is, and the searches of that shape.
 Probes = dict[str, dict[tuple[int, int], set[str]]]

@@ -11,13 +11,14 @@ from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
 from .context import names_itself
-from .exact import LONG_LINE, has_nothing_like, may_leave_block
+from .exact import has_nothing_like, may_leave_block
 from .quote import has_word
 from .search import Search
 
 Places = list[Candidate]
 
 _SHORT = 20  # characters
+_LONG_LINE = 200  # characters
 _DRIFT = 8_000  # characters that a file may have gained or lost between two hunks
 
 
@@ -37,7 +38,7 @@ def exact_as_stated(search: Search) -> Candidate | None:
     old, at, stated = (
         text[best.start : best.end],
         best.start,
-        best.start - others.offset * LONG_LINE,
+        best.start - others.offset * _LONG_LINE,
     )
     first, last = max(min(at, stated) - _DRIFT, 0), max(at, stated) + _DRIFT
     return best if text.find(old, first) == at and text.find(old, at + 1, last) < 0 else None

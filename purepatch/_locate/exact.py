@@ -1,94 +1,21 @@
 """Walks through hunks that stand exactly where they say, be it by number, order or uniqueness.
 
-No line is split off to find them. Each walk stops at the first hunk that needs the rules, and a
-property test holds it to what those give.
+No line is split off to find them. Each walk stops at the first hunk that needs the rules, such as
+one with a no-break space, which a paste may have left. A property test holds it to what they give.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import islice
 
 from .._hunk import LITERAL, Hunk, Place, Spliced
 from .._look.neighbours import objection
 from .._outline import block_end, has_block, is_last_definition
-from .._text import (
-    NO_BREAK_SPACE,
-    ending_at,
-    fold,
-    keys_of,
-    line_below,
-    line_end,
-    next_match,
-    only_match,
-    with_ending,
-)
+from .._text import NO_BREAK_SPACE, fold, keys_of, line_below, line_end, next_match, only_match
+from .found import Found, NextPlace, Ruler
 
-# A paste may have left a `NO_BREAK_SPACE` in the new text, so each walk stops at one.
-
-# These bound each search, so that a missing hunk does not cost a whole scan.
-LONG_LINE = 200
-_LONG_GAP = 50_000
-
-
-class Ruler:
-    """Gives the line of an offset in `text`, counting from the offset that was asked for last."""
-
-    def __init__(self, text: str, offset: int = 0, line: int = 0) -> None:
-        self.text = text
-        self._offset = offset
-        self._line = line
-
-    def line_at(self, offset: int) -> int:
-        first, last = sorted((offset, self._offset))
-        self._line += self.text.count("\n", first, last) * (1 if offset == last else -1)
-        self._offset = offset
-        return self._line
-
-
-class Found(Place):
-    """The place of a match at the offset `at`. Counting lines costs more than finding it did."""
-
-    offset = 0
-
-    def __init__(self, start: int, end: int, text: str, at: int, ruler: Ruler) -> None:
-        self.start = start
-        self.end = end
-        self.text = text
-        self._at = at
-        self._ruler = ruler
-
-    @cached_property
-    def line(self) -> int:  # type: ignore[override]
-        return self._ruler.line_at(self._at)
-
-
-class NextPlace(Found):
-    """V4A's choice. Whether it had others takes a search, which waits to be asked for."""
-
-    hunk: Hunk
-    anchor: int | None = None  # its offset
-
-    @cached_property
-    def warning(self) -> str:  # type: ignore[override]
-        text, hunk, at, anchor = self._ruler.text, self.hunk, self._at, self.anchor
-        old, new = (with_ending(side, ending_at(text, at)) for side in (hunk.old, hunk.new))
-        limit = len(text) if anchor is None else block_end(text, anchor, len(text))
-        other = text.find("\n" + old, at, max(limit, at) + len(old) - 1)
-        if other < 0:
-            made = text.rfind("\n" + new, anchor or 0, at) if new not in old else -1
-            line = self.line - text.count("\n", made + 1, at) + 1
-            return f"its new text is at line {line} too; was it sent twice?" * (made >= 0)
-        line = self.line + text.count("\n", at, other) + 2
-        return f"it took the first of several matches, at line {self.line + 1}; line {line} is next"
-
-
-def as_next(place: Place, hunk: Hunk, text: str, at: int, anchor: int | None) -> NextPlace:
-    """For a V4A chunk that the rules have placed, whose match starts at the offset `at`."""
-    chosen = NextPlace(place.start, place.end, place.text, at, Ruler(text, at, place.line))
-    chosen.hunk, chosen.anchor, chosen.repairs = hunk, anchor, place.repairs
-    return chosen
+_LONG_GAP = 50_000  # bounds each search, so that a missing chunk does not cost a whole scan
 
 
 def as_stated(
@@ -182,7 +109,7 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk]) -> list[Place]:
         at = only_match(text, old)
         if at < 0 or not is_as_written(text, at, old, new, block.kind):
             break
-        if at < last:  # the lines above the earlier places are about to change
+        if at < last:  # the lines above the earlier places are about to change, so count them now
             for place in places:
                 place.line = place.line
             ruler = Ruler(text)

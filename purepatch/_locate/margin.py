@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from .._hunk import DIFF, Place
 from .._text import indent_of
-from .exact import Found, Ruler
+from .found import Found, Ruler
 from .search import Search
 
 

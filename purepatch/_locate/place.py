@@ -22,7 +22,7 @@ from . import applied, respell
 from .alignment import Alignment
 from .candidate import ALIKE, Candidate
 from .choose import choose, taken
-from .exact import as_next
+from .found import as_next
 from .margin import behind_margin
 from .search import Search
 
