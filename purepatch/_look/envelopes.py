@@ -30,7 +30,7 @@ _CALL_TAG = (
     r"|think|system-reminder|s|[^\s<>]*[_\uff5c][^\s<>]*)>"
 )
 _ENCLOSED = r"(?s)\A<(code|pre|file|source|snippet)\b[^>\n]*>.*</\1>\Z|\A<!\[CDATA\[|\n\]\]>\Z"
-_ENTITY = r"&(?:lt|gt|amp|quot|apos|#\w+);"
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"'}
 _MODEL_TOKEN = "<[^\\s<>]{2,40}[|\uff5c]>|<end_of_\\w+>"
 _PLAIN_GUTTER = r"(?=[ \d]{6}(\t)) +\d+\t| *\d+(\u2192)"  # enough on a single line
 _NOTICE = (
@@ -97,7 +97,9 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
     if not (is_prose or suffix in _MARKUP):
         if (found := re.search(_ENCLOSED, new.strip())) and is_new(r"</|/>|\]\]>"):
             return _refusal("is inside the markup of a reply", found[0].split("\n")[0], _BY_CONTEXT)
-        if (line := _line_with_entity(hunk.added)) and is_new(f"{_ENTITY}|</"):
+        if (line := _line_with_entity(hunk.added, text)) and is_new(
+            r"&(?:lt|gt|amp|quot|#\w+);|</|/>"
+        ):
             return _refusal("has HTML's entities in place of <, > or &", line, _BY_A_DIFF)
     if suffix not in _TABLES and (sign := _viewers_sign(hunk, new, text, suffix)):
         if is_new(r"^ *L?\d+(?:[:#]\w+)?" + re.escape(sign)):
@@ -156,11 +158,12 @@ def _line_with(part: str, text: str) -> str:
     return next(line for line in text.split("\n") if part in line)
 
 
-def _line_with_entity(new: str) -> str:
-    """The first line that has one in its code, if no sign that they stand for is left as it is."""
-    if "&" not in new or "<" in new or ">" in new:
+def _line_with_entity(new: str, text: str) -> str:
+    """The first line whose code escapes a sign that the file writes as it is."""
+    escaped = [entity for entity, sign in _ENTITIES.items() if entity in new and sign in text]
+    if not escaped or "<" in new or ">" in new:
         return ""
-    code = rf"[^#*/]*{_ENTITY}"  # a comment may be read as HTML, as Javadoc is
+    code = f"[^#*/]*(?:{'|'.join(escaped)})"  # a comment may be read as HTML, as Javadoc is
     return next((line for line in new.split("\n") if re.match(code, re.sub(_QUOTED, "", line))), "")
 
 

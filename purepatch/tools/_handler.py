@@ -114,11 +114,7 @@ class Job:
         return path if path[:1] in "/" else self._prefix + path
 
     def text_of(self, entry: Entry | None) -> str:
-        """It may be a binary file, which is only compared."""
-        try:
-            return entry.text(self.options.encoding) if entry else ""
-        except UnicodeError:
-            return entry.text() if entry else ""
+        return entry.text(self.options.encoding) if entry else ""
 
     def commit(self, format: str = "", is_undo: bool = False) -> ApplyReport:
         """Makes all that was added, or raises `Refused`."""

@@ -70,8 +70,8 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "<code>\n    shake(cup)\n</code>\n", "envelope"),
         (CODE, "stir(cup)", '<code lang="py">shake(cup)</code>', "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n]]>\n", "envelope"),
-        (CODE, "    stir(cup)\n", "    if cup &lt; 3:\n        stir(cup)\n", "envelope"),
-        (CODE, "stir(cup)", "stir(&quot;tea&quot;, a &amp; b)", "envelope"),
+        ("if a < 2:\n    b()\n", "    b()\n", "    if a &lt; 1:\n        b()\n", "envelope"),
+        ('a("tea")\nb()\n', "b()", "b(&quot;milk&quot;)", "envelope"),
     ],
 )
 def test_refused(text, old, new, code):
@@ -95,8 +95,9 @@ def test_no_match_of_a_replace_all_may_split_a_word():
         ("f(a,\n  b)\n", "a,\n  b", "a, b"),
         ("[\n  1\n]\n", "\n]", ",\n  2\n]"),
         ("x = a - b\n", "- b", "+ b"),
-        (CODE, "stir(cup)", 'stir(cup.replace(LESS, "&lt;"))'),
-        ("/**\n * Less.\n */\n", " * Less.\n", " * Whether a &lt; b.\n"),
+        ("Tom and Jerry\n", "and", "&amp;"),
+        ("a(b < c)\nd()\n", "d()", 'd(LESS, "&lt;")'),
+        ("/**\n * Less.\n */\nb < c;\n", " * Less.\n", " * Whether a &lt; b.\n"),
         ("<p>\nLess\n</p>\n", "Less", "a &lt; b"),
         ("<p>\nmake\n</p>\n", "make", "<code>make</code>"),
         ("x = 'a'\n", "'a'", "'a\\nb\\nc'"),
