@@ -45,6 +45,7 @@ DRAFT_TAG = (
     r"</?(?:\w{1,20}:)?(?i:think|thinking|thought|reasoning|scratchpad)(?: [^<>\n]{0,200})?>"
     r"|\[/?THINK\]"
 )
+OLD_AND_NEW = r"</(?:search|find|old|original)>\s*<(?:replace|new|patched|updated)>"
 # A line that has the shape of a sentence or a heading, or is a wrapper's last.
 SENTENCE = (
     r"[A-Z]\S* \S.*[.:!?)]\**\r?\n"

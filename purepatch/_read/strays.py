@@ -9,7 +9,7 @@ import re
 
 from .._text import compiled
 from .arguments import changes, only_reads
-from .marks import COMMIT, END_OF_BLOCK, format_at, starts_something_else
+from .marks import COMMIT, END_OF_BLOCK, OLD_AND_NEW, format_at, starts_something_else
 from .reply import Reply
 
 _MARKERS = "'<<<<<<< SEARCH', '=======' and '>>>>>>> REPLACE'"
@@ -59,7 +59,7 @@ _PARTS = {
     rf"(?:[{{,]|^)\s*\\*[\"']{_OLD_OR_NEW}\\*[\"']\s*:": (
         "this call is not valid JSON, or is cut off; send it whole, with its strings escaped"
     ),
-    r"</search>\s*<replace>": "these tags name no file; put them in one element with its <path>",
+    OLD_AND_NEW: "these tags are in no call; send <path>, <search> and <replace> in one element",
 }
 # The first few characters of a tag, a call or a header, with nothing after them.
 _CUT_OFF = (

@@ -444,3 +444,64 @@ def test_one_word_between_two_hunks_is_the_tail_of_a_wrapped_line():
 @pytest.mark.parametrize("syntax", READ)
 def test_a_call_means_the_same_in_every_syntax(syntax):
     assert changes(syntax("delete_file", {"path": "c.py"}), TREE) == {"c.py": None}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<file path="b.py" type="delete"/>',
+        '<file path="b.py" delete/>',
+        "<file path=b.py action=delete/>",
+        '<file path="b.py">\n<delete/>\n</file>',
+        '<file path="b.py" type="append">\nmore\n</file>',
+        '<file path="pkg/__init__.py"></file>',
+        '<file path="n.html">\n<title>Hello</title>\nworld\n</file>',
+        '<file path="b.py">\nRaise it:\n<search>x = 1</search>\n<replace>x = 2</replace>\n</file>',
+        '<edit path="b.py" type="insert_after"><old>x = 1</old><new>x = 2</new></edit>',
+        '<edit path="b.py"><old>x = 1</old><new position="after">x = 2</new></edit>',
+        '<write_to_file><path>b.py</path><content mode="append">more</content></write_to_file>',
+        "<file>b.py</file>\n<original>\nx = 1\n</original>\n<patched>\nx = 2\n</patched>",
+        '<file path="m.py">\nm = 1\n<file path="n.py">\nn = 1\n</file>',
+        '<file path="n.py">\n<!-- new -->\n<content>\nn = 1\n</content>\n</file>',
+        '<edit path="b.py">\n<old>x = 1</old>\n<new>x = 2\n<old>y</old>\n<new>z</new>\n</edit>',
+        '<rm path="b.py"/>',
+        '<app-rename from="b.py" to="n.py"></app-rename>',
+        "<execute_bash>\nrm b.py\n</execute_bash>",
+        as_json("files", {"action": "preview", "diff": diff("b.py")}),
+    ],
+)
+def test_markup_that_asks_for_more_than_is_read_refuses_the_reply(markup):
+    after, code = outcome(f"a.py\n{BLOCK}\n{markup}\n", overwrite=True)
+    assert after == TREE and code
+
+
+def test_a_type_that_only_says_what_an_element_holds_is_no_argument():
+    assert changes(f'<file path="a.py" type="diff">\n{BLOCK}</file>\n', TREE) == {"a.py": AFTER}
+
+
+@pytest.mark.parametrize("syntax", [as_invoke, as_qwen, as_tags])
+@pytest.mark.parametrize(
+    "second", [("edit_file", call("b.py")), ("bash", {"command": "rm b.py"})], ids=["edit", "bash"]
+)
+def test_two_calls_that_lose_a_calls_tag_are_made_whole_or_refused(syntax, second):
+    lines = (syntax("edit_file", call("a.py")) + syntax(*second)).splitlines(keepends=True)
+    right = [TREE, WHOLE] if second[0] == "edit_file" else [TREE]
+    for index, lost in enumerate(lines):
+        if re.fullmatch(r"<(?!/?parameter)[^<>]*>\n", lost):
+            reply = "".join(lines[:index] + lines[index + 1 :])
+            assert outcome(reply)[0] in right, reply
+
+
+def test_a_text_never_runs_on_into_the_next_of_its_name():
+    pair = "<old>{}</old>\n<new>{}</new>\n".format
+    reply = f'<edit path="f">\n{pair("a", "A")}<!-- and -->\n{pair("b", "B")}</edit>\n'
+    assert outcome(reply, {"f": "a\nb\n"})[0] in ({"f": "a\nb\n"}, {"f": "A\nB\n"})
+
+
+def test_a_component_in_quoted_code_is_no_call():
+    code = fenced('<DeleteButton file="b.py" />\n<app-remove file="b.py"/>\n', "jsx")
+    assert changes(f"a.py\n{BLOCK}\nUse it so.\n\n{code}", TREE) == {"a.py": AFTER}
+
+
+def test_a_calls_closing_tag_may_come_twice():
+    assert changes(as_invoke("edit", call("a.py")) + "</invoke>\n", TREE) == {"a.py": AFTER}

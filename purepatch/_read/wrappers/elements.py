@@ -14,7 +14,9 @@ from ..reply import DEEPEST
 
 TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
-_ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)')"
+_ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)'|([\w./-]*\w))"
+# A `type` that only says what an element holds. Any other may say what to do with it.
+_KINDS = ("file", "text", "string", "code", "diff", "patch", "unified", "search_replace")
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
 _NAMED = ("invoke", "function", "tool", "tool_call", "tool_use")  # by an attribute
 Pairs = list[tuple[str, str]]
@@ -27,12 +29,19 @@ class Element:
         self.tag = self.name = found[2]
         self.start, self.end = found.span()
         self.is_empty = found[0].endswith("/>")
-        self.attributes = {key: a or b for key, a, b in re.findall(_ATTRIBUTE, found[4] or "")}
+        self.attributes = _attributes(found[4]) if "=" in (found[4] or "") else {}
         if "param" in self.tag or self.tag.rpartition(":")[2] in _NAMED:
             self.name = found[3] or self.attributes.pop("name", self.tag)
         elif self.tag == "file" and "name" in self.attributes:
             self.attributes["path"] = self.attributes.pop("name")
         self.path = Call(self.attributes).path if self.attributes else None
+
+
+def _attributes(text: str) -> dict[str, str]:
+    """Those that may be arguments. One with no value is a flag."""
+    pairs = [(key, "".join(value)) for key, *value in re.findall(_ATTRIBUTE, text)]
+    pairs += ((flag, "true") for flag in re.findall(r"\w+", re.sub(_ATTRIBUTE, "", text)))
+    return {k: v for k, v in pairs if k != "lang" and not (k == "type" and v in _KINDS)}
 
 
 def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
@@ -45,6 +54,8 @@ def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
         if not compiled(DRAFT_TAG).match(f"<{child.tag}>"):
             inside = text[child.end : closing.start()]
             pairs.append((child.name, _text_of(inside, child, found[3] is not None)))
+            if role_of(child.tag) in TEXTS:  # as in <content mode="append">
+                pairs += child.attributes.items()
         position = closing.end()
     return pairs, position
 
@@ -76,14 +87,17 @@ def _end_of_child(text: str, child: Element, parent: str) -> re.Match[str] | Non
     in_cdata, depth, is_nested = compiled(r"\s*<!\[CDATA\[").match(text, child.end), 1, False
     for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, child.end):
         if found.lastindex:
-            depth, is_nested = depth + bool(found[1]), is_nested or bool(found[2])
+            if depth <= 0 and not in_cdata:  # its end has gone by, and this is a later argument
+                return None
+            depth += bool(found[1])
+            is_nested = is_nested or bool(found[2]) or text[found.start() - 1] == "\n"
             continue
         depth -= 1
         if in_cdata and not text[found.start() - 9 : found.start()].rstrip().endswith("]]>"):
             continue
         if follows := goes_on.match(text, found.end()):
             if depth <= 0 or in_cdata or (follows[1] and not (is_named or is_nested)):
-                return found if depth >= 0 or not is_nested else None
+                return found
     return None
 
 

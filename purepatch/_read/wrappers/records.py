@@ -142,7 +142,7 @@ def _check_holders(call: Call, keys: list[str], is_arguments: bool) -> None:
     key = plain(keys[0])
     if key in _MESSAGES and not (is_arguments or call.key("path") or call.key("dry_run")):
         return
-    refuse_other_tool(call.tool)
+    refuse_other_tool(f"{call.tool} {call.command}".strip())
     if key not in _HOLDERS or call.key("path") or not call.key("tool"):
         others = dict(call.arguments)
         is_known = key in (*_MESSAGES, *_HOLDERS) or re.search(

@@ -8,12 +8,16 @@ from ..._text import compiled
 from .. import names
 from ..arguments import Call, changes, only_reads, role_of, writes
 from ..doubts import NEAR, whole_file
-from ..marks import DRAFT_TAG, find_edit, format_at
+from ..marks import DRAFT_TAG, OLD_AND_NEW, find_edit, format_at
 from ..reply import Reply
 from . import drafts, records
 from .elements import TAG, TEXTS, Element, Pairs, as_values, children, end_of_wrapper, value_of
 
 _NEVER_CLOSED = "the reply is cut off: this <{}> is never closed; send all edits whole"
+# A tag whose last word is one of these is a call, even with no arguments in tags.
+_ORDERS = ("delete", "remove", "rename", "move", "bash", "shell")
+# What shows that a <file> holds more than the file's text.
+_MORE_THAN_TEXT = rf"(?m)^<(?:content>|file (?:path|name)=)|{OLD_AND_NEW}"
 _FENCED = r"(?s)\s*(```+)\w*\n(.*\n)\1\s*"
 
 
@@ -61,13 +65,24 @@ def _close(reply: Reply, closing: Element, opened: list[tuple[Element, int, obje
     if not opened and reply.page.fence:
         return
     element, count, _ = opened.pop() if opened else (closing, 0, None)  # a prompt may open it
-    if reply.count > count and _is_markup(text, element):
-        if element is closing and (tag.endswith("parameter") or role_of(tag) in TEXTS):
-            raise reply.error(
-                f"this </{tag}> closes nothing, so a text ends in doubt", closing.start
-            )
-        if not (drafts.is_a_wrapper(tag) or _tool(text, element)):
-            drafts.refuse_markup(reply, text[element.start : element.end], element.start)
+    if not _is_markup(text, element):
+        return
+    if element is closing and _leaves_doubt(reply, closing):
+        reply.refuse(f"this </{tag}> closes nothing, so what it ends is in doubt", closing.start)
+    elif reply.count > count and not (drafts.is_a_wrapper(tag) or _tool(text, element)):
+        drafts.refuse_markup(reply, text[element.start : element.end], element.start)
+
+
+def _leaves_doubt(reply: Reply, closing: Element) -> bool:
+    """Whether a lone closing tag may end a text that was read short, or an unread call."""
+    tag, page = closing.tag, reply.page
+    if tag.endswith("parameter") or role_of(tag) in TEXTS:
+        return reply.count > 0
+    is_a_call = tag.endswith(("invoke", "function", "tool", "tool_use")) or _tool(
+        page.text, closing
+    )
+    arguments = compiled(r"<\w").search(page.text, page.accounted, closing.start)
+    return bool(is_a_call and arguments)
 
 
 def _is_markup(text: str, element: Element) -> bool:
@@ -97,7 +112,7 @@ def _tool(text: str, element: Element) -> str:
         return str(word[0])  # as GLM has it
     first, _, rest = element.tag.partition("_")
     is_verb = rest and (changes(first) or rest.startswith(("replace", "and_replace", "edit")))
-    is_verb = is_verb or element.tag in ("delete", "remove", "rename", "move")
+    is_verb = is_verb or re.split("[-_]", element.tag)[-1] in _ORDERS
     return element.name if is_verb or element.name != element.tag else ""
 
 
@@ -106,7 +121,8 @@ def _call(reply: Reply, element: Element) -> int:
     page, text, tool = reply.page, reply.page.text, _tool(reply.page.text, element)
     is_markup = _is_markup(text, element)
     is_spoken_of = text[element.end : element.end + 1] in " .,:)" and not is_markup
-    if (is_spoken_of and not element.is_empty) or (page.fence and page.fence.is_code and not tool):
+    is_code = page.fence and page.fence.is_code and (not tool or "-" in element.tag)
+    if is_code or (is_spoken_of and not element.is_empty):
         return 0
     if not (parts := _parts(reply, element, tool)):
         is_a_text = role_of(element.name) in TEXTS and "_" in element.name
@@ -129,7 +145,7 @@ def _call(reply: Reply, element: Element) -> int:
 def _parts(reply: Reply, element: Element, tool: str) -> tuple[Pairs, str, int] | None:
     """Its attributes and children, the text after those, and its end; if it may be a whole call."""
     text, end = reply.page.text, element.end
-    pairs = [item for item in element.attributes.items() if item[0] not in ("lang", "type")]
+    pairs = list(element.attributes.items())
     if element.is_empty:
         return pairs, "", end
     if not _may_close(reply, element) or reply.page.failures > records.MOST_FAILURES:
@@ -176,13 +192,15 @@ def _read_call(
     own = Call({key: value for key, value in pairs if _is_a_text(key, value)})
     path, tool = own.path, tool or (tag if writes(tag) or only_reads(tag) else "")
     is_content = bool(body.strip()) and not has_edit
-    if tag == "file" and is_content:
+    has_elements = compiled(r"\s*<\w").match(reply.page.text, element.end)
+    may_name = "_" not in tag and (is_content or role_of(tag) or drafts.is_a_wrapper(tag))
+    if tag == "file" and is_content and not (has_elements or re.search(_MORE_THAN_TEXT, body)):
         fenced = re.fullmatch(_FENCED, body)
         pairs.append(("content", fenced[2] if fenced else body))
-    elif path and len(pairs) == 1 and not (tool or has_edit or changes(tag) or "_" in tag):
+    elif path and len(pairs) == 1 and may_name and not (tool or has_edit or changes(tag)):
         reply.take(start, end)  # it gives a file's name, and may quote the file
         reply.prose.append((f"`{path}`\n", False))
-        if is_content:
+        if is_content or (element.path and not element.is_empty):  # a new file may be empty
             entry = whole_file(path, body, NEAR)
             entry.names, entry.is_introduced = (path,), True
             reply.add(entry, start)
@@ -191,15 +209,15 @@ def _read_call(
         pairs.append(("input", body))
     if not (tool or path):  # its sentences are no arguments
         pairs = [pair for pair in pairs if not _is_prose(*pair)]
-    count, reply.is_new_step = reply.count, True
+    count, reply.is_new_step, called = reply.count, True, own.tool or tool
     records.read(reply, as_values(pairs), tool, True, start, end)
     if reply.count > count:
         if not (tool or path or role_of(tag) or drafts.is_a_wrapper(tag)):
             drafts.refuse_markup(reply, f"<{tag}>", start)
     elif path:
         reply.prose.append((f"({path})\n", False))  # a mention, and no name of what follows
-    elif (changes(tool) and not only_reads(tool)) or (own.key("old") and own.key("new")):
-        records.refuse_call(reply, tool or tag, start)
+    elif (changes(called) and not only_reads(called)) or (own.key("old") and own.key("new")):
+        records.refuse_call(reply, called or tag, start)
 
 
 def _is_a_text(key: str, value: str) -> bool:
