@@ -70,7 +70,9 @@ def _is_plain(text: str, hunk: Hunk, count: int) -> bool:
     if not old.isalnum() and sum(1 for _ in _respaced(text, old)) > count:
         return False
     word = re.escape(old)  # a pattern that starts with its text is the quickest to scan for
-    return not re.search(rf"{word}(?:(?<=\w)\w|(?<=\w(?=\w){word}))", text)  # it splits no word
+    edges = (old[-1], r"\w"), (old[0], rf"(?<=\w{word})")
+    splits = "|".join(goes_on for edge, goes_on in edges if re.match(r"\w", edge))
+    return not (splits and re.search(f"{word}(?:{splits})", text))  # it splits no word
 
 
 def _matches(search: Search) -> list[Candidate]:
