@@ -16,7 +16,7 @@ _WIDTH = 300  # of a line that is looked at
 
 _OPENS = (
     r"(?:[:{(\[\\]|=>?|->|\b(?:do|then|else)|: [|>][-+]?|: &\w+)(?:\s+(?:#|//) .*)?$"
-    r"|^<\w[^<]*(?<!/)>$|^(?:if|for|while|def|class)\b"
+    r"|^<\w[^<]*(?<!/)>$|^(?:if|elsif|unless|when|for|while|def|class|begin|rescue)\b"
 )
 _NEEDS_BODY = (
     r"(?!#|//|\*|case |namespace ).*[{(\[]$"
@@ -41,7 +41,11 @@ _DEFINITION = (
     r"(?:func \(.*?\) |(?:[\w<>\[\]*&]+ )+)[*&]*\w+(?:::\w+)*(?=[(<]|:$| ?\{$)"
 )
 _SECTION = r"\[+[^\[\],]+\]+(?:\s+[#;].*)?$|#{2,6} \w|#(?:if|ifn?def|elif|else)\b"
-_COMMENT = r"#(?![a-z\[!])|//|/\*|\*(?: |/|$)|--(?: |$)|<!--|;;? |% "
+# A word that touches its `#` may also be a directive, a selector or a private field.
+_DIRECTIVE = r"(?:include|import|define|undef|endif|pragma|error|warning|line|(?:end)?region)\b"
+_COMMENT = (
+    rf"#(?![\[!]|{_DIRECTIVE}|[a-z].*[{{}},;]$)|//|\{{?/\*|\*(?: |/|$)|--(?: |$)|<!--|;;? |% "
+)
 _TITLE = r"(?m)^(?:\[[^\n,=]+\]|#{2,6} .*|(?<![^\n]\n)# .*(?=\n\r?\n))\r?$"
 # Lines whose indentation says nothing: comments, directives, and the end of a long signature.
 _ASIDE = r"$|#|//|/?\*|--|[)\]{]|(?:public|private|protected):"
@@ -106,7 +110,7 @@ def defined_name(key: str) -> str:
 def are_comments(keys: list[str]) -> bool:
     """Whether a run of lines holds nothing but comments, or is one docstring."""
     whole = "\n".join(keys)
-    if compiled(r"(?s)r?(\"\"\"|''')(?:(?!\1).)*\1|/\*(?:(?!\*/).)*\*/").fullmatch(whole):
+    if compiled(r"(?s)r?(\"\"\"|''')(?:(?!\1).)*\1|\{?/\*(?:(?!\*/).)*\*/\}?").fullmatch(whole):
         return True
     return all(compiled(_COMMENT).match(key) and not is_section(key) for key in keys)
 

@@ -20,7 +20,7 @@ _OBJECTIONS = {
     "blanks-at-insertion": "the file's blank lines differ, and its other lines are too common",
     "out-of-order": f"{ABSENT}, in the order of the hunks",
     "between-changes": f"{_LACKED}, which stands between changed lines; {_MARK_IT}",
-    "equals-removed": f"{_LACKED}, which the edit also removes; keep it or remove it, not both",
+    "equals-removed": f"{_LACKED}, which is the same as a removed line, or like it; {_MARK_IT}",
     "touches-insertion": f"{_LACKED}, which touches added lines; {_MARK_IT}",
     "mends-neighbour": f"{_LACKED}, which ends otherwise there; {_MARK_IT}",
     "uses-new-word": f"{_LACKED}, which uses a word that the edit brings in; {_MARK_IT}",

@@ -138,11 +138,15 @@ class Alignment(Candidate):
     def goes_above_comment(self, gap: int) -> bool | None:
         """On which side of skipped comments the lines that are added before a key go.
 
-        Only blank lines can tell. None if they do not, or if code is skipped.
+        Blank lines may tell. Otherwise a comment belongs to the line below it, if that is at its
+        depth. None if nothing tells, or if code is skipped.
         """
         if not are_comments(keys := self.keys_between(gap - 1, gap)):
             return None
-        above, below = map(self.rows.blanks_above, (self.rows_at[gap - 1] + 1, self.rows_at[gap]))
+        first, following = self.rows_at[gap - 1] + 1, self.rows_at[gap]
+        if keys[0].lstrip("r")[0] in "\"'":
+            return False  # a docstring must stay first
+        above, below = map(self.rows.blanks_above, (first, following))
         if above and below and len(keys) == 1 and keys[0][:2] == "# ":
             return None  # it may be a title
         lines = self.quote.in_gap(gap)
@@ -151,7 +155,10 @@ class Alignment(Candidate):
             return True
         if tags[::-1].find("+") < below:
             return False
-        return None if key_of(lines[-1][1]) else True
+        if not (last := key_of(lines[-1][1])):
+            return True
+        is_level = self.rows.depth(first) == self.rows.depth(following)
+        return not last.startswith(("@", "#[")) if is_level else None  # a decorator stays with it
 
     def pieces(self, source: Source) -> tuple[list[Piece], int]:
         """The runs of lines that match without a break, and what is forgiven in them."""

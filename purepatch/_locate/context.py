@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from .._explain.closest import similarity
+from .._explain.closest import REWORDED, similarity
 from .._outline import are_comments, defined_name, is_control, is_section
 from .._text import keys_of
 from .alignment import Alignment, gist
@@ -40,7 +40,8 @@ def too_little_context(search: Search, place: Alignment) -> bool:
     limit, missing = search.max_fuzz, len(place.missing)
     if place.shows == CHANGED:  # it has all of its context
         return False
-    if place.faults > limit * (2 if search.stated else 1) or (limit < 2 and place.depth > limit):
+    faults = min(place.faults, 2) if place.lacks_only_comments else place.faults  # however many
+    if faults > limit * (2 if search.stated else 1) or (limit < 2 and place.depth > limit):
         return True
     if not search.stated:
         return place.held < (missing if search.is_under_heading(place) else missing * missing)
@@ -110,7 +111,17 @@ def mends_neighbour(search: Search, place: Alignment) -> str:
 
 
 def equals_removed(search: Search, place: Alignment) -> str:
-    return next(filter(search.new.other_keys.__contains__, place.stale_keys), "")
+    """Or rewords the one just above it, and so is its replacement and has lost its plus."""
+    old = search.old
+    for number, key in zip(place.stale, place.stale_keys, strict=True):
+        if key in search.new.other_keys:
+            return key
+        follows = number and not old.is_context[number - 1] and number not in old.edited_gaps
+        if follows and old.indent(number) == old.indent(number - 1):
+            likeness = similarity([key], [old.keys[number - 1]])
+            if likeness > max(REWORDED, similarity([key], [place.in_place_of(number)])):
+                return key
+    return ""
 
 
 def uses_new_word(search: Search, place: Alignment) -> str:
@@ -141,7 +152,8 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
         if is_beside or old.edited_gaps.intersection(range(first + 1, last + 1)):
             if not are_comments(keys):
                 return next((key for key in keys if not are_comments([key])), keys[0])
-            if any(key[:2] == keys[0][:2] for key in old.other_keys):
+            marks = map(_comment_mark, old.other_keys) if any(map(has_word, keys)) else ()
+            if keys[0] in old.other_keys or _comment_mark(keys[0]) in marks:
                 return keys[0]  # the comment that the hunk adds may be meant in its place
     # A missing line at either end may only be further out, past lines that were skipped.
     for step, edge in place.edges:
@@ -150,6 +162,13 @@ def skips_beside_change(search: Search, place: Alignment) -> str:
         if is_beside and edge + step in place.stale and old.keys[edge + step] in further:
             return place.in_place_of(edge + step)
     return ""
+
+
+def _comment_mark(key: str) -> str:
+    """The character that a comment or a docstring starts with. Empty for other lines."""
+    if re.match("r?(\"\"\"|''')", key):
+        return '"'
+    return key[:1] if are_comments([key]) else ""
 
 
 def lost_side(search: Search, place: Alignment) -> str:

@@ -20,6 +20,9 @@ _TOKEN = re.compile(
     r""""(?:\\.|[^"\\])*"|(?:\b[rbf]{2}|(?<!\w\w))'(?:\\.|[^'\\])*'|`[^`]*`"""
     r"""|(?://|(?<!\S)# ).*|(?<=[\w"'] )[-/.]\w+|\w+|\S"""
 )
+# Parentheses that enclose a whole value, and so change nothing: what they follow, and their lines.
+_BEFORE_VALUE = r"(?:(?<= )=>?|:|\b(?:return|assert|if|elif|while|in|with|import)) "
+_WRAPPED = r"([ \t]*).*\n((?:\1[ \t]+\S.*\n)+)\1\)([;,:]?)(?=\r?\n|\Z)"
 _MOST_VAIN_SCANS = 20
 _PROBES = 7
 _MOST_TRIED = 100
@@ -37,7 +40,8 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
         return
     source.layout_scans += 1
     absent = (key for key in sorted(old.keys, key=len)[:-_PROBES:-1] if not source.lines_with(key))
-    if not all(word in source.text for word in words_of(next(absent, ""))):
+    longest = next(absent, "")
+    if not all(word in source.text for word in words_of(longest)):
         return
     ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
     found = [(rows, fit) for rows in runs if (fit := _widened(ours, _tokens(_keys(rows))))]
@@ -47,6 +51,29 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
         rows, (whole, cut) = found[0]
         if lines := _requoted(Quote(_with_kept_lines(old.lines), "-"), rows, whole, cut):
             yield search.hunk.with_lines(lines)
+    elif not found and (rows := _enclosed(source, longest)):
+        wrapped = {longest: rows} | {key: _enclosed(source, key) for key in absent}
+        lines = []
+        for tag, line in _with_kept_lines(old.lines):
+            rows = wrapped.get(key_of(line), []) if tag != "+" else []
+            lines += [(tag, indent_of(line) + row) for row in rows] or [(tag, line)]
+        yield search.hunk.with_lines(lines)
+
+
+def _enclosed(source: Source, key: str) -> list[str]:
+    """The file's lines for a statement that a formatter has wrapped in parentheses of its own."""
+    found = set()
+    for head in islice(re.finditer(_BEFORE_VALUE, key), _PROBES):
+        for at in source.lines_with(key[: head.end()] + "(")[:_MOST_TRIED]:
+            if not (wrapped := re.compile(_WRAPPED).match(source.text, at)):
+                continue
+            margin, value, after = wrapped.groups()
+            keys = keys_of(value)
+            if head[0] == "import ":  # anywhere else, a last comma may make a tuple
+                keys[-1] = keys[-1].removesuffix(",")
+            if _flat(_tokens([*keys, after + " "])) == _TOKEN.findall(key[head.end() :]):
+                found.add(tuple(row.removeprefix(margin) for row in wrapped[0].splitlines()))
+    return [row + "\n" for row in found.pop()] if len(found) == 1 else []
 
 
 def _runs(source: Source, wanted: bytes) -> Iterator[list[str]]:

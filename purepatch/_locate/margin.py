@@ -52,6 +52,8 @@ def _is_in_doubt(olds: list[str], news: list[str], fresh: set[str], margin: str)
                 return True
             if line.startswith(margin) and line[len(margin) :] in olds:
                 return True
-            if above not in fresh and indent_of(line) in (*gone, margin + indent_of(above)):
-                return True
+            if above not in fresh and (indent := indent_of(line)).startswith(margin):
+                depths = map(indent_of, filter(None, olds)) if indent > indent_of(above) else ()
+                if indent in gone or indent[len(margin) :] in depths:
+                    return True
     return False

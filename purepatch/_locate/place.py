@@ -25,6 +25,7 @@ from .choose import choose, taken
 from .found import as_next
 from .margin import behind_margin
 from .search import Search
+from .whole import as_lines
 
 _ELISION = r"(?m)^[ \t]*\.\.\.[ \t]*\r?\n"
 
@@ -155,6 +156,8 @@ def _respelled(search: Search) -> Placed | None:
                 placed[0].offset = placed[0].line - search.stated[-1] if search.stated else 0
             elif not (again := search.of(hunk)).fits:
                 continue
+            elif any(_is_made_elsewhere(each, again.fits[0]) for each in (search, again)):
+                return None
             elif len(places := again.fits + _rivals(search, again.fits[0])) > 1:
                 spans = sorted((each.start, each.end) for each in places)
                 raise ambiguous(search.source, spans, " loosely", may_be_cut=True)
@@ -165,6 +168,12 @@ def _respelled(search: Search) -> Placed | None:
     if miss:
         raise miss
     return None
+
+
+def _is_made_elsewhere(search: Search, match: Candidate) -> bool:
+    """Whether the new text stands in another place, so that the match may be of a twin."""
+    made = () if search.is_addressed(match) else as_lines(search.source, search.new)
+    return search.new.is_distinctive and any(not each.overlaps(match) for each in made)
 
 
 def _rivals(search: Search, match: Candidate) -> list[Candidate]:

@@ -17,12 +17,14 @@ from .._text import compiled, indent_of, key_of
 from . import Unclear
 from .scales import agreed, unit_of
 
-_STATEMENT = r".*[;,)\]}]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
+_STATEMENT = (
+    r".*[;,)\]}'\"]|(?:[\w.]+ ?[-+*/]?=|[-\w]+:|return|import|from|raise|assert|#|//) .*|\w+"
+)
 _CONTINUES = r"[-.|&?:+*]"
 # Strings that may span lines, and what may hide their quotes: other strings, and comments.
 _STRING = (
     r"(?s)(\"\"\"|'''|`|\")(?:\\.|.)*?(?:\1|(\Z))|<<-?['\"]?([A-Z_]+)\b.*?\n\3\b"
-    r"|'(?:\\.|[^'\n])*'|(?:#(?!\")|//)[^\n]*"
+    r"|'(?:\\.|[^'\n])*'|(?:#(?!\")|//|(?<![^\n])(?:/\*|\* ))[^\n]*"
 )
 
 Indents = dict[int, str]  # of added lines, by their indexes in the hunk
@@ -114,27 +116,40 @@ def _renests_context(rows: list[_Row], old: list[_Row], nearby: str) -> bool:
 def _sinks(rows: list[_Row], moved: Indents) -> bool:
     """Whether lines that were sent at the file's depth already would be moved deeper still.
 
-    That depth is shown by the statement above them, or by the line that they replace.
+    That depth is shown by the lines around them, or by the line that they replace.
     """
-    above = None
-    for is_kept, group in groupby(rows, lambda row: row.tag == " "):
+    end = 0
+    for _, group in groupby(rows, lambda row: row.tag == " "):
         run = list(group)
+        above, end = rows[end - 1] if end else None, end + len(run)
         added = [row for row in run if row.tag == "+"]
-        if is_kept:
-            above = run[-1]
-        elif added and (first := added[0]).sent < (depth := moved.get(first.index, "")):
-            if run[0] is first:
-                is_level = above and first.sent == above.real and not _may_be_deeper(above, first)
-                if above and is_level and re.fullmatch(_STATEMENT, above.key):
+        if not added or (first := added[0]).sent >= (depth := moved.get(first.index, "")):
+            continue
+        closes = closes_block(first.key)
+        if run[0] is first:
+            # A line that closes a block is too deep even if it is level with the block's last one.
+            if above and len(depth) + (closes and not closes_block(above.key)) > len(above.real):
+                if _is_level(rows, above, first, rows[end : end + 1]):
                     return True
-            elif first.sent == run[0].real == min(row.sent for row in added):
-                if not (closes_block(run[0].key) or (above and depth == above.real)):
+        elif first.sent == run[0].real and closes == closes_block(run[0].key):
+            if min(row.sent for row in added) == min(row.real for row in run if row.tag == "-"):
+                if closes or not above or depth != above.real:
                     return True
     return False
 
 
-def _may_be_deeper(above: _Row, row: _Row) -> bool:
-    return opens_block(above.key, row.key) or bool(re.match(_CONTINUES, row.key))
+def _is_level(rows: list[_Row], above: _Row, first: _Row, below: list[_Row]) -> bool:
+    """Whether an inserted line has a quoted one's depth in the file, and no cause to be deeper."""
+    level = [row for row in rows if row.tag != "+" and row.real == first.sent]
+    is_beside = any(row in level and not closes_block(row.key) for row in below)
+    if is_beside and above.real < first.sent:
+        return True  # it starts a body that is there
+    if not level or opens_block(above.key, first.key):
+        return False
+    if re.match(_CONTINUES, first.key):  # unless it is one more item of a list, or link of a chain
+        return any(row.key[0] == first.key[0] for row in level)
+    ends_block = any(row.real < above.real for row in below)
+    return is_beside or ends_block or bool(re.fullmatch(_STATEMENT, above.key))
 
 
 def _in_new_strings(added: list[_Row]) -> list[_Row]:
@@ -206,7 +221,7 @@ def _after_one_line(rows: list[_Row], quoted: _Row, nearby: str) -> Indents | No
         return None if is_statement and is_definition else shifted
     # Or only the first line has lost its indentation, and the second stands to it as it should.
     if not opens_block(first.key, second.key):
-        is_as_sent = re.fullmatch(_STATEMENT, first.key) and not _may_be_deeper(first, second)
+        is_as_sent = re.fullmatch(_STATEMENT, first.key) and not re.match(_CONTINUES, second.key)
     elif second.sent == quoted.real:
         return shifted
     else:

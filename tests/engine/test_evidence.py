@@ -263,7 +263,7 @@ REFUSED = {
     ),
     "stale twins": (sections(), v4a("@@\n host=h\n-port=80\n+port=81\n tls=on\n"), "2 places"),
     "skips between an insertion's neighbours": (
-        SAIL,
+        SAIL.replace('"""Set the sheet."""', "set_sheet()"),
         v4a("@@\n def trim(angle):\n+    check()\n     slack = angle / 4\n"),
         "skips line 2",
     ),
