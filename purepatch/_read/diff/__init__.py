@@ -11,13 +11,14 @@ from ..._text import compiled
 from ..marks import loaded
 from .unified import is_made_up, regular_hunks
 
-# The last branch has no group. It is any other header that a tool writes.
-_HEADER = (
-    r"diff --git a/([^\0- \\\"]+) b/\1\nindex ([0-9a-f]+)\.\.([0-9a-f]+) (100644|100755)\n"
-    r"--- (a/\1)\n\+\+\+ (b/\1)\n"
-    r"|--- ([^\0- \"]+)(?<!/dev/null)(?<!SEARCH)\n\+\+\+ ([^\0- \"]+)(?<!/dev/null)\n"
-    r"|diff --git a/.*[^\r\n]\n|--- (?!SEARCH).*[^\r\n]\n\+\+\+ "
-)
+# By their first character, so that only the one in use is compiled.
+# The last branch of each has no group. It is any other header that a tool writes.
+_HEADERS = {
+    "d": r"diff --git a/(?:([^\0- \\\"]+) b/\1\nindex ([0-9a-f]+)\.\.([0-9a-f]+) (100644|100755)\n"
+    r"--- (a/\1)\n\+\+\+ (b/\1)\n|.*[^\r\n]\n)",
+    "-": r"--- (?:([^\0- \"]+)(?<!/dev/null)(?<!SEARCH)\n\+\+\+ ([^\0- \"]+)(?<!/dev/null)\n"
+    r"|(?!SEARCH).*[^\r\n]\n\+\+\+ )",
+}
 _GITS = Naming().but(depth=1, is_exact=True)
 _MODES = {
     f"{mode:o}": GitHeader().but(old_mode=mode, new_mode=mode) for mode in (0o100644, 0o100755)
@@ -30,19 +31,21 @@ def read_run(text: str, position: int, is_closed: bool) -> tuple[list[FilePatch]
     With `is_closed`, a wrapper shows that the text has not been cut off.
     """
     files: list[FilePatch] = []
-    match, size = compiled(_HEADER).match, len(text)
-    while position < size and (header := match(text, position)) and len(files) <= MAX_FILES:
-        _, old_hash, new_hash, mode, old, new, bare_old, bare_new = header.groups()
-        hunks, end = regular_hunks(text, header.end()) if old or bare_old else ([], 0)
+    size = len(text)
+    while position < size and (first := text[position]) in _HEADERS and len(files) <= MAX_FILES:
+        if not (header := compiled(_HEADERS[first]).match(text, position)):
+            break
+        hunks, end = regular_hunks(text, header.end()) if header[1] else ([], 0)
         if not hunks or (end < size and text[end] == "@"):
             more, end = loaded("diff.entries").read(text, position, is_closed)
             files += more
-        elif old:
+        elif first == "d":
+            _, old_hash, new_hash, mode, old, new = header.groups()
             files.append(file := FilePatch(old, new, hunks))
             file.naming, file.git = _GITS, _MODES[mode]
             file.is_from_git = not is_made_up(old_hash + new_hash)
         else:
-            files.append(FilePatch(bare_old, bare_new, hunks))
+            files.append(FilePatch(header[1], header[2], hunks))
         position = end
     return files, position
 
