@@ -21,7 +21,7 @@ _PLAIN_NAME = r"(?a)(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
 _SUSPECT = re.compile(
     r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
-    r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|`diff|-(?:C |Loc)"
+    r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|`diff|\ndiff --g|-(?:C |Loc)"
 )
 
 

@@ -505,3 +505,30 @@ def test_a_component_in_quoted_code_is_no_call():
 
 def test_a_calls_closing_tag_may_come_twice():
     assert changes(as_invoke("edit", call("a.py")) + "</invoke>\n", TREE) == {"a.py": AFTER}
+
+
+MOVE = "diff --git a/b.py b/n.py\nsimilarity index {}%\nrename from b.py\nrename to n.py\n"
+NEW = "diff --git a/n.py b/n.py\nnew file mode 100644\nindex 0000000..{}\n"
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        MOVE.format(80) + "--- a/b.py\n+++ b/n.py\n",
+        NEW.format("83db48f") + "--- /dev/null\n+++ b/n.py\n",
+        "diff --git a/b.py b/b.py\nold mode 100644\nnew mode 100755\nindex 83db48f..bf269f4\n",
+    ],
+)
+def test_a_cut_in_gits_header_makes_no_part_of_the_change(header, ending):
+    for size in range(len("diff --git "), len(header) + 1):
+        cut = header[:size]
+        if not re.search(r"new (file )?mode \d{6}\n?\Z", cut):  # that is a whole entry
+            after, code = outcome((git("a.py") + cut).replace("\n", ending))
+            assert after == TREE and code, cut
+
+
+@pytest.mark.parametrize("header", [MOVE.format(100), NEW.format("e69de29")])
+def test_an_entry_that_needs_no_hunk_may_end_the_patch(header):
+    for patch in (header, header.rstrip("\n"), header + "\nDone."):
+        assert "n.py" in changes(patch, TREE)

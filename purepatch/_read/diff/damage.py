@@ -18,6 +18,12 @@ _REMARK = (
     r"|=== |Last updated|[#>*_]"
 )
 _OUR_REPORT = r"(?m)^applied \d+/\d+$"  # which `purepatch --diff` prints after the diff
+# What shows that more was to follow in git's header, or after it. e69de29 is an empty file's hash.
+_PROMISES_MORE = (
+    r"\n(?:similarity index \d\d?%|index 0+\.\.(?!e69de29)|new mode \d+\nindex "
+    r"|old mode \d+\s*\Z|\+\+\+ .*\Z)"
+)
+_HALF_A_HEADER = r"(?:-{1,3}|--- .*\n?\+{0,3}|@|[a-z ]{1,20})\Z"
 _WRAPPING_WIDTH = 68  # mailers wrap at 72 or a little more
 _WRAPPED = (
     "this line has no prefix, and looks like the tail of a wrapped line; "
@@ -86,6 +92,20 @@ def unglued(text: str, start: int, body: str, counts: Counts) -> str:
         return body
     is_open = start + len(body) > len(text)  # the new text has none either
     return f"{body[: cuts[0]]}\n\\\n{body[cuts[0] :]}" + "\\\n" * is_open
+
+
+def refuse_if_header_is_cut_off(text: str, start: int, end: int) -> None:
+    """For an entry with no hunk, such as a rename, in a text that nothing closes."""
+    is_cut = bool(compiled(_HALF_A_HEADER).match(text, end))
+    if compiled(r"\s*\Z").match(text, end):
+        header, word = text[start:end], text[text.rfind(" ") + 1 :]
+        # With no newline after it, the last word must be a whole mode, hash or name.
+        is_a_name = header.partition("\n")[0].endswith((f"/{word}", f" {word}"))
+        is_whole = text[-1] == "\n" or is_a_name or re.fullmatch(r"1\d{5}|\w+\.\.\w{7,}", word)
+        is_cut = not is_whole or bool(re.search(_PROMISES_MORE, header))
+    if is_cut:
+        why = "the patch is cut off in a file's header; send it whole, or inside a code fence"
+        raise unreadable(why, text, start, "cut-off")
 
 
 def refuse_if_cut_off(file: FilePatch, text: str) -> None:

@@ -41,6 +41,8 @@ def read(text: str, start: int, is_closed: bool) -> tuple[list[FilePatch], int]:
         files, end = _unified(text, start)
         if files and files[0].hunks and not is_closed and compiled(r"\s*\Z").match(text, end):
             damage.refuse_if_cut_off(files[0], text)
+        elif files and not (files[0].hunks or files[0].git.binary or files[0].refusal or is_closed):
+            damage.refuse_if_header_is_cut_off(text, start, end)
         return files, end
     if text.startswith("==== ", start):
         return _perforce(text, start, is_closed)
