@@ -48,7 +48,7 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
                 break
             kept = (3 if a else lead.count("\n")) + hunk.trail.count("\n")
             old_count, new_count = kept + hunk.removed.count("\n"), kept + hunk.added.count("\n")
-        if old_count != int(old) or new_count != int(new) or hunk.removed == hunk.added:
+        if f"{old_count}" != old or f"{new_count}" != new or hunk.removed == hunk.added:
             break
         hunks.append(hunk)
         position = found.end()
