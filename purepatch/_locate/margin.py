@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 
 from .._hunk import DIFF, Place
+from .._outline import opens_block
 from .._text import indent_of
 from .found import Found, Ruler
 from .search import Search
@@ -45,15 +46,21 @@ def behind_margin(search: Search) -> Place | None:
 
 def _is_in_doubt(olds: list[str], news: list[str], fresh: set[str], margin: str) -> bool:
     """Whether a `fresh` line may have the margin already, or may be inside a string."""
-    gone = {margin + indent_of(line) for line in olds if line and line not in news}
     for above, line in pairwise(["", *filter(None, news)]):
         if line in fresh:
             if line.count('"') % 2 or "`" in line or "<<" in line or "'''" in line:
                 return True
             if line.startswith(margin) and line[len(margin) :] in olds:
                 return True
-            if above not in fresh and (indent := indent_of(line)).startswith(margin):
-                depths = map(indent_of, filter(None, olds)) if indent > indent_of(above) else ()
-                if indent in gone or indent[len(margin) :] in depths:
+            if above not in fresh and line.startswith(margin):
+                if _has_old_depth(line[len(margin) :], above, olds):
                     return True
     return False
+
+
+def _has_old_depth(line: str, above: str, olds: list[str]) -> bool:
+    """Whether it is as deep as an old line beside it or, if `above` opens no block, as any."""
+    peers = ["", *filter(None, olds)]
+    if opens_block(above.strip()):
+        peers = [above, *(below for each, below in pairwise(peers) if each == above)]
+    return indent_of(line) in map(indent_of, peers)
