@@ -156,7 +156,7 @@ def _respelled(search: Search) -> Placed | None:
                 placed[0].offset = placed[0].line - search.stated[-1] if search.stated else 0
             elif not (again := search.of(hunk)).fits:
                 continue
-            elif any(_is_made_elsewhere(each, again.fits[0]) for each in (search, again)):
+            elif _may_be_made(search, again):
                 return None
             elif len(places := again.fits + _rivals(search, again.fits[0])) > 1:
                 spans = sorted((each.start, each.end) for each in places)
@@ -170,10 +170,14 @@ def _respelled(search: Search) -> Placed | None:
     return None
 
 
-def _is_made_elsewhere(search: Search, match: Candidate) -> bool:
-    """Whether the new text stands in another place, so that the match may be of a twin."""
-    made = () if search.is_addressed(match) else as_lines(search.source, search.new)
-    return search.new.is_distinctive and any(not each.overlaps(match) for each in made)
+def _may_be_made(search: Search, again: Search) -> bool:
+    """Whether the new text stands as it was sent, or stands respelled in another place."""
+    source, match = search.source, again.fits[0]
+    if search.is_addressed(match) or not search.new.is_distinctive:
+        return False
+    if any(x.start < match.start or x.end > match.end for x in as_lines(source, search.new)):
+        return True
+    return not all(map(match.overlaps, as_lines(source, again.new)))
 
 
 def _rivals(search: Search, match: Candidate) -> list[Candidate]:

@@ -218,15 +218,22 @@ def _after_one_line(rows: list[_Row], quoted: _Row, nearby: str) -> Indents | No
         # A definition after a statement may be meant for the very depth that it was sent at.
         is_statement = not (opens_block(first.key) or starts_definition(first.key))
         is_definition = second.tag == "+" and starts_definition(second.key)
-        return None if is_statement and is_definition else shifted
+        is_too_deep = second.sent > first.sent and _ends_statement(first, second)
+        return None if (is_statement and is_definition) or is_too_deep else shifted
     # Or only the first line has lost its indentation, and the second stands to it as it should.
     if not opens_block(first.key, second.key):
-        is_as_sent = re.fullmatch(_STATEMENT, first.key) and not re.match(_CONTINUES, second.key)
+        is_as_sent = _ends_statement(first, second)
     elif second.sent == quoted.real:
         return shifted
     else:
         is_as_sent = len(second.sent) - len(quoted.real) == unit_of(nearby)
     return {first.index: quoted.real} if is_as_sent else None
+
+
+def _ends_statement(row: _Row, below: _Row) -> bool:
+    """Whether the line `below` has no cause to be deeper."""
+    goes_on = opens_block(row.key, below.key) or re.match(_CONTINUES, below.key)
+    return not goes_on and bool(re.fullmatch(_STATEMENT, row.key))
 
 
 def _run_by_run(rows: list[_Row], nearby: str, failing: Indents | None = None) -> Indents | None:

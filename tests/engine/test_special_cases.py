@@ -67,6 +67,16 @@ MADE = {
     ),
 }
 REFUSED = {
+    "the one quoted line has lost its indentation, and the new one is further out": (
+        "jobs:\n  matrix:\n    include:\n      php: 8\n",
+        "@@\n php: 8\n+    exclude: none\n",
+        "no consistent way",
+    ),
+    "an insertion is sent again, and ends in the bracket that stands above it": (
+        "A = [\n    1,\n]\n\nB = [2]\n\n\nrun(A)\n",
+        block("]\nrun(A)\n", "]\nB = [2]\n\nrun(A)\n"),
+        "already applied",
+    ),
     "the result of a wrap holds its old line at another depth": (
         "if v:\n    if ok:\n        log(a)\n",
         '{"path": "f", "old_str": "    log(a)", "new_str": "    if ok:\\n        log(a)"}',
