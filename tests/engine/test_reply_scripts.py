@@ -2,6 +2,7 @@
 
 import pytest
 
+from purepatch import ParseError, apply_files
 from tests.engine.outcomes import both, changes, refusal
 from tests.engine.replies import AFTER, BLOCK, EDITS, diff, fenced, git, line, v4a
 
@@ -72,3 +73,23 @@ def test_a_script_stays_where_it_went_but_for_a_subshell():
     first = f"cd d && apply_patch <<'EOF'\n{v4a('a.py')}EOF\n"
     assert changes(first + second, tree).keys() == {"d/a.py", "d/b.py"}
     assert changes(f"({first})\n{second}", tree).keys() == {"d/a.py", "b.py"}
+
+
+HEREDOC = "git apply <<'EOF'\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\nEOF\n"
+
+
+@pytest.mark.parametrize(
+    "command", ["rm b.py", "git mv b.py c.py", "make && rm -f ./b.py", "sed -i 's/a/b/' b.py"]
+)
+def test_a_script_that_changes_another_file_is_not_half_made(command):
+    for script in (f"{command}\n{HEREDOC}", f"```sh\n{HEREDOC}{command}\n```\n"):
+        with pytest.raises(ParseError, match="also runs") as caught:
+            apply_files(script, {"a.py": "a\n", "b.py": "a\n"})
+        assert caught.value.code == "unknown-call"
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest b.py", "rm -rf build", "rm /tmp/b.py", "rm fix.patch a.py.orig"]
+)
+def test_a_command_that_changes_no_source_is_passed_over(command):
+    assert apply_files(f"{HEREDOC}{command}\n", {"a.py": "a\n"}).ok

@@ -21,6 +21,11 @@ _APPLYING = r"(?<![\w./-])(?:(?:apply_?)?patch|git (?:\S+ ){0,6}(?:apply|am))(?!
 _TRIAL = r"(?:git|patch) [^;&|\n]*--(?:check|dry-run|stat)\b[^;&|\n]*"
 # A prompt, a tag or a shell before a line's first command, and `$(cat` before a heredoc.
 _NO_COMMAND = r"^\s*(?:<[\w =\"]+>)*(?:\$ )?(?:(?:ba|z)?sh -l?c ['\"])?|\"?\$\(cat *(?=<<)"
+# A command that changes a file of the tree. The patch's own files do not count.
+_CHANGES_A_FILE = (
+    r"(?m)(?:^|&& |; )[ \t]*(?:git )?(?:rm|mv|cp|sed -i)\b[^;&|\n]*? [\"']?(?![-/~$])[\w./-]*\w\."
+    r"(?!(?:diff|patch|orig|rej)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
+)
 _KEYWORDS = ("{", "if", "then", "do", "sudo")
 
 
@@ -53,6 +58,10 @@ def read(reply: Reply, at: int) -> int:
         folder = _folders(script + later, folder)[0]
     except PatchError as error:
         raise reply.error(error.reason, start, "unclear-file") from None
+    rest = re.split(rf"(?m)<<|^(?:{_NO_SCRIPT})", text[after : after + 2000], maxsplit=1)[0]
+    if other := re.search(_CHANGES_A_FILE, f"{script}\n{rest}"):
+        why = f"the script also runs `{other[0].strip('&; ')}`; put that change in the patch"
+        raise reply.error(why, start, "unknown-call")
     reply.take(first, first)
     obstacle = reply.obstacle  # a `cd` in the script itself has been followed
     reply.take(start, after)
