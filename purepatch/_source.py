@@ -71,12 +71,21 @@ class Source:
         return "\n".join(["", *keys_of(self.text), ""])
 
     @cached_property
-    def words(self) -> dict[str, list[int]]:
-        """The offsets of each word."""
-        words: dict[str, list[int]] = {}
+    def _words(self) -> tuple[dict[str, int], dict[str, list[int]]]:
+        """The first offset of each word, and all the offsets of those that stand again.
+
+        Most words stand once, and a list for each would keep the garbage collector busy.
+        """
+        first: dict[str, int] = {}
+        repeated: dict[str, list[int]] = {}
         for found in re.finditer(r"\w+", self.text):
-            words.setdefault(found[0], []).append(found.start())
-        return words
+            if first.setdefault(found[0], at := found.start()) != at:
+                repeated.setdefault(found[0], [first[found[0]]]).append(at)
+        return first, repeated
+
+    def places_of(self, word: str) -> list[int]:
+        first, repeated = self._words
+        return repeated.get(word) or ([first[word]] if word in first else [])
 
     def ending_at(self, position: int) -> str:
         """As `_text.ending_at`, but a long line is not searched again for each place in it."""
@@ -184,14 +193,14 @@ class Source:
             places, inset = self._rarest_line(fragment[first:last])
             return places, first + inset
         self._fragment_scans += 1
-        is_earned = self._fragment_scans > _SCANS_BEFORE_WORDS or "words" in vars(self)
+        is_earned = self._fragment_scans > _SCANS_BEFORE_WORDS or "_words" in vars(self)
         word = self.rarest_word(fragment) if is_earned else None
-        return word and (self.words.get(word[0], []), word.start())
+        return word and (self.places_of(word[0]), word.start())
 
     def rarest_word(self, fragment: str) -> re.Match[str] | None:
         """Of the words that are whole in `fragment`, wherever it stands."""
         words = re.finditer(r"(?<=\W)\w+(?=\W)", fragment)
-        return min(words, key=lambda word: len(self.words.get(word[0], ())), default=None)
+        return min(words, key=lambda word: len(self.places_of(word[0])), default=None)
 
     def _rarest_line(self, lines: str) -> tuple[list[int], int]:
         """The places of the rarest line of `lines`, and how far into `lines` it starts."""

@@ -113,8 +113,10 @@ def conclude(result: Spliced, outcomes: list[Outcome], left_out: Collection[int]
 
 
 def _record(result: Spliced, outcomes: list[Outcome], left_out: Collection[int]) -> None:
-    result.outcomes = [None if index in left_out else each for index, each in enumerate(outcomes)]
-    result.failed = any(isinstance(each, HunkApplyError) for each in result.outcomes)
+    if left_out:
+        outcomes = [None if index in left_out else each for index, each in enumerate(outcomes)]
+    result.outcomes = outcomes
+    result.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
 
 
 def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:

@@ -19,7 +19,7 @@ _LONG_GAP = 50_000  # bounds each search, so that a missing chunk does not cost 
 
 
 def as_stated(
-    text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int, is_from_git: bool = False
+    text: str, hunks: Iterable[Hunk], end: int, line: int, offset: int, is_from_git: bool
 ) -> list[Place]:
     """Places hunks up to the first that is not `offset` lines from where it says.
 
@@ -46,8 +46,9 @@ def as_stated(
             break
         end = start + len(removed)
         place = Place(start, end, added, line, offset)
-        if (offset or hunk.repairs) and (NO_BREAK_SPACE in added or objection(hunk, text, place)):
-            break
+        if offset or hunk.repairs:  # so it is not taken at its word
+            if NO_BREAK_SPACE in added or (not is_from_git and objection(hunk, text, place)):
+                break
         places.append(place)
     return places
 

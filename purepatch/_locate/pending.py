@@ -92,7 +92,7 @@ class Pending:
                         places = found
         elif source.has_index and (word := source.rarest_word(block.removed.strip())):
             if word[0] not in self._written and block.removed.count(word[0]) == 1:
-                places = source.words.get(word[0], [])
+                places = source.places_of(word[0])
         if places is None or len(places) > _CROWDED:
             return False
         reach = 2 * (end - start)

@@ -115,7 +115,8 @@ class _Walk:
             return in_order(source.text, rest, self.cursor, line, anchors)
         if place.offset and not self.is_drift_known:
             return []
-        run = as_stated(source.text, rest, place.end, source.line_at(place.end), place.offset)
+        line = source.line_at(place.end)
+        run = as_stated(source.text, rest, place.end, line, place.offset, self.is_from_git)
         for number, each in enumerate(run if place.offset else (), index + 1):
             each.rivals = partial(_lines_matching, source, hunks[number])
         return run
