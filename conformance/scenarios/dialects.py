@@ -132,10 +132,11 @@ def _cline(rng: Random, edit: Draft) -> Case:
 @FAMILIES.drafted("roo", "search-replace", context=(0, 3))
 def _roo(rng: Random, edit: Draft) -> Case:
     """Roo's `:start_line:`, right or a little off."""
-    blocks = [
-        writing.roo_block(hunk, max(1, hunk.start + 1 + rng.choice((0, 0, -3, 5))))
-        for hunk in edit.sent
-    ]
+    blocks = []
+    for hunk in edit.sent:
+        line = max(1, hunk.start + 1 + rng.choice((0, 0, -3, 5)))
+        require(not fairness.points_at_a_look_alike(hunk, line - 1, edit.lines))
+        blocks.append(writing.roo_block(hunk, line))
     return edit.solved(f"{edit.path}\n" + "\n".join(blocks))
 
 

@@ -6,6 +6,7 @@ import json
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import product
 
@@ -52,6 +53,14 @@ def each_has_one_place(hunks: Sequence[Hunk], lines: Sequence[str]) -> bool:
         len(hunks) == 1
         or all(has_one_place(h, applied(lines, [o for o in hunks if o is not h])) for h in hunks)
     )
+
+
+def points_at_a_look_alike(hunk: Hunk, stated: int, lines: Sequence[str]) -> bool:
+    """With no context, a wrong number on such a line reads as a target that has changed."""
+    if stated == hunk.start or any(tag == " " and line.strip() for tag, line in hunk.rows):
+        return False
+    sent, there = ("".join(each).strip() for each in (hunk.old[:1], lines[stated : stated + 1]))
+    return SequenceMatcher(None, sent, there).ratio() > 0.8
 
 
 @lru_cache(64)

@@ -50,12 +50,18 @@ def _tabs_for_spaces(edit: Draft) -> None:
 
 def _reindent(edit: Draft, unit: str) -> None:
     require(not any(indent.replace(edit.unit, "") for indent in _indents(edit)))
-    require(all(map(shows_its_unit, edit.sent)))
+    require(all(map(shows_its_unit, edit.sent)) and not any(map(_adds_long_string, edit.sent)))
 
     def converted(line: str) -> str:
         return indentation(line).replace(edit.unit, unit) + line.lstrip(" \t")
 
     edit.misquote(converted, " -+")
+
+
+def _adds_long_string(hunk: Hunk) -> bool:
+    """Other than a docstring. No reader can tell whether its indentation is a part of its value."""
+    ends = [line for tag, line in hunk.rows if tag == "+" and line.count('"""') % 2]
+    return len(ends) > 1 and not ends[0].lstrip().startswith(('"""', 'r"""'))
 
 
 def shows_its_unit(hunk: Hunk) -> bool:

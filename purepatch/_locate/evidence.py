@@ -6,7 +6,7 @@ from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
 from .._outline import defined_name, is_diffs_heading, is_section, opens_block
 from .._rewrite.differences import BLANKS
-from .._text import count_lines, indent_of, key_of, line_end, split_lines
+from .._text import count_lines, indent_of, key_of, keys_of, line_end, split_lines
 from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
@@ -182,6 +182,10 @@ def fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
         return False
     if rival.shows == MADE and not search.new.is_distinctive:
         return False
+    if rival.shows == CHANGED and best.lacks_only_comments and not search.is_addressed(best):
+        size = len(keys_of(search.source.text[rival.start : rival.end]))
+        if size == rival.matched + 1 == best.matched and not rival.is_shifted:
+            return True  # but for one changed line, the rival is just what was sent
     has_lacked = any(has_word(search.old.lines[i][1]) for i in best.missing - rival.missing)
     has_lacked |= rival.shows == FITS and _keeps_first_words(rival) > _keeps_first_words(best)
     return rival.faults < best.faults or (has_lacked and _is_as_close(search, best, rival))

@@ -72,7 +72,8 @@ def _enclosed(source: Source, key: str) -> list[str]:
             if head[0] == "import ":  # anywhere else, a last comma may make a tuple
                 keys[-1] = keys[-1].removesuffix(",")
             if _flat(_tokens([*keys, after + " "])) == _TOKEN.findall(key[head.end() :]):
-                found.add(tuple(row.removeprefix(margin) for row in wrapped[0].splitlines()))
+                rows = wrapped[0].replace("\r\n", "\n").split("\n")
+                found.add(tuple(row.removeprefix(margin) for row in rows))
     return [row + "\n" for row in found.pop()] if len(found) == 1 else []
 
 

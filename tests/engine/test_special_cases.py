@@ -67,6 +67,11 @@ MADE = {
     ),
 }
 REFUSED = {
+    "the target's line has changed, and a twin has it with a comment in between": (
+        "a = get()\nif a:\n    # So.\n    put(a)\nend()\na = get()\nif b:\n    put(a)\nend()\n",
+        block("a = get()\nif a:\n    put(a)\nend()\n", "a = get()\nif not a:\n    put(a)\nend()\n"),
+        "have changed",
+    ),
     "the one quoted line has lost its indentation, and the new one is further out": (
         "jobs:\n  matrix:\n    include:\n      php: 8\n",
         "@@\n php: 8\n+    exclude: none\n",
