@@ -26,3 +26,16 @@ def refusal(reply, tree, **options):
 
 def both(*names):
     return dict.fromkeys(names, BEFORE)
+
+
+TREE = both("a.py", "b.py", "c.py")
+
+
+def outcome(reply, tree=TREE, **options):
+    """The tree after the reply, and the refusal's code if there is one."""
+    after = dict(tree)
+    try:
+        report = apply_files(reply, after, **options)
+    except ParseError as error:
+        return after, error.code
+    return after, next((file.error.code for file in report.files if file.error), None)
