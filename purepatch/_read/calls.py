@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._errors import PatchError
+from .._errors import PatchError, unreadable
 from .._hunk import ONWARD, Hunk
 from .._model import FilePatch
 from .arguments import Call, refuse_other_tool, words_of, writes
@@ -15,6 +15,10 @@ _REPLACING = ("old", "new", "replace_all", "count")
 # With a `command`, the text editor passes over its other commands' arguments. GPT fills them in.
 _TEXT_EDITOR = ("old", "new", "replace_all", "content", "insert_line", "insert_text", "view_range")
 _OPERATIONS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
+_WHOLE_PATCH = r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )"
+# Of V4A, as "*** Update File: b.py", or of a unified diff.
+_HEADER = r"(?m)^\*\*\* (?!End of File)|\A[ \t]*\*\*\* Move to:|^--- .*\n\+\+\+ .*\n@@"
+ONE_FILE = "a diff holds only the changed lines of its own file; send one operation for each file"
 
 
 def entries_of(call: Call, honoured: tuple[str, ...] = ()) -> list[Entry]:
@@ -33,9 +37,14 @@ def entries_of(call: Call, honoured: tuple[str, ...] = ()) -> list[Entry]:
 def _read(call: Call) -> tuple[list[Entry], tuple[str, ...]]:
     """The entries, and the roles of the arguments that went into them."""
     command = call.command
-    verb = _OPERATIONS.get(command or call.tool)
-    if verb and call.path and (verb == "Delete" or call.key("patch")):
-        return _operation(call, verb, call.path), ("patch", "move_to") * (verb != "Delete")
+    kind = command or call.tool
+    if kind == "delete_file" and call.path:
+        return [operation(kind, call.path, call.text("move_to"))], ()
+    if kind in _OPERATIONS and call.path and call.key("patch"):
+        diff, move_to = call.text("patch") or "", call.text("move_to")
+        if re.match(_WHOLE_PATCH, diff) and not move_to:  # that is read as a reply
+            return [], ()
+        return [operation(kind, call.path, move_to, diff)], ("patch", "move_to")
     if command == "insert":
         return [_insertion(call)], ("insert_line", "insert_text", "new")
     if command in ("", "str_replace") and (entries := _replacements(call)):
@@ -143,18 +152,15 @@ def _whole_file(call: Call) -> list[Entry]:
     return [entry]
 
 
-def _operation(call: Call, verb: str, path: str) -> list[Entry]:
-    """Of the Responses API. Nothing if its diff is a whole patch, which is read as a reply."""
+def operation(kind: str, path: str, move_to: str | None = None, diff: str = "") -> FilePatch:
+    """Of OpenAI's apply_patch tool: `kind` is as "update_file", and `diff` is V4A's bare lines."""
     from . import v4a
 
-    diff, move_to = (call.text("patch") or "") * (verb != "Delete"), call.text("move_to")
-    if not move_to and re.match(r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )", diff):
-        return []
-    if re.search(r"(?m)^\*\*\* (?!End of File)", diff):
-        raise PatchError("an operation's diff holds only the changed lines of its own file")
-    file = v4a.section(verb, path, diff, 0, len(diff))
-    if move_to and verb != "Update":
+    if move_to and kind != "update_file":
         raise PatchError("move_to goes with update_file only")
-    if move_to:
+    if header := re.search(_HEADER, diff):
+        raise unreadable(ONE_FILE, diff, header.start())
+    file = v4a.section(_OPERATIONS[kind], path, diff, 0, len(diff))
+    if move_to and move_to != path:
         file.new_path, file.move = move_to, "rename"
-    return [file]
+    return file

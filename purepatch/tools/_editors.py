@@ -2,44 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from .. import PatchError
-from .._read.arguments import Call
-from . import _commands
-from ._arguments import PATCH_FORMATS, call_of, fields_of, one_of, record, required, typed
-from ._handler import Handler, Job
+from .. import ApplyReport, PatchError
+from .._conversation import Request, ToolCall, as_viewed
+from .._display import excerpt
+from ._handler import Handler, about
 from ._result import ToolResult
+from ._schema import PATCH_FORMATS, fields_of, one_of, record, typed
+from ._view import view
 
+_TEXT_EDITOR_COMMANDS = ("view", "create", "str_replace", "insert", "undo_edit")
 _REPLACING = ("old", "new", "replace_all", "count")
 # The text editor passes over the other commands' arguments, which GPT models fill with dummies.
-_TEXT_EDITOR = (*_REPLACING, "view_range", "content", "insert_line", "insert_text")
+_ANY_COMMANDS_ARGUMENTS = (*_REPLACING, "view_range", "content", "insert_line", "insert_text")
 
 
 class _Editor(Handler):
-    # What serves each command, and the roles of the arguments that it takes beside the path.
-    _commands: ClassVar[Mapping[str, tuple[Callable[[Job, Call], str], tuple[str, ...]]]]
+    _commands: ClassVar[Mapping[str, tuple[str, ...]]]  # with the roles of each one's arguments
     _can_undo = True
+    _needs_new_str = False
 
-    def _serve(self, job: Job, given: object) -> str:
-        call = call_of(fields_of(given, "the input"))
-        serve, roles = self._commands[one_of(self._commands, "command", call.command)]
-        if call.command != "patch":
-            job.name = required(call, "path", "path")
-        job.spell_like(call.path)
-        call.refuse_others("command", "path", *roles)
-        with job.open(dry_run=call.command == "view"):  # a view keeps no writer waiting
-            return serve(job, call)
+    def _serve(self, request: Request, given: object) -> str:
+        call = ToolCall(fields_of(given, "the input"))
+        command = one_of(self._commands, "command", call.command)
+        if command != "patch":
+            request.name = call.required("path", "path")
+        request.spell_like(call.path)
+        call.refuse_others("command", "path", *self._commands[command])
+        if command == "view":
+            return view(request, call, self._limit)
+        if command == "str_replace" and self._needs_new_str:
+            call.required("new", "new_str")
+        report = request.edit(command, call)
+        file = report.files[0]
+        if command == "patch" or (len(report.files) > 1 and not report.ok):
+            return request.summary()
+        warnings = "".join([f"\nwarning: {each}" for each in report.warnings])
+        if file.error:  # one change to one file needs no table of files and hunks
+            return about(request.name, file.error.reason) + warnings
+        answer = _heading(request, call, report) + warnings
+        if len(report.files) > 1 or file.action == "deleted":
+            return answer
+        before, after = (as_viewed(file.path, request.text_of(entry)) for entry in file.entries)
+        new_lines = sum(hunk.added.count("\n") for hunk, _ in file.outcomes)
+        before = "" if command == "create" else before
+        return f"{answer}\n{excerpt(before, after, new_lines, self._limit - len(answer))}"
+
+
+def _heading(request: Request, call: ToolCall, report: ApplyReport) -> str:
+    file, names = report.files[0], ", ".join([request.spelled(each.path) for each in report.files])
+    match call.command:
+        case "create":
+            return f"Created {names}."
+        case "delete":
+            return f"Deleted {names}."
+        case "insert":
+            return f"Edited {names}."
+        case "undo_edit" if len(report.files) > 1:
+            return f"Undid the last edit, of {names}."
+        case "undo_edit" if file.action == "deleted":
+            return f"Removed {names}, which the last edit had created."
+        case "undo_edit":
+            return f"Undid the last edit of {names}."
+    hunk, heading = file.hunks[0], f"Edited {names}"
+    if hunk.strategy != "exact":
+        heading += f" (matched by {hunk.strategy})"
+    if hunk.count > 1 or call.flag("replace_all"):
+        heading += f": replaced {hunk.count:,} occurrence{'' if hunk.count == 1 else 's'}"
+    return heading + "."
 
 
 class TextEditor(_Editor):
     """Answers every version of Anthropic's tool, on a directory or a mapping of files."""
 
-    _commands: ClassVar = {
-        name: (getattr(_commands, name), _TEXT_EDITOR)
-        for name in ("view", "create", "str_replace", "insert", "undo_edit")
-    }
+    _commands = dict.fromkeys(_TEXT_EDITOR_COMMANDS, _ANY_COMMANDS_ARGUMENTS)
 
     def run(self, tool_input: object) -> ToolResult:
         """Serves the `input` of a `tool_use` block. A bad call gives a result with `is_error`."""
@@ -72,13 +110,14 @@ class EditTool(_Editor):
         "new code out in full, never as '... rest unchanged'."
     )
     _commands: ClassVar = {
-        "view": (_commands.view, ("view_range",)),
-        "str_replace": (_commands.replace_with_given, (*_REPLACING, "view_range")),
-        "patch": (_commands.patch, ("patch",)),
-        "create": (_commands.create, ("content", "view_range")),
-        "delete": (_commands.delete, ("old", "view_range")),
-        "undo_edit": (_commands.undo_edit, ()),
+        "view": ("view_range",),
+        "str_replace": (*_REPLACING, "view_range"),
+        "patch": ("patch",),
+        "create": ("content", "view_range"),
+        "delete": ("old", "view_range"),
+        "undo_edit": (),
     }
+    _needs_new_str = True  # null means that an argument is unused, so it must not delete
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -100,7 +139,7 @@ class EditTool(_Editor):
 
     def run(self, arguments: object) -> ToolResult:
         """Serves a call, whose arguments are a mapping or its JSON. Never raises for a bad one."""
-        return self._answer(lambda job: self._serve(job, _parsed(arguments)))
+        return self._answer(lambda request: self._serve(request, _parsed(arguments)))
 
 
 def _or_null(kind: str, description: str, **more: object) -> dict[str, Any]:

@@ -6,14 +6,11 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .. import PatchError
-from .._read.arguments import Call
-from .._read.calls import entries_of
-from . import _commands
-from ._arguments import PATCH_FORMATS, call_of, record, required, typed
-from ._display import fenced
-from ._handler import MAX_CHARACTERS, Handler, Job
+from .._conversation import Request, ToolCall
+from .._display import fenced
+from ._handler import MAX_CHARACTERS, Handler
 from ._result import ToolResult
+from ._schema import PATCH_FORMATS, record, typed
 
 _DRY_RUN = typed("boolean", "Show the diff, but write nothing", default=False)
 _OLD_TEXT = "The text to replace, with enough around it to single it out"
@@ -62,6 +59,8 @@ DEFINITIONS: list[dict[str, Any]] = [
         ),
     },
 ]
+# For each tool, its command and the roles of its own arguments.
+_COMMANDS = {"apply_patch": ("patch", ("patch",)), "edit_file": ("edits", ("edits", "replace_all"))}
 
 
 class Tools(Handler):
@@ -70,32 +69,20 @@ class Tools(Handler):
     ) -> ToolResult:
         """`name` is that of one of the `DEFINITIONS`."""
 
-        def serve(job: Job) -> str:
-            call = call_of(arguments)
+        def serve(request: Request) -> str:
+            call = ToolCall(arguments)
             dry_run = call.flag("dry_run")
-            with job.open(dry_run=dry_run, is_cancelled=is_cancelled):
-                summary = (_edit_file if name == "edit_file" else _apply_patch)(job, call)
-            assert job.report
-            heading = "Dry run: nothing was written.\n" * dry_run
-            return f"{heading}{summary}\n{fenced(job.report.diff, MAX_CHARACTERS // 2)}"
+            if name == "edit_file":
+                request.name = call.required("path", "path")
+            command, roles = _COMMANDS[name]
+            call.refuse_others("path", "dry_run", *roles)
+            report = request.edit(command, call, dry_run=dry_run, is_cancelled=is_cancelled)
+            if not report.ok:
+                return request.summary()
+            heading = "Dry run: nothing was written.\n" if dry_run else ""
+            return f"{heading}{request.summary()}\n{fenced(report.diff, MAX_CHARACTERS // 2)}"
 
         return self._answer(serve)
-
-
-def _apply_patch(job: Job, call: Call) -> str:
-    call.refuse_others("patch", "path", "dry_run")
-    return _commands.patch(job, call)
-
-
-def _edit_file(job: Job, call: Call) -> str:
-    job.name = required(call, "path", "path")
-    call.refuse_others("path", "edits", "replace_all", "dry_run")
-    if not (entries := entries_of(call, ("dry_run",))):
-        raise PatchError("edits must be a list of at least one edit", code="no-edit")
-    job.name = None
-    job.tree.add(entries)
-    job.commit("str-replace")
-    return job.summary()
 
 
 def structured(result: ToolResult) -> Any:

@@ -36,6 +36,22 @@ def test_there_is_no_import_circle():
     graphlib.TopologicalSorter({module: set(imports(module)) for module in FILES}).prepare()
 
 
+def test_the_handlers_reach_the_engine_by_one_entry_point():
+    """They may use the public names, and the helpers that only handle text."""
+    allowed = {"purepatch", "purepatch._conversation", "purepatch._display", "purepatch._text"}
+    others = {
+        (module, name)
+        for module in FILES
+        for name in imports(module)
+        if module.startswith("purepatch.tools") and name in FILES
+        if name not in allowed and not name.startswith("purepatch.tools")
+    }
+    assert others == {
+        ("purepatch.tools", "purepatch._look.syntax"),  # to publish check_syntax
+        ("purepatch.tools._mcp_server", "purepatch._signals"),  # as every command does
+    }
+
+
 def test_only_the_mcp_server_needs_another_package():
     ours = {*sys.stdlib_module_names, "purepatch", "tomllib"}
     needy = {m for m in FILES if any(name.split(".")[0] not in ours for name in imports(m))}

@@ -5,7 +5,8 @@ import random
 import pytest
 
 from purepatch import PatchError
-from purepatch.tools import EditTool, PatchEditor, TextEditor, _memory
+from purepatch._conversation import memory
+from purepatch.tools import EditTool, PatchEditor, TextEditor
 from tests.tools.calls import done, refused, run
 
 LONG = "".join(f"l{n}\n" for n in range(1, 201))
@@ -225,12 +226,12 @@ def test_two_entries_for_one_file_do_not_make_it_stale():
 
 
 def test_past_the_limit_a_change_is_still_noticed(monkeypatch):
-    monkeypatch.setattr(_memory, "_MAX_SIZE", len(LONG) + 10)
+    monkeypatch.setattr(memory, "_MAX_SIZE", len(LONG) + 10)
     files = dict.fromkeys("fgh", LONG)
     editor = TextEditor(files)
     for path in files:
         done(editor, "view", path)
-    assert list(editor._seen._texts) == ["h"]
+    assert list(editor._conversation.seen._texts) == ["h"]
     files["f"] = "h\n" + LONG
     refused(editor, "insert", code="stale", insert_line=20, insert_text="x")
     done(editor, "insert", "g", insert_line=20, insert_text="x")

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from purepatch import PatchError
-from purepatch.tools import TextEditor, _memory
+from purepatch._conversation import memory
+from purepatch.tools import TextEditor
 from tests.tools.calls import done, refused, run
 
 TWENTY = "".join(f"line {n}\n" for n in range(1, 21))
@@ -173,7 +174,7 @@ def test_undo_never_loses_a_change_made_by_someone_else(tree):
 
 
 def test_undo_forgets_the_oldest_edits_past_its_limit(monkeypatch):
-    monkeypatch.setattr(_memory, "_MAX_SIZE", 45)
+    monkeypatch.setattr(memory, "_MAX_SIZE", 45)
     files = {"f": "12345678 a"}
     editor = TextEditor(files)
     for old, new in ("ab", "bc", "cd"):

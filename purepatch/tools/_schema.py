@@ -1,4 +1,4 @@
-"""Takes a tool's input to the engine's table of arguments, and describes a tool to a model."""
+"""Describes a tool's input to a model, and takes that input from whatever an SDK made of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from .. import PatchError
-from .._read.arguments import Call
 
 PATCH_FORMATS = (
     "unified diff, SEARCH/REPLACE blocks each under its file's path, or a "
@@ -24,23 +23,6 @@ def fields_of(given: object, what: str, *names: str) -> Mapping[str, Any]:
     if given is None or isinstance(given, (str, bytes, int, float, list, tuple)):
         raise PatchError(f"{what} must be an object, not {reprlib.repr(given)}")
     return {name: getattr(given, name, None) for name in names} or getattr(given, "__dict__", {})
-
-
-def call_of(fields: Mapping[str, Any]) -> Call:
-    for name, value in fields.items():
-        if isinstance(value, str) and not value.isascii():
-            try:
-                value.encode()
-            except UnicodeEncodeError:  # JSON allows these, and they would be written as raw bytes
-                raise PatchError(f"{name} has half of a surrogate pair in it") from None
-    return Call(fields)
-
-
-def required(call: Call, role: str, name: str) -> str:
-    """`name` is what this tool calls the argument."""
-    if (value := call.text(role)) is None:
-        raise PatchError(f"{name} is missing; it must be a string")
-    return value
 
 
 def one_of(choices: Collection[str], name: str, value: object) -> str:

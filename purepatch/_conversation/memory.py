@@ -1,20 +1,20 @@
-"""What a handler remembers: each file as the model knows it, and the calls that can be undone."""
+"""A conversation's memory: each file as the model knows it, and the calls that can be undone."""
 
 from __future__ import annotations
 
 from collections import deque
 from contextlib import suppress
 
-from .. import PatchError
+from .._errors import PatchError
 from .._plan import Entry, Transaction
-from ._stale import Stale
+from .stale import Stale
 
 _MAX_SIZE = 64 * 2**20  # of each of the two
 _MAX_STEPS = 1000
 
 
 class Seen:
-    """Each file as the handler last found or left it. Past a limit, the oldest become digests."""
+    """Each file as it was last shown or written. Past a limit, the oldest become digests."""
 
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}  # the most recent last
@@ -29,6 +29,14 @@ class Seen:
             return stale
         if last is not None or self._digests[path] != _digest(text):
             stale = Stale(stale.base if stale else last, text)
+        self.keep(path, text, stale)
+        return stale
+
+    def viewed(self, path: str, text: str, first: int, last: int, total: int) -> Stale | None:
+        """Takes note that these lines, of `total`, were shown. The file is fresh once all are."""
+        if stale := self.staleness(path, text):
+            stale.show(first, min(last, len(stale.shown)))
+            stale = stale if 0 in stale.shown[:total] else None
         self.keep(path, text, stale)
         return stale
 

@@ -1,18 +1,15 @@
-"""Shows files, directories and diffs to a model, within a number of characters."""
+"""Shows files and diffs to a model, within a number of characters."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
 
-from .. import PatchError
-from .._plan import Transaction
-from .._text import BOM, changed_span, count_lines, line_start, printable, without_ending
+from ._text import BOM, changed_span, count_lines, line_start, printable, without_ending
 
 NO_LIMIT = 2**62
 _LINE_WIDTH, _NARROWEST = 2000, 80
 _LINES_AROUND_AN_EDIT = 4
-_ROOM_FOR_NOTICES = 300
+ROOM_FOR_NOTICES = 300
 ESCAPES = (
     "[Escapes such as \\xe9 stand for control characters or bytes that are not text. "
     "Leave them out of old_str.]"
@@ -24,15 +21,6 @@ def cut(text: str, limit: int) -> str:
     shown = printable(text[: limit + 1])
     notice = "\n[Cut here: the rest is too long to show.]"
     return shown if len(shown) <= limit else shown[: limit - len(notice)] + notice
-
-
-def as_viewed(path: str, text: str) -> str:
-    """A notebook is shown as its cells, each under a heading. Any other text is itself."""
-    if not path.endswith(".ipynb"):
-        return text
-    from .._notebook import as_text, cells
-
-    return as_text(cells(text) or []) or text
 
 
 def line_count(text: str) -> int:
@@ -48,7 +36,7 @@ def numbered(text: str, first: int, last: int, limit: int) -> tuple[str, int]:
 
 def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> tuple[str, int]:
     """The line `first` is at the offset `start`. A long line is shown around `focus`."""
-    room = max(limit - _ROOM_FOR_NOTICES, _NARROWEST)
+    room = max(limit - ROOM_FOR_NOTICES, _NARROWEST)
     width = room if first == last or limit > NO_LIMIT // 2 else min(_LINE_WIDTH, room)
     start = start or len(BOM) * text.startswith(BOM)
     rows: list[str] = []
@@ -100,33 +88,6 @@ def excerpt(before: str, text: str, most: int, limit: int) -> str:
     if own - at > limit // 2:  # the neighbours would crowd the edit out
         at, above = own, 0
     return _rows(text, at, first - above, last, limit, start)[0]
-
-
-def listing(tree: Transaction, directory: str, limit: int, spelled: Callable[[str], str]) -> str:
-    """Two levels of a directory, without hidden names. The first level has the room first."""
-    paths, notices, room = [], [], limit - _ROOM_FOR_NOTICES
-    for path in map(spelled, _two_levels(tree, directory)):
-        room -= len(path) + 1
-        if room < 0:
-            notices = ["[Cut here. View a directory to see more of what is in it.]"]
-            break
-        paths.append(path)
-    return "\n".join(sorted(paths) + notices) or "The directory is empty, but for hidden files."
-
-
-def _two_levels(tree: Transaction, directory: str) -> Iterator[str]:
-    top = _visible(directory and directory + "/", tree.children(directory))
-    yield from top
-    for path in top:
-        if path.endswith("/"):
-            try:
-                yield from _visible(path, tree.children(path[:-1]))
-            except PatchError as error:
-                yield f"{path} [{error}]"
-
-
-def _visible(prefix: str, names: Iterable[str]) -> list[str]:
-    return sorted(printable(prefix + name).replace("\n", "\\n") for name in names if name[0] != ".")
 
 
 def fenced(diff: str, limit: int) -> str:
