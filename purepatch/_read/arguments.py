@@ -37,8 +37,10 @@ REMARKS = (
     "analysis comment commit_message confidence description display_description explanation "
     "instruction instructions intent justification note notes rationale reason reasoning summary "
     "thought title id call_id language line_count security_risk task_progress timeout timeout_ms "
-    "yield_time_ms max_output_tokens"
+    "yield_time_ms max_output_tokens plan instance_id transcript_path"
 )
+# The keys under which a record has a call's arguments, as `plain` spells them.
+HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput", "toolinput")
 # These are harmless with the value that is the default anyway.
 DEFAULTS = {"encoding": ("utf-8", "utf8"), "casesensitive": ("true",), "matchcase": ("true",)}
 _COMMANDS = {
@@ -51,11 +53,20 @@ _COMMANDS = {
 # The words in a tool's name that say what it does.
 _READING = "read view grep glob search find list ls cat open show get stat info"
 _WRITING = "write create save new"
-_CHANGING = "edit replace patch diff apply update delete remove insert append rename move copy"
-# A tool with one of these in its name does not simply make the edit that it is given.
-_OTHERWISE = "regex insert append prepend rename move preview check validate dry revert undo"
+_REMOVING = "delete deleted remove removed rm"
+_ADDING_OR_MOVING = "insert append prepend rename move"
+_CHANGING = f"{_WRITING} {_REMOVING} {_ADDING_OR_MOVING} copy edit replace patch diff apply update"
+_NOT_AN_EDIT = f"{_REMOVING} {_ADDING_OR_MOVING} regex preview check validate dry revert undo"
+# An edit is meant if the tag, the `command` or the `type` around it has only these words.
+_WRAPPING = (
+    "add answer apply args arguments bash block call calls change changes code command content "
+    "create custom diff diffs edit edits exec execute file files final fix function hunk input "
+    "invoke mcp modification modify output parameter parameters patch patches pre replace "
+    "replacement response result run s search shell solution str text tool unified update use"
+)
 
 _DRY_RUN = "{} asks for a dry run, which this call cannot have; leave it out to edit"
+_OTHER_TOOL = "{} does not simply make an edit; send the edit to make"
 _UNKNOWN = (
     "the argument {!r} is not supported here, and may change what the call means; "
     "send the edit without it"
@@ -82,25 +93,42 @@ def words_of(tool: str) -> frozenset[str]:
     return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", tool))
 
 
+@lru_cache(maxsize=1024)
+def _has_any(name: str, words: str) -> bool:
+    return not words_of(name).isdisjoint(words.split())
+
+
 def writes(tool: str) -> bool:
     """Whether the tool's `content` is a whole file."""
-    words = words_of(tool)
-    return not words.isdisjoint(_WRITING.split()) and words.isdisjoint(("append", "insert", "todo"))
+    return _has_any(tool, _WRITING) and not _has_any(tool, "append insert todo")
 
 
 def changes(tool: str) -> bool:
-    return writes(tool) or not words_of(tool).isdisjoint(_CHANGING.split())
+    return _has_any(tool, _CHANGING)
+
+
+def removes(tool: str) -> bool:
+    return _has_any(tool, _REMOVING)
+
+
+def orders(key: str) -> bool:
+    """Whether a key or a tag may ask for something to be done to the files that it holds."""
+    return changes(key) or _has_any(key, "renamed moved files shell bash")
 
 
 def only_reads(tool: str) -> bool:
-    words = words_of(tool)
-    return "todo" in words or not (words.isdisjoint(_READING.split()) or changes(tool))
+    return _has_any(tool, "todo") or (_has_any(tool, _READING) and not changes(tool))
+
+
+def is_a_wrapper(name: str) -> bool:
+    words = words_of(name.rpartition(":")[2])
+    return bool(words) and words.issubset(_WRAPPING.split())
 
 
 def refuse_other_tool(tool: str) -> None:
-    if tool and (others := words_of(tool).intersection(_OTHERWISE.split())):
-        why = f"{tool} does not simply make an edit ({min(others)}); send the edit to make"
-        raise PatchError(why, code="unknown-call")
+    """For a tool that is given an edit. Any name will do, unless it says otherwise."""
+    if _has_any(tool, _NOT_AN_EDIT):
+        raise PatchError(_OTHER_TOOL.format(clipped(tool, 60)), code="unknown-call")
 
 
 class Call:
@@ -114,25 +142,24 @@ class Call:
         self.arguments = arguments
         self._roles: dict[str, str] = {}  # of each key
         self._keys: dict[str, str] = {}  # the first that is no dummy, for each role
+        values: dict[str, object] = {}
         for key, value in arguments.items():
             if value is not None:
                 role = role_of(key)
                 if role == "command" and not (isinstance(value, str) and value.isidentifier()):
                     role = "patch" if key == "command" else ""  # a shell's, which may hold one
-                if role not in self._keys or not arguments[self._keys[role]]:
-                    self._keys[role] = key
+                if role not in values or not values[role]:
+                    self._keys[role], values[role] = key, value
                 self._roles[key] = role
-        name, own_path = self.get("tool"), self.get("path")
+        self.get = values.get  # the value for a role, or None
+        name, own_path = values.get("tool"), values.get("path")
         self.tool = name if isinstance(name, str) else tool
         self.path = (own_path.strip() if isinstance(own_path, str) else None) or path
-        self.command = _command(self.get("command")) if "command" in self._keys else ""
+        self.command = _command(values["command"]) if "command" in values else ""
 
     def key(self, role: str) -> str:
         """The name under which the call gives it, or nothing."""
         return self._keys.get(role, "")
-
-    def get(self, role: str) -> object:
-        return self.arguments[self._keys[role]] if role in self._keys else None
 
     def text(self, role: str) -> str | None:
         value = self.get(role)
@@ -163,6 +190,13 @@ class Call:
             elif role != "remark" and not _is_a_dummy(key, self.arguments[key]):
                 why = _DRY_RUN if role == "dry_run" else _UNKNOWN
                 raise PatchError(why.format(clipped(str(key), 60)), code="unknown-argument")
+
+    def refuse_unless_it_only_edits(self) -> None:
+        """For the arguments around an edit in another format, such as a diff."""
+        refuse_other_tool(self.tool)
+        if self.command and not is_a_wrapper(self.command):
+            raise PatchError(_OTHER_TOOL.format(clipped(self.command, 60)), code="unknown-call")
+        self.refuse_others("path", "folder", "command")
 
     def _differs(self, role: str, value: object) -> bool:
         if role == "command":

@@ -41,8 +41,8 @@ def may_quote(entry: Entry) -> bool:
     return isinstance(entry, Doubt) and entry.whole not in ("", SURE)
 
 
-def whole_file(path: str | None, content: str, sureness: str) -> Doubt:
-    return Doubt(creation(path, content, "whole-file"), whole=sureness)
+def whole_file(path: str | None, content: str, sureness: str, **facts: object) -> Doubt:
+    return Doubt(creation(path, content, "whole-file"), whole=sureness, **facts)
 
 
 def creation(path: str | None, content: str, format: str) -> FilePatch:

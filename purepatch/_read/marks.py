@@ -107,7 +107,9 @@ def starts_something_else(text: str, position: int, format: str) -> bool:
     if below is None:
         return False
     if below[2] and text[below.end() : below.end() + 1] not in "\n":  # that fence may close
-        line, names = below[0].partition("\n")[0], loaded("names")
+        from . import names
+
+        line = below[0].partition("\n")[0]
         if re.fullmatch("[A-Z][a-z]+:", line) or names.is_file_like(names.undecorated(line)):
             return True
     return bool(below[1]) or opens_another(text, below.end(), format)

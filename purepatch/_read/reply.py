@@ -8,21 +8,49 @@ from collections.abc import Callable
 from .._errors import ParseError, PatchError, unreadable
 from .._model import FilePatch
 from .doubts import Doubt, Entry, Prose, guess_of, is_repeat, joins, may_quote, name_as, name_like
-from .marks import loaded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .wrappers.fences import Fence
-
 DEEPEST = 20  # of the wrappers around an edit
+MOST_FAILURES = 100  # of attempts to read a call, since each may cost a pass over the text
+SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
+# The languages in which a tool call may be written. In the others it is a part of some code.
+_OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
 _PLAIN_NAME = r"(?a)(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
 _SUSPECT = re.compile(
     r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
     r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|`diff|\ndiff --g|-(?:C |Loc)"
 )
+
+
+class Fence:
+    """A line of backticks or tildes."""
+
+    edits_before = 0  # in the reply, when it opened
+    is_stray = False  # it may open nothing, so it need not close
+
+    def __init__(self, line: str, start: int, end: int) -> None:
+        self.start, self.end = start, end
+        body = line.lstrip()
+        self.indent = line[: len(line) - len(body)]
+        info = body.lstrip(body[0])
+        self.marks = body[: len(body) - len(info)]
+        info = info.strip()
+        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
+
+    @property
+    def language(self) -> str:
+        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
+
+    @property
+    def is_code(self) -> bool:
+        return self.language not in _OF_DATA
+
+    def closes(self, opening: Fence) -> bool:
+        return not self.info and self.marks.startswith(opening.marks)
 
 
 class Page:
@@ -34,12 +62,18 @@ class Page:
     is_closed = False  # something shows that its end is its end
     tool = ""  # whose argument it is
     accounted = 0  # the text before this has been taken as prose or as an edit
-    failures = 0  # of attempts to read a call, each of which may have cost a pass over the text
+    failures = 0  # of attempts to read a call
     fence: Fence | None = None  # that is open
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.notes: dict[str, Any] = {}  # what wrappers have worked out about the whole text
+
+    def sets_apart(self, start: int, end: int) -> bool:
+        """Whether this part begins or ends its line, and so is no part of a sentence."""
+        before = self.text[max(start - 40, 0) : start].rstrip(" \t")[-1:]
+        ends_line = self.text[end : end + 1] in ("", "\r", "\n")
+        return before in ("", "\n", ">") or (ends_line and not before.isalnum())
 
     def line_in_reply(self, line: int) -> int:
         if self.outer is None:
@@ -53,14 +87,13 @@ class Reply:
     """`walk` reads the present page from a position on."""
 
     first_format: str | None = None
-    count = 0  # of the edits met so far
+    edit_count = 0  # without the fences that may only quote a file
     last: FilePatch | None = None  # that is sure to be an edit
     is_new_step = False  # a commit or a call has begun since then
     warnings: tuple[str, ...] = ()
-    # These wait, since the end of a draft may follow: the first reason to refuse the reply,
-    # and one that holds only if another edit comes, such as a `cd`.
+    # A reason to refuse the reply is not raised at once, since all so far may turn out a draft.
     fault: ParseError | None = None
-    obstacle: ParseError | None = None
+    fault_ahead: ParseError | None = None  # a `cd`, say, is a fault only if an edit follows it
     # What the wrappers around the present position say.
     path: str | None = None
     folder = ""
@@ -93,26 +126,51 @@ class Reply:
         self.read_inside(text, at, **facts)
         self.path, self.folder = before
 
-    def take(self, start: int, end: int) -> None:
+    def account_for(self, start: int, end: int) -> None:
         """Accounts for the text up to `start` as prose, and from there to `end` as not."""
         if start > self.page.accounted:
-            self.take_prose(start)
+            self.add_prose(start)
         self.page.accounted = end
 
-    def take_prose(self, end: int, is_quoted: bool = False, is_code: bool = False) -> None:
+    def add_prose(self, end: int, is_quoted: bool = False, is_code: bool = False) -> None:
         page, start = self.page, self.page.accounted
         if end <= start:
             return
         prose, page.accounted = page.text[start:end], end
         own = prose.removesuffix("```diff\n")  # that fence is the next edit's
         if _SUSPECT.search("\n" + own) or "cd " in own or "pushd " in own or "tfinal" in own:
-            loaded("strays").look_at(self, prose, start, is_quoted, is_code)
+            self._look_at(prose, start, is_quoted, is_code)
         self.prose.append((prose, is_quoted))
+
+    def _look_at(self, prose: str, at: int, is_quoted: bool, is_code: bool) -> None:
+        from .strays import faults_in
+
+        page, last = self.page, self.last
+        follows = None if last is None else "" if self.is_new_step else last.format
+        may_be_cut = bool(last) and at + len(prose) == len(page.text) and not page.is_closed
+        faults = () if self.fault else faults_in(prose, is_quoted, is_code, follows, may_be_cut)
+        if first := min(faults, key=lambda fault: fault[0], default=None):
+            self.refuse(first[1], at + first[0], first[2])
+        if not is_code:
+            self.note_changes_of_directory(prose, at, is_quoted)
+
+    def note_changes_of_directory(self, prose: str, at: int, is_quoted: bool) -> None:
+        from .strays import CD, LOST_DIRECTORY
+
+        for found in re.finditer(CD, prose):
+            if is_quoted or found[0][0] == "`":  # it may be only for the commands beside it
+                self.quoted_folder = (found[1] or found[2]).lstrip("\"'")
+            elif not self.fault_ahead:
+                self.fault_ahead = self.error(LOST_DIRECTORY, at + found.start(), "unclear-file")
+
+    def progress(self) -> int:
+        """A number that grows with each edit, and with each fence that may be one."""
+        return self.edit_count + len(self.entries)
 
     def error(self, reason: str, at: int, code: str | None = None) -> ParseError:
         return self.placed(unreadable(reason, self.page.text, at, code))
 
-    def blamed(self, error: PatchError, at: int) -> ParseError:
+    def as_parse_error(self, error: PatchError, at: int) -> ParseError:
         if isinstance(error, ParseError):
             return error
         return self.error(error.reason, at, None if error.code == "bad-argument" else error.code)
@@ -133,8 +191,8 @@ class Reply:
             self.entries.append(entry)
             return
         self.first_format = self.first_format or file.format
-        self.count += 1
-        self.fault = self.fault or self.obstacle
+        self.edit_count += 1
+        self.fault = self.fault or self.fault_ahead
         if self.format is not None and self.format != file.format:
             why = f"this edit is in another format, {file.format}, than the {self.format} asked for"
             raise self.error(why, at)
@@ -188,7 +246,9 @@ class Reply:
     def _name_from_wrapper(self, file: FilePatch, path: str, at: int) -> None:
         own = [name for name in (file.old_path, file.new_path) if name]
         if not own and self.prose:
-            line = next(loaded("names").lines_above(self.prose), None)
+            from .names import lines_above
+
+            line = next(lines_above(self.prose), None)
             own = [line.name] if line and line.is_a_name and not line.is_doubtful else []
         if own and not any(_is_same_file(name, path) for name in own):
             why = f"the call is for {path}, but this edit is for {own[-1]}; correct one"

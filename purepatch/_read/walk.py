@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 
 from .._errors import ParseError
-from .._text import indent_of, line_end
+from .._text import compiled, indent_of, line_end
 from . import diff
 from .doubts import NAMED, Doubt, Entry, guess_of
-from .marks import format_at, loaded
+from .marks import COMMIT, format_at, loaded, starts_something_else
 from .reply import Reply
 from .wrappers import fences
 
@@ -29,6 +29,7 @@ _START = re.compile(
     r"|\u25c1(?P<drafts__>)|\{(?P<json_calls__>\s*\")"
 )
 _NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
+_ENDS_A_FILE = rf"\s*(?:```|~~~|</)|diff |Index: |Only in |-- \n|\S+\n+(?:@@|--- )|{COMMIT}"
 _NO_EDIT = (
     "no edit found: send a unified diff, SEARCH/REPLACE blocks, "
     "or a patch between '*** Begin Patch' and '*** End Patch'"
@@ -91,7 +92,7 @@ def walk(reply: Reply, position: int) -> None:
         fences.finish(reply, page.fence)
     if "open tags" in page.notes:
         loaded("wrappers.tags").finish(reply)
-    reply.take_prose(len(text))
+    reply.add_prose(len(text))
 
 
 def _reply(text: str, format: str | None) -> Reply:
@@ -105,7 +106,7 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
         return 0
     page, text = reply.page, reply.page.text
     above = page.accounted
-    reply.take(start, start)
+    reply.account_for(start, start)
     first_line = text[start : line_end(text, start)]
     indent = indent_of(first_line) if format != "search-replace" else ""  # a block sees to its own
     if format == "v4a" and not text.startswith(indent + "***", start + len(first_line)):
@@ -124,11 +125,22 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
         fences.refuse_if_left_open(reply, above, start, end)
     elif format == "unified" and entries and entries[-1].creates and entries[-1].hunks:
         if (page.fence and not page.fence.is_stray) or (page.depth and page.is_closed):
-            loaded("strays").look_after_new_file(reply, end)
+            _refuse_more_of_a_new_file(reply, end)
     page.accounted = end
     for entry in entries:
         reply.add(entry, start)
     return end
+
+
+def _refuse_more_of_a_new_file(reply: Reply, end: int) -> None:
+    """Inside a fence, lines after a new file's last one may be more of it, whatever its counts."""
+    text = reply.page.text
+    line = compiled(r"(?m)^.*\S").search(text, end)
+    if not line or text.endswith("\n-- \n", 0, end) or format_at(text, at := line.start()):
+        return
+    if not (compiled(_ENDS_A_FILE).match(text, at) or starts_something_else(text, at, "unified")):
+        why = "this line follows a new file's last; start it with '+', or put it outside"
+        raise reply.error(why, at)
 
 
 def _bare_chunks(reply: Reply) -> int:

@@ -420,6 +420,77 @@ def test_markup_that_asks_for_more_than_is_read_refuses_the_reply(markup):
     assert after == TREE and code
 
 
+ORDERS = [
+    '<boltAction type="shell">rm b.py</boltAction>',
+    '<boltAction type="shell">rm b.py',
+    "<deleted_files>b.py</deleted_files>",
+    "<deleted_files>\nThese go:\nb.py\n</deleted_files>",
+    "<removed>run</removed>",
+    "<terminal>\n# Tidy up.\nRemove-Item b.py\n</terminal>",
+    '<file action="delete">b.py</file>',
+    '<step do="drop" what="b.py"/>',
+    "<obsolete>\n<file>b.py</file>\n<file>c.py</file>\n</obsolete>",
+    '{"files": {"b.py": "..."}}',
+    '{"b.py": null}',
+    '{"commands": ["rm b.py"]}',
+    '{"op": "unlink", "target": "b.py"}',
+    fenced('{"files": {"b.py": "..."}}\n', "json"),
+    fenced('{"b.py": "x = 3\\n"}\n', "json"),
+    fenced('{"deleted_files": ["b.py"]}\n', "json"),
+    fenced('<boltAction type="shell">rm b.py</boltAction>\n', "xml"),
+    fenced(line({"edits": [call("c.py")], "then": {"run": "rm b.py"}}), "json"),
+]
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_markup_that_gives_no_edit_may_name_no_file(order):
+    for reply in (f"{v4a('a.py')}\n{order}\n", f"{order}\n\n{diff('a.py')}"):
+        after, code = outcome(reply, overwrite=True)
+        assert after == TREE and code in ("unknown-call", "unknown-argument"), reply
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "<summary>a.py: raise x</summary>",
+        "<plan>\n1. edit a.py\n2. leave b.py\n</plan>",
+        "<findings>\nThe value in a.py is too low, and\nb.py reads it\n</findings>",
+        "<attempt_completion>\n<result>\nI raised x in a.py.\n</result>\n</attempt_completion>",
+        "<\u5206\u6790>\u4fee\u6539 a.py</\u5206\u6790>",
+        '<boltAction type="shell">npm install</boltAction>',
+        "<read>b.py</read>",
+        "It is used in <code>b.py</code> too.",
+        'It still loads {"main": "b.py"} as before.',
+        '{"verdict": "The value in a.py was too low.", "tests": 3}',
+        fenced('{"main": "index.js", "scripts": {"test": "node t.js"}}\n', "json"),
+        fenced('{"dependencies": {"chart.js": "^4"}}\n', "json"),
+        fenced('<project>\n<script src="b.js"/>\n<main>b.py</main>\n</project>\n', "xml"),
+    ],
+)
+def test_a_remark_or_quoted_data_may_name_a_file(aside):
+    for reply in (f"{v4a('a.py')}\n{aside}\n", f"{aside}\n\n{diff('a.py')}"):
+        assert changes(reply, TREE) == {"a.py": AFTER}
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        '<file path="a.py" action="VERB">\nBLOCK</file>\n',
+        '<change action="VERB">\na.py\nBLOCK</change>\n',
+        '<edit>\n<path>a.py</path>\n<diff mode="VERB">\nBLOCK</diff>\n</edit>\n',
+        '<VERB path="a.py">\nBLOCK</VERB>\n',
+        line({"path": "a.py", "action": "VERB", "diff": BLOCK}),
+    ],
+)
+def test_the_verb_around_an_edit_must_mean_an_edit(wrapper):
+    wrapper = wrapper.replace("BLOCK", BLOCK)
+    for verb in ("edit", "modify", "update"):
+        assert changes(wrapper.replace("VERB", verb), TREE) == {"a.py": AFTER}
+    for verb in ("delete", "discard", "skip", "zgk"):
+        after, code = outcome(wrapper.replace("VERB", verb))
+        assert after == TREE and code, verb
+
+
 def test_a_type_that_only_says_what_an_element_holds_is_no_argument():
     assert changes(f'<file path="a.py" type="diff">\n{BLOCK}</file>\n', TREE) == {"a.py": AFTER}
 

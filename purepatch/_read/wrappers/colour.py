@@ -28,7 +28,7 @@ def read(reply: Reply, start: int) -> int:
         error = reply.error("this diff has ANSI colour codes; make it with --no-color", start)
         error.line += plain.count("\n", 0, left) * reply.page.keeps_lines
         raise error
-    reply.take(start, len(text))
+    reply.account_for(start, len(text))
     reply.page.fence = None
     reply.read_inside(plain, start, is_closed=reply.page.is_closed)
     return len(text)

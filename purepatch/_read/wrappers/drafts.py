@@ -9,7 +9,7 @@ import re
 
 from ..._errors import ParseError
 from ..._text import clipped, compiled
-from ..arguments import words_of
+from ..arguments import is_a_wrapper
 from ..marks import DRAFT_TAG, find_edit
 from ..reply import Reply
 
@@ -21,12 +21,6 @@ _CLOSING = r"end|eo[stm]|return|^<\w|/"
 _THINKING = r"think|thought|reason|analysis|channel"
 _OTHER_MARK = r"(?m)^(?:<!--|\[([A-Z_]+)\])"
 _FARTHEST = 100_000  # that the end of such a mark is sought
-# Besides a tool's own tag, these are known to hold an edit that is meant.
-_WRAPPERS = (
-    "answer args arguments call calls change changes code command content diff diffs edit edits "
-    "file files final fix function input invoke mcp output parameter parameters patch patches pre "
-    "response result s solution tool use"
-)
 _NOT_UNDERSTOOD = (
     "an edit stands inside {}, which may mark a draft or an example; "
     "send only the edits to make, outside it"
@@ -53,26 +47,21 @@ def read(reply: Reply, start: int) -> int:
     return 0
 
 
-def is_a_wrapper(tag: str) -> bool:
-    words = words_of(tag.rpartition(":")[2])
-    return bool(words) and words.issubset(_WRAPPERS.split())
-
-
 def refuse_markup(reply: Reply, mark: str, at: int) -> None:
     reply.refuse(_NOT_UNDERSTOOD.format(clipped(mark, 60)), at, "unknown-markup")
 
 
 def _token(reply: Reply, token: str, at: int) -> None:
     """After a token, an edit counts only if the token opens an answer or ends something."""
-    word, obstacle = token.lower(), reply.obstacle
+    word, obstacle = token.lower(), reply.fault_ahead
     if word.startswith(_SEPARATORS):
         return
     if not re.search(f"{_ANSWERING}|{_CLOSING}", word):
         why = _NOT_UNDERSTOOD.format(clipped(token, 60))
-        reply.obstacle = obstacle or reply.error(why, at, "unknown-markup")
+        reply.fault_ahead = obstacle or reply.error(why, at, "unknown-markup")
     elif obstacle and obstacle.code == "unknown-markup":
-        reply.obstacle = None
-    elif reply.count and re.search(_THINKING, word) and re.search(_CLOSING, word):
+        reply.fault_ahead = None
+    elif reply.edit_count and re.search(_THINKING, word) and re.search(_CLOSING, word):
         refuse_markup(reply, token, at)
 
 
@@ -84,7 +73,7 @@ def _draft_tag(reply: Reply, found: re.Match[str]) -> int:
     elif not closes:
         is_quoted = page.fence and page.text.startswith("\n```\n", found.end())
         return found.end() if is_quoted or _name(found) in page.notes else _skip(reply, found)
-    elif not (page.fence and page.fence.count == reply.count):  # or it is quoted
+    elif not (page.fence and page.fence.edits_before == reply.edit_count):  # or it is quoted
         _lone_end(reply, found)
     return found.end()
 
@@ -118,30 +107,30 @@ def _skip(reply: Reply, opening: re.Match[str]) -> int:
     except _Ended as ended:
         search_from = ended.args[0].start()
     except ParseError:
-        inner.count += 1
+        inner.edit_count += 1
     tags = compiled(DRAFT_TAG).finditer(text, search_from)
     closings = (each for each in tags if each[0][1] == "/" and _name(each) == tag)
     end = next((each.end() for each in closings if not _is_mentioned(each)), None)
     if end is None:
         if (
-            inner.count or (reply.count and not _ends_a_sentence(opening))
+            inner.edit_count or (reply.edit_count and not _ends_a_sentence(opening))
         ) and not reply.page.fence:
             why = f"this <{tag}> is never closed, so all after it is a draft that was cut off"
             raise reply.error(why, start, "cut-off")
         reply.page.notes[tag] = "never closed"
         return body
-    if inner.count and _ends_a_sentence(opening):
+    if inner.edit_count and _ends_a_sentence(opening):
         raise reply.error(_NOT_UNDERSTOOD.format(opening[0]), start, "unknown-markup")
-    if inner.count and not reply.draft_line:
+    if inner.edit_count and not reply.draft_line:
         reply.draft_line = reply.error("", start).line
-    reply.take(start, end)
-    reply.count_at_draft = reply.count
+    reply.account_for(start, end)
+    reply.count_at_draft = reply.edit_count
     return end
 
 
 def _lone_end(reply: Reply, found: re.Match[str]) -> None:
     """Some chat templates put the opening tag in the prompt, so the reply starts in a draft."""
-    page, count = reply.page, reply.count
+    page, count = reply.page, reply.edit_count
     if reply.count_at_draft is None and not page.depth and not _ends_a_sentence(found):
         reply.__dict__ = Reply(page.text, reply.format, reply.walk).__dict__  # all so far goes
         reply.page, page.fence, page.accounted, page.notes = page, None, found.end(), {}

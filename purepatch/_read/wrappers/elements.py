@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from ..._text import compiled
-from ..arguments import Call, role_of
+from ..arguments import Call, changes, role_of
 from ..marks import DRAFT_TAG
 from ..reply import DEEPEST
 
@@ -25,6 +25,10 @@ Pairs = list[tuple[str, str]]
 class Element:
     """From its opening tag. `<parameter name="x">` and `<function=x>` have the `name` x."""
 
+    is_markup = False  # it begins or ends its line, as a tag that prose speaks of does not
+    is_fenced = False
+    edits_before = progress_before = 0  # of the reply, when it opened
+
     def __init__(self, found: re.Match[str]) -> None:
         self.tag = self.name = found[2]
         self.start, self.end = found.span()
@@ -35,13 +39,25 @@ class Element:
         elif self.tag == "file" and "name" in self.attributes:
             self.attributes["path"] = self.attributes.pop("name")
         self.path = Call(self.attributes).path if self.attributes else None
+        self.tool = self._tool(found.string)
+
+    def _tool(self, text: str) -> str:
+        """The tool that the tag calls, as `apply_diff` does and `rejected_patch` does not."""
+        if "param" in self.tag or role_of(self.tag):
+            return ""
+        if self.tag == "tool_call" and (word := compiled(r"\w+").match(text, self.end)):
+            return str(word[0])  # as GLM has it
+        first, _, rest = self.tag.partition("_")
+        is_verb = rest and (changes(first) or rest.startswith(("replace", "and_replace", "edit")))
+        return self.name if is_verb or self.name != self.tag else ""
 
 
 def _attributes(text: str) -> dict[str, str]:
     """Those that may be arguments. One with no value is a flag."""
     pairs = [(key, "".join(value)) for key, *value in re.findall(_ATTRIBUTE, text)]
     pairs += ((flag, "true") for flag in re.findall(r"\w+", re.sub(_ATTRIBUTE, "", text)))
-    return {k: v for k, v in pairs if k != "lang" and not (k == "type" and v in _KINDS)}
+    pairs = [(key, value) for key, value in pairs if key not in ("lang", "class")]
+    return {k: v for k, v in pairs if not (k in ("type", "format") and v in _KINDS)}
 
 
 def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
@@ -54,7 +70,7 @@ def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
         if not compiled(DRAFT_TAG).match(f"<{child.tag}>"):
             inside = text[child.end : closing.start()]
             pairs.append((child.name, _text_of(inside, child, found[3] is not None)))
-            if role_of(child.tag) in TEXTS:  # as in <content mode="append">
+            if child.name == child.tag:  # as in <content mode="append">
                 pairs += child.attributes.items()
         position = closing.end()
     return pairs, position
@@ -123,12 +139,13 @@ def value_of(text: str) -> str:
 def end_of_wrapper(text: str, start: int, name: str) -> re.Match[str] | None:
     """The closing tag that starts a line, or else the last before another such element opens."""
     tag, closing = re.escape(name), None
-    tags = re.compile(rf"(?m)(^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ =>]")
+    tags = re.compile(rf"(?m)(?P<indent>^[ \t]*)?</{tag}>|(?:^[ \t]*|(?<=>))<{tag}[ =>]")
     for found in tags.finditer(text, start):
+        is_context = found["indent"] == " " and text.startswith("\n ", found.end())  # of a diff
         if "</" not in found[0]:
             if closing:
                 break
-        elif found[1] is not None and not (found[1] == " " and text.startswith("\n ", found.end())):
+        elif found["indent"] is not None and not is_context:
             return found
         elif compiled(r"(?m)(?:[ \t]*</?[\w-]+>)*[ \t]*$|\s*<").match(text, found.end()):
             closing = found

@@ -6,43 +6,13 @@ import re
 
 from ..._text import line_end, line_start
 from ..marks import loaded
-from ..reply import Reply
+from ..reply import Fence, Reply
 
-SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
-# The languages in which a tool call may be written. In the others it is a part of some code.
-_OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
 _EDITS = ("--- ", "diff --git ", "@@ ", "*** Begin Patch", "<<<<<<< SEARCH")
 _DRAFTS = ("think", "thinking", "thought", "reasoning", "analysis", "scratchpad")
 # A fence or a quote that opens at the end of a line, with any file's name under it.
 _OPEN_MARK = r"(?:(```)[A-Za-z]+|(\"\"\"|'''|(?<=[ @=$])['\"])\\?)\s*\n(?:\S+\n)?\Z"
 _NEVER_CLOSED = "the reply is cut off: this {} is never closed; send all edits whole"
-
-
-class Fence:
-    """A line of backticks or tildes."""
-
-    count = 0  # of the reply's edits when it opened
-    is_stray = False  # it may open nothing, so it need not close
-
-    def __init__(self, line: str, start: int, end: int) -> None:
-        self.start, self.end = start, end
-        body = line.lstrip()
-        self.indent = line[: len(line) - len(body)]
-        info = body.lstrip(body[0])
-        self.marks = body[: len(body) - len(info)]
-        info = info.strip()
-        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
-
-    @property
-    def language(self) -> str:
-        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
-
-    @property
-    def is_code(self) -> bool:
-        return self.language not in _OF_DATA
-
-    def closes(self, opening: Fence) -> bool:
-        return not self.info and self.marks.startswith(opening.marks)
 
 
 def read(reply: Reply, start: int) -> int:
@@ -63,9 +33,9 @@ def read(reply: Reply, start: int) -> int:
 
 
 def _close(reply: Reply, opening: Fence, end: int) -> int:
-    if opening.count == reply.count:
-        reply.take_prose(opening.start)
-        reply.take_prose(end, True, opening.is_code)
+    if opening.edits_before == reply.edit_count:
+        reply.add_prose(opening.start)
+        reply.add_prose(end, True, opening.is_code)
     elif opening.info in _DRAFTS:
         why = f"this edit is in a fence of {opening.info}; send it outside"
         raise reply.error(why, opening.start, "unknown-markup")
@@ -79,7 +49,7 @@ def _open(reply: Reply, fence: Fence) -> int:
         if end := loaded("wrappers.whole_file").read(reply, fence):
             page.fence = None
             return int(end)
-    page.fence, fence.count = fence, reply.count
+    page.fence, fence.edits_before = fence, reply.edit_count
     fence.is_stray = not (fence.info or text[fence.end : line_end(text, fence.end)].strip())
     return fence.end
 
@@ -87,8 +57,8 @@ def _open(reply: Reply, fence: Fence) -> int:
 def finish(reply: Reply, fence: Fence) -> None:
     """A fence that never closes means a reply that was cut off."""
     page = reply.page
-    may_be_stray = fence.is_stray or (fence.count == reply.count and not fence.info)
-    if reply.count and not (may_be_stray or page.is_closed):
+    may_be_stray = fence.is_stray or (fence.edits_before == reply.edit_count and not fence.info)
+    if reply.edit_count and not (may_be_stray or page.is_closed):
         last_line = line_start(page.text, max(page.accounted - 1, 0))
         if page.text.find(fence.marks, max(fence.end, last_line)) < 0:  # or it is glued to a line
             raise reply.error(_NEVER_CLOSED.format("code fence"), fence.start, "cut-off")

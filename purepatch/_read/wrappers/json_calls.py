@@ -7,7 +7,7 @@ import json
 from ..._errors import PatchError
 from ..._text import compiled
 from ..arguments import Call, role_of
-from ..reply import Reply
+from ..reply import MOST_FAILURES, Reply
 from . import records
 
 _OPENING = r"\s*((?:\[\s*)?\{\s*\"[^\"\n]{1,80}\"\s*:|(?:\[\s*)?\"(?=.*\\[n\"]))"
@@ -31,19 +31,19 @@ def read(reply: Reply, start: int) -> int:
     if not (found := compiled(_OPENING).match(text, start)):
         return 0
     start = found.start(1)
-    if (fence and fence.is_code and start != fence.end) or page.failures > records.MOST_FAILURES:
+    if (fence and fence.is_code and start != fence.end) or page.failures > MOST_FAILURES:
         return found.end()
     try:
         value, end = _DECODER.raw_decode(text, start)
     except (ValueError, RecursionError) as error:
         return max(found.end(), _past_invalid(reply, start, error))
     except PatchError as error:
-        raise reply.blamed(error, start) from None
+        raise reply.as_parse_error(error, start) from None
     named = start and compiled(_TOOL_BEFORE).search(text, max(start - 200, 0), start)
     tool = named[1] if named else page.tool
     if isinstance(value, dict) and "content" in value and not (tool or start or text[end:].strip()):
         call = Call(value)  # a reply that is nothing but a path and its content is no quotation
-        tool = "write" if call.path and not records.wraps_edit(call) else ""
+        tool = "write" if call.path and not records.content_is_an_edit(call) else ""
     records.read(reply, value, tool, bool(tool), start, end)
     return end
 
@@ -54,7 +54,7 @@ def _past_invalid(reply: Reply, start: int, error: Exception) -> int:
     reply.page.failures += 1
     runs_out = "Unterminated" in str(error) or stop >= len(text.rstrip())
     if runs_out and not (fence and text.find(fence.marks, start) >= 0):
-        if compiled(_OF_A_CALL).search(text, start) or (reply.count and text[start] != '"'):
+        if compiled(_OF_A_CALL).search(text, start) or (reply.edit_count and text[start] != '"'):
             why = "this call is cut off: its JSON never ends; send it whole"
             raise reply.error(why, start, "cut-off") from None
     line_break = text.find("\n", start, stop)

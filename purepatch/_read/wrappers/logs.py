@@ -18,7 +18,7 @@ def read(reply: Reply, start: int) -> int:
         why = "the diff only lists it, so it was not added or deleted; `diff -N` includes it"
         if len(reply.warnings) < _MOST_WARNINGS:
             reply.warnings += (f"{clipped(only[0].rstrip())}: {why}",)
-        reply.take(start, end)
+        reply.account_for(start, end)
         return end
     if not compiled(_OPENING).match(text, start):
         return 0
@@ -28,6 +28,6 @@ def read(reply: Reply, start: int) -> int:
     elif text.startswith(("Interdiff", "Range-diff"), start):  # git may put these after the patch
         notes = compiled(r"\n(?![ \t\r\n]|[-\d]+: )").search(text, start)
         end = notes.end() if notes else len(text)
-    reply.take(start, end)
+    reply.account_for(start, end)
     reply.is_new_step = True
     return end

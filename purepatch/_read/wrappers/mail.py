@@ -37,7 +37,7 @@ def read(reply: Reply, start: int) -> int:
     following = compiled(rf"(?m)^(?:{MAIL})").search(text, body)
     end = following.start() if following else len(text)
     is_gits = compiled(r"From [0-9a-f]{7,} ").match(text, start) is not None
-    reply.take(start, body)
+    reply.account_for(start, body)
     reply.is_new_step = True
     if not compiled(_NEEDS_DECODING).search(text, start, body):
         body += _start_of_patch(text[body:end], is_gits)
@@ -47,7 +47,7 @@ def read(reply: Reply, start: int) -> int:
     try:
         parts = _decoded(text[start:end])
     except PatchError as error:
-        raise reply.blamed(error, start) from None
+        raise reply.as_parse_error(error, start) from None
     for part in parts:
         reply.read_inside(part[_start_of_patch(part, is_gits) :], start, keeps_lines=False)
     reply.page.accounted = end

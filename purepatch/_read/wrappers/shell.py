@@ -62,10 +62,10 @@ def read(reply: Reply, at: int) -> int:
     if other := re.search(_CHANGES_A_FILE, f"{script}\n{rest}"):
         why = f"the script also runs `{other[0].strip('&; ')}`; put that change in the patch"
         raise reply.error(why, start, "unknown-call")
-    reply.take(first, first)
-    obstacle = reply.obstacle  # a `cd` in the script itself has been followed
-    reply.take(start, after)
-    reply.obstacle = obstacle
+    reply.account_for(first, first)
+    obstacle = reply.fault_ahead  # a `cd` in the script itself has been followed
+    reply.account_for(start, after)
+    reply.fault_ahead = obstacle
     if target and is_file and not (opening and opening.start() == 0):
         entry = whole_file(path, content, NAMED)
         entry.guess.folder = folder.removeprefix(reply.folder).lstrip("/" * bool(reply.folder))

@@ -9,8 +9,7 @@ from ..._text import compiled, line_end, line_start
 from .. import names
 from ..doubts import NAMED, NEAR, WORD, whole_file
 from ..marks import find_edit
-from ..reply import Reply
-from .fences import SHELLS, Fence
+from ..reply import SHELLS, Fence, Reply
 
 _FENCE = r"(?m)\n([ \t]*(?:```+[^`\n]*|~~~+[ \t]*(?:\w[^~\n]*)?\r?))$"
 _COMMENT = r"[ \t]*((?:#|//|<!--|/\*) .{1,300})\n"
@@ -73,11 +72,11 @@ def read(reply: Reply, fence: Fence) -> int:
     entry.names = tuple(near)
     reply.add(entry, fence.start)
     if is_content:
-        reply.take(fence.start, end)
+        reply.account_for(fence.start, end)
         reply.prose.append(("...\n", True))
     elif sureness == NAMED:
-        reply.take_prose(fence.start)
-        reply.take_prose(end, True, True)
+        reply.add_prose(fence.start)
+        reply.add_prose(end, True, True)
     return end if is_content or sureness == NAMED else 0
 
 
