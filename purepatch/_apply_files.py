@@ -46,21 +46,21 @@ def apply_files(
 
     Raises `ParseError` for input that cannot be read. Everything else is in the report.
     """
-    options = Options(
-        strip=strip,
-        reverse=reverse,
-        dry_run=dry_run,
-        max_fuzz=max_fuzz,
-        mode=mode,
-        partial=partial,
-        select=select,
-        skip_applied=skip_applied,
-        overwrite=overwrite,
-        encoding=encoding,
-        check=check,
-        durable=durable,
-        refuse=refuse,
-        base=None if base is None else base_in(base, encoding),
+    options = Options(  # by position: as keywords, these would add 3% to an edit's instructions
+        strip,
+        reverse,
+        dry_run,
+        max_fuzz,
+        mode,
+        partial,
+        select,
+        skip_applied,
+        overwrite,
+        encoding,
+        check,
+        durable,
+        refuse,
+        None if base is None else base_in(base, encoding),
     )
     return applied(patch, format, root, options)
 

@@ -20,46 +20,61 @@ Base = Callable[[str, FilePatch, str], "str | None"]
 class Options:
     """Each means what it does in `apply_files`. Options are never changed: see `but`."""
 
-    strip: int | None = None
-    reverse = False
-    dry_run = False
-    max_fuzz = 2
-    mode = "careful"
-    partial: bool | str = False
-    select: Select | None = None
-    exclusions: Callable[[str], str] | None = None  # says why a file's name is left out, if it is
-    skip_applied = False
-    overwrite = False
-    encoding = "utf-8"
-    check: Check | None = None
-    durable = False
-    is_cancelled: Callable[[], bool] | None = None  # asked during a wait, and before any write
-    refuse: Collection[str] = frozenset()
-    base: Base | None = None
-    seen_as: str | None = None  # the absolute path by which the patch's author knows the root
-
-    def __init__(self, **settings: object) -> None:
-        if not _NAMES.issuperset(settings):
-            raise TypeError(f"there is no option {min(settings.keys() - _NAMES)!r}")
-        self.__dict__ = settings
-        check_options(self.mode, self.max_fuzz)
-        if self.refuse:
-            self.refuse = _repair_words(self.refuse)
-        if self.strip is not None and self.strip < 0:
-            raise PatchError(f"strip must be 0 or more, not {self.strip}")
-        if isinstance(self.partial, str) and self.partial != "hunks":
-            raise PatchError(f"partial must be True, False or 'hunks', not {self.partial!r}")
-        if self.encoding != "utf-8":
-            try:
-                "".encode(self.encoding)
-            except (LookupError, ValueError):
-                raise PatchError(f"{self.encoding!r} is not a text encoding") from None
-            self.encoding = codecs.lookup(self.encoding).name
-        if self.seen_as is not None and not self.seen_as.startswith("/"):
-            raise PatchError(f"seen_as must be an absolute path, not {self.seen_as!r}")
+    def __init__(
+        self,
+        strip: int | None = None,
+        reverse: bool = False,
+        dry_run: bool = False,
+        max_fuzz: int = 2,
+        mode: str = "careful",
+        partial: bool | str = False,
+        select: Select | None = None,
+        skip_applied: bool = False,
+        overwrite: bool = False,
+        encoding: str = "utf-8",
+        check: Check | None = None,
+        durable: bool = False,
+        refuse: Iterable[str] = (),
+        base: Base | None = None,
+        exclusions: Callable[[str], str] | None = None,  # says why a name is left out, if it is
+        is_cancelled: Callable[[], bool] | None = None,  # asked during a wait, and before a write
+        seen_as: str | None = None,  # the absolute path by which the patch's author knows the root
+    ) -> None:
+        check_options(mode, max_fuzz)
+        if strip is not None and strip < 0:
+            raise PatchError(f"strip must be 0 or more, not {strip}")
+        if isinstance(partial, str) and partial != "hunks":
+            raise PatchError(f"partial must be True, False or 'hunks', not {partial!r}")
+        if seen_as is not None and not seen_as.startswith("/"):
+            raise PatchError(f"seen_as must be an absolute path, not {seen_as!r}")
+        self.strip = strip
+        self.seen_as = seen_as
+        self.reverse = reverse
+        self.mode = mode
+        self.max_fuzz = max_fuzz
+        self.base = base
+        self.select = select
+        self.exclusions = exclusions
+        self.skip_applied = skip_applied
+        self.partial = partial
+        self.overwrite = overwrite
+        self.check = check
+        self.dry_run = dry_run
+        self.durable = durable
+        self.is_cancelled = is_cancelled
+        self.refuse: Collection[str] = _repair_words(refuse) if refuse else ()
+        self.encoding = encoding if encoding == "utf-8" else _codec_name(encoding)
 
     def but(self, **changes: object) -> Options:
-        return Options(**self.__dict__ | changes)
+        return Options(**vars(self) | changes)
+
+
+def _codec_name(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise PatchError(f"{encoding!r} is not a text encoding") from None
+    return codecs.lookup(encoding).name
 
 
 def _repair_words(words: object) -> frozenset[str]:
@@ -74,5 +89,4 @@ def _repair_words(words: object) -> frozenset[str]:
     return chosen
 
 
-_NAMES = frozenset(vars(Options))
 DEFAULTS = Options()

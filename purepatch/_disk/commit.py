@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from functools import partial
 
-from .._tree.names import JOURNAL, lineage
+from .._tree.names import JOURNAL, folders_above
 from .._tree.node import Node, changed_meanwhile, failure
 from .._tree.tree import Tree
 from .ending import Ending
@@ -171,7 +171,7 @@ def _rows(tree: Tree, changes: dict[str, Node]) -> list[Row]:
         rows.setdefault((action, node.path), (action, node.path, home and home + "/", digest))
 
     def remove(node: Node) -> None:
-        if not any(("remove", each) in rows for each in lineage(node.path)):
+        if not any(("remove", each) in rows for each in folders_above(node.path + "/")):
             add("remove", node)
 
     for node in changes.values():
@@ -180,7 +180,7 @@ def _rows(tree: Tree, changes: dict[str, Node]) -> list[Row]:
         elif node.new:
             if node.old or node.first_spelling:
                 remove(node.first_spelling or node)
-            for folder in map(tree.node, lineage(node.path)[:-1]):
+            for folder in map(tree.node, folders_above(node.path)):
                 if not folder.was_directory:
                     if folder.old:  # a file that the patch removes
                         remove(folder)

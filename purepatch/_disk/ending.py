@@ -12,7 +12,7 @@ import stat
 from collections.abc import Callable
 from itertools import count
 
-from .._tree.names import lineage
+from .._tree.names import folders_above
 from .._tree.node import Entry, same
 from .journal import FINISHED, Journal, Step, digest
 from .reading import WARY, as_on_disk, is_directory, read, stamp, status_of
@@ -175,7 +175,7 @@ class Ending:
 
     def _above_removals(self) -> set[str]:
         removed = [step.path for step in self.journal.steps if step.action == "remove"]
-        return {folder for path in removed for folder in lineage(path)[:-1]}
+        return {folder for path in removed for folder in folders_above(path)}
 
     def _keep_old(self, step: Step) -> str:
         kept = self._free_name(step, "before")
@@ -187,7 +187,7 @@ class Ending:
         return next(name for name in names if not self.status(name))
 
     def _is_real(self, folder: str) -> bool:
-        for each in () if folder in self._real else lineage(folder):
+        for each in () if folder in self._real else folders_above(folder + "/"):
             if each not in self._real:
                 status = status_of(full := self.full(each))
                 if status is None or not is_directory(status):

@@ -25,19 +25,16 @@ Stamp = tuple[int, ...]
 def read(full: str) -> tuple[Entry | None, os.stat_result | None]:
     try:
         status = os.lstat(full)
-        if stat.S_ISREG(mode := status.st_mode):
+        mode, content = _mode_of(status) if WINDOWS else status.st_mode, b""
+        if stat.S_ISREG(mode):
             content = _content(full, status.st_size)
-        elif stat.S_ISLNK(mode := _mode_of(status)):
+        elif stat.S_ISLNK(mode):
             content = os.readlink(os.fsencode(full))
-        else:
-            content = b""
     except (FileNotFoundError, NotADirectoryError):
         return None, None
     except (OSError, ValueError) as error:
         raise unreadable(error) from error
-    entry = Entry(content, mode)
-    entry.owner, entry.source = (status.st_uid, status.st_gid), full
-    return entry, status
+    return Entry(content, mode, (status.st_uid, status.st_gid), full), status
 
 
 def _content(full: str, size: int) -> bytes:

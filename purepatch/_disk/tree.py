@@ -7,7 +7,7 @@ import os
 import stat
 
 from .._errors import PatchError
-from .._tree.names import JOURNAL, OURS, WINDOWS, folded, lineage
+from .._tree.names import JOURNAL, OURS, WINDOWS, folded, folders_above
 from .._tree.node import Entry, Node, cause, changed_meanwhile, failure, unreadable
 from .._tree.tree import Tree
 from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, read, user
@@ -80,7 +80,7 @@ class DiskTree(Tree):
         if self.lock_error:
             raise self.lock_error
         node = self.top
-        for each in lineage(path) if path else ():
+        for each in folders_above(path + "/") if path else ():
             if not (node := self.node(each)).was_directory:
                 del self.nodes[each]
                 return None

@@ -194,13 +194,13 @@ class Plan:
         # A file that is written over keeps its type, so a mapping need not be listed for it.
         is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
         mode = SYMLINK | 0o777 if file.git.new_mode == SYMLINK else FILE
-        blank = Entry("" if is_text and not file.git.binary else b"", mode)
+        nothing = "" if is_text and not file.git.binary else b""
         # One that is written over or made again is still the same file, unless it is moving away.
         previous = node.new or self._deleted.get(node.path)
         is_moving = node.new is not None and node.path in self._leaving
-        if not (previous and stat.S_ISREG(previous.mode)) or blank.is_link or is_moving:
-            return None, blank
-        return previous, blank.but(mode=previous.mode, owner=previous.owner)
+        if not (previous and stat.S_ISREG(previous.mode)) or mode != FILE or is_moving:
+            return None, Entry(nothing, mode)
+        return previous, Entry(nothing, previous.mode, previous.owner)
 
     def _is_there(self, made: Entry, node: Node) -> bool:
         """Whether a file that the patch would make is there already."""

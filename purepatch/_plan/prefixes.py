@@ -12,7 +12,10 @@ from .._tree.tree import ReadError, Tree
 
 
 class Namer:
-    """Names the `files` of one patch. A level is the number of components that are a prefix."""
+    """Names the `files` of one patch.
+
+    A level is the number of components that are a prefix: `a/src/app.py` has the level 1.
+    """
 
     _shown: dict[str, int] | None = None
 
@@ -25,35 +28,34 @@ class Namer:
 
         The names differ only if the file moves.
         """
-        if not (given := list(filter(None, (file.old_path, file.new_path)))):
+        if not (given := _given(file)):
             reason = "the edit names no file; put the file's path before it"
             raise PatchError(reason, code="bad-path")
         level, is_guessed, naming = self._tree.options.strip, False, file.naming
         if level is None and naming.is_in_depot:
             level, is_guessed = self._depot_level(given[0]), True
         elif level is None and (level := naming.depth) is None:
-            levels = _likely_levels(file)
+            levels = _likely_levels(file, given)
             level = levels[0] if len(levels) == 1 else self._level_by_tree(file, given, levels)
             is_guessed = level > levels[0]
         needed = 2 if file.move else 1
         if len(names := _stripped(given, level)) < needed:
-            names = _stripped(naming.spare[:: -1 if naming.is_reversed else 1], level)
+            names = _stripped(naming.spare[::-1] if naming.is_reversed else naming.spare, level)
         if len(names) < needed:
             raise PatchError(f"the name has too few components to strip {level}", code="bad-path")
-        if not naming.is_exact and any(map(is_odd, set(names))):
-            typed, names = names, [self._meant(file, name, name is names[-1]) for name in names]
-            is_guessed |= names != typed
+        old, new = names[0], names[-1]
+        if not naming.is_exact and (is_odd(old) or (new != old and is_odd(new))):
+            old, new = self._meant(file, old, False), self._meant(file, new, bool(file.move))
+            is_guessed |= (old, new) != (names[0], names[-1])
         if file.folder:
-            names = [_placed(file, name) for name in names]
-        if file.move or names[0] == names[-1]:
-            return names[0], names[-1], is_guessed
-        # GNU patch's choice among those that exist.
-        name = min(filter(self._exists, names), key=_shortness, default=names[-1])
-        return name, name, is_guessed
+            old, new = _placed(file, old), _placed(file, new)
+        if old != new and not file.move:  # GNU patch's choice among those that exist
+            old = new = min(filter(self._exists, (old, new)), key=_shortness, default=new)
+        return old, new, is_guessed
 
-    def _meant(self, file: FilePatch, name: str, is_last: bool) -> str:
-        """A move's source is always looked up first: its target may be another spelling of it."""
-        if not (file.creates or (file.move and is_last) or starts_from_nothing(file)):
+    def _meant(self, file: FilePatch, name: str, is_move_target: bool) -> str:
+        """The name without the quotes, backslashes and the like that it was typed with."""
+        if not (file.creates or is_move_target or starts_from_nothing(file)):
             return of_existing(name, lambda each: self._exists(_placed(file, each)))
         if is_odd(name):
             return of_new(name, lambda each: self._exists(_placed(file, each), True))
@@ -87,10 +89,10 @@ class Namer:
         if self._shown is None:
             self._shown = {}
             for file in self.files:
-                given = list(filter(None, (file.old_path, file.new_path)))
-                level = self._existing_level(file, given, _likely_levels(file)) if given else None
-                if level is not None:
-                    self._shown.update((name.partition("/")[0], level) for name in given)
+                if given := _given(file):
+                    level = self._existing_level(file, given, _likely_levels(file, given))
+                    if level is not None:
+                        self._shown.update((name.partition("/")[0], level) for name in given)
         return self._shown
 
     def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
@@ -113,21 +115,33 @@ class Namer:
             return isinstance(error, ReadError)
 
 
+def _given(file: FilePatch) -> list[str]:
+    """The names in an entry's header: two, one or none."""
+    old, new = file.old_path, file.new_path
+    return [old, new] if old and new else [name for name in (old, new) if name]
+
+
 def _stripped(names: Iterable[str], level: int) -> list[str]:
-    """Of those that have enough components. Repeated slashes count once."""
-    left = list(names)
-    while level and left:
-        left = [rest for name in left if (rest := name.partition("/")[2].lstrip("/"))]
-        level -= 1
+    """Each name without its prefix, if that leaves something. Repeated slashes count once."""
+    left = []
+    for name in names:
+        to_strip = level
+        while to_strip and name:
+            name, to_strip = name.partition("/")[2].lstrip("/"), to_strip - 1
+        if name:
+            left.append(name)
     return left
 
 
 def _placed(file: FilePatch, name: str) -> str:
-    return f"{file.folder}/{name}" if file.folder and name[:1] not in "/" else name
+    """The name under the folder that the patch has changed to, if any."""
+    return f"{file.folder}/{name}" if file.folder and not name.startswith("/") else name
 
 
-def _likely_levels(file: FilePatch) -> list[int]:
-    given = list(filter(None, (file.old_path, file.new_path, file.naming.absent)))
+def _likely_levels(file: FilePatch, given: list[str]) -> list[int]:
+    """By the names alone, the likeliest first."""
+    if file.naming.absent:
+        given = [*given, file.naming.absent]
     if len(given) == 2 and given[0][:2] + given[1][:2] in ("a/b/", "b/a/"):
         return [1]
     olds, news = (re.split("/+", name) for name in (given[0], given[-1]))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
-from .names import lineage
+from .names import folders_above
 from .node import DIRECTORY, FILE, Entry, Node, changed_meanwhile, failure, unreadable
 from .tree import Tree
 
@@ -83,7 +83,7 @@ class MappingTree(Tree):
                 reason = f"the tree could not be listed: {error}"
                 raise PatchError(reason, code="io-error") from error
             for path in self._index[""]:
-                for folder in filter(None, lineage(path)[:-1]):
+                for folder in filter(None, folders_above(path)):
                     self._index.setdefault(folder, []).append(path)
         yield from self._index.get(directory, ())
 

@@ -19,6 +19,7 @@ _SPECIAL_ON_WINDOWS = (
     r"|^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9\xb9\xb2\xb3]) *(\.|\Z)"
 )
 _RESERVED = r"\.purepatch-(journal|[0-9a-f]{12}-)"
+_RESERVED_ON_WINDOWS = _RESERVED + r"|purepa~\d"  # its short form of such a name
 _MAX_NAME, _MAX_COMPONENT = 4096, 255
 # macOS's HFS+ ignores these characters in a name.
 _IGNORED = dict.fromkeys(
@@ -27,7 +28,7 @@ _IGNORED = dict.fromkeys(
 
 
 def is_ordinary(name: str) -> bool:
-    """Relative, short, plain and with no hidden part, so that it is a path as it stands."""
+    """Whether a name, such as `src/app.py`, is so plain that `split` need not look at it."""
     bounded = f"/{name}/"
     is_plain = "/." not in bounded and "//" not in bounded and "~" not in name and "\0" not in name
     return is_plain and len(name) <= _MAX_COMPONENT and name.isascii() and not WINDOWS
@@ -58,10 +59,9 @@ def split(name: str) -> list[str]:
 
 def _objection(part: str) -> str:
     visible = part.translate(_IGNORED).lower()
-    # Windows reads ".git." and "git~1" as ".git", and has such a short name for ours too.
-    if visible.rstrip(". ") in (".git", "git~1"):
+    if visible.rstrip(". ") in (".git", "git~1"):  # Windows reads ".git." and "git~1" as ".git"
         return "the path is inside .git, which is never patched"
-    if "purepa" in visible and re.match(_RESERVED + r"|purepa~\d" * WINDOWS, visible):
+    if "purepa" in visible and re.match(_RESERVED_ON_WINDOWS if WINDOWS else _RESERVED, visible):
         return "the name is kept for purepatch's journal and temporary files"
     is_special = WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part)
     try:
@@ -81,9 +81,10 @@ def folded(path: str) -> str:
     return normalize("NFD", normalize("NFD", path.translate(_IGNORED)).upper().casefold())
 
 
-def lineage(path: str) -> list[str]:
-    """The directories above a path, from the outermost in, and then the path."""
-    found, at = [], 0
-    while at := path.find("/", at) + 1:
-        found.append(path[: at - 1])
-    return [*found, path]
+def folders_above(path: str) -> list[str]:
+    """For `a/b/c`, they are `a` and `a/b`."""
+    folders, slash = [], path.find("/")
+    while slash >= 0:
+        folders.append(path[:slash])
+        slash = path.find("/", slash + 1)
+    return folders

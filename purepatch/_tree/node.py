@@ -14,28 +14,36 @@ if TYPE_CHECKING:
 
     from .._hunk import Place
 
+    Owner = tuple[int, int]  # the user and the group
+    Rounds = tuple[list[Place], ...]  # each round of changes was made on the last one's result
+
 FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
+_KIND = 0o170000  # the bits of a mode that tell a file from a link or a directory
 
 
 class Entry:
     """What stands at a path. A symlink's content is its target. Entries are never changed."""
 
-    owner: tuple[int, int] | None = None  # None for a new file: the umask limits its mode
-    source: str | None = None  # the file on disk whose extended attributes it has
-    # The path that this content was read from, and the rounds of changes made on it since.
-    origin: str | None = None
-    rounds: tuple[list[Place], ...] | None = ()
-
-    def __init__(self, content: str | bytes, mode: int) -> None:
+    def __init__(
+        self, content: str | bytes, mode: int, owner: Owner | None = None, source: str = ""
+    ) -> None:
         self.content = content
         self.mode = mode
-        self.is_link = stat.S_ISLNK(mode)
-        self.is_directory = stat.S_ISDIR(mode)
+        self.is_link = mode & _KIND == stat.S_IFLNK
+        self.is_directory = mode & _KIND == DIRECTORY
+        self.owner = owner  # None for a new file, whose mode the umask limits
+        self.source = source  # the file on disk whose extended attributes it is to have
+        self.origin: str | None = None  # the path that the content was first read from
+        self.rounds: Rounds | None = ()  # the changes made on it since, if they are known
 
-    def but(self, **changes: object) -> Entry:
-        """A copy with changes, which leave it the same kind of thing."""
-        entry = object.__new__(Entry)
-        entry.__dict__ = self.__dict__ | changes
+    def but(
+        self, content: str | bytes | None = None, mode: int = 0, rounds: Rounds | None = None
+    ) -> Entry:
+        """The same file with another mode, or with the content that `rounds` have led to."""
+        if content is None:
+            content, rounds = self.content, self.rounds
+        entry = Entry(content, mode or self.mode, self.owner, self.source)
+        entry.origin, entry.rounds = self.origin, rounds
         return entry
 
     def text(self, encoding: str = "utf-8") -> str:
@@ -54,21 +62,20 @@ class Entry:
 class Node:
     """A path that has been looked at. It is relative and plain, with no symlink but the last."""
 
-    old: Entry | None = None  # what the tree held
-    new: Entry | None = None  # what it will hold, after the changes so far
-    was_directory = False
-    # The rest is known only on disk.
-    full = ""  # the absolute path, if its directory is there
-    status: os.stat_result | None = None
-    # On a file system that ignores case, a second spelling reads as nothing and has the first here.
-    first_spelling: Node | None = None
-    # Of a directory, each None until it is first needed.
-    is_locked: bool | None = None  # against other processes too
-    is_writable: bool | None = None
-
     def __init__(self, path: str, parent: Node | None) -> None:
         self.path = path
         self.parent = parent  # None for the root, and throughout a flat tree
+        self.old: Entry | None = None  # what the tree held
+        self.new: Entry | None = None  # what it will hold, after the changes so far
+        self.was_directory = False
+        # The rest is known only on disk.
+        self.full = ""  # the absolute path, if its directory is there
+        self.status: os.stat_result | None = None
+        # Where case is ignored, `README` after `readme` reads as nothing, and has that node here.
+        self.first_spelling: Node | None = None
+        # Of a directory, each None until it is first needed.
+        self.is_locked: bool | None = None  # against other processes too
+        self.is_writable: bool | None = None
 
     def home(self) -> Node:
         """The nearest directory above it that is there already."""

@@ -9,7 +9,7 @@ from itertools import islice
 
 from .._errors import PatchError
 from .locks import Locks
-from .names import as_typed, is_absolute, is_ordinary, lineage, split
+from .names import as_typed, folders_above, is_absolute, is_ordinary, split
 from .node import DIRECTORY, CommitError, Entry, Node, changed_meanwhile, same
 
 TYPE_CHECKING = False
@@ -37,11 +37,11 @@ class Tree:
     may_be_searched = True  # whether it may be listed on the way to an edit that succeeds
     has_recovered = False  # whether files of an interrupted change were put back
     kept_directory = ""  # stays even if the changes leave it empty
-    lock_error: PatchError | None = None  # every read fails with it
 
     def __init__(self, options: Options) -> None:
         self.options = options
         self.locks = Locks(options.is_cancelled)
+        self.lock_error: PatchError | None = None  # every read fails with it
         self.warnings: list[str] = []
         self.top = Node("", None)
         self.top.was_directory = True
@@ -66,23 +66,27 @@ class Tree:
         """A path that fails once keeps failing, so that the whole plan sees one tree."""
         if node := self.nodes.get(path):
             return node
-        parent = None if self.is_flat else self.top
-        for each in lineage(path) if parent else [path]:
-            if (node := self.nodes.get(each)) is None:
-                node = Node(each, parent)
-                try:
-                    if error := self.lock_error or self._unreadable.get(each):
-                        raise error
-                    # The tree is never asked to look through a link.
-                    if (parent is None or parent.was_directory) and (entry := self.read(node)):
-                        node.old = node.new = entry
-                        node.was_directory, entry.origin = entry.is_directory, each
-                except PatchError as error:
-                    self._unreadable[each] = error
-                    raise ReadError(error.reason, code=error.code) from None
-                self.nodes[each] = node
-            parent = node
-        return self.nodes[path]
+        if self.is_flat:
+            return self._read_node(path, None)
+        parent = self.top
+        for folder in folders_above(path):
+            parent = self.nodes.get(folder) or self._read_node(folder, parent)
+        return self._read_node(path, parent)
+
+    def _read_node(self, path: str, parent: Node | None) -> Node:
+        node = Node(path, parent)
+        try:
+            if error := self.lock_error or self._unreadable.get(path):
+                raise error
+            # The tree is never asked to look through a link.
+            if (parent is None or parent.was_directory) and (entry := self.read(node)):
+                node.old = node.new = entry
+                node.was_directory, entry.origin = entry.is_directory, path
+        except PatchError as error:
+            self._unreadable[path] = error
+            raise ReadError(error.reason, code=error.code) from None
+        self.nodes[path] = node
+        return node
 
     def entry(self, node: Node) -> Entry | None:
         """The node's `new`, or a directory of a flat tree, which takes a listing to find."""
@@ -193,7 +197,7 @@ class Tree:
     def refuse_if_blocked(self, node: Node) -> None:
         """Raises if the change at a node cannot stand beside the others."""
         if node.old is None or node.was_directory:  # a new file needs its place
-            for folder in map(self.node, lineage(node.path)[:-1]):
+            for folder in map(self.node, folders_above(node.path)):
                 if folder.new and not folder.new.is_directory:
                     reason = f"{folder.path} is a file, so nothing can be put inside it"
                     raise PatchError(reason, code="not-a-file")
@@ -212,7 +216,7 @@ class Tree:
 
     def refuse_if_changed(self) -> None:
         """The last look before the first write: is all that the plan has read still so?"""
-        folders = {self.top, None}  # no link is looked through
+        folders = {self.top, None}  # those that are still directories: no link is looked through
         for node in self.nodes.values():
             try:
                 is_there = node.parent in folders and not node.first_spelling
@@ -221,7 +225,7 @@ class Tree:
                 raise CommitError(node.path, error.reason, code=error.code) from error
             if now and now.is_directory:
                 folders.add(node)
-                if node.old is None and node.new is None:
+                if node.old is None and node.new is None:  # someone has made it for us
                     continue
             if not same(now, node.old):
                 raise changed_meanwhile(node.path)
@@ -243,7 +247,7 @@ class Tree:
 
     def children(self, directory: str) -> set[str]:
         """The names in a directory. Those of directories end in a slash."""
-        start = len(directory) + bool(directory)
+        start = len(directory) + 1 if directory else 0
         return {"".join(path[start:].partition("/")[:2]) for path in self.paths(directory)}
 
     def names_of_root(self) -> Iterator[str]:
