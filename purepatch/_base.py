@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ._compare import changes
-from ._errors import HunkApplyError, NoMatchError
+from ._errors import HunkApplyError, NoMatchError, PatchError
 from ._hunk import Place, Spliced
 from ._look import overrule
 from ._merge import Conflict, Merge, without_layout
@@ -27,7 +27,7 @@ def carried_over(
     result.make(merge.places)
     if merge.conflicts:
         # New indentation leaves few equal lines to go by, so the texts are compared without it too.
-        for each in (merge, Merge(*map(_bare, (base, on_base.text, present)))):
+        for each in (merge, Merge(*map(_squeezed, (base, on_base.text, present)))):
             if direct := _placed_directly(each, on_base, present, make):
                 return direct, on_base.text
     places = {}
@@ -36,8 +36,9 @@ def carried_over(
             places[index] = outcome
         elif outcome is not None:
             outcome.reason += "\nThe edit was tried on the base, and these are the base's lines."
-    for conflict in merge.conflicts:
-        above = [index for index, place in places.items() if place.line <= conflict.last_line]
+    for conflict in merge.conflicts:  # each is blamed on the nearest hunk at or above it
+        last_line = conflict.line + conflict.was.count("\n")
+        above = [index for index, place in places.items() if place.line <= last_line]
         index = max(above, key=lambda index: places[index].line, default=min(places))
         overrule(result, index, _refusal(conflict, merge))
     if on_base.text != base and not (merge.places or merge.conflicts):
@@ -52,7 +53,16 @@ def carried_over(
     return result, on_base.text
 
 
-def _bare(text: str) -> str:
+def refuse_if_changed(base: str, present: str) -> None:
+    """For an edit that deletes the file or writes over it, and so quotes none of it."""
+    if _saved_as(base, present) != present:
+        reason = "the file has changed since the base, and removing or replacing it would lose that"
+        raise PatchError(
+            f"{reason}; read it again, and send the change as an edit", code="conflict"
+        )
+
+
+def _squeezed(text: str) -> str:
     return "".join([without_layout(line) + "\n" for line in split_lines(text)])
 
 
@@ -61,7 +71,7 @@ def _saved_as(base: str, present: str) -> str:
     if "\n" in present and present.count("\r\n") in (0, present.count("\n")):
         if base.count("\r\n") in (0, base.count("\n")):
             base = with_ending(base, "\r\n" if "\r\n" in present else "\n")
-    return BOM * present.startswith(BOM) + base.removeprefix(BOM)
+    return (BOM if present.startswith(BOM) else "") + base.removeprefix(BOM)
 
 
 def _placed_directly(
@@ -80,12 +90,8 @@ def _placed_directly(
             return None
         # A match inside a line does not show that the line has moved in or out since.
         has_moved = _indent_at(lines_then, then.line) != _indent_at(lines_now, now.line)
-        if (
-            has_moved
-            and "\n" in now.text
-            and now.text == then.text
-            and "indentation" not in repairs
-        ):
+        is_reindented = "indentation" in repairs or now.text != then.text
+        if has_moved and "\n" in now.text and not is_reindented:
             return None
     made = changes(lines_now, split_lines(result.text))
     is_there = all(
@@ -116,6 +122,8 @@ def _refusal(conflict: Conflict, merge: Merge) -> HunkApplyError:
         ("the edit would make it", conflict.wanted),
     ):
         shown = [f"    {clipped(line)}" for line in split_lines(text)] or ["    (no lines)"]
-        lines += [f"{title}:", *shown[:_SHOWN_LINES], *["    ..."] * (len(shown) > _SHOWN_LINES)]
+        if len(shown) > _SHOWN_LINES:
+            shown[_SHOWN_LINES:] = ["    ..."]
+        lines += [f"{title}:", *shown]
     lines.append("Send the edit again, quoting what the file now has.")
     return HunkApplyError("\n".join(lines), code="conflict")

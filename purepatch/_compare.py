@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice, pairwise
 
 # The lines from `start` to `end` of the old text became those from `first` to `last` of the new.
 Change = tuple[int, int, int, int]
 
-_MOST_STEPS = 1000  # the search costs their square
+_MOST_EDITS = 1000  # the search costs their square
 
 
 def changes(old: list[str], new: list[str]) -> list[Change]:
@@ -23,40 +22,56 @@ def changes(old: list[str], new: list[str]) -> list[Change]:
     return _slid([gap for gap in gaps if gap[0] < gap[1] or gap[2] < gap[3]], old, new)
 
 
-def _kept(old: list[str], new: list[str]) -> Iterable[tuple[int, int]]:
-    """The pairs of lines that stay, by Myers's search for the fewest removals and insertions."""
-    # For each diagonal i - j, how far it has been followed, and the runs of equal lines on the way.
-    reached: dict[int, tuple[int, tuple[object, ...]]] = {1: (0, ())}
-    for steps in range(_MOST_STEPS):
-        for diagonal in range(-steps, steps + 1, 2):
-            removing, inserting = (reached.get(diagonal + side, (-2, ())) for side in (-1, 1))
-            start, runs = (
-                inserting if inserting[0] > removing[0] else (removing[0] + 1, removing[1])
-            )
-            i = start
+def shared_start(old: list[str], new: list[str]) -> int:
+    """How many items the two have in common at their start."""
+    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def fronts(old: list[str], new: list[str]) -> Iterator[dict[int, int]]:
+    """Myers's search. For 0, 1, 2... edits: how far into `old` one gets on each diagonal.
+
+    An edit removes or inserts a line. The diagonal of old[i] and new[j] is i - j.
+    """
+    front, diagonals = {1: 0}, {0}
+    while True:
+        reached = {}
+        for diagonal in diagonals:
+            i = max(front.get(diagonal - 1, -1) + 1, front.get(diagonal + 1, -1))
             while i < len(old) and i - diagonal < len(new) and old[i] == new[i - diagonal]:
                 i += 1
-            if i > start:
-                runs = (runs, start, i, diagonal)
-            if i >= len(old) and i - diagonal >= len(new):
-                return _pairs(runs)
-            reached[diagonal] = i, runs
-    from difflib import SequenceMatcher
-
-    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
-    return [(i + step, j + step) for i, j, size in blocks for step in range(size)]
+            reached[diagonal] = i
+        yield (front := reached)
+        beside = {diagonal + step for diagonal in front for step in (-1, 1)}
+        diagonals = {diagonal for diagonal in beside if -len(new) <= diagonal <= len(old)}
 
 
-def _pairs(runs: Any) -> Iterable[tuple[int, int]]:
-    pairs: list[tuple[int, int]] = []
-    while runs:
-        runs, start, end, diagonal = runs
-        pairs += ((i, i - diagonal) for i in reversed(range(start, end)))
-    return reversed(pairs)
+def _kept(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """The indexes of the lines that stay, if the fewest are removed and inserted."""
+    diagonal, earlier = len(old) - len(new), [{1: 0}]
+    for front in islice(fronts(old, new), _MOST_EDITS):
+        if front.get(diagonal, -1) >= len(old):
+            break
+        earlier.append(front)
+    else:
+        from difflib import SequenceMatcher
+
+        blocks = SequenceMatcher(None, old, new).get_matching_blocks()
+        return [(i + step, j + step) for i, j, size in blocks for step in range(size)]
+    pairs, end = list[tuple[int, int]](), len(old)
+    for front in reversed(earlier):  # back from the end, one edit at a time
+        by_removal, by_insertion = front.get(diagonal - 1, -2) + 1, front.get(diagonal + 1, -2)
+        pairs += [(i, i - diagonal) for i in reversed(range(max(by_removal, by_insertion), end))]
+        diagonal += 1 if by_insertion >= by_removal else -1
+        end = front[diagonal]
+    return pairs[::-1]
 
 
 def _slid(found: list[Change], old: list[str], new: list[str]) -> list[Change]:
-    """Among equal lines, an insertion or a removal joins a change that it can reach, or sinks."""
+    """Among equal lines, an insertion or a removal could stand in several places.
+
+    It joins the change above or below if it can slide that far, and else takes the lowest place.
+    """
     done: list[Change] = []
     waiting = found[::-1]
     while waiting:

@@ -42,8 +42,10 @@ class Editor:
         the content that it is written over, if any.
         """
         options, base, edited_base = self._options, None, None
-        if options.base is not None and text:
-            base = self._bases[path] if path in self._bases else options.base(path, file, text)
+        if options.base is not None and (file.deletes_unseen or (replaces and options.overwrite)):
+            self.refuse_to_lose_changes(text or replaces, file, path)
+        elif options.base is not None and text:
+            base = self._base_of(text, file, path)
         if base is None:
             result = self._made(text, file, path, left_out, replaces)
         else:
@@ -64,11 +66,23 @@ class Editor:
                 for index, error in overruled.items():
                     overrule(result, index, error)
                 return result
-        if edited_base is not None:
-            self._bases[path] = edited_base
+        if edited_base is not None or (options.base is not None and not text):
+            self._bases[path] = edited_base if edited_base is not None else result.text
         if not (file.is_from_git or file.gnu):
             refuse_damage(text, result.text, file.hunks)
         return result
+
+    def _base_of(self, text: str, file: FilePatch, path: str) -> str | None:
+        if path in self._bases or self._options.base is None:
+            return self._bases.get(path)
+        return self._options.base(path, file, text)
+
+    def refuse_to_lose_changes(self, text: str, file: FilePatch, path: str) -> None:
+        """Raises if `text`, which is to go whole, has changed since the base."""
+        if text and (base := self._base_of(text, file, path)) is not None:
+            from ._base import refuse_if_changed
+
+            refuse_if_changed(base, text)
 
     def refuse_repairs(self, repairs: Iterable[str]) -> None:
         """Raises if the caller will not have one of these."""

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from ._compare import Change, changes
 from ._hunk import Place
-from ._reformatted import carried
+from ._reformatted import in_new_layout
 from ._text import indent_of, split_lines
 
 
@@ -19,26 +19,20 @@ def without_layout(text: str) -> str:
 
 
 class Conflict:
-    """Both sides changed the base at `line`. `now` is what the present text has there."""
+    """Both sides changed the base at `line`: from what it `was`, to `now` and to `wanted`."""
 
     def __init__(self, line: int, was: str, now: str, wanted: str, only_touches: bool) -> None:
         self.line = line
-        self.last_line = line + was.count("\n")
-        self.was = was
-        self.now = now
-        self.wanted = wanted
+        self.was, self.now, self.wanted = was, now, wanted
         self.only_touches = only_touches  # the changes are side by side, and share no line
+        # The present text differs from the base only as a formatter would make it.
+        self.is_of_layout = without_layout(was) == without_layout(now) != ""
 
-    @property
-    def is_of_layout(self) -> bool:
-        """Whether the present text differs from the base only as a formatter would make it."""
-        return without_layout(self.was) == without_layout(self.now) != ""
-
-    @property
-    def keeps_depth(self) -> bool:
-        """Whether a line that is written beside these still needs the same indentation."""
+    def keeps_its_edges(self) -> bool:
+        """Whether a line that is written beside these can be the same as it was in the base."""
         was, now = (text.strip("\r\n").split("\n") for text in (self.was, self.now))
-        return all(indent_of(was[edge]) == indent_of(now[edge]) for edge in (0, -1))
+        keeps_depth = all(indent_of(was[edge]) == indent_of(now[edge]) for edge in (0, -1))
+        return keeps_depth and self.now.endswith("\n")
 
 
 class Merge:
@@ -46,13 +40,13 @@ class Merge:
 
     def __init__(self, base: str, edited: str, present: str) -> None:
         self._base, self._edited, self._present = map(split_lines, (base, edited, present))
-        self._since = changes(self._base, self._present)
+        self._since = changes(self._base, self._present)  # what others have changed
         self._starts = [start for start, _, _, _ in self._since]
         self._ends = [end for _, end, _, _ in self._since]
         self._offsets = [0, *accumulate(map(len, self._present))]
         self.places: list[Place] = []
         self.conflicts: list[Conflict] = []
-        self.reach: list[tuple[int, int]] = []  # the lines of the present text that are concerned
+        self.reach: list[tuple[int, int]] = []  # the present lines that each change is for
         for change in changes(self._base, self._edited):
             self._add(change)
 
@@ -69,34 +63,40 @@ class Merge:
         return {line for line in set(self._present).difference(self._edited) if line.strip()}
 
     def _add(self, change: Change) -> None:
+        """`start` and `end` count the lines of the base; `top` and `bottom`, the present ones."""
         start, end, first, last = change
         wanted = "".join(self._edited[first:last])
+        # The other changes that overlap or touch this one.
         near = self._since[bisect_left(self._ends, start) : bisect_right(self._starts, end)]
-        top = self.line_now(start)
-        bottom = top + end - start
-        if near:
-            low, high = min(start, near[0][0]), max(end, near[-1][1])
-            above, below = near[0][2] - (near[0][0] - low), near[-1][3] + high - near[-1][1]
-            was, now = "".join(self._base[low:high]), "".join(self._present[above:below])
-            whole = "".join([*self._base[low:start], wanted, *self._base[end:high]])
-            if whole == now:  # both sides made this change, unless the other only moved the lines
-                if moved := self._only_in_present.intersection(self._base[start:end]):
-                    now = f"{min(moved).rstrip()} (moved)\n"
-                    self.conflicts.append(Conflict(low, was, now, whole, False))
-                return
-            self.reach.append((above, below))
-            only_touches = all(
-                (other_end <= start or other_start >= end)
-                and (other_start, other_end) != change[:2]
-                for other_start, other_end, _, _ in near
-            )
-            conflict = Conflict(low, was, now, whole, only_touches)
-            if not (only_touches and conflict.is_of_layout and conflict.keeps_depth):
-                if conflict.is_of_layout and (span := carried(was, whole, now)):
-                    at = self._offsets[above]
-                    self.places.append(Place(at + span[0], at + span[1], span[2], above, 0))
-                else:
-                    self.conflicts.append(conflict)
-                return
+        if not (near and self._settle(start, end, wanted, near)):
+            top = self.line_now(start)
+            bottom = top + end - start
+            self.reach.append((top, bottom))
+            self.places.append(Place(self._offsets[top], self._offsets[bottom], wanted, top, 0))
+
+    def _settle(self, start: int, end: int, lines: str, near: list[Change]) -> bool:
+        """Deals with a change that meets others. False if it can be made as though it met none."""
+        (near_start, _, near_top, _), (_, near_end, _, near_bottom) = near[0], near[-1]
+        low, high = min(start, near_start), max(end, near_end)
+        top, bottom = near_top - (near_start - low), near_bottom + (high - near_end)
+        was, now = "".join(self._base[low:high]), "".join(self._present[top:bottom])
+        wanted = "".join([*self._base[low:start], lines, *self._base[end:high]])
+        if wanted == now:  # both sides made this change, unless the other only moved the lines
+            if moved := self._only_in_present.intersection(self._base[start:end]):
+                now = f"{min(moved).rstrip()} (moved)\n"
+                self.conflicts.append(Conflict(low, was, now, wanted, False))
+            return True
         self.reach.append((top, bottom))
-        self.places.append(Place(self._offsets[top], self._offsets[bottom], wanted, top, 0))
+        only_touches = all(
+            (other_end <= start or other_start >= end) and (other_start, other_end) != (start, end)
+            for other_start, other_end, _, _ in near
+        )
+        conflict = Conflict(low, was, now, wanted, only_touches)
+        if conflict.is_of_layout and only_touches and conflict.keeps_its_edges():
+            return False
+        if conflict.is_of_layout and (span := in_new_layout(was, wanted, now)):
+            at = self._offsets[top]
+            self.places.append(Place(at + span[0], at + span[1], span[2], top, 0))
+        else:
+            self.conflicts.append(conflict)
+        return True

@@ -6,29 +6,29 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from ._errors import HunkApplyError
+from ._errors import AmbiguousMatchError, HunkApplyError
 from ._hunk import Hunk, Place, Spliced
 from ._look import overrule
 from ._look.syntax import check_syntax
 from ._model import FilePatch
-from ._text import BOM, ending_at, indent_of, line_start, split_lines
+from ._text import BOM, ending_at, indent_of, line_start, split_lines, without_ending
 
 _decode_at = json.JSONDecoder().raw_decode
-_gap = re.compile(r"[\s,:]*").match
-_ONLY_IN_AN_OUTPUT = (
-    "the text to replace is in no cell's source, only in an output; read the cells again, "
-    "or quote the output's JSON line whole to change that"
+_between_values = re.compile(r"[\s,:]*").match
+_TITLE = r"(?m)^(# %% cell \d+ \[\w+\]\n)"
+_IN_NO_SOURCE = (
+    "the text to replace is in no cell's source, only in an output or the JSON around it; "
+    "read the cells again, or quote the JSON line whole to change that"
 )
 
 
 class Cell:
     """`start` and `end` are where the JSON value of its source stands in the notebook."""
 
-    def __init__(self, type: str, source: str, spans: dict[object, tuple[int, int]]) -> None:
+    def __init__(self, type: str, source: str, start: int, end: int) -> None:
         self.type = type
         self.source = source
-        self.start, self.end = spans["source"]
-        self.outputs = range(*spans.get("outputs", (0, 0)))
+        self.start, self.end = start, end
 
 
 def cells(text: str) -> list[Cell] | None:
@@ -40,31 +40,35 @@ def cells(text: str) -> list[Cell] | None:
         return None
     if "nbformat" not in notebook or not isinstance(notebook["cells"], list):
         return None
-    listed, _ = _members(text, text.index("{"))["cells"]
-    spans = [_members(text, start) for _, start, _ in _values(text, listed)]
-    return [Cell(*content, span) for content, span in zip(contents, spans, strict=True)]
+    starts = [start for _, start, _ in _values(text, _span_of_cells(text)[0])]
+    spans = [_members(text, start)["source"] for start in starts]
+    return [Cell(*content, *span) for content, span in zip(contents, spans, strict=True)]
+
+
+def _span_of_cells(text: str) -> tuple[int, int]:
+    return _members(text, text.index("{"))["cells"]
 
 
 def _values(text: str, opening: int) -> Iterator[tuple[object, int, int]]:
     """Each value, or key, of the array or object that opens there, with its start and end."""
     end = opening + 1
-    while (gap := _gap(text, end)) and text[start := gap.end()] not in "]}":
+    while (gap := _between_values(text, end)) and text[start := gap.end()] not in "]}":
         value, end = _decode_at(text, start)
         yield value, start, end
 
 
 def _members(text: str, opening: int) -> dict[object, tuple[int, int]]:
+    """For each key of the object that opens there, the start and end of its value."""
     values = _values(text, opening)
     return {key: (start, end) for (key, _, _), (_, start, end) in zip(values, values, strict=True)}
 
 
-def _title(number: int, cell: Cell) -> str:
-    return f"# %% cell {number} [{cell.type}]\n"
-
-
 def as_text(cells: list[Cell]) -> str:
-    """The sources, each under a line that names its cell. Edits are placed on this text."""
-    return "".join(f"{_title(number, cell)}{cell.source}\n" for number, cell in enumerate(cells, 1))
+    """The sources, each under a title that names its cell. Edits are placed on this text."""
+    return "".join(
+        f"# %% cell {number} [{cell.type}]\n{cell.source}{ending_at(cell.source, 0)}"
+        for number, cell in enumerate(cells, 1)
+    )
 
 
 def edited(
@@ -76,31 +80,39 @@ def edited(
     writes a new file over the notebook that it `replaces`.
     """
     in_json, found = make(text, "cells.ipynb"), cells(text)
-    if text and not in_json.failed and (file.deletes or _is_diff_of_the_json(file, in_json)):
+    fault = not in_json.failed and check_syntax("cells.ipynb", text or replaces, in_json.text)
+    if not in_json.failed and (file.deletes or (file.is_from_git and not text)):
+        return in_json
+    # An insertion with no context fits any text, so its numbers may be those of the cells.
+    shows_json = file.is_from_git or any(hunk.old for hunk in file.hunks) or not fault
+    if text and shows_json and _is_exact_diff(file, in_json):
         return in_json
     if found is not None:
-        if _is_missed(in_json) or not any(map(_is_written_as_json, file.hunks)):
-            in_cells = make(as_text(found), "")
-            if not _is_missed(in_cells) or _fitting(in_json) <= _fitting(in_cells):
-                return _written_back(text, found, in_cells)
-            if _is_in_an_output(found, file, in_json):
-                _refuse_all(in_json, _ONLY_IN_AN_OUTPUT, "no-match")
-    fault = not in_json.failed and check_syntax("cells.ipynb", text or replaces, in_json.text)
-    if fault and (text or not file.is_from_git):
-        advice = "\nQuote a cell's source as the cell shows it, and not as JSON." * bool(found)
+        in_cells = _written_back(text, found, make(as_text(found), ""))
+        if _is_missed(in_cells) and _fitting(in_json) > _fitting(in_cells):
+            if _quotes_no_json(text, file, in_json):
+                _refuse_all(in_json, _IN_NO_SOURCE, "no-match")
+        elif _is_missed(in_json) or not any(map(_has_json_escapes, file.hunks)):
+            return in_cells
+        elif _breaks_code(found, in_json) and not (
+            in_cells.failed or _breaks_code(found, in_cells)
+        ):
+            return in_cells  # the escapes are the code's own, as in print("a \"b\"")
+    if fault:
+        advice = "\nQuote a cell's source as the cell shows it, and not as JSON." if found else ""
         _refuse_all(in_json, fault + advice, "breaks-syntax")
     return in_json
 
 
-def _is_diff_of_the_json(file: FilePatch, in_json: Spliced) -> bool:
+def _is_exact_diff(file: FilePatch, result: Spliced) -> bool:
     """One that a tool could have written is taken at its word."""
     return all(hunk.address.header for hunk in file.hunks) and all(
         isinstance(each, Place) and each.strategy == "exact" and not each.offset
-        for each in in_json.outcomes
+        for each in result.outcomes
     )
 
 
-def _is_written_as_json(hunk: Hunk) -> bool:
+def _has_json_escapes(hunk: Hunk) -> bool:
     """Whether the new text has JSON's escapes, and would be valid in the middle of a source."""
     try:
         json.loads('["' + hunk.new.removesuffix("\n") + '"]')
@@ -109,12 +121,24 @@ def _is_written_as_json(hunk: Hunk) -> bool:
     return '\\"' in hunk.new or '\\n"' in hunk.new
 
 
-def _is_in_an_output(cells: list[Cell], file: FilePatch, in_json: Spliced) -> bool:
-    """A traceback repeats code that its cell may have lost since. A quote of JSON is not that."""
+def _breaks_code(before: list[Cell], result: Spliced) -> bool:
+    pairs = zip(before, cells(result.text) or [], strict=False)
+    return any(_breaks_python(old, new.source) for old, new in pairs)
+
+
+def _breaks_python(cell: Cell, source: str) -> bool:
+    if cell.type != "code" or source == cell.source:
+        return False
+    # IPython's own lines, as "%time" and "!ls", are no Python.
+    old, new = (re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", each) for each in (cell.source, source))
+    return check_syntax("cell.py", old, new) is not None
+
+
+def _quotes_no_json(text: str, file: FilePatch, in_json: Spliced) -> bool:
+    """Code that a cell has lost may still be in a traceback, or be a key such as `outputs`."""
+    among_cells = range(*_span_of_cells(text))
     return any(
-        isinstance(place, Place)
-        and '"' not in hunk.old
-        and any(place.start in cell.outputs for cell in cells)
+        isinstance(place, Place) and '"' not in hunk.old and place.start in among_cells
         for hunk, place in zip(file.hunks, in_json.outcomes, strict=True)
     )
 
@@ -136,18 +160,25 @@ def _refuse_all(result: Spliced, reason: str, code: str) -> None:
 
 
 def _written_back(text: str, cells: list[Cell], in_cells: Spliced) -> Spliced:
+    """The notebook with the changes that were made in the text of its cells."""
     result = Spliced(text)
     result.outcomes, result.failed = in_cells.outcomes, in_cells.failed
-    pattern = r"(?m)^(# %% cell \d+ \[\w+\]\n)"
-    before, after = re.split(pattern, in_cells.original), re.split(pattern, in_cells.text)
+    for index, place in enumerate(in_cells.outcomes):
+        # A number that is off may count the lines of the JSON or of one cell, so it cannot choose.
+        if isinstance(place, Place) and place.offset and place.rivals:
+            if len(lines := [line + 1 for line in place.rivals()]) > 1:
+                reason = f"matches {len(lines)} places in the cells; quote more of the lines around"
+                overrule(result, index, AmbiguousMatchError(reason, lines))
+    # Each is what stands above the first title, and then titles and sources in turn.
+    before, after = re.split(_TITLE, in_cells.original), re.split(_TITLE, in_cells.text)
     if after[0] or before[1::2] != after[1::2] or len(after) != 2 * len(cells) + 1:
         reason = "the edit adds, removes or changes a '# %% cell' line; edit inside the cells only"
         _refuse_all(result, reason, "unsupported")
         return result
     places = []
-    for cell, source in zip(cells, (each.removesuffix("\n") for each in after[2::2]), strict=True):
-        if source != cell.source:
-            if _has_escaped_line_breaks(cell, source):
+    for cell, old, new in zip(cells, before[2::2], after[2::2], strict=True):
+        if new != old:
+            if _has_escaped_line_breaks(cell, source := without_ending(new)):
                 reason = "the new text has \\n for its line breaks; write a cell's lines as lines"
                 _refuse_all(result, reason, "envelope")
                 return result
@@ -158,11 +189,9 @@ def _written_back(text: str, cells: list[Cell], in_cells: Spliced) -> Spliced:
 
 def _has_escaped_line_breaks(cell: Cell, source: str) -> bool:
     """Whether they alone break the cell's Python, as in an edit that was written for the JSON."""
-    if cell.type != "code" or not check_syntax("cell.py", cell.source, source):
-        return False
     kept = set(cell.source.split("\n"))
     lines = (line if line in kept else line.replace("\\n", "\n") for line in source.split("\n"))
-    return not check_syntax("cell.py", cell.source, "\n".join(lines))
+    return _breaks_python(cell, source) and not _breaks_python(cell, "\n".join(lines))
 
 
 def _as_json(text: str, cell: Cell, source: str) -> str:

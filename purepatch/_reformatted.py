@@ -7,15 +7,14 @@ are the gaps between tokens. If both texts have the same tokens, counting them f
 from __future__ import annotations
 
 import re
-from itertools import takewhile
-from operator import eq
 
+from ._compare import shared_start
 from ._text import indent_of, line_end, line_start
 
 _TOKEN = re.compile(r"""\w+|[^\w\s,;'"]""")
 
 
-def carried(was: str, wanted: str, now: str) -> tuple[int, int, str] | None:
+def in_new_layout(was: str, wanted: str, now: str) -> tuple[int, int, str] | None:
     """The span of `now` to replace, and its new text, for the change from `was` to `wanted`."""
     if _TOKEN.findall(was) != _TOKEN.findall(now):
         return None
@@ -34,13 +33,13 @@ def carried(was: str, wanted: str, now: str) -> tuple[int, int, str] | None:
     if stretch_then.replace("'", '"') != stretch_now.replace("'", '"'):
         return None
     shift = bounds_now[first] - bounds_then[first]
-    if re.search(r"""['"\\]""", removed + added):
+    if re.search(r"""['"\\]""", removed + added):  # what these mean depends on the quotes around
         if any(_open_quotes(was, at) != _open_quotes(now, at + shift) for at in (start, end)):
             return None
-    if "\n" in removed + added:
-        if _indent_at(was, start) != _indent_at(now, start + shift) or _indents(was) - _indents(
-            now
-        ):
+    if "\n" in removed + added:  # new lines come with the old indentation
+        if _indent_at(was, start) != _indent_at(now, start + shift):
+            return None
+        if not _indents(was) <= _indents(now):
             return None
     return start + shift, end + shift, added
 
@@ -48,14 +47,10 @@ def carried(was: str, wanted: str, now: str) -> tuple[int, int, str] | None:
 def _difference(was: str, wanted: str) -> tuple[int, int, str]:
     """The span of `was` that changes, in whole words, and what it becomes."""
     old, new = (re.findall(r"(?s)\w+|.", text) for text in (was, wanted))
-    lead = _shared_start(old, new)
-    trail = _shared_start(old[len(lead) :][::-1], new[len(lead) :][::-1])
-    start, kept = sum(map(len, lead)), sum(map(len, trail))
-    return start, len(was) - kept, wanted[start : len(wanted) - kept]
-
-
-def _shared_start(one: list[str], other: list[str]) -> list[str]:
-    return [a for a, _ in takewhile(lambda pair: eq(*pair), zip(one, other, strict=False))]
+    lead = shared_start(old, new)
+    trail = shared_start(old[lead:][::-1], new[lead:][::-1])
+    start, tail = len("".join(old[:lead])), len("".join(old[len(old) - trail :]))
+    return start, len(was) - tail, wanted[start : len(wanted) - tail]
 
 
 def _bounds(text: str) -> list[int]:

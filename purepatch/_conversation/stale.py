@@ -44,7 +44,7 @@ class Stale:
 
     def base_for(self, path: str, file: FilePatch, text: str) -> str | None:
         """The text to make an edit on before it is merged, or None to make it on `text` itself."""
-        for hunk in file.hunks:
+        for hunk in () if file.creates else file.hunks:
             if not hunk.old and hunk.address.line is not None:
                 self.refuse_blind_insert(text, hunk.address.line, hunk.added)
         if self.base is None or not any(hunk.old or hunk.address.anchors for hunk in file.hunks):

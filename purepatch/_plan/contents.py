@@ -45,6 +45,8 @@ class Contents(Editor):
             entry = entry.but(mode=runnable if file.git.new_mode & 0o100 else entry.mode & ~0o111)
         if file.move == "copy":
             self._expand(len(entry.content))
+        if file.deletes_unseen and options.base:
+            self.refuse_to_lose_changes(entry.text(options.encoding), file, entry.origin or "")
         if file.git.binary:
             from .._binary import as_bytes, is_result, patched
 

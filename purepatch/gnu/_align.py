@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import accumulate, islice
 
+from .._compare import fronts, shared_start
 from ._read import Listing
 
 
@@ -51,7 +52,7 @@ def _cheapest(
     old: list[str], lines: list[str], shortest: int, fewest_common: int, most_edits: int
 ) -> tuple[int, int] | None:
     """The fewest edits that turn `old` into a start of `lines`, and the longest such start."""
-    for edits, front in enumerate(islice(_fronts(old, lines), most_edits + 1)):
+    for edits, front in enumerate(islice(fronts(old, lines), most_edits + 1)):
         lengths = [x - diagonal for diagonal, x in front.items() if x == len(old)]
         length = max((each for each in lengths if each <= len(lines)), default=-1)
         if length >= shortest and len(old) + length - edits >= 2 * fewest_common:
@@ -61,8 +62,8 @@ def _cheapest(
 
 def paired(old: list[str], lines: list[str], i: int = 0, j: int = 0) -> list[tuple[int, int]]:
     """The indexes, from `i` and `j`, of a longest sequence of lines that the two have in common."""
-    head = _common(old, lines)
-    tail = _common(old[head:][::-1], lines[head:][::-1])
+    head = shared_start(old, lines)
+    tail = shared_start(old[head:][::-1], lines[head:][::-1])
     pairs = [(i + n, j + n) for n in range(head)]
     a, b = old[head : len(old) - tail], lines[head : len(lines) - tail]
     if not set(a).isdisjoint(b):
@@ -72,31 +73,12 @@ def paired(old: list[str], lines: list[str], i: int = 0, j: int = 0) -> list[tup
     return pairs + [(i + len(old) - n, j + len(lines) - n) for n in range(tail, 0, -1)]
 
 
-def _common(a: list[str], b: list[str]) -> int:
-    differing = (n for n, (one, other) in enumerate(zip(a, b, strict=False)) if one != other)
-    return next(differing, min(len(a), len(b)))
-
-
 def _middle(a: list[str], b: list[str]) -> tuple[int, int]:
     """A point halfway along a shortest way from `a` to `b`, where searches from both ends meet."""
     shift, behind = len(a) - len(b), dict[int, int]()
-    for ahead, mirrored in zip(_fronts(a, b), _fronts(a[::-1], b[::-1]), strict=True):
+    for ahead, mirrored in zip(fronts(a, b), fronts(a[::-1], b[::-1]), strict=True):
         earlier, behind = behind, {shift - d: len(a) - x for d, x in mirrored.items()}
         for other, point in ((earlier, ahead), (behind, behind)):
             if met := [d for d, x in ahead.items() if d in other and other[d] <= x]:
                 return point[max(met)], point[max(met)] - max(met)
     raise AssertionError("the searches always meet")
-
-
-def _fronts(a: list[str], b: list[str]) -> Iterator[dict[int, int]]:
-    """For 0, 1, 2... edits: how far into `a` one gets on each diagonal, which is x minus y."""
-    front, diagonals = {1: 0}, {0}
-    while True:
-        reached = {}
-        for diagonal in diagonals:
-            x = max(front.get(diagonal - 1, -1) + 1, front.get(diagonal + 1, -1))
-            while x < len(a) and x - diagonal < len(b) and a[x] == b[x - diagonal]:
-                x += 1
-            reached[diagonal] = x
-        yield (front := reached)
-        diagonals = {d + step for d in front for step in (-1, 1) if -len(b) <= d + step <= len(a)}

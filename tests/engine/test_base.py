@@ -105,3 +105,30 @@ def test_a_line_that_was_only_moved_is_not_taken_for_removed():
     base, now = "import sys\nimport os\nimport re\n", "import os\nimport re\nimport sys\n"
     report = apply_files(block("import sys\n", ""), {"f": now}, base={"f": base})
     assert report.files[0].error.code == "conflict" and "import sys (moved)" in str(report)
+
+
+@pytest.mark.parametrize("patch", ["@@ -2,0 +3 @@\n+c\n", block("b\n", "b\nc\n")])
+def test_a_line_is_not_joined_to_one_that_has_lost_its_newline(patch):
+    assert apply(patch, "a\nb", base="a\nb\n").split() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "*** Begin Patch\n*** Delete File: f\n*** End Patch\n",
+        "*** Begin Patch\n*** Add File: f\n+new\n*** End Patch\n",
+        "<write_to_file>\n<path>f</path>\n<content>\nnew\n</content>\n</write_to_file>\n",
+    ],
+)
+def test_changes_since_the_base_are_not_lost_with_the_whole_file(patch):
+    tree = {"f": EDITED}
+    report = apply_files(patch, tree, base={"f": BASE}, overwrite=True)
+    assert report.files[0].error.code == "conflict" and tree == {"f": EDITED}
+    assert apply_files(patch, tree, base={"f": EDITED}, overwrite=True).ok
+
+
+def test_a_file_that_the_patch_makes_anew_is_its_own_base():
+    again = "*** Delete File: f\n*** Add File: f\n+a\n*** Update File: f\n@@\n-a\n+b\n"
+    tree = {"f": BASE}
+    assert apply_files(f"*** Begin Patch\n{again}*** End Patch\n", tree, base={"f": BASE}).ok
+    assert tree == {"f": "b\n"}

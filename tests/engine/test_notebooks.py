@@ -131,3 +131,39 @@ def test_a_notebook_is_written_over_only_by_json():
     report = apply_files(again("# %% cell 1 [code]\nx = 1\n"), tree)
     assert report.files[0].error.code == "breaks-syntax" and tree == {"n": notebook(SOURCES)}
     assert apply_files(again(notebook(["x"])), tree).ok and tree == {"n": notebook(["x"])}
+
+
+def test_an_insertion_with_no_context_counts_the_lines_of_the_cells():
+    edited = apply("@@ -2,0 +3 @@\n+import re\n", notebook(SOURCES))
+    assert edited == notebook([source.replace("os", "os\nimport re") for source in SOURCES])
+
+
+def test_a_line_number_of_the_json_does_not_choose_between_cells():
+    text = notebook(["a = 1\nx = 1", "b = 2\nx = 1"])
+    line = text.split("\n").index('    "x = 1"') + 1
+    with pytest.raises(PatchError) as refusal:
+        apply(f"@@ -{line} +{line} @@\n-x = 1\n+x = 2\n", text)
+    assert refusal.value.code == "ambiguous"
+
+
+@pytest.mark.parametrize("word", ["source", "outputs", "cell_type"])
+def test_a_word_that_no_cell_has_is_not_replaced_in_the_keys(word):
+    with pytest.raises(PatchError, match="in no cell's source"):
+        apply_edit(notebook(SOURCES), word, "other", replace_all=True)
+
+
+@pytest.mark.parametrize("above", ["", "%matplotlib inline\n"])
+@pytest.mark.parametrize(
+    ("old", "new", "after"),
+    [("tea", 'a \\"b\\"', 'x = "a \\"b\\"" + y'), ("+ y", '+ \\"y\\"', 'x = "tea" + "y"')],
+)
+def test_an_escaped_quote_is_the_codes_own_if_only_that_parses(above, old, new, after):
+    cell = above + 'x = "tea" + y'
+    text = notebook([cell]).replace("fetch(a)", "")
+    assert apply_edit(text, old, new) == notebook([above + after]).replace("fetch(a)", "")
+
+
+def test_a_cell_with_crlf_keeps_it():
+    text = notebook(["a = 1\r\nb = 2"])
+    assert apply_edit(text, "b = 2\n", "") == notebook(["a = 1"])
+    assert apply_edit(text, "b = 2", "b = 2\nc = 3") == notebook(["a = 1\r\nb = 2\r\nc = 3"])
