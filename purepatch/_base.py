@@ -9,13 +9,14 @@ from ._errors import HunkApplyError, NoMatchError, PatchError
 from ._hunk import Place, Spliced
 from ._look import overrule
 from ._merge import Conflict, Merge, without_layout
+from ._model import FilePatch
 from ._text import BOM, clipped, indent_of, split_lines, with_ending
 
 _SHOWN_LINES = 12
 
 
 def carried_over(
-    base: str, present: str, path: str, make: Callable[[str], Spliced]
+    base: str, present: str, path: str, file: FilePatch, make: Callable[[str], Spliced]
 ) -> tuple[Spliced, str]:
     """The present text with the edit, and the base with it. `make` makes the edit on a text."""
     base = _saved_as(base, present)
@@ -25,7 +26,9 @@ def carried_over(
     merge, result = Merge(base, on_base.text, present), Spliced(present)
     result.outcomes, result.failed = on_base.outcomes, on_base.failed
     result.make(merge.places)
-    if merge.conflicts:
+    # An insertion that quotes nothing fits at its line number in any text.
+    goes_by_number = any(not hunk.old and hunk.address.line is not None for hunk in file.hunks)
+    if merge.conflicts and not goes_by_number:
         # New indentation leaves few equal lines to go by, so the texts are compared without it too.
         for each in (merge, Merge(*map(_squeezed, (base, on_base.text, present)))):
             if direct := _placed_directly(each, on_base, present, make):

@@ -52,7 +52,11 @@ class Editor:
             from ._base import carried_over
 
             result, edited_base = carried_over(
-                base, text, path, lambda each: self._made(each, file, path, left_out, replaces)
+                base,
+                text,
+                path,
+                file,
+                lambda each: self._made(each, file, path, left_out, replaces),
             )
         if options.refuse:
             self.refuse_repairs(file.repairs)

@@ -107,7 +107,7 @@ def test_a_line_that_was_only_moved_is_not_taken_for_removed():
     assert report.files[0].error.code == "conflict" and "import sys (moved)" in str(report)
 
 
-@pytest.mark.parametrize("patch", ["@@ -2,0 +3 @@\n+c\n", block("b\n", "b\nc\n")])
+@pytest.mark.parametrize("patch", ["@@ -2 +2,2 @@\n b\n+c\n", block("b\n", "b\nc\n")])
 def test_a_line_is_not_joined_to_one_that_has_lost_its_newline(patch):
     assert apply(patch, "a\nb", base="a\nb\n").split() == ["a", "b", "c"]
 
@@ -132,3 +132,10 @@ def test_a_file_that_the_patch_makes_anew_is_its_own_base():
     tree = {"f": BASE}
     assert apply_files(f"*** Begin Patch\n{again}*** End Patch\n", tree, base={"f": BASE}).ok
     assert tree == {"f": "b\n"}
+
+
+@pytest.mark.parametrize("present", ["f(\n    1,\n)\n", "f(1)"])
+def test_an_insertion_with_no_context_is_not_placed_by_its_number_in_a_new_layout(present):
+    with pytest.raises(PatchError) as refusal:
+        apply("@@ -1,0 +2 @@\n+g(2)\n", present, base="f(1)\n")
+    assert refusal.value.code == "conflict"
