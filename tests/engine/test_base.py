@@ -134,8 +134,8 @@ def test_a_file_that_the_patch_makes_anew_is_its_own_base():
     assert tree == {"f": "b\n"}
 
 
-@pytest.mark.parametrize("present", ["f(\n    1,\n)\n", "f(1)"])
+@pytest.mark.parametrize("present", ["if a:\n\tf(1)\n", "if a:\n  f(\n    1,\n  )\n"])
 def test_an_insertion_with_no_context_is_not_placed_by_its_number_in_a_new_layout(present):
     with pytest.raises(PatchError) as refusal:
-        apply("@@ -1,0 +2 @@\n+g(2)\n", present, base="f(1)\n")
+        apply("@@ -2,0 +3 @@\n+    g(2)\n", present, base="if a:\n    f(1)\n")
     assert refusal.value.code == "conflict"
