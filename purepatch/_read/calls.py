@@ -79,7 +79,7 @@ def _replacements(call: Call) -> list[Entry]:
 
 def _add(entries: list[Entry], hunk: Hunk, path: str | None) -> None:
     if not hunk.removed:
-        entries.append(Doubt(creation(path, hunk.added, "str-replace"), keeps_content=True))
+        entries.append(Doubt(creation(path, hunk.added, "str-replace"), never_replaces=True))
     elif entries and isinstance(last := entries[-1], FilePatch) and last.new_path == path:
         last.hunks.append(hunk)
     else:
@@ -148,7 +148,7 @@ def _whole_file(call: Call) -> list[Entry]:
             raise PatchError("the call gives a file's content but not its path")
         return []
     entry = whole_file(call.path, content, SURE if is_sure else NAMED)
-    entry.keeps_content = bool(call.key("overwrite")) and not call.flag("overwrite")
+    entry.never_replaces = bool(call.key("overwrite")) and not call.flag("overwrite")
     return [entry]
 
 

@@ -1,4 +1,4 @@
-"""What a reply leaves open, for the tree to settle. No such entry reaches the plan."""
+"""What a reply leaves open, for the tree to settle; and what readers do to a `FilePatch`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from .._model import NO_PREFIX, FilePatch
 
 Prose = list[tuple[str, bool]]  # runs of lines, each with whether a fence quotes it
 
-# How sure it is that a file's content is there to be written.
+# How sure it is that a file's whole content is there to be written.
 SURE = "sure"  # a call says so
 NAMED = "named"  # it is a fence under a file's name, and may only quote the file
 WORD = "word"  # the same, under a word that is a name only if the tree has it
@@ -20,8 +20,8 @@ class Doubt:
     prose: Prose | None = None  # since the last edit, if that has to say which file is meant
     continues = False  # no new call or commit has begun since the last edit
     folder = ""  # that a `cd` in an earlier quotation went to
-    keeps_content = False  # it may create its file, but never replace one
-    whole = ""  # for a file's whole content, how sure that is
+    never_replaces = False  # it may create its file, but not replace one that has content
+    sureness = ""  # if it is a file's whole content
     names: tuple[str, ...] = ()  # of the files that are NEAR
     is_introduced = False  # by a sentence that names just one
 
@@ -37,12 +37,12 @@ def guess_of(entry: Entry) -> FilePatch:
     return entry.guess if isinstance(entry, Doubt) else entry
 
 
-def may_quote(entry: Entry) -> bool:
-    return isinstance(entry, Doubt) and entry.whole not in ("", SURE)
+def may_be_a_quotation(entry: Entry) -> bool:
+    return isinstance(entry, Doubt) and entry.sureness in (NAMED, WORD, NEAR)
 
 
 def whole_file(path: str | None, content: str, sureness: str, **facts: object) -> Doubt:
-    return Doubt(creation(path, content, "whole-file"), whole=sureness, **facts)
+    return Doubt(creation(path, content, "whole-file"), sureness=sureness, **facts)
 
 
 def creation(path: str | None, content: str, format: str) -> FilePatch:
@@ -73,7 +73,7 @@ def joins(last: FilePatch, file: FilePatch, continues: bool) -> bool:
     kind = last.hunks[0].kind
     if kind != file.hunks[0].kind or not (continues or kind == LITERAL):
         return False
-    if kind == DIFF and file.format != "unified":  # each section starts again from the top
+    if kind == DIFF and file.format != "unified":  # each V4A section starts again from the top
         return False
     last.hunks += file.hunks
     last.repairs += file.repairs

@@ -13,7 +13,7 @@ from .._text import compiled
 
 _TAG = r"</?[A-Za-z][\w:=-]*(?: [^<>]*)?>|<!\[CDATA\[|\]\]>"
 _IN_A_TAG = r"\b(?:name|src|href|path|file)=[\"']([^\"'<>]+)[\"']"
-# What may stand before and after a name that is alone on its line.
+# What may stand around a name that is alone on its line: "### File: a.py (new)".
 _LABEL = (
     r"(?i)^(?:#+|//|[-*>]|\d+\.)? *[*_]*(?:(?:(?:new )?file(?: ?name| ?path)?|path|step)?(?: \d+)?"
     r"[*_]*:[*_]* +|create (?=\S*[./]\S*$))"
@@ -40,17 +40,21 @@ _LONGEST_LINE, _LONGEST_NAME = 2000, 300
 
 
 class Line:
-    """A line of prose that says something, without its tags."""
+    """A line of prose that is not blank, without its tags.
+
+    Its `name` is the whole line, undecorated, if the tree could have such a file. It
+    `looks_like_file` as "a.py" and "Edit a.py" do, and `is_a_name` if it cannot be a phrase too.
+    """
 
     is_doubtful = False  # a name on it may be that of a quotation, or one of a list
 
     def __init__(self, text: str, distance: int, is_quoted: bool = False) -> None:
         self.text = text
-        self.distance = distance  # in such lines, from the edit below
-        self.is_quoted = is_quoted  # a fence that holds no edit has it
-        self.introduces = not is_quoted and (text[0] == "#" or ends_in_colon(text))
+        self.distance = distance  # how many such lines lie between it and the edit below
+        self.is_quoted = is_quoted  # it is in a fence that holds no edit
+        self.introduces = not is_quoted and (text[0] == "#" or ends_in_colon(text))  # what follows
         name = "" if is_quoted else undecorated(text)
-        self.name = name if could_be_a_name(name) else ""  # if the tree has it, it is all the line
+        self.name = name if could_be_a_name(name) else ""
         self.looks_like_file = bool(self.name) and self._looks_like_file(name)
         self.is_a_name = self.looks_like_file and not may_be_a_phrase(name, text)
 
@@ -68,23 +72,23 @@ class Line:
 
 
 def lines_above(prose: list[tuple[str, bool]]) -> Iterator[Line]:
-    """The nearest first."""
-    distance, heads_quote = 0, False
+    """The lines of the prose above an edit, the nearest first."""
+    distance, is_over_a_quotation = 0, False
     for text, is_quoted in reversed(prose):
         lines = [each for line in text.split("\n") if (each := line[-_LONGEST_LINE:].strip())]
         if len(lines) == 3 and not distance and is_file_like(lines[1]):
             is_quoted = False  # a name may have a fence to itself
-        for index, said in reversed(list(enumerate(lines))):
-            if said.startswith(("```", "~~~")):
-                said = name_on_fence(said.lstrip("`~")) or ""
-            elif "<" in said:  # a name inside a tag is only a mention
-                mentions = (f"({name})" for name in compiled(_IN_A_TAG).findall(said))
-                said = " ".join([compiled(_TAG).sub("", said), *mentions]).strip()
-            if said:
-                line = Line(said, distance, is_quoted)
-                line.is_doubtful = heads_quote or _is_in_a_list(lines, index, distance)
+        for index, words in reversed(list(enumerate(lines))):
+            if words.startswith(("```", "~~~")):
+                words = name_on_fence(words.lstrip("`~")) or ""
+            elif "<" in words:  # a name inside a tag is only a mention
+                mentions = (f"({name})" for name in compiled(_IN_A_TAG).findall(words))
+                words = " ".join([compiled(_TAG).sub("", words), *mentions]).strip()
+            if words:
+                line = Line(words, distance, is_quoted)
+                line.is_doubtful = is_over_a_quotation or _is_in_a_list(lines, index, distance)
                 yield line
-                distance, heads_quote = distance + 1, is_quoted
+                distance, is_over_a_quotation = distance + 1, is_quoted
 
 
 def _is_in_a_list(lines: list[str], index: int, distance: int) -> bool:
@@ -100,6 +104,10 @@ def ends_in_colon(line: str) -> bool:
     return line.rstrip("*`").endswith((":", "\uff1a"))
 
 
+def ends_in(line: str, name: str) -> bool:
+    return line.rstrip("`*:\uff1a").endswith(name)
+
+
 def name_on_fence(info: str) -> str | None:
     """The name in "```src/a.py", "```python a.py", "```python:a.py" or 'title="a.py"'."""
     if "." not in info and "/" not in info:
@@ -111,6 +119,8 @@ def name_on_fence(info: str) -> str | None:
 
 def undecorated(line: str) -> str:
     """A line without the Markdown, the label or the comment marks around a name."""
+    if compiled(r"[\w./-]*").fullmatch(line):
+        return line
     if link := re.fullmatch(r"\[([^\]]+)\]\(\S*\):?", line):
         line = link[1]
     trailer = compiled(_TRAILER)

@@ -7,7 +7,17 @@ from collections.abc import Callable
 
 from .._errors import ParseError, PatchError, unreadable
 from .._model import FilePatch
-from .doubts import Doubt, Entry, Prose, guess_of, is_repeat, joins, may_quote, name_as, name_like
+from .doubts import (
+    Doubt,
+    Entry,
+    Prose,
+    guess_of,
+    is_repeat,
+    joins,
+    may_be_a_quotation,
+    name_as,
+    name_like,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,15 +49,9 @@ class Fence:
         info = body.lstrip(body[0])
         self.marks = body[: len(body) - len(info)]
         info = info.strip()
-        self.info = "" if info[:1] in "<'\"" else info  # an end token or a quote may be glued on
-
-    @property
-    def language(self) -> str:
-        return self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
-
-    @property
-    def is_code(self) -> bool:
-        return self.language not in _OF_DATA
+        self.info = "" if info.startswith(("<", "'", '"')) else info  # those end a wrapper
+        self.language = self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
+        self.is_code = self.language not in _OF_DATA
 
     def closes(self, opening: Fence) -> bool:
         return not self.info and self.marks.startswith(opening.marks)
@@ -187,7 +191,7 @@ class Reply:
         file, last = guess_of(entry), self.last
         if self.folder:
             _move(file, self.folder)
-        if entry is not file and may_quote(entry):
+        if entry is not file and may_be_a_quotation(entry):
             self.entries.append(entry)
             return
         self.first_format = self.first_format or file.format

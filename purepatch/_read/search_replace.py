@@ -49,7 +49,7 @@ def read(text: str, start: int) -> tuple[list[Entry], int]:
     if hunk.removed.strip() or hunk.removed.count("\n") > 1:  # a new file has one blank line
         return [file], end
     file = file if hunk.removed else creation(None, hunk.added, file.format)
-    return [Doubt(file, keeps_content=True)], end
+    return [Doubt(file, never_replaces=True)], end
 
 
 def _block(text: str, start: int) -> tuple[Hunk, int]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from itertools import groupby, islice
 
 from .._hunk import Hunk
 from .._model import FilePatch
-from .._text import BOM, fold, indent_of, keys_of
-from . import names
-from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_quote
-from .preview import MOST_COMPARED, Preview, Tree, made
-from .which_file import guessed, named
+from .._text import BOM, changed_span, fold, indent_of, keys_of, line_end, line_start
+from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_be_a_quotation
+from .names import is_file_like
+from .preview import MOST_COMPARED, Preview, Tree, after_edit
+from .which_file import name_by_look, name_by_tree
 
-_GAP = r"^\W*\.\.\.|^\W*\u2026|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"
+_GAP = r"^\W*(?:\.\.\.|\u2026)|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"  # as "..." or "# more ..."
+_GUTTER = r"[ \t]*\d+ ?[|:\t\u2192]"  # a viewer's line number
 _NOT_ABOVE = (
     "the code near this name may be meant as an edit; to write the file, put the name alone on "
     "the line above its fence (in backticks if it has a space), and otherwise leave it out"
@@ -32,52 +33,49 @@ _NOT_EMPTY = "it exists and has content, which an empty search never replaces; q
 
 
 def with_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
-    preview = Preview(tree, [guess_of(each) for each in entries if not may_quote(each)])
+    preview = Preview(tree, [guess_of(each) for each in entries if not may_be_a_quotation(each)])
     done: list[Entry] = []
     last: FilePatch | None = None
     for entry in entries:
-        if isinstance(entry, Doubt) and may_quote(entry):  # it may quote a later edit's result
+        if may_be_a_quotation(entry):  # it waits, since it may show a later edit's result
             done.append(entry)
             continue
         file = _edit(entry, last, preview) if isinstance(entry, Doubt) else _copy(entry)
-        preview.add(_copy(file))
+        if len(entries) > 1:
+            preview.add(_copy(file))
         continues = isinstance(entry, Doubt) and entry.continues and done[-1] is last
         if not (last and continues and joins(last, file, True)):
             done.append(last := file)
-    are_whole = all(guess_of(each).format == "whole-file" for each in done)
-    files = [_fence(each, preview, are_whole) if isinstance(each, Doubt) else each for each in done]
-    first = guess_of(entries[0])
-    return [file for file in files if file] or [first.but().refuse(_ONLY_QUOTES, "no-edit")]
+    all_whole = all(guess_of(each).format == "whole-file" for each in done)
+    files = [_fence(each, preview, all_whole) if isinstance(each, Doubt) else each for each in done]
+    return list(filter(None, files)) or [guess_of(entries[0]).but().refuse(_ONLY_QUOTES, "no-edit")]
 
 
 def without_tree(entries: list[Entry], text: str | None) -> list[FilePatch]:
     """Names go by their look. `text` is that of the one file, if it is known."""
     edits: list[FilePatch] = []
+    fences = []
     for entry in entries:
-        file = _copy(guess_of(entry))
-        if isinstance(entry, Doubt):
-            if may_quote(entry):
-                continue
+        if not isinstance(entry, Doubt):
+            edits.append(_copy(entry))
+        elif entry.sureness == NAMED:
+            fences.append(_in_style_of(text, entry.guess))
+        elif not may_be_a_quotation(entry):
+            file = _in_style_of(text, entry.guess) if entry.sureness else _copy(entry.guess)
             if entry.prose is not None:
-                guessed(file, entry.prose, edits[-1] if edits else None)
-            if entry.whole:
-                file = _fitted(file, text)
-            elif entry.keeps_content and not (text or edits or text is None):
-                file = _created(file)
-            if entry.continues and edits and joins(edits[-1], file, True):
-                continue
-        edits.append(file)
-    fences = [each for each in entries if isinstance(each, Doubt) and each.whole == NAMED]
+                name_by_look(file, entry.prose, edits[-1] if edits else None)
+            if entry.never_replaces and text == "" and not edits:
+                file = _as_new(file)
+            if not (entry.continues and edits and joins(edits[-1], file, True)):
+                edits.append(file)
     if text is None:
         edited = {(file.path or "").removeprefix("b/") for file in edits}
-        return edits + [each.guess for each in fences if each.guess.path not in edited]
-    result = text
+        return edits + [fence for fence in fences if fence.path not in edited]
+    result: str | None = text
     for file in edits if fences else ():
-        result = made("" if file.creates else result, file.hunks, 2)[0]
-    for fence in fences:
-        if not any(_is_quotation(fence.guess.hunks[0].new, each) for each in (text, result)):
-            edits.append(_fitted(fence.guess, text))
-    return edits or [_fitted(guess_of(entries[0]), text)]
+        result = after_edit(result, file, 2)
+    edits += (x for x in fences if not any(_quotes(x.hunks[0].new, y) for y in (text, result)))
+    return edits or [_in_style_of(text, guess_of(entries[0]))]
 
 
 def _copy(file: FilePatch) -> FilePatch:
@@ -85,152 +83,148 @@ def _copy(file: FilePatch) -> FilePatch:
     return file.but(hunks=list(file.hunks))
 
 
-def _created(file: FilePatch) -> FilePatch:
+def _as_new(file: FilePatch) -> FilePatch:
     """A new file is taken to have the one blank line that a block may seek."""
     return file.but(old_path=None, creates=True, hunks=[Hunk.block("", file.hunks[0].new)])
 
 
-def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
-    file = _copy(doubt.guess)
-    if doubt.prose is not None:
-        named(file, doubt.prose, last, preview, may_create=doubt.keeps_content)
-    path = preview.path(file)
-    if doubt.whole == SURE:
-        file = _fitted(file, preview.before(path))
-    if doubt.keeps_content and not file.refusal:
-        if not (text := preview.after(path)):
-            file = _created(file)
-        elif file.creates and preview.options.overwrite and text != file.hunks[0].new:
-            file.refuse(_NOT_EMPTY, "file-exists")
-    if doubt.folder and path:
-        there = preview.path(file.but(folder=doubt.folder))
-        is_unknown = re.search(r"[$`*~]", doubt.folder)
-        if is_unknown or (there not in (None, path) and (file.creates or preview.exists(there))):
-            file.refuse(_MOVED.format(doubt.folder), "unclear-file")
-    return file
-
-
-def _fitted(file: FilePatch, old: str | None) -> FilePatch:
+def _in_style_of(old: str | None, file: FilePatch) -> FilePatch:
     """A whole file, with the line endings and the byte-order mark of the text that it replaces."""
-    content, old = file.hunks[0].new, old or ""
-    if "\r\n" in old and old.count("\n") == old.count("\r\n") and "\r" not in content:
+    content, old = file.hunks[0].added, old or ""
+    if "\r" in old and "\r" not in content and old.count("\n") == old.count("\r\n") > 0:
         content = content.replace("\n", "\r\n")
     if old[:1] == BOM and content[:1] not in ("", BOM):
         content = BOM + content
     return file.but(hunks=[Hunk.block("", content)])
 
 
-def _fence(doubt: Doubt, preview: Preview, are_whole: bool) -> FilePatch | None:
-    """The entry of a fence that gives a whole file, or None if it only quotes or illustrates."""
-    file, content = doubt.guess, doubt.guess.hunks[0].new
-    path = preview.path(file) if doubt.whole != NEAR else None
-    if doubt.whole != NAMED and not (doubt.whole == WORD and preview.exists(path)):
-        meant = (name for name in doubt.names if _may_be_meant(doubt, name, preview, are_whole))
+def _edit(doubt: Doubt, last: FilePatch | None, preview: Preview) -> FilePatch:
+    file = _copy(doubt.guess)
+    if doubt.prose is not None:
+        name_by_tree(file, doubt.prose, last, preview, may_create=doubt.never_replaces)
+    path = preview.path(file)
+    if doubt.sureness == SURE:
+        file = _in_style_of(preview.before(path), file)
+    if doubt.never_replaces and not file.refusal:
+        if not (text := preview.after(path)):
+            file = _as_new(file)
+        elif file.creates and preview.options.overwrite and text != file.hunks[0].new:
+            file.refuse(_NOT_EMPTY, "file-exists")
+    if doubt.folder and path:
+        there = preview.path(file.but(folder=doubt.folder))
+        may_be_there = there not in (None, path) and (file.creates or preview.exists(there))
+        if may_be_there or re.search(r"[$`*~]", doubt.folder):  # only a shell can expand those
+            file.refuse(_MOVED.format(doubt.folder), "unclear-file")
+    return file
+
+
+def _fence(doubt: Doubt, preview: Preview, all_whole: bool) -> FilePatch | None:
+    """The entry of a fence that gives a whole file, or None if it only quotes or illustrates.
+
+    With `all_whole`, the reply has no other kind of edit, so a fence is more likely to be one.
+    """
+    file, content, options = doubt.guess, doubt.guess.hunks[0].added, preview.options
+    path = preview.path(file) if doubt.sureness != NEAR else None
+    if doubt.sureness != NAMED and not (doubt.sureness == WORD and preview.exists(path)):
+        meant = (name for name in doubt.names if _may_be_meant(doubt, name, preview, all_whole))
         name = next(meant, None)
         return file.but(new_path=name).refuse(_NOT_ABOVE, "unclear-file") if name else None
-    old, options = preview.before(path), preview.options
-    file = _fitted(file, old)
-    if _is_passed_over(file.path or "", content, path, preview):
-        # Where every edit is a whole file, one that seems to quote may have been meant as new.
-        is_cut = are_whole and old and options.overwrite and _is_shortened(content, old)
-        return file.refuse(_SNIPPET, "file-exists") if is_cut and doubt.whole == NAMED else None
+    old = preview.before(path)
+    file = _in_style_of(old, file)
+    if old is None and not preview.exists(path):
+        if _is_no_new_file(file.path or "", content, path, preview):
+            return None
+    elif _quotes(content, old) or (path in preview.edits and _quotes(content, preview.after(path))):
+        may_be_cut = all_whole and options.overwrite and doubt.sureness == NAMED
+        is_cut = may_be_cut and old and _is_shortened(content, old)
+        return file.refuse(_SNIPPET, "file-exists") if is_cut else None
     if file.refusal:
         return file
     if options.reverse:
         file.refuse("in reverse, a file that is given whole cannot be told from a quotation")
     elif old and not options.overwrite:
         file.refuse(_NO_QUOTATION, "file-exists")
-    elif old and _is_snippet(content, old, are_whole):
+    elif old and _is_snippet(content, old, all_whole):
         file.refuse(_SNIPPET, "file-exists")
     return file
 
 
-def _may_be_meant(doubt: Doubt, name: str, preview: Preview, are_whole: bool) -> bool:
+def _may_be_meant(doubt: Doubt, name: str, preview: Preview, all_whole: bool) -> bool:
     """Whether a fence may be new text for a file that the prose near it names."""
     path = preview.path(doubt.guess.but(new_path=name))
     paths = [path] if path and preview.exists(path) else preview.ending_in(name)
-    if paths and not (doubt.is_introduced or (are_whole and preview.options.overwrite)):
+    if paths and not (doubt.is_introduced or (all_whole and preview.options.overwrite)):
         return False
-    if any(each in preview.edited() for each in paths):  # it illustrates the edit
+    if path is None or any(each in preview.edits for each in paths):  # it illustrates the edit
         return False
-    compared = (*paths[:MOST_COMPARED], *islice(preview.edited(), MOST_COMPARED))
-    content = doubt.guess.hunks[0].new
-    return path is not None and not any(_quotes(content, each, preview) for each in compared)
+    texts = _texts([*paths[:MOST_COMPARED], *islice(preview.edits, MOST_COMPARED)], preview)
+    return not any(_quotes(doubt.guess.hunks[0].added, text) for text in texts)
 
 
-def _is_passed_over(name: str, content: str, path: str | None, preview: Preview) -> bool:
-    """Whether a fence under a name is a quotation, or is under no file's name."""
-    if preview.exists(path):
-        return _quotes(content, path, preview)
-    if path is None and name[:1] in ("/", "~", "."):
+def _is_no_new_file(name: str, content: str, path: str | None, preview: Preview) -> bool:
+    """The name over a fence may be short for an edited file's, or be code, as `Client.get` is."""
+    if path is None and name.startswith(("/", "~", ".")):
         return True
-    # The name may be short for an edited file's, or be that of something in the code.
-    others = list(islice(preview.edited(), MOST_COMPARED))
-    if re.fullmatch(r"\w+(?:\.\w+)+", name) and not names.is_file_like(name):
-        used = rf"\b{re.escape(name.rpartition('.')[2])}\(|\b{re.escape(name)}\.\w"
-        texts = [content, *map(preview.before, others), *map(preview.after, others)]
-        if any(re.search(used, text or "") for text in texts):
-            return True
-    else:
-        others = [other for other in others if other.endswith(f"/{name}")]
-    return any(_quotes(content, other, preview) for other in others)
-
-
-def _quotes(content: str, path: str | None, preview: Preview) -> bool:
-    """Whether it quotes the file, as that is before or after the reply's edits."""
-    if _is_quotation(content, preview.before(path)):
+    edited = list(islice(preview.edits, MOST_COMPARED))
+    may_be_code = re.fullmatch(r"\w+(?:\.\w+)+", name) and not is_file_like(name)
+    texts = _texts([x for x in edited if may_be_code or x.endswith(f"/{name}")], preview)
+    use = rf"\b{re.escape(name.rpartition('.')[2])}\(|\b{re.escape(name)}\.\w"
+    if may_be_code and any(re.search(use, text) for text in (content, *texts)):
         return True
-    return path in preview.edited() and _is_quotation(content, preview.after(path))
+    return any(_quotes(content, text) for text in texts)
 
 
-def _is_quotation(content: str, text: str | None) -> bool:
+def _texts(paths: list[str], preview: Preview) -> set[str]:
+    """Of these files, before the reply's edits and after them."""
+    texts = {*map(preview.before, paths), *map(preview.after, paths)}
+    return {text for text in texts if text is not None}
+
+
+def _quotes(content: str, text: str | None) -> bool:
     """Whether `content` is all or a part of `text`, or several parts with an ellipsis between."""
     if not text:
         return text == content
-    if re.fullmatch(r"(?:[ \t]*\d+ ?(?:[|:\t\u2192].*)?\n)+", content):  # a viewer's line numbers
-        content = re.sub(r"(?m)^[ \t]*\d+ ?[|:\t\u2192]?", "", content)
-    folded = fold(text)  # a line that it has nowhere settles most fences at once
-    for line in list(set(content.split("\n")).difference(text.split("\n")))[:MOST_COMPARED]:
-        if fold(line).strip() not in folded and not re.search(_GAP, line):
+    if re.fullmatch(rf"(?:(?:{_GUTTER}.*|[ \t]*\d+ ?)\n)+", content):
+        content = re.sub(rf"(?m)^{_GUTTER}?", "", content)
+    # Most fences are settled at once, by a line at their first difference that the text lacks.
+    first, folded = line_start(content, changed_span(text, content)[0]), fold(text)
+    for line in keys_of(content[first : line_end(content, first + 300)]):
+        if line not in folded and not re.search(_GAP, line):
             return False
-    keys, quoted = keys_of(text), keys_of(content)
-    if quoted == keys:  # all of it, unless it is there to change the indentation
-        return _shape(content) == _shape(text)
-    known = set(keys)
-    runs: list[list[str]] = [[]]
-    for key in quoted:
-        if key in known:
-            runs[-1].append(key)
-        elif re.search(_GAP, key):
-            runs.append([])
-        else:
+    lines, quoted = keys_of(text), keys_of(content)
+    if quoted == lines:  # all of it, unless it is there to change the indentation
+        return _indents(content) == _indents(text)
+    gaps = set(quoted).difference(lines)
+    if len(gaps) == len(set(quoted)) or not all(re.search(_GAP, line) for line in gaps):
+        return False
+    haystack, position = "\n".join(["", *lines, ""]), 0
+    for is_gap, run in groupby(quoted, gaps.__contains__):
+        part = "" if is_gap else "\n".join(["", *run])
+        if (position := haystack.find(part + "\n", position)) < 0:
             return False
-    lines, position = "\n" + "\n".join(keys) + "\n", 0
-    for run in ("\n" + "\n".join(each) for each in runs if each):
-        if (position := lines.find(run + "\n", position)) < 0:
-            return False
-        position += len(run)
-    return any(runs)
+        position += len(part)
+    return True
 
 
-def _shape(text: str) -> list[int]:
+def _indents(text: str) -> list[int]:
+    """Of each line, against the first."""
     widths = [len(indent_of(line)) for line in text.removeprefix(BOM).split("\n") if line.strip()]
     return [width - widths[0] for width in widths]
 
 
 def _is_shortened(content: str, text: str) -> bool:
     """Whether a quotation has gaps, or is most of `text`, less some lines at its start or end."""
-    part, keys = keys_of(content), keys_of(text)
-    is_most = len(keys) <= 2 * len(part) < 2 * len(keys)
-    is_an_end = part in (keys[: len(part)], keys[-len(part) :])
-    return not set(part) <= set(keys) or (is_most and is_an_end)
+    part, lines = keys_of(content), keys_of(text)
+    is_most = len(lines) / 2 <= len(part) < len(lines)
+    is_an_end = part in (lines[: len(part)], lines[-len(part) :])
+    return not set(part) <= set(lines) or (is_most and is_an_end)
 
 
-def _is_snippet(content: str, text: str, are_whole: bool) -> bool:
+def _is_snippet(content: str, text: str, all_whole: bool) -> bool:
     """Whether `content` is too short for all of `text`, or is shorter and starts in its middle."""
-    if 5 * len(content) >= 4 * len(text):
+    if len(content) >= 0.8 * len(text):
         return False
-    part, keys = keys_of(content), keys_of(text)
+    part, lines = keys_of(content), keys_of(text)
     is_indented = content.lstrip("\r\n")[:1].isspace() and not text.lstrip("\r\n")[:1].isspace()
-    starts_inside = is_indented or (part[:1] != keys[:1] and bool(part) and part[0] in keys)
-    return starts_inside or (not are_whole and len(keys) > 4 and 2 * len(part) < len(keys))
+    starts_inside = is_indented or (bool(part) and part[0] in lines and part[0] != lines[0])
+    return starts_inside or (not all_whole and len(lines) > 4 and len(part) < len(lines) / 2)

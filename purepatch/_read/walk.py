@@ -57,7 +57,7 @@ def read_reply(text: str, format: str | None, is_closed: bool) -> tuple[list[Ent
         if reply.draft_line:
             raise ParseError(_ONLY_A_DRAFT, reply.draft_line, code="no-edit")
         why = _UTF_16 if "\0" in reply.page.text[:100] else _NO_EDIT
-        if any(isinstance(each, Doubt) and each.whole == NAMED for each in entries):
+        if any(isinstance(each, Doubt) and each.sureness == NAMED for each in entries):
             why = _ONLY_A_FENCE
         raise ParseError("; ".join((why, *reply.warnings[:3])), code="no-edit")
     if reply.warnings:
