@@ -6,8 +6,7 @@ from ._charset import refuse_damage
 from ._edit import PLAIN, Editor
 from ._errors import HunkApplyError, PatchError
 from ._hunk import LITERAL, Hunk, Place, Spliced
-from ._locate.exact import is_as_written, may_be_made
-from ._look.neighbours import may_echo, rough_edge
+from ._locate.blocks import is_plain
 from ._look.quick import doubts
 from ._model import FilePatch
 from ._options import Options
@@ -33,28 +32,19 @@ def apply_edit(
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
     if not (regex or replace_all or refuse) and (at := only_match(content, search)) > 0:
-        if _needs_no_judging(content, at, search, replace):
+        if is_plain(content, at, search, replace, LITERAL) and _is_sound(content, search, replace):
             return f"{content[:at]}{replace}{content[at + len(search) :]}"
     editor = Editor(Options(refuse=refuse)) if refuse else PLAIN
     return replaced(content, search, replace, replace_all, regex, editor).text
 
 
-def _needs_no_judging(content: str, at: int, old: str, new: str) -> bool:
-    """Whether none of the `Editor`'s quick tests has anything to say of a single match.
-
-    This is most calls, and the objects that the `Editor` makes would double their time.
-    """
+def _is_sound(content: str, old: str, new: str) -> bool:
+    """Whether the `Editor` would have nothing to look at. Its objects double a call's time."""
     if content[0] == "{" or "\x1b" in content or not (content.isascii() and new.isascii()):
         return False  # it may be a notebook, or be in another encoding
     if content[-1] != "\n" or 2 * len(new) > len(content) or old == new:
         return False
-    end, only_adds = at + len(old), old in new
-    return is_as_written(content, at, old, new, LITERAL) and not (
-        rough_edge(content, at, end, old, new, new)
-        or (only_adds and may_be_made(content, at, old, new))
-        or may_echo(content, at, end, new)
-        or doubts(old, new, not only_adds)
-    )
+    return not doubts(old, new, can_lose_code=True)
 
 
 def replaced(

@@ -9,6 +9,7 @@ from ._errors import HunkApplyError
 from ._hunk import DIFF, LITERAL, Hunk, Outcome, Place
 from ._hunk import Spliced as Spliced
 from ._locate import exact
+from ._locate.blocks import one_by_one
 from ._text import BOM, ending_at
 
 # Up to here, a scan and a copy of the text for each block cost less than splitting it into lines.
@@ -97,7 +98,7 @@ def _make_in_turn(
 
         result.make(done := at_once(result.text, blocks, max_fuzz))
     elif not left_out:
-        done = exact.one_by_one(result, blocks)
+        done = one_by_one(result, blocks, max_fuzz)
     result.outcomes = done
     if len(done) < len(blocks):
         from ._locate.in_turn import place_in_turn

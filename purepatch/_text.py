@@ -22,8 +22,8 @@ _TYPOGRAPHIC = f"[{''.join(_PLAIN)}]"
 _UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 # `find` first studies what it seeks, which for a long text takes longer than the search does. So
-# only this many characters of its end are sought; with fewer, `find` turns to a slower method.
-_ENOUGH = 100
+# only this many characters of its end are sought. With one more, CPython would study them harder.
+_ENOUGH = 99
 
 # A viewer's line number and the mark after it, as in "12\t", "12 |", "L12: " and "12:abc|".
 GUTTER = (

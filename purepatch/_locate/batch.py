@@ -11,7 +11,7 @@ from itertools import compress, count
 
 from .._hunk import Hunk, Place, spliced
 from .._text import BOM, next_match
-from .exact import is_plain
+from .blocks import is_plain, is_simple
 from .found import Found, Ruler
 
 # For a line: how far into a search it starts and how long that is, and the searches of that shape.
@@ -26,9 +26,9 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
     probes: Probes = {}
     for block in blocks:
         old, new = block.removed, block.added
-        if block.address.line is not None or block.replace_all or block.readings or old == new:
+        if not is_simple(block) or old[-1:] != "\n" or new[-1:] not in "\n":
             break
-        if old[-1:] != "\n" or new[-1:] not in "\n" or "\r" in (both := old + new) or BOM in both:
+        if "\r" in (both := old + new) or BOM in both:
             break
         if is_crlf:
             old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
@@ -63,14 +63,13 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
         at, reach = place.start + growth, 2 * max(len(old), len(new))
         if old in doubtful and 0 <= first.get(old, at) <= at - len(old):
             return places[:index]
-        around, local = text, place
+        around, start = text, place.start
         if end and place.start - end < reach:  # the last change is in sight
             above = result[max(at - reach, 0) : at]
-            around = above + text[place.start : place.end + reach]
-            local = Place(len(above), len(above) + len(old), new, 0, 0)
-            if old in doubtful and around.find(old) < len(above):
+            around, start = above + text[place.start : place.end + reach], len(above)
+            if old in doubtful and around.find(old) < start:
                 return places[:index]
-        if not is_plain(around, blocks[index], local):
+        if not is_plain(around, start, old, new, blocks[index].kind):
             return places[:index]
         end, growth = place.end, growth + len(new) - len(old)
         if is_crlf:

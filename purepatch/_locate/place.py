@@ -23,7 +23,6 @@ from .alignment import Alignment
 from .candidate import ALIKE, Candidate
 from .choose import choose, taken
 from .found import as_next
-from .margin import behind_margin
 from .search import Search
 from .whole import as_lines
 
@@ -44,8 +43,6 @@ def place_hunk(search: Search) -> Placed:
         return _repaired(place_hunk(search.of(plain)), "typography")
     if not hunk.old:
         placed = _unquoted(search)
-    elif found := behind_margin(search):
-        placed = found, found.start, found.end
     elif (best := taken(search)) or search.fits:
         placed = _made_at(search, choose(search, best))
     else:

@@ -19,7 +19,7 @@ def objection(hunk: Hunk, text: str, place: Place) -> HunkApplyError | None:
     if hunk.kind == LITERAL and end > start:
         if error := rough_edge(text, start, end, hunk.removed, hunk.added, new):
             return error
-    return _echo(hunk, text, start, end, new) if may_echo(text, start, end, new) else None
+    return echo(text, start, end, new, hunk.old, hunk.kind)
 
 
 def rough_edge(
@@ -36,19 +36,6 @@ def rough_edge(
     if old[0] in " \t" and written[:1] not in " \t\r\n" and before in "\n":
         return _lost_indentation(old, written) if text.startswith(old, start) else None
     return None
-
-
-def may_echo(text: str, start: int, end: int, new: str) -> bool:
-    """The quick test: whether a longer text adds the nearest line from above it or below it."""
-    if len(new) <= end - start + _ECHO_CHARACTERS or "\n" not in new:
-        return False
-    top = text.rfind("\n", 0, start) + 1
-    bottom = end if text[end - 1 : end] in "\n" else line_end(text, end)
-    below = text[bottom : bottom + 200].lstrip().partition("\n")[0].rstrip()
-    above = text[top - 200 if top > 200 else 0 : top].rstrip().rpartition("\n")[2].lstrip()
-    if below in new and below and new.count(below) > text.count(below, start, end):
-        return True
-    return above in new and above != "" and new.count(above) > text.count(above, start, end)
 
 
 def _is_in_word(text: str, at: int) -> bool:
@@ -114,13 +101,22 @@ def _lost_indentation(old: str, new: str) -> HunkApplyError | None:
     )
 
 
-def _echo(hunk: Hunk, text: str, start: int, end: int, new: str) -> HunkApplyError | None:
-    """The model wrote out more of the file than it quoted, so those lines would stand twice."""
+def echo(text: str, start: int, end: int, new: str, old: str, kind: str) -> HunkApplyError | None:
+    """The model wrote out more of the file than it quoted in `old`, so lines would stand twice."""
+    if len(new) <= end - start + _ECHO_CHARACTERS or "\n" not in new:
+        return None
     # Whole lines, since the change may start or stop inside one.
-    top, bottom = (
-        line_start(text, start),
-        end if text[end - 1 : end] in "\n" else line_end(text, end),
-    )
+    top = text.rfind("\n", 0, start) + 1
+    bottom = end if not end or text[end - 1] == "\n" else line_end(text, end)
+    # An echo adds the nearest line from below the change, or from above it.
+    for line in (
+        text[bottom : bottom + 200].lstrip().partition("\n")[0].rstrip(),
+        text[top - 200 if top > 200 else 0 : top].rstrip().rpartition("\n")[2].lstrip(),
+    ):
+        if line in new and line and new.count(line) > text.count(line, start, end):
+            break
+    else:
+        return None
     if start - top > _SIGHT or bottom - end > _SIGHT:
         return None
     written = keys_of(text[top:start] + new + text[end:bottom])
@@ -132,11 +128,11 @@ def _echo(hunk: Hunk, text: str, start: int, end: int, new: str) -> HunkApplyErr
         _overlap(written, replaced, below) or _restated(written, replaced, below),
     ]
     # A model that quoted those lines as context has seen them, and means the repeat.
-    quoted = "\n".join(keys_of(hunk.old)) if any(runs) else ""
+    quoted = "\n".join(keys_of(old)) if any(runs) else ""
     lines = [line for run in runs if "\n".join(run) not in quoted for line in run]
     if len(set(lines)) < 2 or len("".join(set(lines))) < _ECHO_CHARACTERS:
         return None
-    how = "context" if hunk.kind == DIFF else "part of both texts"
+    how = "context" if kind == DIFF else "part of both texts"
     return HunkApplyError(
         "the new text repeats lines that stand next to the old text, so the file would have them "
         f"twice, from: {clipped(lines[0])}\n"

@@ -9,12 +9,16 @@ from .._hunk import Hunk
 from .._text import GUTTER, compiled, imbalance, indent_of, key_of
 
 _GUTTER = rf"(?m)^{GUTTER}(?<!: )(?:(?<=\|) )?"  # not "404: ", which may be a key
-_STRAY = r"\n[ \t].*\n+(\w.*[^\s:{(\[,\\])\r?(?=\n+[ \t])"
+_AT_MARGIN = r"\n[ \t].*\n\n*(?=(\w.+)\n\n*[ \t])"  # a line between two indented ones
 
 
 def has_stray_line(hunk: Hunk) -> bool:
     """Whether a new line stands at the margin in the middle of a block, and opens none."""
-    return any(line not in hunk.old for line in compiled(_STRAY).findall("\n" + hunk.new))
+    for line in compiled(_AT_MARGIN).findall("\n" + hunk.new):
+        line = line.removesuffix("\r")
+        if line[-1] not in " \t:{([,\\" and line not in hunk.old:
+            return True
+    return False
 
 
 class Lines:

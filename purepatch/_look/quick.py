@@ -6,67 +6,81 @@ from .._text import compiled
 
 PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "org", "qmd", "rmd", "mdc")
 ENVELOPE, PLACEHOLDER = 1, 2
-_MANY = 200
+_LONG = 2000  # characters; a longer text nearly always has some sign in its unchanged lines
 
-
-def _kind(byte: int) -> int:
-    if not (32 <= byte < 127 or byte in b"\n\r"):
-        return 0
-    is_code = chr(byte).isalpha() or byte in b'_)]}"'
-    return byte if byte in b"\n\r." else ord("a" if is_code else "-")
-
-
-# A line of code starts with a word, a string or a closing bracket. A comment or an envelope starts
-# with a sign. The table shows whether there is such a line, and the pattern finds it.
-_KINDS = bytes(map(_kind, range(256)))
-_NOT_CODE = r"""\n(?![ \t]*(?:[A-Za-z_)}\]"\r\n]|'\S)).+"""
-_ENVELOPE_LINE = (
-    r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|diff --git|[ \t]*```| *L?\d+[ #|:\t\u2192\u2502])"
-)
-_ENVELOPE_PART = r"</|\|>|REPLACE|&\w+;|\]\]>|\\n|truncated|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\uff5c]"
-# Every placeholder has an ellipsis, or one of a few words.
-_PLACEHOLDER_WORDS = (
+_ENVELOPE_LINE = r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|[ \t]*```| *L?\d+[ #|:\t\u2192\u2502])"
+# Every placeholder has an ellipsis, or is a comment with one of a few words.
+_WORDS = (
     *("rest of", "remain", "existing", "previous", "original", "other ", "omitted", "unchanged"),
-    *("no change", "the same", "as before", "as is", "as it ", "as they ", "...", ". . ."),
+    *("no change", "the same", "as before", "as is", "as it ", "as they "),
 )
-_PLACEHOLDER_SIGNS = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
+_BARE_WORDS = tuple(word.replace(" ", "") for word in _WORDS)
+_NOT_IN_ASCII = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"
 
 
 def doubts(old: str, new: str, can_lose_code: bool) -> int:
     """Whether the lines that only `new` has may hold an `ENVELOPE`, a `PLACEHOLDER`, or both."""
-    kinds = new.encode("utf-8", "surrogatepass").translate(_KINDS, b" \t")
+    if len(new) < _LONG and not _signs_in(new, can_lose_code):  # which costs less than to split it
+        return 0
+    known = set(old.split("\n"))
+    fresh = "\n".join([line for line in new.split("\n") if line not in known])
+    return _signs_in(fresh, can_lose_code and may_leave_out(fresh))
+
+
+def may_leave_out(text: str) -> bool:
+    """Whether it has an ellipsis, or a word of a placeholder."""
+    if "..." in text or ". . ." in text or _has_any(_WORDS, text.lower()):
+        return True
+    return not text.isascii() and compiled(_NOT_IN_ASCII).search(text) is not None
+
+
+def _signs_in(text: str, can_lose_code: bool) -> int:
+    # In lower case, without blanks, and with signs by kind: "  # Same as (1)" is "#sameas++_".
+    bare = f"\n{text}".encode("utf-8", "surrogatepass").translate(_KINDS, b" \t").decode()
+    has_dots = "..." in bare or (not text.isascii() and compiled(_NOT_IN_ASCII).search(text))
+    has_signed_line = "\n+" in bare
+    found = 0
     if (  # one character is found far sooner than several, so it is sought first
-        0 in kinds
-        or kinds.find(b"...") >= 0
-        or (">" in new and ("</" in new or "|>" in new or "]]>" in new))
-        or ("&" in new and ("t;" in new or "&amp;" in new))
-        or ("#" in new and "pass " in new)
-        or ("\\" in new and "\n" not in new.strip())
-        or "REPLACE" in new
-        or new[:1] == "L"  # as in the gutter "L12: "
+        "\0" in bare
+        or ((has_signed_line or has_dots) and compiled(_ENVELOPE_LINE).search("\n" + text))
+        or (">" in text and ("</" in text or "|>" in text or "]]>" in text or "\uff5c" in text))
+        or ("&" in text and ("t;" in text or "&amp;" in text))
+        or ("\\" in text and "\n" not in text.strip() and "\\n" in text)
+        or ("R" in text and "REPLACE" in text)
+        or (has_dots and "truncated" in text)
+        or (text[:1] == "L" and text[1:2].isdigit())  # a viewer's line number, as in "L12: "
     ):
-        fresh = "\n" + "\n".join(set(new.split("\n")).difference(old.split("\n")))
-        found = ENVELOPE if compiled(_ENVELOPE_PART).search(fresh) else 0
-    else:
-        if kinds.find(b"\n-") < 0 and kinds[:1] != b"-":
-            return 0
-        if not (can_lose_code or compiled(_ENVELOPE_LINE).search("\n" + new)):
-            return 0
-        lines = compiled(_NOT_CODE).findall("\n" + new)
-        if 0 < len(lines) < _MANY:  # or looking each one up would take long
-            old = f"\n{old}\n"
-            lines = [line for line in lines if line + "\n" not in old]
-        if not lines:
-            return 0
-        fresh, found = "".join(lines), 0
-    if compiled(_ENVELOPE_LINE).search(fresh):
         found = ENVELOPE
-    return found | PLACEHOLDER if can_lose_code and may_leave_out(fresh) else found
+    if not can_lose_code:
+        return found
+    if has_dots:
+        return found | PLACEHOLDER
+    if "#" in text and "pass#" in bare:  # a comment after the one statement that does nothing
+        comments = bare
+    elif has_signed_line or "\n#" in bare:
+        comments = "".join(compiled(r"\n[#+].*").findall(bare))
+    else:
+        return found
+    return found | PLACEHOLDER if _has_any(_BARE_WORDS, comments) else found
 
 
-def may_leave_out(lines: str) -> bool:
-    lines = lines.lower()
-    for word in _PLACEHOLDER_WORDS:  # several times as quick as one pattern
-        if word in lines:
+def _kind_of(byte: int) -> str:
+    """What a line may be that starts with it: code, a comment ("#"), or an envelope too ("+")."""
+    character = chr(byte)
+    if byte > 127 or character in "#/;%!{',":
+        return "#"
+    if character.isalpha() or character in ".\n\r":
+        return character.lower()
+    if character in '_)]}"':
+        return "_"
+    return "+" if character.isprintable() else "\0"
+
+
+_KINDS = "".join(map(_kind_of, range(256))).encode()
+
+
+def _has_any(words: tuple[str, ...], text: str) -> bool:
+    for word in words:  # noqa: SIM110 (this is several times as quick as `any` or a pattern)
+        if word in text:
             return True
-    return not lines.isascii() and compiled(_PLACEHOLDER_SIGNS).search(lines) is not None
+    return False

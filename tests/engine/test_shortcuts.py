@@ -4,8 +4,9 @@ from random import Random
 
 import pytest
 
-from purepatch import PatchError, _splice, apply_edit, apply_files, find_block
-from purepatch._locate import batch, everywhere, exact, in_turn, pending, place, together
+from purepatch import PatchError, _replace, _splice, apply_edit, apply_files, find_block
+from purepatch._locate import batch, everywhere, exact, in_turn, pending, together
+from purepatch._locate import blocks as walk
 
 COMMON = ["go()", "stop()", "x = 1", "}", "", "    go()", "    x = 1", "        deep()", "def f():"]
 
@@ -116,11 +117,12 @@ SHORTCUTS = {
     "carried-offset": (together, "as_stated", nothing, patched(unified)),
     "in-order": (exact, "in_order", nothing, patched(v4a)),
     "in-order-again": (together, "in_order", nothing, patched(v4a)),
-    "one-by-one": (exact, "one_by_one", nothing, patched(blocks)),
-    "margin": (place, "behind_margin", nothing, patched(blocks, flush=True)),
+    "one-by-one": (_splice, "one_by_one", nothing, patched(blocks)),
+    "margin": (walk, "behind_margin", nothing, patched(blocks, flush=True)),
     "at-once": (batch, "at_once", nothing, patched(blocks)),
     "pending": (pending.Pending, "leaves_alone", nothing, patched(blocks, flush=True)),
-    "one-edit": (exact, "one_by_one", nothing, edited(False)),
+    "one-edit": (_splice, "one_by_one", nothing, edited(False)),
+    "no-editor": (_replace, "_is_sound", nothing, edited(False)),
     "replace-all": (everywhere, "_is_plain", nothing, edited(True)),
 }
 SEEDS = [*range(500), 627, 1137, 2349, 2745, 4034, 4355, 4646, 4766]  # the last ones are rare kinds
@@ -132,6 +134,8 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
     if name in ("at-once", "pending"):
         monkeypatch.setattr(_splice, "_FEW_BLOCKS", 0)
         monkeypatch.setattr(batch, "_FEW", 1)
+    if name == "one-edit":
+        monkeypatch.setattr(_replace, "_is_sound", nothing)
     if name == "pending":
         monkeypatch.setattr(batch, "at_once", nothing)
         monkeypatch.setattr(in_turn, "_FEW", 0)

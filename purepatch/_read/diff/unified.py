@@ -7,19 +7,31 @@ import re
 from ..._hunk import Address, Hunk
 from ..._text import compiled
 
-# The groups hold lines without their first prefix. The usual three lines of context have a group
-# each, since taking spaces off indented code is slow. Any other number of them has the fourth.
-# A repeat costs the regex engine memory for each line, so it stops at a hundred.
+
+def _run_of(sign: str) -> str:
+    """The pattern for up to a hundred lines with a sign. Its group lacks the first sign.
+
+    A repeat costs the regex engine time and memory for each line, so the first few are spelled out.
+    """
+    others = rf"(?:{sign}.*\n){{0,95}}"
+    for _ in range(4):
+        others = rf"(?:{sign}.*\n{others}|)"
+    return rf"(?:{sign}(.*\n{others})|)"
+
+
+# The usual three lines of context have a group each, since taking spaces off indented code is slow.
+# Any other number of them has the fourth.
 _CONTEXT = r"(?: (.*\n) (.*\n) (.*\n)(?! )| (.*\n(?: .*\n){0,99})|)"
-_REMOVED = r"(?:-(.*\n(?:-.*\n(?:-.*\n){0,98}|))|)"
-_ADDED = r"(?:\+(.*\n(?:\+.*\n(?:\+.*\n){0,98}|))|)"
+_CHANGE = _run_of("-") + _run_of(r"\+")
 _MORE = r"(?=@@|diff |```\n|\Z|((?s:.)))"  # the next character, unless the hunk plainly ends
 _RANGES = r"(@@ -([1-9][0-9]{0,17}),([1-9][0-9]{0,17}) \+[0-9]{1,18},([0-9]{1,18}) @@.*)\n"
+# The count in the header of a hunk with the usual context, by the number of its changed lines.
+_USUAL_COUNT = [str(6 + changed) for changed in range(101)]
 
 
 def hunk_pattern(header: str) -> str:
     """For a hunk up to the context after its first change, or else for a later change."""
-    return f"(?:{header}{_CONTEXT}|(?=[-+])){_REMOVED}{_ADDED}{_CONTEXT}{_MORE}"
+    return f"(?:{header}{_CONTEXT}|(?=[-+])){_CHANGE}{_CONTEXT}{_MORE}"
 
 
 _HUNK = hunk_pattern(_RANGES)
@@ -39,17 +51,19 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
         news = added.split("\n+") if added else ()
         hunk = Hunk(lead, "\n".join(olds), "\n".join(news), trail, Address(int(line) - 1, header))
         if a and x and not more:
-            old_count, new_count = 6 + len(olds), 6 + len(news)
+            if old != _USUAL_COUNT[len(olds)] or new != _USUAL_COUNT[len(news)] or olds == news:
+                break
         else:
             if more:
                 found, more = take_later_changes(hunk, found, more)
             # With no context after them, the last two lines may be the next file's header.
-            if more or (not hunk.trail and "\n+++ " in found[0]):
+            if more or (not hunk.trail and "\n+++ " in found[0]) or hunk.removed == hunk.added:
                 break
             kept = (3 if a else lead.count("\n")) + hunk.trail.count("\n")
-            old_count, new_count = kept + hunk.removed.count("\n"), kept + hunk.added.count("\n")
-        if f"{old_count}" != old or f"{new_count}" != new or hunk.removed == hunk.added:
-            break
+            if old != str(kept + hunk.removed.count("\n")):
+                break
+            if new != str(kept + hunk.added.count("\n")):
+                break
         hunks.append(hunk)
         position = found.end()
     return hunks, position
