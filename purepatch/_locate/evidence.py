@@ -211,6 +211,8 @@ def _is_as_close(search: Search, best: Candidate, rival: Candidate) -> bool:
 def is_exact(search: Search, best: Candidate, rival: Candidate) -> bool:
     """Missing blank lines may be another place's. Only its number moves a hunk to another depth."""
     is_moved = best.is_shifted and not search.is_at_stated_line(best)
+    if best.is_shifted and not best.faults and rival.is_exact:
+        is_moved |= len(set(search.old.shifts_in(search.source.text[best.start : best.end]))) > 1
     return rival.is_exact and bool(best.forgiven & BLANKS or is_moved)
 
 

@@ -75,6 +75,11 @@ class Quote:
     def indent(self, number: int) -> str:
         return indent_of(self.lines[self.indexes[number]][1])
 
+    def shifts_in(self, found: str) -> list[int]:
+        """How much deeper each key stands in `found`, which is a whole match."""
+        lines = enumerate(filter(key_of, found.split("\n")))
+        return [len(indent_of(line)) - len(self.indent(number)) for number, line in lines]
+
     def in_gap(self, gap: int) -> list[Line]:
         """The hunk's lines between two keys."""
         return self.lines[self.indexes[gap - 1] + 1 : self.indexes[gap]]

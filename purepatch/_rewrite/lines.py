@@ -32,12 +32,13 @@ def rewritten(
     if is_open := text[end - 1] != "\n":
         matched[-1] = [*matched[-1][:-1], found[-1] + ending_at(text, end)]
 
-    if forgiven & (INDENT | TYPOGRAPHY):
-        filled = [row for rows in matched for row in rows if key_of(row)]
-        if forgiven & INDENT:
-            lines = reindented(lines, filled, text[max(start - NEARBY, 0) : end + NEARBY])
-        if forgiven & TYPOGRAPHY:
-            lines = with_file_typography(lines, filled)
+    nearby = text[max(start - NEARBY, 0) : end + NEARBY]
+    # Context with no indentation cannot show that the hunk has spaces where the file has tabs.
+    lacks_tabs = "\n\t" in nearby and "\n  " not in nearby and "\n  " in "\n" + hunk.added
+    if forgiven & INDENT or (lacks_tabs and not is_from_git):
+        lines = reindented(lines, _filled(matched), nearby)
+    if forgiven & TYPOGRAPHY:
+        lines = with_file_typography(lines, _filled(matched))
 
     result, done = [], start
     for (each, top, bottom), rows in zip(pieces, matched, strict=True):
@@ -58,6 +59,10 @@ def rewritten(
     start += len("".join(found[:head]))
     end -= len("".join(found[len(found) - tail :]))
     return start, end, "".join(result[head : len(result) - tail])
+
+
+def _filled(matched: list[list[str]]) -> list[str]:
+    return [row for rows in matched for row in rows if key_of(row)]
 
 
 def _merged(lines: list[Line], rows: list[str]) -> list[str]:

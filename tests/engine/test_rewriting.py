@@ -107,7 +107,6 @@ def test_added_lines_keep_the_nesting_that_the_edit_gave_them(text, patch, resul
     ("text", "patch"),
     [
         (METHOD, block("return 1\n", "return 1" + ADDED + "\n")),
-        (LOOP, "@@\n def f():\n+    t = 0\n       for x in xs:\n         t += x\n"),
         (LOOP, "@@\n def f():\n         for x in xs:\n+            log()\n"),
         (LOOP, "@@\n         for x in xs:\n                 t += x\n+            log()\n+  x\n"),
     ],
@@ -127,6 +126,10 @@ def test_indentation_that_only_a_guess_explains_is_refused(text, patch):
             LOOP.replace("for x", "for y"),
         ),
         ("   def f():\n for x in xs:\n-        t += x\n+        t -= x\n", LOOP.replace("+", "-")),
+        (
+            " def f():\n+    t = 0\n       for x in xs:\n         t += x\n",
+            LOOP.replace("    for", "    t = 0\n    for"),
+        ),
         ("-for x in xs:\n+for y in xs:\n+z = 1\n         t += x\n", None),
         ("   def f():\n       for x in xs:\n+            log()\n         t += x\n", None),
         (
@@ -184,6 +187,39 @@ def test_a_new_line_that_has_the_files_depth_is_not_moved_with_its_dedented_bloc
 def test_nor_is_one_that_has_the_depth_of_the_line_that_it_replaces(old, new):
     with pytest.raises(PatchError, match="indentation"):
         apply_edit("class A:\n    def f(self):\n        a()\n        b()\n", old, new)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        # The old lines have lost a level, and the new method has not.
+        " def f(self):\n     return 1\n+\n+    def g(self):\n+        return 2\n",
+        # The old lines have gained a level, and the new line has not.
+        "         def f(self):\n+        self.check()\n             return 1\n",
+    ],
+)
+def test_new_lines_that_nest_better_as_sent_are_not_moved_with_the_old_ones(body):
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply("@@\n" + body, METHOD)
+
+
+GO = "func a() {\n\tone()\n}\n\nfunc b() {\n\ttwo()\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("added", "written"),
+    [
+        (
+            "func c() {\n    if x {\n        y()\n    }\n}\n",
+            "func c() {\n\tif x {\n\t\ty()\n\t}\n}\n",
+        ),
+        ("func c() {\n  y()\n}\n", "func c() {\n\ty()\n}\n"),
+        ("const usage = `\n    text\n`\n", "const usage = `\n    text\n`\n"),
+    ],
+)
+def test_a_repaired_hunk_takes_the_files_tabs_though_its_context_is_flush(added, written):
+    patch = block("} \n\nfunc b() {\n", f"}} \n\n{added}\nfunc b() {{\n")
+    assert apply(patch, GO) == GO.replace("func b", written + "\nfunc b")
 
 
 def test_keys_that_count_up_are_no_gutter_when_escapes_explain_the_miss():

@@ -15,6 +15,16 @@ def chunk(anchor, body):
 
 TWO = "def f():\n    return 1\n\n\ndef g():\n    return 2\n"
 MADE = {
+    "one line at a wrong depth is no other width": (
+        "def f():\n    if a:\n        b()\n    c()\n",
+        "@@\n     if a:\n+        audit()\n       b()\n     c()\n",
+        "def f():\n    if a:\n        audit()\n        b()\n    c()\n",
+    ),
+    "nor is it if the hunk's indents could all be the file's": (
+        "class A:\n  def f():\n    go()\n\nclass B:\n  def g():\n    go()\n",
+        "@@\n-      go()\n+    if ok:\n+      go()\n \n class B:\n",
+        "class A:\n  def f():\n    if ok:\n      go()\n\nclass B:\n  def g():\n    go()\n",
+    ),
     "a blank line inside a run that is replaced line for line stays": (
         "first(a)\n\nsecond(a)\n",
         block("first(a)\nsecond(a)\n", "first(b)\nsecond(b)\n"),
@@ -102,15 +112,10 @@ REFUSED = {
         "@@ -8,1 +8,1 @@     if a:\n-    d()\n+    e()\n",
         "outside-heading",
     ),
-    "one line at a wrong depth is no other width": (
-        "def f():\n    if a:\n        b()\n    c()\n",
-        "@@\n     if a:\n+        audit()\n       b()\n     c()\n",
-        "indentation",
-    ),
-    "nor is it if the hunk's indents could all be the file's": (
-        "class A:\n  def f():\n    go()\n\nclass B:\n  def g():\n    go()\n",
-        "@@\n-      go()\n+    if ok:\n+      go()\n \n class B:\n",
-        "indentation",
+    "an exact match beats a ragged one at the stated line": (
+        "a:\n  stop\ngo\n\nb:\nstop\n  go\n",
+        "@@ -2,2 +2,2 @@\n-stop\n-  go\n+halt\n+walk\n",
+        "rival-is-exact",
     ),
     "a twin has a line like the missing one, and the stated place has not": (
         "open()\nflush()\nwait()\nsize = 1\nshut()\n\nopen()\nload(b)\nwait()\nsize = 1\nshut()\n",
