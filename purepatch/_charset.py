@@ -4,15 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from ._errors import PatchError
+from ._hunk import Hunk
 from ._limits import MIB
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from ._hunk import Hunk
 
 _UNDECODED = "[\udc80-\udcff]"  # how surrogateescape holds a byte that is not UTF-8
 _DECODED = "[^\0-\x7f\udc80-\udcff]"
@@ -50,12 +46,9 @@ def _refuse_mixing(before: str, after: str) -> None:
     """A stray byte in a file of UTF-8 is no other encoding."""
     if not re.search(_UNDECODED, after):
         return
-    undecoded, decoded, written = (
-        re.subn(pattern, "", text)[1]
-        for pattern, text in ((_UNDECODED, before), (_DECODED, before), (_DECODED, after))
-    )
+    undecoded, decoded = _count(_UNDECODED, before), _count(_DECODED, before)
     # The bytes of Shift JIS or GBK form a character of UTF-8 now and then.
-    if written > decoded and undecoded > decoded:
+    if _count(_DECODED, after) > decoded and undecoded > decoded:
         raise PatchError(
             "the file is not UTF-8, and the edit adds text that is not ASCII; "
             "write only ASCII, or have purepatch set to the file's encoding, such as cp1252",
@@ -63,7 +56,12 @@ def _refuse_mixing(before: str, after: str) -> None:
         )
 
 
+def _count(pattern: str, text: str) -> int:
+    return re.subn(pattern, "", text)[1]  # unlike `findall`, this keeps no list
+
+
 def _refuse_cut(before: str, after: str, hunks: Sequence[Hunk]) -> None:
+    """In Shift JIS, U+8868 is the byte 0x95 and then a backslash, which an edit could match."""
     if any("\x1b" in hunk.old + hunk.new for hunk in hunks):
         return
     old, new = (Counter(_as_bytes(text).split(b"\n")) for text in (before, after))
@@ -76,7 +74,7 @@ def _refuse_cut(before: str, after: str, hunks: Sequence[Hunk]) -> None:
         characters = list(re.finditer(wide, lines))
         inside = [at for each in characters for at in range(each.start() + 1, each.end())]
         inside = [at for at in inside if lines[at] < 0x80]
-        # A pattern shows no text that it sought, but it leaves characters that were not there.
+        # An edit by regular expression quotes no text, but a cut leaves characters that are new.
         odd = wide + rb"|[\x80-\xff\x1b]"
         are_new = Counter(re.findall(odd, added)) - Counter(re.findall(odd, lines))
         if inside and (are_new or any(lines.startswith(sought, at) for at in inside)):

@@ -23,6 +23,7 @@ _CLASSES = {
     "xdigit": "0-9A-Fa-f",
 }
 _CHARACTER = r"\\.|[^\\]"
+# One member of a set: a class such as `[:digit:]`, a character, or a range such as `a-z`.
 _MEMBER = rf"(?s)\[:([^\]]*):\]|({_CHARACTER})(?:-(?!\])({_CHARACTER}))?"
 _NOTHING = "(?!)"  # what a malformed pattern matches
 
@@ -64,15 +65,17 @@ def _translated(glob: str) -> str:
             at += 1
         else:
             pieces[-1] += "." if character == "?" else re.escape(character)
-    # Each piece is taken where it first fits, and never tried again: that could take for ever.
+    if len(pieces) == 1:
+        return "(?s)" + pieces[0]
+    # Backtracking could take for ever. `(?=(?P<p>.*?x))(?P=p)` takes the first `x`, and no other.
     middle = [rf"(?=(?P<p{n}>.*?{piece}))(?P=p{n})" for n, piece in enumerate(pieces[1:-1])]
-    return "".join(["(?s)", pieces[0], *middle, *(".*" + last for last in pieces[1:][-1:])])
+    return f"(?s){pieces[0]}{''.join(middle)}.*{pieces[-1]}"
 
 
 def _bracket(glob: str, at: int) -> tuple[str, int]:
     """The set whose members start at `at`, and where the pattern goes on."""
-    is_negated = glob[at : at + 1] in ("!", "^")
-    at, members = at + is_negated, ""
+    negation = "^" if glob.startswith(("!", "^"), at) else ""
+    at, members = at + len(negation), ""
     while not (members and glob[at : at + 1] == "]"):
         found = re.compile(_MEMBER).match(glob, at)
         if found is None or (found[1] is not None and found[1] not in _CLASSES):
@@ -83,4 +86,4 @@ def _bracket(glob: str, at: int) -> tuple[str, int]:
         else:  # a range that runs backwards still holds its first character
             members += f"{re.escape(low[-1])}-{re.escape(max(low[-1], (high or low)[-1]))}"
         at = found.end()
-    return f"[{'^' * is_negated}{members}]", at + 1
+    return f"[{negation}{members}]", at + 1

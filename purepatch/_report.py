@@ -70,7 +70,7 @@ class HunkResult:
 
     def _to_dict(self) -> dict[str, Any]:
         names = ("line", "offset", "fuzz", "strategy", "repairs", "count", "other_lines")
-        return {name: getattr(self, name) for name in names} | _fate(self)
+        return {name: getattr(self, name) for name in names} | _error_and_left_out(self)
 
 
 class FileResult:
@@ -123,12 +123,12 @@ class FileResult:
             "change of mode": file.git.new_mode != file.git.old_mode,
             "change": not file.hunks,
         }
-        if change := next(filter(others.get, others), None):
+        if change := next((name for name, applies in others.items() if applies), None):
             self.omissions += ((change, why),)
             self.left_out = self.left_out or why
 
     def conclude(self, goes_ahead: bool) -> None:
-        """Settles the action of a file that only part of the patch was made on, or none."""
+        """Gives the file its final action, once it is known whether anything is written."""
         if not goes_ahead:
             self.skip()
         if self.first_miss and self.error is None:
@@ -205,7 +205,7 @@ class FileResult:
             if hunk._is_notable and (note := hunk._note())
         )
         shown = list(islice(notes, _NOTED_HUNKS + 1))
-        return "; ".join(shown[:_NOTED_HUNKS] + ["..."] * (len(shown) > _NOTED_HUNKS))
+        return "; ".join(shown if len(shown) <= _NOTED_HUNKS else [*shown[:-1], "..."])
 
     def _omitted(self) -> list[str]:
         """A line for each reason that something was left out for."""
@@ -224,7 +224,9 @@ class FileResult:
     def _to_dict(self) -> dict[str, Any]:
         facts = {name: getattr(self, name) for name in ("path", "ok", "changed", "action")}
         facts |= {"old_path": self.old_path, "detail": self._describe()}
-        return facts | _fate(self) | {"hunks": [hunk._to_dict() for hunk in self.hunks]}
+        return (
+            facts | _error_and_left_out(self) | {"hunks": [hunk._to_dict() for hunk in self.hunks]}
+        )
 
 
 class ApplyReport:
@@ -287,15 +289,16 @@ class ApplyReport:
 
     def __str__(self) -> str:
         lines, errors = [], 0
-        counts = {True: 0, False: 0}
+        counts = {"files failed": 0, "files": 0}
         for file in self.files:
-            counts[failed := file.error is not None] += 1
-            if counts[failed] <= _SHOWN_FILES:
+            kind = "files failed" if file.error else "files"
+            counts[kind] += 1
+            if counts[kind] <= _SHOWN_FILES:
                 lines.append(file._describe(errors))
                 errors += len(file._errors())
-        for failed, count in counts.items():
+        for kind, count in counts.items():
             if count > _SHOWN_FILES:
-                lines.append(f"and {count - _SHOWN_FILES:,} more files{' failed' * failed}")
+                lines.append(f"and {count - _SHOWN_FILES:,} more {kind}")
         lines += warning_lines(self.warnings)
         actions = [file.action for file in self.files]
         if "partial" in actions:
@@ -304,10 +307,9 @@ class ApplyReport:
         elif not (self._applied() or self.has_recovered):
             if all(getattr(file.error, "is_restored", True) for file in self.files):
                 lines.append("No file was changed.")
-        total = f"applied {self._applied()}/{len(self.files)}"
-        for action, words in _IN_WORDS.items():
-            total += f", {actions.count(action)} {words}" * (action in actions)
-        return "\n".join([*lines, total])
+        totals = [f"applied {self._applied()}/{len(self.files)}"]
+        totals += [f"{actions.count(key)} {_IN_WORDS[key]}" for key in _IN_WORDS if key in actions]
+        return "\n".join([*lines, ", ".join(totals)])
 
     def __getstate__(self) -> dict[str, Any]:
         """The files' contents stay behind, so what needs them is worked out now."""
@@ -321,7 +323,7 @@ class ApplyReport:
 
 
 def occurrences(count: int) -> str:
-    return f"{count:,} occurrence{'s' * (count != 1)}"
+    return "1 occurrence" if count == 1 else f"{count:,} occurrences"
 
 
 def warning_lines(warnings: list[str]) -> list[str]:
@@ -339,7 +341,7 @@ def error_facts(error: PatchError) -> dict[str, Any]:
     return {"type": public.__name__, "code": error.code, "message": str(error), **facts}
 
 
-def _fate(result: FileResult | HunkResult) -> dict[str, Any]:
+def _error_and_left_out(result: FileResult | HunkResult) -> dict[str, Any]:
     left_out = {"left_out": result.left_out} if result.left_out else {}
     return {"error": result.error and error_facts(result.error), **left_out}
 
@@ -349,11 +351,11 @@ def _shown(name: str) -> str:
 
 
 def _hunks(numbers: list[int]) -> str:
-    return f"hunk{'s' * (len(numbers) > 1)} {_ranges(numbers)}"
+    return f"hunk {numbers[0]}" if len(numbers) == 1 else f"hunks {_ranges(numbers)}"
 
 
 def _ranges(numbers: list[int]) -> str:
-    """Along a run of consecutive numbers, each is the same distance from its index."""
+    """As in `1-3, 5`. Consecutive numbers are all the same distance from their indexes."""
     runs = groupby(enumerate(numbers), key=lambda each: each[1] - each[0])
     spans = ([number for _, number in run] for _, run in runs)
     return ", ".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from .._tree.names import JOURNAL, folders_above
+from .._tree.names import JOURNAL, as_prefix, folders_above
 from .._tree.node import Node, changed_meanwhile, failure
 from .._tree.tree import Tree
-from .ending import Ending
-from .journal import FINISHED, STAGING, SWAPPING, Journal, Step, digest
+from .journal import FINISHED, STAGING, SWAPPING, Journal, Row, Step, digest
 from .reading import is_as_read, is_directory, stamp, status_of
-from .writing import discard, link, replace, settle, stage, sync_directory
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from .journal import Action, Row
+from .undo import Undoer
+from .writing import discard, link, replace, run_despite_interrupts, stage, sync_directory
 
 _NOT_UNDONE = (
     "undoing the other changes failed too, so some files are new, and their old content is in "
@@ -27,7 +22,7 @@ _NOT_UNDONE = (
 _NOT_TIDIED = "temporary files could not be removed; run purepatch --recover"
 
 
-class Commit(Ending):
+class Commit(Undoer):
     """`mounted` is a file that is known to be a mount point."""
 
     def __init__(self, tree: Tree, changes: dict[str, Node], mounted: Node | None) -> None:
@@ -42,11 +37,11 @@ class Commit(Ending):
         journal = self.journal
         try:
             self._open_journal()
-            self._take(self._stage)
+            self._for_each_step(self._stage)
             self._tree.refuse_if_changed()
             self._record_stamps()
             self._go_on_to(SWAPPING)
-            self._take(self._swap)
+            self._for_each_step(self._swap)
             for step in journal.steps:
                 # A program that had a file open has saved into the backup, which undoing puts back.
                 if step.old_stamp and step.backup_stamp == step.old_stamp:
@@ -55,16 +50,16 @@ class Commit(Ending):
             self.tidy()
         except BaseException as error:
             if journal.phase == FINISHED:
-                if not settle(self.tidy):
+                if not run_despite_interrupts(self.tidy):
                     self._tree.warnings.append(_NOT_TIDIED)
                 if isinstance(error, OSError):
                     return
                 raise
-            is_undone = settle(self._undo_swaps, self._undo_staging) > 0
+            is_undone = run_despite_interrupts(self._undo_swaps, self._undo_staging) > 0
             aftermath = "; ".join(self.notes()) if is_undone else _NOT_UNDONE.format(journal.token)
             raise failure(self._path, error, aftermath)  # noqa: B904
 
-    def _take(self, action: Callable[[Step, Node], None]) -> None:
+    def _for_each_step(self, action: Callable[[Step, Node], None]) -> None:
         for step in self.journal.steps:
             self._path = step.path
             action(step, self._tree.nodes[step.path])
@@ -92,8 +87,8 @@ class Commit(Ending):
         if not self._tree.can_replace(top, None):
             journal.folder = journal.steps[0].home
         journal.inode = os.stat(folder := self.full(journal.folder)).st_ino
-        is_usual = top.is_locked and not os.path.lexists(folder + JOURNAL)
-        journal.name = folder + (JOURNAL if is_usual else f"{JOURNAL}-{journal.token}")
+        takes_usual_name = top.is_locked and not os.path.lexists(folder + JOURNAL)
+        journal.name = folder + (JOURNAL if takes_usual_name else f"{JOURNAL}-{journal.token}")
         try:
             journal.create()
         except FileExistsError:  # of a writer whom the lock did not keep out
@@ -108,7 +103,7 @@ class Commit(Ending):
             step.new_stamp = stamp(os.lstat(staged))
         if not (node.old and step.action == "replace"):
             return
-        # The old file is kept at hand, while it stays at its path if it can.
+        # The backup is a hard link if possible, else a copy, else the file itself, moved aside.
         backup, is_mounted = self.full(step.old), node is self._mounted
         try:
             if link(node.full, backup, node.old):
@@ -146,7 +141,7 @@ class Commit(Ending):
         if step.way == "in place" and node.new:
             self.overwrite(step, node.new)
         elif step.action != "remove":
-            replace(self.full(step.new), target, bool if step.way == "aside" else look_again)
+            replace(self.full(step.new), target, None if step.way == "aside" else look_again)
 
     def _refuse_if_saved(self, step: Step, place: str) -> None:
         """Raises unless what the plan found at the step's path is at `place`, unchanged."""
@@ -163,12 +158,12 @@ class Commit(Ending):
 
 
 def _rows(tree: Tree, changes: dict[str, Node]) -> list[Row]:
-    """The steps, in order. Removals come as late as they can: a file that moves is somewhere."""
-    rows: dict[tuple[Action, str], Row] = {}
+    """The steps, in order. Removals come last, so a file that moves is never in neither place."""
+    rows: dict[tuple[str, str], Row] = {}
 
-    def add(action: Action, node: Node, digest: str = "") -> None:
-        home = node.home().path
-        rows.setdefault((action, node.path), (action, node.path, home and home + "/", digest))
+    def add(action: str, node: Node, digest: str = "") -> None:
+        home = as_prefix(node.home().path)
+        rows.setdefault((action, node.path), (action, node.path, home, digest))
 
     def remove(node: Node) -> None:
         if not any(("remove", each) in rows for each in folders_above(node.path + "/")):

@@ -21,19 +21,14 @@ import re
 from binascii import crc32
 
 from .._errors import PatchError
-from .._tree.locks import reach
-from .._tree.names import OURS, is_absolute, split
+from .._tree.locks import machine_name
+from .._tree.names import OUR_PREFIX, is_absolute, split
 from .._tree.node import Entry
-from .reading import WARY, Stamp
+from .reading import ABSENT, NO_LINK_OR_PIPE, Stamp
 from .writing import CREATE, short_name, write
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
-
-    Action = Literal["add", "replace", "remove", "mkdir"]
-    Row = tuple[Action, str, str, str]
-
+Row = tuple[str, str, str, str]  # a step as it is stored: its action, path, home and digest
+_ACTIONS = ("add", "replace", "remove", "mkdir")
 # All of one length, since each is written over the last.
 STAGING, SWAPPING, FINISHED = "staging ", "swapping", "finished"
 _HEADER = "purepatch journal {} {}"
@@ -43,20 +38,20 @@ _DAMAGED = "it is damaged, or purepatch did not write it"
 class Step:
     """One change to one path. Its temporary files are in `home`: empty, or ending in a slash."""
 
-    # Usually a file that is replaced has a backup, and the new one is renamed over it. If no backup
-    # can have its owner, it is first moved aside. A mount point is written in place.
-    way: Literal["", "aside", "in place"] = ""
-    old_stamp: Stamp = ()
-    backup_stamp: Stamp = ()
-    new_stamp: Stamp = ()
+    # Usually the new file is renamed over the old, which has a backup. If no backup can have the
+    # old file's owner, that file is moved "aside" first. A mount point is written "in place".
+    way = ""
+    old_stamp: Stamp = ABSENT
+    backup_stamp: Stamp = ABSENT
+    new_stamp: Stamp = ABSENT
 
-    def __init__(self, tag: str, action: Action, path: str, home: str, digest: str) -> None:
+    def __init__(self, tag: str, action: str, path: str, home: str, digest: str) -> None:
         self.tag = tag
         self.action = action
         self.path = path
         self.home = home
         self.digest = digest  # of what the step puts there
-        stem = f"{home}{OURS}{tag}-{short_name(path)}"
+        stem = f"{home}{OUR_PREFIX}{tag}-{short_name(path)}"
         self.new, self.old = stem + ".new", stem + ".old"
 
 
@@ -89,11 +84,11 @@ class Journal:
         self.phase = phase
 
     def _write(self, flags: int, text: str) -> None:
-        write(self.name, os.O_WRONLY | WARY | flags, text.encode(), self.durable)
+        write(self.name, os.O_WRONLY | NO_LINK_OR_PIPE | flags, text.encode(), self.durable)
 
 
 def this_machine() -> int:
-    return crc32(os.fsencode(reach()))
+    return crc32(os.fsencode(machine_name()))
 
 
 def digest(entry: Entry) -> str:
@@ -131,7 +126,7 @@ def parse(data: bytes) -> Journal:
     raise PatchError(_DAMAGED)
 
 
-def _checked(action: Action, path: str, home: str, digest: str) -> Row:
+def _checked(action: str, path: str, home: str, digest: str) -> Row:
     row = action, path, home, digest
     if not all(isinstance(each, str) for each in row):
         raise PatchError(_DAMAGED)
@@ -143,6 +138,6 @@ def _checked(action: Action, path: str, home: str, digest: str) -> Row:
         raise PatchError("it names a path outside its directory")
     is_above = path.startswith(home) and home[-1:] in ("", "/")
     is_plain = parts and "/".join(parts) == path
-    if not (is_above and is_plain and action in ("add", "replace", "remove", "mkdir")):
+    if not (is_above and is_plain and action in _ACTIONS):
         raise PatchError(_DAMAGED)
     return row

@@ -14,12 +14,13 @@ from .._tree.node import Entry, Node, same, unreadable
 
 BINARY = getattr(os, "O_BINARY", 0)
 # A path may turn into a link or a pipe between being looked at and being opened.
-WARY = BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+NO_LINK_OR_PIPE = BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _JUNCTION = 0xA0000003  # Windows calls one a directory, but it leads elsewhere as a symlink does
 _TRUE_BITS = ~0o111 if WINDOWS else ~0  # Windows makes the run bits up from a file's name
 
 # Tells one file from any other, and from itself after a write. A rename or a link leaves it alone.
 Stamp = tuple[int, ...]
+ABSENT: Stamp = ()
 
 
 def read(full: str) -> tuple[Entry | None, os.stat_result | None]:
@@ -38,10 +39,10 @@ def read(full: str) -> tuple[Entry | None, os.stat_result | None]:
 
 
 def _content(full: str, size: int) -> bytes:
-    descriptor = os.open(full, os.O_RDONLY | WARY)
+    descriptor = os.open(full, os.O_RDONLY | NO_LINK_OR_PIPE)
     try:
         data = os.read(descriptor, size + 1) if size <= MAX_FILE_SIZE else b""
-        # Stopping short at the known size shows the end. Else the file is changing, or is odd.
+        # One byte more was asked for, so getting just `size` shows the end without another call.
         while len(data) != size:
             if max(size, len(data)) > MAX_FILE_SIZE:
                 raise PatchError(FILE_TOO_LARGE, code="too-large")
@@ -54,7 +55,7 @@ def _content(full: str, size: int) -> bytes:
 
 
 def status_of(full: str) -> os.stat_result | None:
-    """Unlike `os.path.lexists`, this does not take a failure to look for an absence."""
+    """None if nothing is there. Unlike `os.path.lexists`, this raises if it cannot tell."""
     try:
         return os.lstat(full)
     except OSError as error:
@@ -65,7 +66,7 @@ def status_of(full: str) -> os.stat_result | None:
 
 def stamp(status: os.stat_result | None) -> Stamp:
     if status is None:
-        return ()
+        return ABSENT
     if stat.S_ISDIR(status.st_mode):
         return (status.st_ino,)
     return status.st_ino, status.st_mtime_ns, status.st_size, status.st_mode & _TRUE_BITS

@@ -15,20 +15,22 @@ from contextlib import suppress
 
 from .._errors import PatchError
 from .._tree.locks import WAIT_SECONDS
-from .._tree.names import JOURNAL, OURS, folded
+from .._tree.names import JOURNAL, OUR_PREFIX, as_prefix, folded
 from .._tree.node import Node, cause, unreadable
-from .ending import CHANGED, LOST, MADE, Ending
 from .journal import FINISHED, STAGING, SWAPPING, Journal, Step, parse, this_machine
-from .reading import as_in_a_patch, as_on_disk, is_directory, read, stamp, status_of, user
+from .reading import ABSENT, as_in_a_patch, as_on_disk, is_directory, read, stamp, status_of, user
+from .undo import CHANGED, LOST, MADE, Undoer
 from .writing import discard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .tree import DiskTree
 
+# A commit of one file has no journal. Its temporary files are `.purepatch-ID-app.py.tmp`.
 _STRAY = r"(?s)\.purepatch-[0-9a-f]{12}-.*\.tmp"
-_ORPHAN = r"(?s)\.purepatch-[0-9a-f]{12}-[0-9]+(-.*\.(old|new))?"
-_NAMED = 5
+# Those of a journal's step are `.purepatch-ID-0-app.py.old` and `.new`.
+_OF_A_STEP = r"(?s)\.purepatch-[0-9a-f]{12}-[0-9]+(-.*\.(old|new))?"
+_MOST_LISTED = 5
 
 
 class Recovered(list[str]):
@@ -45,8 +47,8 @@ class Recovery:
         self._tree = tree
         self._warn = tree.warnings.append
         self._is_asked = is_asked
-        self._met: set[str] = set()  # journals
-        self._has_failed = False  # to use one
+        self._journals_met: set[str] = set()
+        self._has_bad_journal = False
         self._result = Recovered()
         self._result.warnings = tree.warnings
 
@@ -58,14 +60,14 @@ class Recovery:
             found = self._search()
         finally:
             tree.locks.end()
-        if self._has_failed:
+        if self._has_bad_journal:
             raise PatchError("\n".join(tree.warnings), code="bad-journal")
         # Only now: a journal deep in the tree may account for files in a directory beside its own.
         # Without its journal, a temporary file may be the only copy of something.
         if orphans := [path for path in found if os.path.lexists(tree.prefix + as_on_disk(path))]:
             self._result.is_whole = False
             self._warn(
-                f"no journal accounts for {_some(orphans)}, so the tree may be half edited; "
+                f"no journal accounts for {_listed(orphans)}, so the tree may be half edited; "
                 "look, and remove what you do not need"
             )
         return self._result
@@ -74,14 +76,14 @@ class Recovery:
         """Clears up each directory, and returns the temporary files of journals that it met."""
         tree, folders, found = self._tree, [""], []
         for folder in folders:
-            shown = folder and folder + "/"
+            shown = as_prefix(folder)
             try:
-                if _ours(tree.prefix + as_on_disk(folder)) and (node := tree.hold(folder)):
-                    self.clear_up(node, True)
+                if _our_files(tree.prefix + as_on_disk(folder)) and (node := tree.hold(folder)):
+                    self.recover_in(node, True)
                 for name in sorted(tree.children(folder)):
-                    if re.fullmatch(_ORPHAN, name.rstrip("/")):
+                    if re.fullmatch(_OF_A_STEP, name.rstrip("/")):
                         found.append(shown + name.rstrip("/"))
-                    elif name[-1] == "/" and folded(name) != ".git/" and not name.startswith(OURS):
+                    elif name[-1] == "/" and folded(name) != ".git/" and not _is_ours(name):
                         folders.append(shown + name[:-1])
             except (OSError, PatchError) as error:
                 fault = error if isinstance(error, OSError) else error.__cause__
@@ -91,30 +93,30 @@ class Recovery:
                 raise tree.lock_error
         return found
 
-    def clear_up(self, folder: Node, is_locked: bool) -> None:
+    def recover_in(self, folder: Node, is_locked: bool) -> None:
         """Deals with our files in one directory."""
-        shown = folder.path and folder.path + "/"
+        shown = as_prefix(folder.path)
         if self._tree.options.dry_run:
             self._warn_if_dead(folder.full, os.path.join(folder.full, JOURNAL), shown + JOURNAL)
             return
-        for name in _ours(folder.full):
-            if name.startswith(JOURNAL) and shown + name not in self._met:
-                self._met.add(shown + name)
+        for name in _our_files(folder.full):
+            if name.startswith(JOURNAL) and shown + name not in self._journals_met:
+                self._journals_met.add(shown + name)
                 try:
-                    self._end(shown, name, is_locked)
+                    self._recover(shown, name, is_locked)
                 except (OSError, ValueError, PatchError) as error:
-                    self._has_failed = True
+                    self._has_bad_journal = True
                     self._warn(f"the journal {shown}{name} could not be used: {cause(error)}")
         self.remove_strays(folder, is_locked)
 
     def remove_strays(self, folder: Node, is_locked: bool) -> None:
-        for name in _ours(folder.full):
+        for name in _our_files(folder.full):
             full = os.path.join(folder.full, as_on_disk(name))
             with suppress(OSError):  # it may be another user's, in a shared directory
                 if re.fullmatch(_STRAY, name) and not stat.S_ISDIR((at := os.lstat(full)).st_mode):
                     if is_locked or self._is_abandoned(at):
                         discard(full)
-                        path = f"{folder.path}/{name}".lstrip("/")
+                        path = as_prefix(folder.path) + name
                         self._warn(f"removed {path}, which an interrupted edit had left")
 
     def _is_abandoned(self, status: os.stat_result) -> bool:
@@ -137,133 +139,137 @@ class Recovery:
         try:
             self._tree.locks.lock(folder, os.stat(folder))
             if os.path.lexists(journal):
-                self._leave(shown, "")
+                self._leave(shown)
         finally:
             if self._tree.options.dry_run:
                 self._tree.locks.release()
 
-    def _leave(self, journal: str, why: str) -> None:
+    def _leave(self, journal: str, why: str = "") -> None:
         self._result.is_whole = False
+        reason = f"it was left as it is, because {why}; " if why else ""
+        where = " in that directory" if journal.startswith("../") else ""
         self._warn(
             f"a change was interrupted, and the tree may be half edited (see {journal}); "
-            + f"it was left as it is, because {why}; " * bool(why)
-            + "run purepatch --recover"
-            + " in that directory" * journal.startswith("../")
+            f"{reason}run purepatch --recover{where}"
         )
 
-    def _end(self, place: str, name: str, is_locked: bool) -> None:
+    def _recover(self, place: str, name: str, is_locked: bool) -> None:
         if (status := status_of(full := self._tree.prefix + as_on_disk(place + name))) is None:
             return
         journal = _load(full, status)
         if not f"/{place}".endswith(f"/{journal.folder}"):
             raise PatchError("its change reaches above this root; run purepatch --recover there")
         shown = place.removesuffix(journal.folder)  # where the journal's paths start
-        ending = Ending(self._tree.prefix + as_on_disk(shown), journal)
-        journal.name, ending.lock = full, self._tree.locks.lock
-        is_alone = is_locked and journal.machine in (None, this_machine())
-        if not (is_alone or self._is_abandoned(status)):
+        undoer = Undoer(self._tree.prefix + as_on_disk(shown), journal)
+        journal.name, undoer.lock = full, self._tree.locks.lock
+        is_writer_dead = is_locked and journal.machine in (None, this_machine())
+        if not (is_writer_dead or self._is_abandoned(status)):
             self._leave(place + name, "its writer may still be at work")
-        elif (why := _doubt(ending, shown)) and not self._is_asked:
+        elif (why := _why_unsafe(undoer, shown)) and not self._is_asked:
             self._leave(place + name, why)
         else:
-            ending.keeps_copies = bool(why)
-            self._carry_out(ending, shown)
+            undoer.keeps_copies = bool(why)
+            self._carry_out(undoer, shown)
 
-    def _carry_out(self, ending: Ending, shown: str) -> None:
-        journal = ending.journal
+    def _carry_out(self, undoer: Undoer, shown: str) -> None:
+        journal = undoer.journal
         if journal.phase == SWAPPING:
-            is_complete = all(_is_made(ending, step) for step in journal.steps)
+            is_complete = all(_is_made(undoer, step) for step in journal.steps)
             journal.phase = FINISHED if is_complete else STAGING
             if not is_complete:
                 self._tree.has_recovered = True
-                ending.undo()
+                undoer.undo()
             with suppress(PermissionError):  # another user's can be removed, though not written
                 journal.mark(journal.phase)
-        ending.tidy()
-        restored = sorted(shown + path for path in ending.restored)
-        self._result += [*restored, *(shown + kept for kept in ending.left.values() if kept)]
-        self._result.is_whole &= not (ending.left or ending.lost)
+        undoer.tidy()
+        restored = sorted(shown + path for path in undoer.restored)
+        self._result += [*restored, *(shown + kept for kept in undoer.left.values() if kept)]
+        self._result.is_whole &= not (undoer.left or undoer.lost)
         if journal.phase == FINISHED:
             self._warn("recovered from an interrupted change: it was complete, and has been kept")
         elif restored:
-            self._warn(f"recovered from an interrupted change by undoing it in {_some(restored)}")
+            self._warn(f"recovered from an interrupted change by undoing it in {_listed(restored)}")
         else:
             self._warn("recovered from an interrupted change: its temporary files were removed")
-        self._tree.warnings += ending.notes(shown)
-        if copies := sorted(shown + path for path in ending.copies):
-            self._warn(f"what was taken away is kept in {_some(copies)}")
+        self._tree.warnings += undoer.notes(shown)
+        if copies := sorted(shown + path for path in undoer.copies):
+            self._warn(f"what was taken away is kept in {_listed(copies)}")
 
 
-def _doubt(ending: Ending, shown: str) -> str:
-    """Why ending the journal might take away someone's work, if it might. Looks at every step."""
-    journal = ending.journal
+def _why_unsafe(undoer: Undoer, shown: str) -> str:
+    """Why recovery might take away someone's work, if it might. Looks at every step."""
+    journal = undoer.journal
     if not journal.steps:
         return ""
     if journal.inode is None:
         return "an earlier release wrote the journal"
-    if journal.inode != os.stat(ending.full(journal.folder)).st_ino:
+    if journal.inode != os.stat(undoer.full(journal.folder)).st_ino:
         return "the journal was copied here from another directory"
-    if journal.phase == STAGING:  # ending it removes only temporary files
+    if journal.phase == STAGING:  # recovery then removes only temporary files
         return ""
     if not journal.has_stamps:
         return "the journal is cut short"
-    changed = dict.fromkeys(shown + step.path for step in _changed_since(ending))
-    return f"{_some(list(changed))} changed since" if changed else ""
+    changed = dict.fromkeys(shown + step.path for step in _changed_since(undoer))
+    return f"{_listed(list(changed))} changed since" if changed else ""
 
 
-def _changed_since(ending: Ending) -> Iterator[Step]:
+def _changed_since(undoer: Undoer) -> Iterator[Step]:
     """The steps that are not exactly as the writer, or a recovery that was killed, left them."""
-    steps = ending.journal.steps
+    steps = undoer.journal.steps
     # Where a file and a directory, or two spellings, change places, one path has two steps.
-    ours = {(), *(each for step in steps for each in (step.old_stamp, step.new_stamp))}
-    paths, made = {step.path for step in steps}, {s.path for s in steps if s.action == "mkdir"}
+    ours = {ABSENT, *(each for step in steps for each in (step.old_stamp, step.new_stamp))}
+    paths = {step.path for step in steps}
+    made_folders = {step.path for step in steps if step.action == "mkdir"}
     for step in steps:
         # What is at the step's three names, and the three files that the writer knew.
-        here, old, new = (stamp(ending.status(each)) for each in (step.path, step.old, step.new))
-        was, backup, staged = step.old_stamp, step.backup_stamp, step.new_stamp
+        here, old, new = (stamp(undoer.status(each)) for each in (step.path, step.old, step.new))
+        original, backup, staged = step.old_stamp, step.backup_stamp, step.new_stamp
         is_ours = here in ours
-        if step.path in made and is_directory(ending.status(step.path)):
-            names = map(as_in_a_patch, os.listdir(ending.full(step.path)))
+        if step.path in made_folders and is_directory(undoer.status(step.path)):
+            names = map(as_in_a_patch, os.listdir(undoer.full(step.path)))
             is_ours = all(f"{step.path}/{name}" in paths for name in names)
-        if ending.journal.phase == FINISHED:  # ending it removes only the backups
-            is_as_left = old in ((), backup)
+        if undoer.journal.phase == FINISHED:  # recovery then removes only the backups
+            is_as_left = old in (ABSENT, backup)
         elif step.action != "replace":  # its one file is at its path, or has its temporary name
-            file, parked = staged or was, new or old
-            is_as_left = (here, parked) == (file, ()) or (parked == file and is_ours)
-        elif step.way == "in place":
-            is_as_left = (here[:1], old, new) == (was[:1], backup, staged)
-            is_as_left = is_as_left and ending.is_from_overwriting(step)
+            file, temporary = staged or original, new or old
+            is_as_left = (here, temporary) == (file, ABSENT) or (temporary == file and is_ours)
+        elif step.way == "in place":  # of its stamp, only the inode has stayed
+            are_same_files = (here[:1], old, new) == (original[:1], backup, staged)
+            is_as_left = are_same_files and undoer.is_from_overwriting(step)
         else:
-            waiting = [(was, backup, staged)]
+            waiting = [(original, backup, staged)]
             if step.way == "aside":
-                waiting = [(was, (), staged), ((), was, staged)]
-            swapped, undone = (staged, backup, ()), (backup, (), ())
+                waiting = [(original, ABSENT, staged), (ABSENT, original, staged)]
+            swapped, undone = (staged, backup, ABSENT), (backup, ABSENT, ABSENT)
             is_as_left = (here, old, new) in (*waiting, swapped, undone)
         if not is_as_left:
             yield step
 
 
-def _is_made(ending: Ending, step: Step) -> bool:
-    """By the writer, or by someone who redid the rest."""
+def _is_made(undoer: Undoer, step: Step) -> bool:
+    """Whether a step has been taken: by the writer, or by a user who redid the edit."""
     if step.action == "mkdir":
         return True  # the step that puts a file in it decides
-    here = stamp(ending.status(step.path))
+    here = stamp(undoer.status(step.path))
     if step.action == "remove":
-        if here and any(each.new_stamp == here for each in ending.journal.steps):
+        if here and any(each.new_stamp == here for each in undoer.journal.steps):
             return True  # its path holds a new file, perhaps the same one in another spelling
-    elif here in ((), step.old_stamp, step.backup_stamp):
+    elif here in (ABSENT, step.old_stamp, step.backup_stamp):
         return False
-    elif ending.status(step.new):
-        return ending.are_alike(step.path, step.new)
-    return ending.state(step) in (MADE, CHANGED, LOST)
+    elif undoer.status(step.new):
+        return undoer.are_alike(step.path, step.new)
+    return undoer.state(step) in (MADE, CHANGED, LOST)
 
 
-def _ours(folder: str) -> list[str]:
-    """The names of our files in a directory."""
+def _is_ours(name: str) -> bool:
+    return name.startswith(OUR_PREFIX)
+
+
+def _our_files(folder: str) -> list[str]:
     try:
-        return sorted(as_in_a_patch(name) for name in os.listdir(folder) if name.startswith(OURS))
-    except PermissionError:
-        return [JOURNAL] * os.path.lexists(os.path.join(folder, JOURNAL))
+        return sorted(map(as_in_a_patch, filter(_is_ours, os.listdir(folder))))
+    except PermissionError:  # it cannot be listed, but a name in it can be looked up
+        return [JOURNAL] if os.path.lexists(os.path.join(folder, JOURNAL)) else []
 
 
 def _load(full: str, status: os.stat_result) -> Journal:
@@ -276,6 +282,6 @@ def _load(full: str, status: os.stat_result) -> Journal:
     return parse(entry.data() if entry else b"")
 
 
-def _some(paths: list[str]) -> str:
-    more = len(paths) - _NAMED
-    return ", ".join(paths[:_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+def _listed(paths: list[str]) -> str:
+    more = len(paths) - _MOST_LISTED
+    return ", ".join(paths[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -5,19 +5,26 @@ from __future__ import annotations
 import errno
 import os
 import stat
+from collections.abc import Iterator
 
 from .._errors import PatchError
-from .._tree.names import JOURNAL, OURS, WINDOWS, folded, folders_above
+from .._options import Options
+from .._tree.names import JOURNAL, OUR_PREFIX, WINDOWS, as_prefix, folded, folders_above
 from .._tree.node import Entry, Node, cause, changed_meanwhile, failure, unreadable
 from .._tree.tree import Tree
 from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, read, user
-from .writing import discard, link, replace, settle, short_name, stage, sync_directory
+from .writing import (
+    discard,
+    link,
+    replace,
+    run_despite_interrupts,
+    short_name,
+    stage,
+    sync_directory,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from .._options import Options
     from .recovery import Recovery
 
 _LISTED_SIZE = 32 << 10  # about a thousand names; only `recover` lists a larger directory
@@ -58,6 +65,7 @@ class DiskTree(Tree):
                 self._recovery().warn_of_journal_above(above)
 
     def _enter(self, folder: Node) -> None:
+        """Locks a directory, and recovers if a dead writer's journal is in it."""
         is_locked = False
         try:
             if writes := not self.options.dry_run:
@@ -65,7 +73,7 @@ class DiskTree(Tree):
                 is_locked = self.locks.lock(folder.full, status)
             # A journal that is written without a lock has another name.
             if (writes and not is_locked) or os.access(f"{folder.full}/{JOURNAL}", os.F_OK):
-                self._recovery().clear_up(folder, is_locked)
+                self._recovery().recover_in(folder, is_locked)
         except (FileNotFoundError, NotADirectoryError):
             pass  # so nothing is found in it, and nothing can be put in it
         except OSError as error:
@@ -89,10 +97,10 @@ class DiskTree(Tree):
         return node
 
     def sweep(self, folder: Node) -> None:
-        """A commit of one file has no journal, so only a listing finds what a kill left."""
+        """Removes what a killed commit of one file left. With no journal, it takes a listing."""
         if folder.is_locked and folder.status and folder.status.st_size <= _LISTED_SIZE:
             try:
-                if OURS in "".join(os.listdir(folder.full)):
+                if OUR_PREFIX in "".join(os.listdir(folder.full)):
                     self._recovery().remove_strays(folder, True)
             except OSError:
                 pass
@@ -128,7 +136,7 @@ class DiskTree(Tree):
                 continue  # a search of the whole tree goes on with what it can list
             # Hidden names come last: there is seldom anything to patch in them.
             for name in sorted(names, key=lambda name: (name[0] != ".", name)):
-                path = f"{folder}/{name}" if folder else name
+                path = as_prefix(folder) + name
                 if name[-1] == "/" and name != ".git/":
                     folders.append(path[:-1])
                 else:
@@ -137,7 +145,7 @@ class DiskTree(Tree):
     def children(self, directory: str) -> set[str]:
         try:
             with os.scandir(self.prefix + as_on_disk(directory)) as found:
-                return {as_in_a_patch(each.name) + "/" * _is_folder(each) for each in found}
+                return set(map(_listed_name, found))
         except OSError as error:
             raise unreadable(error, directory or "it") from error
 
@@ -153,7 +161,7 @@ class DiskTree(Tree):
             status = directory.status = directory.status or os.stat(directory.full)
         except OSError:
             return False
-        if status.st_mode & stat.S_ISVTX and old and old.owner:
+        if status.st_mode & stat.S_ISVTX and old and old.owner:  # as in /tmp, only an owner may
             return directory.is_writable and user() in (0, old.owner[0], status.st_uid)
         return directory.is_writable
 
@@ -162,7 +170,7 @@ class DiskTree(Tree):
         folder, mounted = node.parent or self.top, None
         if node.new and folder.was_directory and not (others or node.was_directory):
             self.sweep(folder)
-            if self._replaces(node, node.new, folder.full):
+            if self._commit_one(node, node.new, folder.full):
                 return
             mounted = node
         from .commit import Commit
@@ -171,12 +179,12 @@ class DiskTree(Tree):
             self.sweep(folder)
         Commit(self, changes, mounted).run()
 
-    def _replaces(self, node: Node, new: Entry, folder: str) -> bool:
+    def _commit_one(self, node: Node, new: Entry, folder: str) -> bool:
         """A rename is all or nothing by itself, so needs no journal. False for a mount point."""
         target, durable = node.full, self.options.durable
-        stem = f"{folder}/{OURS}{os.urandom(6).hex()}-{as_on_disk(short_name(node.path))}"
+        stem = f"{folder}/{OUR_PREFIX}{os.urandom(6).hex()}-{as_on_disk(short_name(node.path))}"
         staged, backup = stem + ".tmp", stem + ".old.tmp"
-        litter, aftermath = [staged, backup], ""
+        temporary, aftermath = [staged, backup], ""
         try:
             stage(staged, new, target, durable)
             self.refuse_if_changed()
@@ -184,7 +192,7 @@ class DiskTree(Tree):
             replace(staged, target, self.refuse_if_changed)
             # A save that came after that last look is in the old file, which is then put back.
             if is_linked and not _is_surely_as_read(backup, node):
-                litter, aftermath = [], f"its old content, which may be newer, is in {backup}"
+                temporary, aftermath = [], f"its old content, which may be newer, is in {backup}"
                 replace(backup, target)
                 aftermath = ""
                 raise changed_meanwhile(node.path)
@@ -192,15 +200,16 @@ class DiskTree(Tree):
                 try:
                     os.unlink(backup)
                 except OSError:  # the edit stands even if this fails again
-                    settle(lambda: discard(backup))
+                    run_despite_interrupts(lambda: discard(backup))
             if durable:
                 aftermath = "it has its new content, which may not survive a loss of power"
                 sync_directory(folder)
         except BaseException as error:
-            settle(lambda: list(map(discard, litter)))
+            run_despite_interrupts(lambda: list(map(discard, temporary)))
             if node.old and getattr(error, "errno", 0) in (errno.EXDEV, errno.EBUSY):
                 return False
-            raise failure(node.path, error, aftermath * isinstance(error, OSError))  # noqa: B904
+            aftermath = aftermath if isinstance(error, OSError) else ""
+            raise failure(node.path, error, aftermath)  # noqa: B904
         return True
 
 
@@ -211,7 +220,8 @@ def _is_surely_as_read(full: str, node: Node) -> bool:
         return False
 
 
-def _is_folder(found: os.DirEntry[str]) -> bool:
-    """On Windows, only its status tells a directory from a junction."""
+def _listed_name(found: os.DirEntry[str]) -> str:
     is_folder = found.is_dir(follow_symlinks=False)
-    return is_folder and (not WINDOWS or is_directory(found.stat(follow_symlinks=False)))
+    if is_folder and WINDOWS:  # there, only its status tells a directory from a junction
+        is_folder = is_directory(found.stat(follow_symlinks=False))
+    return as_in_a_patch(found.name) + ("/" if is_folder else "")

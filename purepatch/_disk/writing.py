@@ -7,6 +7,7 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from .._errors import PatchError
@@ -14,15 +15,11 @@ from .._tree.locks import OPEN_DIRECTORY
 from .._tree.node import Entry
 from .reading import BINARY, is_directory, status_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 _BLOCKED_SECONDS = 2.0
 _BLOCKED = (5, 32, 33)  # Windows's errors for a file that another program has open
 # These vouch for the old content, and the kernel drops or renews them on any write.
-_VOUCHERS = ("security.capability", "security.ima", "security.evm")
+_TIED_TO_CONTENT = ("security.capability", "security.ima", "security.evm")
 _ACL = "system.posix_acl_access"
 _NOT_ALLOWED = (errno.EPERM, errno.EACCES, errno.ENOTSUP, errno.EINVAL, errno.ENOSYS)
 
@@ -37,18 +34,19 @@ def stage(name: str, entry: Entry, target: str, durable: bool) -> bool:
     mode, owner = stat.S_IMODE(entry.mode), entry.owner
     if entry.is_link:
         os.symlink(os.fsdecode(entry.data()), name)
-        return owner is None or _give(name, os.lstat(name), owner)
+        return owner is None or _set_owner(name, os.lstat(name), owner)
     attributes = _attributes(entry.source or target) if owner else {}
-    descriptor = os.open(name, CREATE, mode & 0o777 | stat.S_IWUSR * bool(attributes))
+    first_mode = mode | stat.S_IWUSR if attributes else mode  # setting them takes write permission
+    descriptor = os.open(name, CREATE, first_mode & 0o777)
     try:
         # A default ACL of the directory would let in users whom the old file kept out.
         if owner and _ACL not in attributes and _ACL in _attributes(descriptor):
             _if_allowed(os.removexattr, descriptor, _ACL)
         _write_all(descriptor, entry.data())
-        is_kept = True
+        has_owner = True
         if owner:  # otherwise the file is new, and the umask has the last word
             status = os.fstat(descriptor)
-            if not (is_kept := _give(name, status, owner)):
+            if not (has_owner := _set_owner(name, status, owner)):
                 mode &= ~(stat.S_ISUID | stat.S_ISGID)  # or it would run as whoever patched it
             for key, value in attributes.items():
                 _if_allowed(os.setxattr, name, key, value)
@@ -58,15 +56,14 @@ def stage(name: str, entry: Entry, target: str, durable: bool) -> bool:
             _sync(descriptor)
     finally:
         os.close(descriptor)
-    return is_kept
+    return has_owner
 
 
-def write(name: str, flags: int, data: bytes, durable: bool, is_all: bool = False) -> None:
-    """If the data `is_all` that the file is to hold, what it had beyond that is cut off."""
+def write(name: str, flags: int, data: bytes, durable: bool, truncate: bool = False) -> None:
     descriptor = os.open(name, flags, 0o666)
     try:
         _write_all(descriptor, data)
-        if is_all:
+        if truncate:
             os.ftruncate(descriptor, len(data))
         if durable:
             _sync(descriptor)
@@ -80,7 +77,7 @@ def _write_all(descriptor: int, data: bytes) -> None:
         done += os.write(descriptor, memoryview(data)[done:])
 
 
-def _give(name: str, now: os.stat_result, owner: tuple[int, int]) -> bool:
+def _set_owner(name: str, now: os.stat_result, owner: tuple[int, int]) -> bool:
     if owner != (now.st_uid, now.st_gid):
         try:  # a member can keep the group; only root, the owner
             chown = os.lchown if stat.S_ISLNK(now.st_mode) else os.chown
@@ -99,7 +96,7 @@ def _attributes(file: str | int) -> dict[str, bytes]:
     except (AttributeError, OSError):  # the platform or the file system has none
         return {}
     for key in keys:
-        if key not in _VOUCHERS:
+        if key not in _TIED_TO_CONTENT:
             with suppress(OSError):
                 found[key] = os.getxattr(file, key, follow_symlinks=follows)
     return found
@@ -127,7 +124,7 @@ def link(name: str, second: str, entry: Entry) -> bool:
     return True
 
 
-def replace(source: str, target: str, before_retry: Callable[[], object] = bool) -> None:
+def replace(source: str, target: str, before_retry: Callable[[], None] | None = None) -> None:
     """On Windows, a virus scanner or an indexer that has a file open blocks this for a moment."""
     deadline = 0.0
     while True:
@@ -138,7 +135,8 @@ def replace(source: str, target: str, before_retry: Callable[[], object] = bool)
             if getattr(error, "winerror", 0) not in _BLOCKED or time.monotonic() > deadline:
                 raise
         time.sleep(_BLOCKED_SECONDS / 100)
-        before_retry()
+        if before_retry:
+            before_retry()
 
 
 def discard(name: str) -> None:
@@ -162,7 +160,7 @@ def discard(name: str) -> None:
 
 
 def _even_if_read_only(call: Callable[..., None], *names: str) -> None:
-    """Windows neither removes nor replaces a file that is read-only. That is the last name."""
+    """Windows neither removes nor replaces a read-only file, so the last name is made writable."""
     try:
         return call(*names)
     except PermissionError:
@@ -199,8 +197,11 @@ def sync_directory(name: str) -> None:
         os.close(descriptor)
 
 
-def settle(*actions: Callable[[], object]) -> int:
-    """Takes the actions until one fails twice, and says how many are done. An interrupt waits."""
+def run_despite_interrupts(*actions: Callable[[], object]) -> int:
+    """Runs the actions until one fails twice, and says how many are done.
+
+    Ctrl-C does not cut this short. It is raised afterwards.
+    """
     done, failures, interrupt = 0, 0, None
     while done < len(actions) and failures < 2:
         try:

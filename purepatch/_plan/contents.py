@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
+
 from .._edit import Editor
 from .._errors import NoMatchError, PatchError, is_already_applied
+from .._hunk import Hunk
 from .._limits import FILE_TOO_LARGE, MAX_EXPANSION, MAX_FILE_SIZE, TOO_MUCH_EXPANSION
+from .._model import FilePatch
 from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import decode, encode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from .._hunk import Hunk
-    from .._model import FilePatch
-    from .._tree.node import Entry, Node
+from .._tree.node import Entry, Node
 
 _HINTED_HUNKS = 20
 
@@ -32,12 +30,12 @@ class Contents(Editor):
         left_out: Collection[int],
         replaces: str | None = None,
     ) -> Entry | None:
-        """None if hunks that failed stop the entry, which `result` then shows.
+        """What `file` makes of `entry`. None if failed hunks stop it, which `result` then shows.
 
-        A file that is being made `replaces` a text, which is empty if there was none.
+        A file that is being created `replaces` a text, which is empty if there was none.
         """
         options = self._options
-        if file.repairs and not file.hunks:  # the editor judges those that have
+        if file.repairs and not file.hunks:  # with hunks, `edit` does this
             self.refuse_repairs(file.repairs)
         if file.git.new_mode and file.git.new_mode != file.git.old_mode and not entry.is_link:
             # Git records only whether a file can be run. Whoever can read it can then run it.
@@ -111,9 +109,8 @@ def readable(entry: Entry, encoding: str, hunk: Hunk | None = None) -> str:
 
 
 def _is_utf_16(content: bytes) -> bool:
-    """It has a byte-order mark, or starts with NULs and other bytes in turn."""
-    is_striped = sorted([content[:8:2].count(0), content[1:8:2].count(0)]) == [0, 4]
-    return is_striped or content[:2] in (b"\xff\xfe", b"\xfe\xff")
+    r"""It has a byte-order mark, or starts as `t\0e\0x\0t\0` or `\0t\0e\0x\0t` does."""
+    return bool(re.match(rb"\xff\xfe|\xfe\xff|(\0[^\0]){4}|([^\0]\0){4}", content))
 
 
 def _stored(text: str, like: Entry, encoding: str) -> str | bytes:

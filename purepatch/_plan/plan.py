@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import stat
+from collections.abc import Collection
 from contextlib import suppress
 
 from .._errors import NOT_EMPTIED, PatchError
@@ -10,20 +11,21 @@ from .._model import SYMLINK, FilePatch, starts_from_nothing
 from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import BOM
 from .._tree.node import FILE, Entry, Node, same
+from .._tree.tree import Tree
 from .contents import Contents
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from .._tree.tree import Tree
-    from .prefixes import Namer
+from .prefixes import Namer
 
 _EXISTS = "it exists and has content; edit it instead, or delete it first"
 _MOVES = {"rename": "renamed", "copy": "copied", "": "patched"}
 
 
 class Plan:
+    """An entry is a `FilePatch`. In a batch of them, files may change places, as in a swap:
+
+    `rename x to y` finds `y` there, but leaving, and so sets it aside. `rename y to x` takes it
+    from there. Whatever is still aside at the end of the batch was in the way.
+    """
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.options = tree.options
@@ -36,7 +38,7 @@ class Plan:
     def _add_batch(self, batch: list[FilePatch], namer: Namer) -> None:
         """Its entries describe one step: a rename or a copy reads the tree from before it."""
         self._leaving: set[str] = set()  # the paths that its entries have yet to move or delete
-        self._aside: dict[str, Entry] = {}  # what has been pushed aside from those meanwhile
+        self._aside: dict[str, Entry] = {}
         self._copied: dict[str, Entry] = {}  # what the sources of its copies hold now
         for file in batch:
             if file.move or file.deletes:
@@ -65,7 +67,8 @@ class Plan:
     def _result_for(self, path: str, file: FilePatch | None = None, *touched: str) -> FileResult:
         """Several entries for one file are reported as one."""
         result = self._result_at.get(path)
-        if result is None or (file and (file.move or (file.deletes and path in self._aside))):
+        is_another_file = file and (file.move or (file.deletes and path in self._aside))
+        if result is None or is_another_file:
             result = self._result_at[path] = FileResult(path, {path, *touched})
             self.results.append(result)
             for each in result.touched:
@@ -82,15 +85,14 @@ class Plan:
             new = old if target == source else self._tree.resolve(target, follow, self._leaving)
         except PatchError as error:
             path = source if file.move == "uncopy" else target
-            if path and (why := self._chosen(file, path, path)[0]):
+            if path and (why := self._choice(file, path, path)[0]):
                 self._leave_out(file, source, path, why)
             else:
-                cause = file.refusal or error
-                self._result_for(path, file, source, target).fail(cause)
+                self._result_for(path, file, source, target).fail(file.refusal or error)
             return
         name, path = (source, old.path) if file.move == "uncopy" else (target, new.path)
-        why, left_out = self._chosen(file, name, path)
-        if self.options.skip_applied and not why and self._is_vacated(file, old, new):
+        why, left_out = self._choice(file, name, path)
+        if self.options.skip_applied and not why and self._is_gone_already(file, old, new):
             if file.move == "rename":  # its hunks and its mode may still be wanted
                 self._leave_out(file.but(hunks=[]), old.path, path, ALREADY_APPLIED)
                 file, old = file.but(move=""), new
@@ -110,12 +112,12 @@ class Plan:
             if file.gnu:
                 file.gnu.fail_hunks(file, result, error)
 
-    def _is_vacated(self, file: FilePatch, old: Node, new: Node) -> bool:
+    def _is_gone_already(self, file: FilePatch, old: Node, new: Node) -> bool:
         """Whether the file is already deleted, or already at its new name."""
         is_gone = _vacates(file) and old.path not in self._aside and old.new is None
         return is_gone and (file.deletes or new.new is not None)
 
-    def _chosen(self, file: FilePatch, name: str, path: str) -> tuple[str, Collection[int]]:
+    def _choice(self, file: FilePatch, name: str, path: str) -> tuple[str, Collection[int]]:
         """Why the caller leaves the whole entry out, if so, and the indexes of such hunks.
 
         `name` is the file's in the patch, less its prefix, and `path` is where that leads.
@@ -143,7 +145,8 @@ class Plan:
     ) -> None:
         if file.refusal:
             raise file.refusal
-        count, replaces = len(result.outcomes), None
+        earlier = len(result.outcomes)  # the hunks of the patch's earlier entries for this file
+        replaces = None
         if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
             before, start = self._blank(file, new)
             replaces = before.text(self.options.encoding) if before else ""
@@ -159,11 +162,15 @@ class Plan:
             result.record("deleted", start, None)
             return
         if is_new or file.move == "copy":
-            if self.options.skip_applied and not result.first_miss and self._is_there(made, new):
-                del result.outcomes[count:]
+            if (
+                self.options.skip_applied
+                and not result.first_miss
+                and self._is_there_already(made, new)
+            ):
+                del result.outcomes[earlier:]
                 result.leave_out(file, ALREADY_APPLIED)
                 return
-        elif not file.move and same(start, made) and self._is_left_out(file, result, count):
+        elif not file.move and same(start, made) and self._is_left_out(file, result, earlier):
             return
         if is_new or old is not new:
             self._make_room(new)
@@ -182,8 +189,8 @@ class Plan:
             entry = (file.move == "copy" and self._copied.get(node.path)) or self._tree.file(node)
         stated = file.git.old_mode
         if stated and (stated == SYMLINK) != entry.is_link and not self._tree.is_flat:
-            reason = f"it is {'' if entry.is_link else 'not '}a symlink, unlike in the patch"
-            raise PatchError(reason, code="no-match")
+            kind = "a symlink" if entry.is_link else "not a symlink"
+            raise PatchError(f"it is {kind}, unlike in the patch", code="no-match")
         return entry
 
     def _blank(self, file: FilePatch, node: Node) -> tuple[Entry | None, Entry]:
@@ -202,23 +209,23 @@ class Plan:
             return None, Entry(nothing, mode)
         return previous, Entry(nothing, previous.mode, previous.owner)
 
-    def _is_there(self, made: Entry, node: Node) -> bool:
+    def _is_there_already(self, made: Entry, node: Node) -> bool:
         """Whether a file that the patch would make is there already."""
         now = node.new
         if now is None or now.is_directory or node.path in self._leaving:
             return False
-        is_alike = now.is_link == made.is_link and not (now.mode ^ made.mode) & 0o100
+        is_alike = now.git_mode() == made.git_mode()
         with suppress(UnicodeError):
             return (is_alike or self._tree.is_flat) and now.data() == made.data()
         return False
 
-    def _is_left_out(self, file: FilePatch, result: FileResult, count: int) -> bool:
+    def _is_left_out(self, file: FilePatch, result: FileResult, earlier: int) -> bool:
         """Whether an entry changed nothing because its changes were not to be made."""
         if self.options.skip_applied and not file.hunks:
             if not result.omissions:
                 result.leave_out(file, ALREADY_APPLIED)
             return True
-        return any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[count:])
+        return any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[earlier:])
 
     def _refuse_to_lose_lines(self, file: FilePatch, rest: Entry, original: Node) -> None:
         """`rest` is what the entry's hunks leave of a file that it removes."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from .._disk.tree import DiskTree
 from .._errors import PatchError
 from .._model import FilePatch, batches
 from .._read import for_tree
-from .._report import ApplyReport
+from .._report import ApplyReport, FileResult
 from .._text import printable
 from .._tree.node import CommitError, Entry, Node
 from .contents import point_to_other_files, readable
@@ -19,7 +19,6 @@ from .prefixes import Namer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
     from typing import Any, TypeAlias
 
     from .._options import Check, Options
@@ -46,7 +45,7 @@ class Transaction(Plan):
             from .._tree.mapping import MappingTree
 
             super().__init__(MappingTree(root, options))
-        # Of an interrupted change that was met. The report of `commit` has them too.
+        # Such as that a killed writer's change was undone. The report of `commit` has them too.
         self.warnings = self._tree.warnings
 
     def __enter__(self) -> Transaction:
@@ -141,26 +140,33 @@ class Transaction(Plan):
         return report
 
     def _feasible_changes(self) -> tuple[dict[str, Node], bool]:
-        """Takes back what has failed, and what cannot stand without that. Says if nothing has."""
+        """The changes that can be made, and whether those are all that were asked for."""
+        tree, is_whole = self._tree, True
         while True:
-            doomed = [path for result in self.results if result.error for path in result.touched]
-            is_whole = not doomed
-            while doomed:  # a move ties two paths together
-                self._tree.reset(path := doomed.pop())
-                for result in self._touching.pop(path, ()):
-                    result.skip()
-                    doomed += result.touched
-            changes, blocked = self._tree.changes(), []
+            for result in self.results:
+                if result.error:
+                    is_whole = False
+                    self._take_back(result)
+            changes, blocked = tree.changes(), []
             for path, node in changes.items():
                 try:
-                    self._tree.refuse_if_blocked(node)
+                    tree.refuse_if_blocked(node)
                 except PatchError as error:
                     self.refuse(path, error)
                     blocked.append(path)
             if not blocked:
                 return changes, is_whole
             for path in blocked:
-                self._tree.reset(path)
+                tree.reset(path)
+
+    def _take_back(self, failed: FileResult) -> None:
+        """Drops a file's changes. A move ties two paths together, so others may go with them."""
+        paths = list(failed.touched)
+        while paths:
+            self._tree.reset(path := paths.pop())
+            for result in self._touching.pop(path, ()):
+                result.skip()
+                paths += result.touched
 
     def _passes(self, check: Check, changes: dict[str, Node]) -> bool:
         def text(entry: Entry | None) -> str | None:
@@ -168,7 +174,8 @@ class Transaction(Plan):
 
         passed = True
         for path, node in changes.items():
-            source = self._tree.nodes[(node.new and node.new.origin) or path]  # if it has moved
+            origin = node.new and node.new.origin  # another path, if the file has moved
+            source = self._tree.nodes[origin or path]
             if objection := check(path, text(source.old), text(node.new)):
                 self.refuse(path, PatchError(f"the check refused it: {objection}", code="vetoed"))
                 passed = False

@@ -5,24 +5,25 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 
 from .._binary import blob_hash, literal
-from .._hunk import Place
 from .._rewrite.compare import compared
 from .._text import count_lines, encode, line_end, line_start, split_lines
-from .node import Entry, Node
+from .node import Entry, Node, Rounds
 
-_CONTEXT, _WINDOW = 3, 500
+_CONTEXT, _WINDOW = 3, 500  # lines
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
 Kept = tuple[int, int, int]  # a stretch that no change touched: old offset, new offset, length
 
 
 def tree_diff(changes: dict[str, Node], encoding: str) -> str:
     moved: dict[str, str] = {}  # where each file that left its path has gone
     for path, node in changes.items():
-        if (source := changes.get((node.new and node.new.origin) or "")) and source is not node:
-            if source.new is None or source.new.origin != source.path:
-                moved.setdefault(source.path, path)
+        origin = node.new and node.new.origin
+        if origin and origin != path and origin in changes:
+            if not ((left := changes[origin].new) and left.origin == origin):  # else it is a copy
+                moved.setdefault(origin, path)
     sources = {path: source for source, path in moved.items()}
     parts = []
     for path, node in changes.items():
@@ -38,7 +39,7 @@ def tree_diff(changes: dict[str, Node], encoding: str) -> str:
 
 def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, encoding: str) -> str:
     a, b = _quoted("a/" + source), _quoted("b/" + path)
-    header, modes = f"diff --git {a} {b}\n", [_mode(entry) for entry in (old, new) if entry]
+    header, modes = f"diff --git {a} {b}\n", [entry.git_mode() for entry in (old, new) if entry]
     if old is None or new is None:
         header += f"{'new' if new else 'deleted'} file mode {modes[0]}\n"
     elif modes[0] != modes[1]:
@@ -55,7 +56,7 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
         return f"{header}index {hashes}\nGIT binary patch\n{payloads}"
     if old and new and old.is_link:
         header += f"index {blob_hash(old.data())[:7]}..{blob_hash(new.data())[:7]} 120000\n"
-    a, b = (name + "\t" * (" " in name) for name in (a, b))
+    a, b = (f"{name}\t" if " " in name else name for name in (a, b))  # as git ends such a name
     header += f"--- {a if old else '/dev/null'}\n+++ {b if new else '/dev/null'}\n"
     return header + "".join(_hunks(_runs(before, after, [] if rounds is None else _kept(rounds))))
 
@@ -70,10 +71,6 @@ def _text(entry: Entry, encoding: str) -> str | None:
         return None
 
 
-def _mode(entry: Entry) -> str:
-    return "120000" if entry.is_link else "100755" if entry.mode & 0o100 else "100644"
-
-
 def _quoted(name: str) -> str:
     if name.isprintable() and not re.search(r'["\\]|^ | $', name):
         return name
@@ -81,14 +78,15 @@ def _quoted(name: str) -> str:
     return '"' + "".join(chr(b) if b in plain else f"\\{b:03o}" for b in encode(name)) + '"'
 
 
-def _kept(rounds: tuple[list[Place], ...]) -> list[Kept]:
-    """The last stretch runs on past the end. Halving keeps many rounds from being quadratic."""
+def _kept(rounds: Rounds) -> list[Kept]:
+    """What no round touched. The last stretch runs on past the end of the text."""
     kept, old, new = [], 0, 0
     if len(rounds) <= 1:
         for place in rounds[0] if rounds else ():
             kept.append((old, new, place.start - old))
             old, new = place.end, new + place.start - old + len(place.text)
         return [*kept, (old, new, sys.maxsize)]
+    # It is what both halves of the rounds kept. One round at a time would be quadratic.
     first, second = _kept(rounds[: len(rounds) // 2]), _kept(rounds[len(rounds) // 2 :])
     i = j = 0
     while i < len(first) and j < len(second):
@@ -122,21 +120,23 @@ def _compared(old: str, new: str) -> Iterator[tuple[str, str]]:
 
 
 def _hunks(runs: Iterator[tuple[str, str]]) -> Iterator[str]:
-    body: list[tuple[str, str]] = []
-    line = gain = 0  # the old lines before the body, and how many more the new text has there
-    for tag, group in groupby(chain(runs, [(" ", "")]), key=lambda run: run[0]):
+    """A long unchanged run is never split into lines: only its ends are needed, as context."""
+    body: list[str] = []  # the lines of the hunk so far, each with its sign
+    above = gain = 0  # the old lines above the hunk, and how many more the new text has there
+    for sign, group in groupby(chain(runs, [(" ", "")]), key=lambda run: run[0]):
         texts = [text for _, text in group]
-        text, is_last = "".join(texts), not texts[-1]
-        if tag != " " or (body and count_lines(text) <= 2 * _CONTEXT and not is_last):
-            body += [(tag, each) for each in split_lines(text)]
+        text, is_last = "".join(texts), texts[-1] == ""
+        if sign != " " or (body and count_lines(text) <= 2 * _CONTEXT and not is_last):
+            body += [sign + line for line in split_lines(text)]
             continue
         if body:
-            rest = text.split("\n", _CONTEXT)[_CONTEXT:] or [""]
-            trail = split_lines(text[: len(text) - len(rest[0])])
-            old, new = (sum(each != sign for each, _ in body) + len(trail) for sign in "+-")
-            yield f"@@ -{line + bool(old)},{old} +{line + gain + bool(new)},{new} @@\n"
-            for sign, each in body + [(" ", each) for each in trail]:
-                yield sign + each + "\n\\ No newline at end of file\n" * (each[-1] != "\n")
-            line, gain = line + old - len(trail), gain + new - old
-        body = [(" ", each + "\n") for each in text.rsplit("\n", _CONTEXT + 1)[:-1][-_CONTEXT:]]
-        line += count_lines(text) - len(body)
+            below = [" " + line[0] for line in islice(re.finditer(".*\n|.+", text), _CONTEXT)]
+            lines = body + below
+            old, new = (sum(line[0] != other for line in lines) for other in "+-")
+            # A side with no lines gives the number of the line above it.
+            yield f"@@ -{above + min(old, 1)},{old} +{above + gain + min(new, 1)},{new} @@\n"
+            yield from (line if line[-1] == "\n" else line + _NO_NEWLINE for line in lines)
+            above, gain = above + old - len(below), gain + new - old
+        last_lines = text.rsplit("\n", _CONTEXT + 1)[-_CONTEXT - 1 : -1]
+        body = [f" {line}\n" for line in last_lines]
+        above += count_lines(text) - len(body)

@@ -9,7 +9,9 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable, Hashable
 from contextvars import ContextVar
+from functools import partial
 
 from .._errors import PatchError
 
@@ -18,38 +20,33 @@ try:
 except ImportError:
     fcntl = None  # type: ignore[assignment]
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable
-    from typing import Any
-
 WAIT_SECONDS = 30.0
 OPEN_DIRECTORY = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
-_LONGEST_NAP, _LONG_HOLD = 0.002, 0.05
+_LONGEST_NAP, _LONG_HOLD = 0.002, 0.05  # seconds
 _FEW_LOCKS = 4  # are taken without counting the descriptors that are free
 
 # For each directory or mapping: who in this process has it, and the descriptor that locks it.
 _claims: dict[Hashable, Locks] = {}
 _descriptors: dict[Hashable, int] = {}
-# The locks of the calls that the running code is inside, as a `check` is.
+# A `check` may call purepatch. These are the locks of the calls that the running code is inside.
 _enclosing: ContextVar[tuple[Locks, ...]] = ContextVar("purepatch locks", default=())
 
 
 class Locks:
-    """What one call holds. What an enclosing call holds is lent to it."""
+    """What one call holds, from `begin` to `end`. What an enclosing call holds is lent to it."""
 
-    _outer: tuple[Locks, ...] = ()
-    _latest: Hashable = None  # the directory that was locked last
     _allowance: int | None = None  # of descriptors, for all the locks of the process
-    _began = _deadline = 0.0
-    _courtesy_until = 0.0  # for the whole process
+    _deadline = 0.0  # for all of this call's waits together
+    _courtesy_until = 0.0  # until then, every call of this process lets others go first
 
     def __init__(self, is_cancelled: Callable[[], bool] | None) -> None:
         self._is_cancelled = is_cancelled
         self._claimed: set[Hashable] = set()
+        self._latest: Hashable = None  # the directory that was locked last
+        self._outer = _enclosing.get()
+        self._began = 0.0
 
     def begin(self) -> None:
-        self._outer = _enclosing.get()
         _enclosing.set((*self._outer, self))
         self._began = time.monotonic()
         if self._began < Locks._courtesy_until:
@@ -58,7 +55,7 @@ class Locks:
     def end(self) -> None:
         try:
             self.release()
-        except BaseException:  # an interrupt
+        except BaseException:  # Ctrl-C must not leave a lock behind
             self.release()
             raise
         finally:
@@ -70,15 +67,15 @@ class Locks:
     def release(self) -> None:
         for key in self._claimed:
             if _claims.get(key) is self:
-                _close(key)
+                _unlock(key)
                 del _claims[key]
 
     def claim(self, key: Hashable) -> bool:
         """Keeps other threads out. Returns False if an enclosing call does so already."""
         self._claimed.add(key)
-        if (holder := _claims.setdefault(key, self)) in self._outer:
-            return False
-        if holder is not self:
+        if (holder := _claims.setdefault(key, self)) is not self:
+            if holder in self._outer:
+                return False
             self._wait(lambda: _claims.setdefault(key, self) is self)
         return True
 
@@ -89,19 +86,18 @@ class Locks:
             return key in _descriptors
         # Rather than starve the process, let a directory go. A commit locks it again to write.
         if len(self._claimed) > _FEW_LOCKS and self._is_short_of_descriptors():
-            _close(self._latest)
+            _unlock(self._latest)
         self._latest = key
         try:
-            opened = os.open(directory, OPEN_DIRECTORY) if fcntl else _open_byte(key)
-            _descriptors[key] = opened
+            _descriptors[key] = os.open(directory, OPEN_DIRECTORY) if fcntl else _open_byte(key)
         except (ImportError, PermissionError):
             return False
         try:
-            if _set_lock(opened, True):
+            if _set_lock(_descriptors[key]):
                 return True
-            self._wait(lambda: _set_lock(opened, True))
+            self._wait(partial(_set_lock, _descriptors[key]))
         except BaseException as error:
-            _close(key)
+            _unlock(key)
             if isinstance(error, OSError):  # the file system has no locks
                 return False
             raise
@@ -138,8 +134,8 @@ class Locks:
         return len(_descriptors) >= self._allowance
 
 
-def reach() -> str:
-    """The same for all the writers whom a lock is sure to keep apart."""
+def machine_name() -> str:
+    """Writers who have the same one are sure to be kept apart by the locks."""
     if fcntl is None:
         return os.environ.get("COMPUTERNAME", "") + _lock_file()
     try:  # unlike the host's name, this is shared by the containers of one machine
@@ -157,31 +153,31 @@ def _lock_file() -> str:
 
 def _open_byte(key: tuple[int, int]) -> int:
     """Windows locks only ranges of a file. A byte of one empty file stands for each directory."""
-    import msvcrt  # noqa: F401
+    import msvcrt  # noqa: F401  (without it there are no locks, as in Pyodide)
 
     descriptor = os.open(_lock_file(), os.O_RDWR | os.O_CREAT)
     os.lseek(descriptor, (key[0] * 1_000_003 + key[1]) % (2**31 - 1), os.SEEK_SET)
     return descriptor
 
 
-def _set_lock(descriptor: int, is_on: bool) -> bool:
+def _set_lock(descriptor: int, is_on: bool = True) -> bool:
     """False if someone else has it."""
     try:
         if fcntl:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if is_on else fcntl.LOCK_UN)
         else:
-            msvcrt: Any = __import__("msvcrt")
+            msvcrt = __import__("msvcrt")
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK if is_on else msvcrt.LK_UNLCK, 1)
     except BlockingIOError if fcntl else PermissionError:  # noqa: B030
         return False
     return True
 
 
-def _close(key: Hashable) -> None:
+def _unlock(key: Hashable) -> None:
     if key in _descriptors:
         try:
-            try:
-                _set_lock(_descriptors[key], False)  # closing is not enough, if a child has a copy
+            try:  # closing is not enough, if a child process has a copy of the descriptor
+                _set_lock(_descriptors[key], False)
             finally:
                 os.close(_descriptors.pop(key))
         except OSError:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
+from .._options import Options
 from .names import folders_above
 from .node import DIRECTORY, FILE, Entry, Node, changed_meanwhile, failure, unreadable
 from .tree import Tree
@@ -14,8 +15,6 @@ from .tree import Tree
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from .._options import Options
 
 _ABSENT = object()
 _SUBMODULE = 0o160000
@@ -83,7 +82,7 @@ class MappingTree(Tree):
                 reason = f"the tree could not be listed: {error}"
                 raise PatchError(reason, code="io-error") from error
             for path in self._index[""]:
-                for folder in filter(None, folders_above(path)):
+                for folder in folders_above(path):
                     self._index.setdefault(folder, []).append(path)
         yield from self._index.get(directory, ())
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
 from .._errors import PatchError
 from .._text import encode
 
 WINDOWS = os.name == "nt"
-OURS = ".purepatch-"  # begins the name of each journal and temporary file
-JOURNAL = OURS + "journal"
+OUR_PREFIX = ".purepatch-"  # begins the name of each journal and temporary file
+JOURNAL = OUR_PREFIX + "journal"
 
 # Windows reads "a:b" as a stream or a drive, drops the dots and spaces that end a name, and has
 # its devices in every directory.
@@ -64,11 +65,9 @@ def _objection(part: str) -> str:
     if "purepa" in visible and re.match(_RESERVED_ON_WINDOWS if WINDOWS else _RESERVED, visible):
         return "the name is kept for purepatch's journal and temporary files"
     is_special = WINDOWS and part != ".." and re.search(_SPECIAL_ON_WINDOWS, part)
-    try:
+    with suppress(UnicodeError):
         if not is_special and len(encode(part)) <= _MAX_COMPONENT:
             return ""
-    except UnicodeError:
-        pass
     return "the path has a name in it that no file can have"
 
 
@@ -81,10 +80,14 @@ def folded(path: str) -> str:
     return normalize("NFD", normalize("NFD", path.translate(_IGNORED)).upper().casefold())
 
 
+def as_prefix(folder: str) -> str:
+    """What the paths in a directory start with: `src/` for `src`, and nothing for the root."""
+    return folder + "/" if folder else ""
+
+
 def folders_above(path: str) -> list[str]:
     """For `a/b/c`, they are `a` and `a/b`."""
-    folders, slash = [], path.find("/")
-    while slash >= 0:
-        folders.append(path[:slash])
-        slash = path.find("/", slash + 1)
-    return folders
+    folders = []
+    while path := path.rpartition("/")[0]:
+        folders.append(path)
+    return folders[::-1]

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import errno
+import os
 import stat
 
 from .._errors import PatchError
+from .._hunk import Place
 from .._text import decode, encode
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import os
-
-    from .._hunk import Place
-
-    Owner = tuple[int, int]  # the user and the group
-    Rounds = tuple[list[Place], ...]  # each round of changes was made on the last one's result
-
+Owner = tuple[int, int]  # the user and the group
+Rounds = tuple[list[Place], ...]  # each round of changes was made on the last one's result
 FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
 _KIND = 0o170000  # the bits of a mode that tell a file from a link or a directory
 
@@ -54,6 +49,9 @@ class Entry:
             return decode(self.content, "utf-8" if self.is_link else encoding)
         except UnicodeError:
             return decode(self.content)
+
+    def git_mode(self) -> str:
+        return "120000" if self.is_link else "100755" if self.mode & stat.S_IXUSR else "100644"
 
     def data(self) -> bytes:
         return encode(self.content) if isinstance(self.content, str) else self.content

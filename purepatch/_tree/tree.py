@@ -5,18 +5,14 @@ from __future__ import annotations
 import os
 import re
 import stat
+from collections.abc import Container, Iterator
 from itertools import islice
 
 from .._errors import PatchError
+from .._options import Options
 from .locks import Locks
-from .names import as_typed, folders_above, is_absolute, is_ordinary, split
+from .names import as_prefix, as_typed, folders_above, is_absolute, is_ordinary, split
 from .node import DIRECTORY, CommitError, Entry, Node, changed_meanwhile, same
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Iterator
-
-    from .._options import Options
 
 _SAME_FILE = "on this file system it is the same file as "
 _LEAVES_ROOT = "the path goes through a symlink that leaves the root"
@@ -33,7 +29,7 @@ class ReadError(PatchError):
 class Tree:
     """Each path is read once, into a `Node`. A subclass supplies the methods at the end."""
 
-    is_flat = False  # a file is found by its path alone, and a directory only by listing them all
+    is_flat = False  # as a dict is: it has files alone, and a directory shows only in their paths
     may_be_searched = True  # whether it may be listed on the way to an edit that succeeds
     has_recovered = False  # whether files of an interrupted change were put back
     kept_directory = ""  # stays even if the changes leave it empty
@@ -138,11 +134,13 @@ class Tree:
         return {path: node for path, node in self.edited.items() if not same(node.old, node.new)}
 
     def resolve(self, name: str, follow: bool, leaving: Container[str] = ()) -> Node:
-        """Where `name` leads. Links on the way are followed, except those `leaving`.
+        """Where `name` leads. Raises if that is out of bounds.
 
-        A link at its end is followed only if `follow` is set. Raises if the path is out of bounds.
+        Links on the way are followed, except those that the patch is about to move or delete,
+        which are `leaving`. A link at the end is followed only if `follow` is set.
         """
-        if path := name if is_ordinary(name) else self.confined(name):
+        path = name if is_ordinary(name) else self.confined(name)
+        if path:
             node = self.node(path)
             if node.new and not (follow and node.new.is_link):
                 return node
@@ -165,11 +163,10 @@ class Tree:
                 continue
             if (links := links + 1) > _MAX_LINKS:
                 raise PatchError("the path goes through a loop of symlinks", code="bad-path")
-            target: str | None = entry.text()
-            if is_absolute(entry.text()):
-                real, target = [], self.relative(entry.text())
-            if target is None:
-                raise PatchError(_LEAVES_ROOT, code="outside-root")
+            if is_absolute(target := entry.text()):
+                if (from_root := self.relative(target)) is None:
+                    raise PatchError(_LEAVES_ROOT, code="outside-root")
+                real, target = [], from_root
             parts = split(target) + parts
         return "/".join(real)
 
@@ -247,8 +244,8 @@ class Tree:
 
     def children(self, directory: str) -> set[str]:
         """The names in a directory. Those of directories end in a slash."""
-        start = len(directory) + 1 if directory else 0
-        return {"".join(path[start:].partition("/")[:2]) for path in self.paths(directory)}
+        inner = (path.removeprefix(as_prefix(directory)) for path in self.paths(directory))
+        return {name + slash for name, slash, _ in (path.partition("/") for path in inner)}
 
     def names_of_root(self) -> Iterator[str]:
         return filter(None, [self.options.seen_as])

@@ -204,7 +204,7 @@ def test_ctrl_c_can_come_between_any_two_lines(tmp_path):
 
         def trace(frame, event, _):
             nonlocal has_begun
-            if not frame.f_code.co_filename.endswith(("commit.py", "ending.py", "writing.py")):
+            if not frame.f_code.co_filename.endswith(("commit.py", "undo.py", "writing.py")):
                 return None
             has_begun |= frame.f_code.co_name == "_swap"
             if has_begun and event == "line" and next(lines) == nth:
