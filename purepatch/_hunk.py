@@ -13,6 +13,9 @@ DIFF = "diff"  # whole lines, each marked as context, removed or added
 BLOCK = "block"  # whole lines, or else part of one; what the two sides share is context
 LITERAL = "literal"  # any run of characters, as in str_replace; otherwise like a block
 
+# The strategies of a match that forgives nothing but how the file was saved.
+EXACT = ("exact", "line-endings")
+
 Line = tuple[str, str]  # a diff prefix and the text after it
 # Some of a hunk's lines, and the offsets of the file's lines that match them.
 Piece = tuple[list[Line], int, int]

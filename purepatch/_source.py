@@ -9,19 +9,20 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, compress, count, islice, pairwise
 from typing import TypeVar
 
 from ._text import ending_at, fold, indent_of, key_of, keys_of, line_below, line_end, line_start
 
-_SCANS_BEFORE_INDEX, _SCANS_BEFORE_WORDS = 24, 400
+_SCANS_BEFORE_INDEX = 24
 _STEP_COST = 400  # characters that C scans while Python checks one line
 _OVERHEAD = 1000  # characters, so that a short text earns no index from a few steps
 _PART = 30_000  # characters that are indexed at a time, which keeps memory low and the cache warm
 _FEW = 3  # places of a line
-MOST_LISTED, LISTED_AT_LEAST = 30_000, 21
+MOST_LISTED, LISTED_AT_LEAST = 30_000, 21  # matches, for all of a text's hunks and for each
+_INNER_WORD = r"(?<=\W)\w+(?=\W)"  # it is a whole word wherever the text around it stands
 
 T = TypeVar("T")
 
@@ -35,15 +36,17 @@ def squeezed(text: str, keeps_lines: bool = False) -> bytes:
 class Source:
     # Costly work for refusals is counted and rationed, so that many failures are not quadratic.
     word_scans = layout_scans = misses = ambiguities = locations = 0
-    _listed = _fragment_scans = 0
+    _listed = 0
     _spent = 0  # characters scanned
     _known = (0, 0)  # an offset and its line, to count from
     _ending = (0, -1, "")  # the stretch of a line that was last asked about, and its ending
     _index: _Index | None = None
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, fragments: Sequence[str] = ()) -> None:
+        """`fragments` will be sought inside lines. Their words are indexed along with the lines."""
         self.text = text
         self.has_cr = "\r" in text
+        self._fragments = fragments
         self._places: dict[str, list[int]] = {}  # of the keys that have been looked up
         self._indents: dict[str, set[str]] = {}
 
@@ -71,21 +74,15 @@ class Source:
         return "\n".join(["", *keys_of(self.text), ""])
 
     @cached_property
-    def _words(self) -> tuple[dict[str, int], dict[str, list[int]]]:
-        """The first offset of each word, and all the offsets of those that stand again.
-
-        Most words stand once, and a list for each would keep the garbage collector busy.
-        """
-        first: dict[str, int] = {}
-        repeated: dict[str, list[int]] = {}
-        for found in re.finditer(r"\w+", self.text):
-            if first.setdefault(found[0], at := found.start()) != at:
-                repeated.setdefault(found[0], [first[found[0]]]).append(at)
-        return first, repeated
-
-    def places_of(self, word: str) -> list[int]:
-        first, repeated = self._words
-        return repeated.get(word) or ([first[word]] if word in first else [])
+    def _words(self) -> dict[str, list[int]]:
+        """The offsets of each word that is whole in one of the fragments."""
+        places: dict[str, list[int]] = {
+            word: [] for each in self._fragments for word in re.findall(_INNER_WORD, each)
+        }
+        for found in re.finditer(r"\w+", self.text if places else ""):
+            if found[0] in places:
+                places[found[0]].append(found.start())
+        return places
 
     def ending_at(self, position: int) -> str:
         """As `_text.ending_at`, but a long line is not searched again for each place in it."""
@@ -192,15 +189,15 @@ class Source:
         if fragment[first:last].strip():
             places, inset = self._rarest_line(fragment[first:last])
             return places, first + inset
-        self._fragment_scans += 1
-        is_earned = self._fragment_scans > _SCANS_BEFORE_WORDS or "_words" in vars(self)
-        word = self.rarest_word(fragment) if is_earned else None
-        return word and (self.places_of(word[0]), word.start())
+        word, places = self.rarest_word(fragment)
+        return word and (places, word.start())
 
-    def rarest_word(self, fragment: str) -> re.Match[str] | None:
-        """Of the words that are whole in `fragment`, wherever it stands."""
-        words = re.finditer(r"(?<=\W)\w+(?=\W)", fragment)
-        return min(words, key=lambda word: len(self.places_of(word[0])), default=None)
+    def rarest_word(self, fragment: str) -> tuple[re.Match[str] | None, list[int]]:
+        """Of the words that are whole in `fragment`, and its offsets. None without an index."""
+        known = self._words if self._index else {}
+        words = [word for word in re.finditer(_INNER_WORD, fragment) if word[0] in known]
+        rarest = min(words, key=lambda word: len(known[word[0]]), default=None)
+        return rarest, known[rarest[0]] if rarest else []
 
     def _rarest_line(self, lines: str) -> tuple[list[int], int]:
         """The places of the rarest line of `lines`, and how far into `lines` it starts."""
@@ -272,13 +269,8 @@ class Source:
     def lines_matching(self, lines: str) -> list[int]:
         return [self.line_at(at) for at in self.some(self.matches(lines))] if lines else []
 
-    @property
-    def has_index(self) -> bool:
-        return self._index is not None
-
     def expect(self, searches: int) -> None:
         """So many searches are to come, which earn an index before they have been made."""
-        self._fragment_scans += searches
         self._spend(searches * (len(self.text) + _OVERHEAD))
 
     def _spend(self, characters: int) -> None:

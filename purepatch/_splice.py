@@ -6,14 +6,10 @@ from collections.abc import Collection
 from operator import attrgetter
 
 from ._errors import HunkApplyError
-from ._hunk import DIFF, LITERAL, Hunk, Outcome, Place
-from ._hunk import Spliced as Spliced
+from ._hunk import DIFF, LITERAL, Hunk, Outcome, Place, Spliced
 from ._locate import exact
-from ._locate.blocks import one_by_one
+from ._locate.blocks import FEW_BLOCKS, one_by_one
 from ._text import BOM, ending_at
-
-# Up to here, a scan and a copy of the text for each block cost less than splitting it into lines.
-_FEW_BLOCKS = 32
 
 
 def splice(
@@ -25,25 +21,23 @@ def splice(
 ) -> Spliced:
     """The hunks whose indexes are `left_out` are not made, but still help to place the others."""
     result = Spliced(text)
-    # Or a later twin would be the only exact match of a hunk that is meant for the first line.
-    hides_first = text[:1] == BOM and max_fuzz and _is_hidden_by_bom(text, hunks)
-    if hides_first:
+    # A byte-order mark is taken off for a hunk that is meant for the first line, or a later twin
+    # would be its only exact match.
+    hides_first_line = text[:1] == BOM and max_fuzz and _is_hidden_by_bom(text, hunks)
+    if hides_first_line:
         text = result.make([Place(0, 1, "", 0, 0)])
     # Unless a hunk speaks of the final newline, the last line is matched as if it had one.
     padding = ""
-    if text[-1:] not in "\n" and all(map(_is_terminated, hunks)):
+    if text and text[-1] != "\n" and all(map(_has_whole_lines, hunks)):
         padding = ending_at(text, len(text))
         text = result.make([Place(len(text), len(text), padding, 0, 0)])
     if hunks and hunks[0].kind != DIFF:
         _make_in_turn(result, hunks, max_fuzz, left_out)
     else:
         _make_together(result, hunks, max_fuzz, left_out, is_from_git)
-    adds_blank = padding and result.text.endswith(padding * 2) and result.text.startswith(text)
-    if padding and result.text[-1:] == "\n" and not adds_blank:  # which has only its ending
-        end = len(result.text)
-        size = len(padding) if result.text.endswith(padding) else 1
-        result.make([Place(end - size, end, "", 0, 0)])
-    if hides_first:
+    if padding:
+        _take_off(padding, result, text)
+    if hides_first_line:
         result.make([Place(0, 0, BOM, 0, 0)])
         for place in result.outcomes:
             if isinstance(place, Place) and (place.line, place.strategy) == (0, "exact"):
@@ -51,11 +45,20 @@ def splice(
     return result
 
 
+def _take_off(padding: str, result: Spliced, padded: str) -> None:
+    """The file again lacks its final newline, unless the edit ends it with a new blank line."""
+    text = result.text
+    adds_blank_line = text.endswith(padding * 2) and text.startswith(padded)
+    if text.endswith("\n") and not adds_blank_line:
+        size = len(padding) if text.endswith(padding) else 1
+        result.make([Place(len(text) - size, len(text), "", 0, 0)])
+
+
 def _make_together(
     result: Spliced, hunks: list[Hunk], max_fuzz: int, left_out: Collection[int], is_from_git: bool
 ) -> None:
-    text = result.text
-    is_flawless = True
+    """The hunks of a diff all describe the text as it is."""
+    text, is_flawless = result.text, True
     for hunk in hunks:
         if hunk.repairs or hunk.removed == hunk.added:
             is_flawless = is_from_git = False  # though a model may have imitated git's header
@@ -92,8 +95,9 @@ def _moved(hunk: Hunk, lines: int) -> Hunk:
 def _make_in_turn(
     result: Spliced, blocks: list[Hunk], max_fuzz: int, left_out: Collection[int]
 ) -> None:
+    """Each block describes the text as the one before it leaves it."""
     done: list[Place] = []
-    if len(blocks) > _FEW_BLOCKS and not left_out:
+    if len(blocks) > FEW_BLOCKS and not left_out:
         from ._locate.batch import at_once
 
         result.make(done := at_once(result.text, blocks, max_fuzz))
@@ -126,7 +130,7 @@ def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:
     return any(text.startswith(hunk.old, 1) for hunk in hunks if hunk.kind != LITERAL)
 
 
-def _is_terminated(hunk: Hunk) -> bool:
+def _has_whole_lines(hunk: Hunk) -> bool:
     if hunk.kind == LITERAL and hunk.old.isspace():
         return False
     return hunk.old[-1:] in "\n" and hunk.new[-1:] in "\n"

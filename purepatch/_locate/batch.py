@@ -1,6 +1,7 @@
-"""Many exact blocks in the file's order, in one or two passes over the text's lines.
+"""The first step for many blocks: those that match exactly and come in the file's order.
 
-A scan of the text for each block would be quadratic, so one line of each, its probe, is looked up.
+A scan of the text for each would be quadratic. So one pass over its lines finds them all, each by
+its longest line, its "probe".
 """
 
 from __future__ import annotations
@@ -11,19 +12,14 @@ from itertools import compress, count
 
 from .._hunk import Hunk, Place, spliced
 from .._text import BOM, next_match
-from .blocks import is_plain, is_simple
+from .blocks import FEW_BLOCKS, is_plain, is_simple
 from .found import Found, Ruler
-
-# For a line: how far into a search it starts and how long that is, and the searches of that shape.
-Probes = dict[str, dict[tuple[int, int], set[str]]]
-_FEW = 30  # searches, which cost less than a pass
 
 
 def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
     """Places blocks up to the first that would not match just once, after those before it."""
     is_crlf = bool(max_fuzz) and "\r" in text and text.count("\r\n") == text.count("\n")
-    sides: list[tuple[str, str, str]] = []  # old, new, and the probe
-    probes: Probes = {}
+    sides: list[tuple[str, str]] = []
     for block in blocks:
         old, new = block.removed, block.added
         if not is_simple(block) or old[-1:] != "\n" or new[-1:] not in "\n":
@@ -32,42 +28,35 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
             break
         if is_crlf:
             old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
-        probe = max(old.split("\n"), key=len)  # so it first occurs as a whole line
-        probes.setdefault(probe, {}).setdefault((old.find(probe), len(old)), set()).add(old)
-        sides.append((old, new, probe))
+        sides.append((old, new))
 
-    found: dict[str, int] = {}
-    hits: Counter[str] = Counter()
-    for old, at in _matches(text, probes, hits):
-        found[old] = -1 if old in found else at
+    finder = _Finder([old for old, _ in sides])
+    only: dict[str, int] = {}
+    for old, at in finder.matches(text):
+        only[old] = -1 if old in only else at
     places: list[Place] = []
-    doubtful = set()
     ruler, end, growth = Ruler(text), 0, 0
-    for old, new, probe in sides:
-        if (at := found.get(old, -1)) < end:
+    for old, new in sides:
+        if (at := only.get(old, -1)) < end:
             break
         end = at + len(old)
         places.append(Found(at, end, new, at + growth, ruler))
         growth += len(new) - len(old)
-        # A block can match again only if its probe stands, or has been written, somewhere else.
-        if hits[probe] > 1:
-            doubtful.add(old)
-        for line in filter(probes.__contains__, new.split("\n")):
-            hits[line] += 1
 
     # At a block's turn, the text is the result up to that block and the original from there on.
     result = ruler.text = spliced(text, places)
-    first = _first_matches(result, doubtful, probes)
+    first = finder.first_matches(result, sides[: len(places)])
     end = growth = 0
-    for index, (place, (old, new, _)) in enumerate(zip(places, sides, strict=False)):
-        at, reach = place.start + growth, 2 * max(len(old), len(new))
-        if old in doubtful and 0 <= first.get(old, at) <= at - len(old):
+    for index, place in enumerate(places):
+        old, new = sides[index]
+        at, reach = place.start + growth, 2 * len(old + new)
+        if 0 <= first.get(old, -1) <= at - len(old):
             return places[:index]
         around, start = text, place.start
-        if end and place.start - end < reach:  # the last change is in sight
+        if end and start - end < reach:  # the last change is in sight
             above = result[max(at - reach, 0) : at]
-            around, start = above + text[place.start : place.end + reach], len(above)
-            if old in doubtful and around.find(old) < start:
+            around, start = above + text[start : place.end + reach], len(above)
+            if around.find(old, max(start - len(old), 0)) < start:
                 return places[:index]
         if not is_plain(around, start, old, new, blocks[index].kind):
             return places[:index]
@@ -77,21 +66,36 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
     return places
 
 
-def _first_matches(text: str, searches: set[str], probes: Probes) -> dict[str, int]:
-    if len(searches) <= _FEW:
-        return {old: next_match(text, old, 0, len(text)) for old in searches}
-    return dict(reversed(list(_matches(text, probes, Counter()))))
+class _Finder:
+    def __init__(self, olds: list[str]) -> None:
+        self._probes = {old: max(old.split("\n"), key=len) for old in olds}
+        self._hits: Counter[str] = Counter()  # how often each probe has been seen
+        # For each probe: how far into an old text it starts, and how long that text is.
+        self._shapes: dict[str, set[tuple[int, int]]] = {}
+        for old, probe in self._probes.items():
+            self._shapes.setdefault(probe, set()).add((old.find(probe), len(old)))
 
+    def matches(self, text: str) -> Iterator[tuple[str, int]]:
+        """Each old text that stands in `text` as whole lines, and where."""
+        lines = text.split("\n")
+        done = at = 0
+        for number in compress(count(), map(self._shapes.__contains__, lines)):
+            at += len("".join(lines[done:number])) + number - done
+            done, probe = number, lines[number]
+            self._hits[probe] += 1
+            for inset, size in self._shapes[probe]:
+                start = at - inset
+                if (old := text[start : start + size]) in self._probes:
+                    if text[start - 1 : start] in "\n":
+                        yield old, start
 
-def _matches(text: str, probes: Probes, hits: Counter[str]) -> Iterator[tuple[str, int]]:
-    """Each search that stands in `text` as whole lines, and where. Counts the probes' `hits`."""
-    lines = text.split("\n")
-    done = at = 0
-    for number in compress(count(), map(probes.__contains__, lines)):
-        at += len("".join(lines[done:number])) + number - done
-        done, line = number, lines[number]
-        hits[line] += 1
-        for (inset, size), searches in probes[line].items():
-            start = at - inset
-            if (old := text[start : start + size]) in searches and text[start - 1 : start] in "\n":
-                yield old, start
+    def first_matches(self, result: str, sides: list[tuple[str, str]]) -> dict[str, int]:
+        """For the blocks that may match anew, as their probe stands twice or has been written."""
+        doubtful, written = [], set[str]()
+        for old, new in sides:
+            if self._hits[probe := self._probes[old]] > 1 or probe in written:
+                doubtful.append(old)
+            if len(doubtful) > FEW_BLOCKS:
+                return dict(reversed(list(self.matches(result))))
+            written.update(new.split("\n"))
+        return {old: next_match(result, old, 0, len(result)) for old in doubtful}

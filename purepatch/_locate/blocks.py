@@ -15,6 +15,9 @@ from .._text import NO_BREAK_SPACE, fold, indent_of, line_start, only_match
 from .exact import may_be_made
 from .found import Found, Ruler
 
+# Up to here, a scan and a copy of the text for each block cost less than splitting it into lines.
+FEW_BLOCKS = 32
+
 
 def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[Place]:
     """Makes blocks in `result`, up to the first that does not plainly match once."""

@@ -9,21 +9,20 @@ from functools import cached_property
 
 from .._errors import HunkApplyError, is_already_applied
 from .._explain import refusals
-from .._hunk import LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
+from .._hunk import EXACT, LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
 from .._text import ending_at, keys_of, only_match, with_ending
+from .blocks import FEW_BLOCKS
 from .clues import Others
-from .pending import EXACT, Pending, trimmed
+from .pending import Pending, trimmed
 from .place import Placed, place_hunk, repeated
 from .search import Search
-
-_FEW = 24  # blocks, which are each made at once
 
 
 def place_in_turn(
     result: Spliced, blocks: list[Hunk], done: list[Place], max_fuzz: int, left_out: Container[int]
 ) -> list[Outcome]:
-    """An outcome for each block. A shortcut has made the first ones, at `done`."""
+    """An outcome for each block. The first step has made some already, at `done`."""
     turns = _Turns(result, blocks, done, max_fuzz)
     outcomes: list[Outcome] = [*done]
     for index in range(len(done), len(blocks)):
@@ -36,6 +35,8 @@ def place_in_turn(
 
 
 class _Turns:
+    """The text between one block and the next, and what the earlier blocks did."""
+
     cursor = 0  # where the last block's lines end in `source`
     pending: Pending | None = None  # if there are many blocks
 
@@ -44,8 +45,9 @@ class _Turns:
     ) -> None:
         self.result = result
         self.max_fuzz = max_fuzz
-        self.source = Source(result.text)
         self.blocks = blocks[len(done) :]
+        self.sought = [block.removed for block in self.blocks]
+        self.source = Source(result.text, self.sought)
         self.made: dict[tuple[str, str], int] = {}  # the line of each block, by its two sides
         self.written: set[str] = set()  # as in `Others`
         self.grown: list[tuple[int, int]] = []  # at which lines, and by how many
@@ -53,19 +55,20 @@ class _Turns:
             self._note(block, place, block.added.count("\n") - block.removed.count("\n"))
         if done:
             self.cursor = _moved(done[-1].end, result.rounds[-1])
-        if len(self.blocks) > _FEW:
+        if len(self.blocks) > FEW_BLOCKS:
             self.source.expect(len(self.blocks))
             self.pending = Pending(self.source)
 
     @cached_property
     def original(self) -> Source:
-        return Source(self.result.original)
+        return Source(self.result.original, self.sought)
 
     @cached_property
     def to_come(self) -> Counter[tuple[str, str]]:
         return Counter((each.removed, each.added) for each in self.blocks)
 
     def take(self, block: Hunk, is_left_out: bool) -> Place | None:
+        """Places the next block, and makes it unless it is left out."""
         sides = block.removed, block.added
         if block.removed == block.added:
             return None
@@ -121,11 +124,12 @@ class _Turns:
     def _current(self) -> Source:
         """The text with all that has been made."""
         if self.source.text is not self.result.text:
-            self.source = Source(self.result.text)
+            self.source = Source(self.result.text, self.sought)
             self.pending = self.pending and Pending(self.source)
         return self.source
 
     def _placed(self, block: Hunk) -> Placed:
+        """On the text as the earlier blocks leave it or, failing an exact match, as it was."""
         if self.pending and self.pending.places:
             with suppress(HunkApplyError):
                 placed = self._on_source(block)
@@ -185,7 +189,7 @@ class _Turns:
             return None
         place = trimmed(text, Place(at, at + len(old), new, 0, 0))
         inset = place.start - at
-        for places in self.result.rounds:
+        for places in self.result.rounds:  # it moves with the text, unless a change has its lines
             earlier = [trimmed(text, each) for each in places]
             for each in earlier:
                 is_at_one_point = each.start == each.end == place.start == place.end

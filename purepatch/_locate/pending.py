@@ -10,7 +10,7 @@ from bisect import bisect_right
 from itertools import groupby
 from operator import attrgetter
 
-from .._hunk import Hunk, Place, spliced
+from .._hunk import EXACT, Hunk, Place, spliced
 from .._rewrite.compare import common_edges
 from .._rewrite.differences import REPAIRS_FOR
 from .._rewrite.lines import NEARBY
@@ -20,7 +20,6 @@ from .place import Placed
 from .quote import words_of
 
 _CROWDED = 1000  # places of one line: checking more costs as much as making the changes
-EXACT = ("exact", "line-endings")
 _WHOLE = ("exact", *REPAIRS_FOR[-1])  # a match of these kinds has each of the block's lines
 _START = attrgetter("start")
 
@@ -45,19 +44,16 @@ class Pending:
     def add(self, place: Place, growth: int) -> None:
         """Also corrects the place's line for the changes above it."""
         text, change = self.source.text, trimmed(self.source.text, place)
-        start, end, index = (
-            change.start,
-            change.end,
-            bisect_right(self.places, change.start, key=_START),
-        )
+        start, end = change.start, change.end
+        index = bisect_right(self.places, start, key=_START)
         place.line += self._growth - sum(self._growths[index:])  # blocks tend to come in order
         self._growth += growth
         self.places.insert(index, change)
         self._growths.insert(index, growth)
-        left = text[line_start(text, start) : start] + change.text
-        if left[-1:] not in "\n" or text[end - 1 : end] not in "\n":
-            left += text[end : line_end(text, end)]
-        self._written.update(keys_of(left), words_of(left))
+        lines = text[line_start(text, start) : start] + change.text
+        if lines[-1:] not in "\n" or text[end - 1 : end] not in "\n":  # it ends inside a line
+            lines += text[end : line_end(text, end)]
+        self._written.update(keys_of(lines), words_of(lines))
         if not change.text.strip():  # the lines on its two sides become neighbours
             self._written.update(keys_of(text[max(start - NEARBY, 0) : start])[-1:])
 
@@ -69,34 +65,37 @@ class Pending:
         reach = len(block.added) if block.removed in block.added else -1  # its result may stand
         if self._touches(start - reach, end + reach) or self._touches(place.start, place.end):
             return False
+        has_no_new_match = self._has_no_new_match(block, start, end)
         if place.strategy in EXACT:
-            return self._has_no_new_match(block, start, end) or self._stays_single(
-                block, start, end
-            )
+            return has_no_new_match or self._stays_single(block, start, end)
         if self._touches(start - NEARBY, end + NEARBY):
             if not _indents(block.added) <= _indents(block.removed):
                 return False  # a new depth goes by the lines nearby, as they will be
         if len(kept := keys_of(block.added)) == 1 and kept[0] in keys_of(block.removed):
             return False  # whether it is made goes by how often that one line stands
-        return self._has_no_new_match(block, start, end)
+        return has_no_new_match
 
     def _has_no_new_match(self, block: Hunk, start: int, end: int) -> bool:
-        """A new match would need a line, or a word, that no change writes or comes near."""
-        source, text, places = self.source, self.source.text, None
-        if text[start - 1 : start] in "\n" and text[end - 1] == "\n":
-            keys = keys_of(block.removed)
-            for is_written, group in groupby(keys, self._written.__contains__):
-                if not is_written:
-                    index, found = source.rarest_key(run := list(group))
-                    if keys.count(run[index]) == 1 and (places is None or len(found) < len(places)):
-                        places = found
-        elif source.has_index and (word := source.rarest_word(block.removed.strip())):
-            if word[0] not in self._written and block.removed.count(word[0]) == 1:
-                places = source.places_of(word[0])
-        if places is None or len(places) > _CROWDED:
+        """A new match would have each part of the block, and would be near some change."""
+        places, reach = self._places_of_a_part(block, start, end), 2 * (end - start)
+        if not 0 < len(places) <= _CROWDED:
             return False
-        reach = 2 * (end - start)
         return not any(self._touches(x - reach, x + reach) for x in places if not start <= x < end)
+
+    def _places_of_a_part(self, block: Hunk, start: int, end: int) -> list[int]:
+        """Of the block's rarest line or word that it has once, and that no change writes."""
+        source, text = self.source, self.source.text
+        if text[start - 1 : start] not in "\n" or text[end - 1] != "\n":  # it is inside lines
+            word, places = source.rarest_word(block.removed.strip())
+            is_fit = word and word[0] not in self._written and block.removed.count(word[0]) == 1
+            return places if is_fit else []
+        keys, found = keys_of(block.removed), []
+        for is_written, group in groupby(keys, self._written.__contains__):
+            if not is_written:
+                index, places = source.rarest_key(run := list(group))
+                if keys.count(run[index]) == 1:
+                    found.append(places)
+        return min(found, key=len, default=[])
 
     def _stays_single(self, block: Hunk, start: int, end: int) -> bool:
         """This copies the text, but unlike making the changes it keeps the index."""

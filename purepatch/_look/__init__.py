@@ -6,23 +6,21 @@ Nearly every edit is sound, so each look starts with a quick test, and loads the
 from __future__ import annotations
 
 from .._errors import HunkApplyError
-from .._hunk import Hunk, Place, Spliced
+from .._hunk import EXACT, Hunk, Place, Spliced
 from .._model import FilePatch
 from .._text import indent_of, suffix_of
 from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
 from .quick import ENVELOPE, PLACEHOLDER, PROSE, doubts
 
-_EXACT = frozenset(("exact", "line-endings"))  # so a file gets one verdict, however it was saved
-# With only these, the edit's own lines are written between the very lines that it quoted.
+# With only these repairs, the edit's own lines are written between the very lines that it quoted.
 _HARMLESS = frozenset(
     (
-        *("trailing-whitespace", "blank-lines", "typography"),
+        *(*EXACT, "trailing-whitespace", "blank-lines", "typography"),
         *("entities", "escapes", "unicode-form", "elision", "inside-line"),
         *("heading", "order", "other-hunk", "repeated"),
     )
 )
-_INDENTATION = {"indentation"}
 
 
 def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
@@ -30,31 +28,31 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
 
     `replaces` is the text that a new file is written over.
     """
-    text, hunks, repaired = result.original, file.hunks, []
+    text, hunks, risky = result.original, file.hunks, []
+    is_whole_file = file.format == "whole-file"
     for index, place in enumerate(result.outcomes):
         if not isinstance(place, Place):
             continue
         hunk = hunks[index]
-        if (place.repairs or place.strategy not in _EXACT) and _is_risky(hunk, place, path):
-            repaired.append(index)
+        if (place.repairs or place.strategy not in EXACT) and _is_risky(hunk, place, path):
+            risky.append(index)
         # A diff whose numbers are true means each of its lines, as does one from git.
         is_numbered = hunk.address.header and not hunk.repairs
-        if is_numbered and file.is_from_git:
+        if not hunk.added or (is_numbered and file.is_from_git):
             continue
         verdict: HunkApplyError | str | None = None
-        if is_numbered and not (place.offset or place.repairs):
-            # But a model that sends the whole file again numbers it as an insertion at the top.
-            verdict = None if place.end or hunk.old else repeats_the_file(text, hunk)
-        elif hunk.added:
-            verdict = look_at_new_text(hunk, text, path, replaces, file.format == "whole-file")
+        if not is_numbered or place.offset or place.repairs:
+            verdict = _look_at_new_text(hunk, text, path, replaces, is_whole_file)
+        elif not (place.end or hunk.old):  # a model may number a whole file as an insertion
+            verdict = repeats_the_file(text, hunk)
         if isinstance(verdict, str):
             result, place = Spliced(text), Place(0, 0, verdict, 0, 0)
             result.outcomes, place.repairs = [place], ("envelope",)
             result.make([place])
         elif verdict:
             overrule(result, index, verdict)
-    if repaired and not result.failed:
-        _look_at_syntax(result, hunks, repaired, path)
+    if risky and not result.failed:
+        _look_at_syntax(result, hunks, risky, path)
     return result
 
 
@@ -66,8 +64,8 @@ def overrule(result: Spliced, index: int, error: HunkApplyError) -> None:
     result.failed = error.is_in_the_text = True
 
 
-def look_at_new_text(
-    hunk: Hunk, text: str, path: str = "", replaces: str = "", is_whole_file: bool = False
+def _look_at_new_text(
+    hunk: Hunk, text: str, path: str, replaces: str, is_whole_file: bool
 ) -> HunkApplyError | str | None:
     """Why the new text must not be written or, for a new file, the text to write instead."""
     if 2 * len(hunk.added) > len(text) > 2 * len(hunk.removed):
@@ -94,13 +92,13 @@ def look_at_new_text(
     return content
 
 
-def _look_at_syntax(result: Spliced, hunks: list[Hunk], repaired: list[int], path: str) -> None:
+def _look_at_syntax(result: Spliced, hunks: list[Hunk], risky: list[int], path: str) -> None:
     """An edit may break a file on the way to the next one, but a repair of ours may not."""
     from .syntax import breakage
 
     if fault := breakage(path, result.original, result.text):
         lines = Lines(result.text)
-        for index in repaired:
+        for index in risky:
             if not lines.are_as_sent(hunks[index]):
                 reason = (
                     f"it fits only loosely, and with it {fault}\n"
@@ -112,9 +110,9 @@ def _look_at_syntax(result: Spliced, hunks: list[Hunk], repaired: list[int], pat
 
 def _is_risky(hunk: Hunk, place: Place, path: str) -> bool:
     """Whether a repair may have changed what the hunk means, or have left a slip in it."""
-    if not (repairs := {place.strategy, *place.repairs} - _EXACT):
+    repairs = {place.strategy, *place.repairs}
+    if repairs.issubset(EXACT):
         return False
-    risks = repairs - _HARMLESS
-    if risks == _INDENTATION and not path and indent_of(hunk.old) == indent_of(hunk.new):
-        risks.clear()  # both sides moved as one, and no name says that depth matters
-    return bool(risks) or has_stray_line(hunk)
+    if not path and indent_of(hunk.old) == indent_of(hunk.new):
+        repairs.discard("indentation")  # both sides moved as one, and no name says depth matters
+    return not repairs <= _HARMLESS or has_stray_line(hunk)

@@ -132,13 +132,13 @@ SEEDS = [*range(500), 627, 1137, 2349, 2745, 4034, 4355, 4646, 4766]  # the last
 def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
     owner, attribute, stand_in, run = SHORTCUTS[name]
     if name in ("at-once", "pending"):
-        monkeypatch.setattr(_splice, "_FEW_BLOCKS", 0)
-        monkeypatch.setattr(batch, "_FEW", 1)
+        monkeypatch.setattr(_splice, "FEW_BLOCKS", 0)
+        monkeypatch.setattr(batch, "FEW_BLOCKS", 1)
     if name == "one-edit":
         monkeypatch.setattr(_replace, "_is_sound", nothing)
     if name == "pending":
         monkeypatch.setattr(batch, "at_once", nothing)
-        monkeypatch.setattr(in_turn, "_FEW", 0)
+        monkeypatch.setattr(in_turn, "FEW_BLOCKS", 0)
     monkeypatch.setattr(everywhere, "_MOST_PLACES", 0)
     shortcut, taken = getattr(owner, attribute), []
 
