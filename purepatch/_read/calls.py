@@ -14,6 +14,7 @@ _ANY = ("path", "folder", "command")
 _REPLACING = ("old", "new", "replace_all", "count")
 # With a `command`, the text editor passes over its other commands' arguments. GPT fills them in.
 _TEXT_EDITOR = ("old", "new", "replace_all", "content", "insert_line", "insert_text", "view_range")
+_KEYS_OF_DATA = {"", "old", "new", "search", "replace"}  # they make an edit only beside a path
 _OPERATIONS = {"create_file": "Add", "update_file": "Update", "delete_file": "Delete"}
 _WHOLE_PATCH = r"\s*(?:\*\*\* Begin|diff |--- .*\n\+\+\+ )"
 # Of V4A, as "*** Update File: b.py", or of a unified diff.
@@ -63,7 +64,7 @@ def _replacements(call: Call) -> list[Entry]:
     """Edits of one file that follow one another are the hunks of one entry."""
     entries: list[Entry] = []
     own, edits = _replacement(call, call), _edits(call)
-    if own and (own.old or edits is None):
+    if own and (own.removed or edits is None):
         _add(entries, own, call.path)
     for number, arguments in enumerate(edits or (), 1):
         edit = Call(arguments if isinstance(arguments, dict) else {}, call.tool, call.path)
@@ -87,7 +88,8 @@ def _add(entries: list[Entry], hunk: Hunk, path: str | None) -> None:
 
 
 def _edits(call: Call) -> list[object] | None:
-    edits = call.get("edits")
+    if (edits := call.get("edits")) is None:
+        return None
     if isinstance(edits, str) and edits.strip():
         import json
 
@@ -102,11 +104,9 @@ def _edits(call: Call) -> list[object] | None:
 
 
 def _replacement(call: Call, around: Call) -> Hunk | None:
-    if {call.key("old"), call.key("new")} <= {"", "old", "new", "search", "replace"}:
-        # Data has such keys too.
-        if not (
-            call.path and isinstance(call.get("old"), str) and isinstance(call.get("new"), str)
-        ):
+    if {call.key("old"), call.key("new")} <= _KEYS_OF_DATA:
+        has_texts = isinstance(call.get("old"), str) and isinstance(call.get("new"), str)
+        if not (call.path and has_texts):
             return None
     old, new = call.text("old"), call.text("new")
     if not (old or new):
@@ -121,9 +121,9 @@ def _replacement(call: Call, around: Call) -> Hunk | None:
     if call.tool == "replace":  # Gemini's. A refusal advises the argument that the tool has
         hunk.all_argument = "allow_multiple"
     for each in (around, call):
-        if key := each.key("replace_all"):
-            hunk.replace_all, hunk.all_argument = each.flag("replace_all"), key
-        if count := each.key("count") and each.number("count"):
+        if each.get("replace_all") is not None:
+            hunk.replace_all, hunk.all_argument = each.flag("replace_all"), each.key("replace_all")
+        if each.get("count") and (count := each.number("count")):
             hunk.replace_all, hunk.all_argument = count > 1, each.key("count")
             hunk.expected = count if count > 1 else None
     return hunk

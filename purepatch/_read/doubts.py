@@ -37,7 +37,8 @@ def guess_of(entry: Entry) -> FilePatch:
     return entry.guess if isinstance(entry, Doubt) else entry
 
 
-def may_be_a_quotation(entry: Entry) -> bool:
+def may_quote(entry: Entry) -> bool:
+    """Whether it is a fence that may only show a file, and be no edit."""
     return isinstance(entry, Doubt) and entry.sureness in (NAMED, WORD, NEAR)
 
 

@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Callable
 
 from .._errors import ParseError, PatchError, unreadable
 from .._model import FilePatch
-from .doubts import (
-    Doubt,
-    Entry,
-    Prose,
-    guess_of,
-    is_repeat,
-    joins,
-    may_be_a_quotation,
-    name_as,
-    name_like,
-)
+from .._text import compiled
+from .doubts import Doubt, Entry, Prose, guess_of, is_repeat, joins, may_quote, name_as, name_like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +20,9 @@ MOST_FAILURES = 100  # of attempts to read a call, since each may cost a pass ov
 SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "cmd")
 # The languages in which a tool call may be written. In the others it is a part of some code.
 _OF_DATA = ("", "json", "jsonl", "jsonc", "xml", "text", "tool", "tool_call", "tool_code", *SHELLS)
-_PLAIN_NAME = r"(?a)(?:\A|\n)(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
+_PLAIN_NAME = r"(?a)\n(\w[\w./-]*\.[a-z]\w*)\n(?:```\w*\n)?\Z"
 # Prose with none of these holds no part of an edit, which spares it the patterns of `strays`.
-_SUSPECT = re.compile(
+_SUSPECT = (
     r"\n[ \t]*(?:[<>{+]|\*\*\*|-(?:\S|    |\t)|\.\.\.|\[|[\w.]+\()|>\w|</s|<\w+=|=['\"]"
     r"|\{\s*['\"\w]|\[\w+\(|\\n|&lt|'\s*[:|]|\"\s*[:|]|: \S+\n|`diff|\ndiff --g|-(?:C |Loc)"
 )
@@ -42,14 +34,12 @@ class Fence:
     edits_before = 0  # in the reply, when it opened
     is_stray = False  # it may open nothing, so it need not close
 
-    def __init__(self, line: str, start: int, end: int) -> None:
+    def __init__(self, text: str, start: int, end: int) -> None:
         self.start, self.end = start, end
-        body = line.lstrip()
-        self.indent = line[: len(line) - len(body)]
-        info = body.lstrip(body[0])
-        self.marks = body[: len(body) - len(info)]
-        info = info.strip()
-        self.info = "" if info.startswith(("<", "'", '"')) else info  # those end a wrapper
+        line = text[start:end].lstrip()
+        info = line.lstrip(line[0])
+        self.indent, self.marks = text[start : end - len(line)], line[: len(line) - len(info)]
+        self.info = "" if (info := info.strip())[:1] in "<'\"" else info  # those end a wrapper
         self.language = self.info.partition(" ")[0].partition(":")[0].partition("{")[0].lower()
         self.is_code = self.language not in _OF_DATA
 
@@ -61,9 +51,9 @@ class Page:
     """One text that is being read: the reply itself, or what a wrapper holds."""
 
     outer: Page | None = None
-    at = depth = 0  # where the outer page has it, and how many there are
-    keeps_lines = True  # its lines are the outer page's own
-    is_closed = False  # something shows that its end is its end
+    at = depth = 0  # where the outer page has it, and how many pages are around it
+    keeps_lines = True  # its lines are the outer page's own, and were not decoded
+    is_closed = False  # a wrapper closes around it, so it was not cut off
     tool = ""  # whose argument it is
     accounted = 0  # the text before this has been taken as prose or as an edit
     failures = 0  # of attempts to read a call
@@ -88,11 +78,11 @@ class Page:
 
 
 class Reply:
-    """`walk` reads the present page from a position on."""
+    """`walk` reads the present page from a position on. `format` is the only one to accept."""
 
     first_format: str | None = None
     edit_count = 0  # without the fences that may only quote a file
-    last: FilePatch | None = None  # that is sure to be an edit
+    last: FilePatch | None = None  # of those edits
     is_new_step = False  # a commit or a call has begun since then
     warnings: tuple[str, ...] = ()
     # A reason to refuse the reply is not raised at once, since all so far may turn out a draft.
@@ -102,15 +92,18 @@ class Reply:
     path: str | None = None
     folder = ""
     quoted_folder = ""  # that a `cd` went to, in backticks or in a fence that has closed
-    draft = ""  # the tag of the draft that this reader is only finding the end of
     draft_line = 0  # of the first draft with an edit in it
-    count_at_draft: int | None = None  # when the last draft ended
+    edits_before_draft: int | None = None  # before the last one, if there has been one
 
     def __init__(self, text: str, format: str | None, walk: Callable[[Reply, int], None]) -> None:
         self.page, self.format, self.walk = Page(text), format, walk
         self.entries: list[Entry] = []
         self.prose: Prose = []  # since the last edit
-        self._since_step: dict[str, FilePatch] = {}  # the last entry for each base name
+        self._by_name: dict[str, FilePatch] = {}  # this step's last entry for each base name
+
+    def progress(self) -> int:
+        """A number that grows with each edit, and with each fence that may be one."""
+        return self.edit_count + len(self.entries)
 
     def read_inside(self, text: str, at: int, **facts: object) -> None:
         """Reads what a wrapper holds, which begins at `at`. The `facts` are those of a `Page`."""
@@ -125,13 +118,12 @@ class Reply:
         """As `read_inside`, for a call's text, which is a step with its own path and folder."""
         before = self.path, self.folder
         self.path, self.folder, self.is_new_step = path or self.path, folder, True
-        if path:
-            self.prose = []
+        self.prose = [] if path else self.prose
         self.read_inside(text, at, **facts)
         self.path, self.folder = before
 
     def account_for(self, start: int, end: int) -> None:
-        """Accounts for the text up to `start` as prose, and from there to `end` as not."""
+        """The text up to `start` is prose, and a reader has understood it from there to `end`."""
         if start > self.page.accounted:
             self.add_prose(start)
         self.page.accounted = end
@@ -141,22 +133,18 @@ class Reply:
         if end <= start:
             return
         prose, page.accounted = page.text[start:end], end
-        own = prose.removesuffix("```diff\n")  # that fence is the next edit's
-        if _SUSPECT.search("\n" + own) or "cd " in own or "pushd " in own or "tfinal" in own:
-            self._look_at(prose, start, is_quoted, is_code)
         self.prose.append((prose, is_quoted))
+        own = "\n" + prose.removesuffix("```diff\n")  # that fence is the next edit's
+        if compiled(_SUSPECT).search(own) or "cd " in own or "pushd " in own or "tfinal" in own:
+            from .strays import faults_in
 
-    def _look_at(self, prose: str, at: int, is_quoted: bool, is_code: bool) -> None:
-        from .strays import faults_in
-
-        page, last = self.page, self.last
-        follows = None if last is None else "" if self.is_new_step else last.format
-        may_be_cut = bool(last) and at + len(prose) == len(page.text) and not page.is_closed
-        faults = () if self.fault else faults_in(prose, is_quoted, is_code, follows, may_be_cut)
-        if first := min(faults, key=lambda fault: fault[0], default=None):
-            self.refuse(first[1], at + first[0], first[2])
-        if not is_code:
-            self.note_changes_of_directory(prose, at, is_quoted)
+            follows = None if self.last is None else "" if self.is_new_step else self.last.format
+            may_be_cut = follows is not None and end == len(page.text) and not page.is_closed
+            faults = () if self.fault else faults_in(prose, is_quoted, is_code, follows, may_be_cut)
+            if first := min(faults, key=lambda fault: fault[0], default=None):
+                self.refuse(first[1], start + first[0], first[2])
+            if not is_code:
+                self.note_changes_of_directory(prose, start, is_quoted)
 
     def note_changes_of_directory(self, prose: str, at: int, is_quoted: bool) -> None:
         from .strays import CD, LOST_DIRECTORY
@@ -167,82 +155,77 @@ class Reply:
             elif not self.fault_ahead:
                 self.fault_ahead = self.error(LOST_DIRECTORY, at + found.start(), "unclear-file")
 
-    def progress(self) -> int:
-        """A number that grows with each edit, and with each fence that may be one."""
-        return self.edit_count + len(self.entries)
-
     def error(self, reason: str, at: int, code: str | None = None) -> ParseError:
-        return self.placed(unreadable(reason, self.page.text, at, code))
+        error = unreadable(reason, self.page.text, at, code)
+        error.line = self.page.line_in_reply(error.line)
+        return error
 
     def as_parse_error(self, error: PatchError, at: int) -> ParseError:
         if isinstance(error, ParseError):
             return error
         return self.error(error.reason, at, None if error.code == "bad-argument" else error.code)
 
-    def placed(self, error: ParseError) -> ParseError:
-        error.line = self.page.line_in_reply(error.line)
-        return error
-
     def refuse(self, reason: str, at: int, code: str | None = None) -> None:
         """Refuses the reply at its end, unless this turns out to be a draft."""
         self.fault = self.fault or self.error(reason, at, code)
 
     def add(self, entry: Entry, at: int) -> None:
+        """Gives the entry what the wrappers and the prose above it say of its file."""
         file, last = guess_of(entry), self.last
         if self.folder:
-            _move(file, self.folder)
-        if entry is not file and may_be_a_quotation(entry):
+            file.folder = posixpath.join(self.folder, file.folder).rstrip("/")
+        if entry is not file and may_quote(entry):
             self.entries.append(entry)
             return
         self.first_format = self.first_format or file.format
         self.edit_count += 1
         self.fault = self.fault or self.fault_ahead
-        if self.format is not None and self.format != file.format:
+        if self.format not in (None, file.format):
             why = f"this edit is in another format, {file.format}, than the {self.format} asked for"
             raise self.error(why, at)
-        is_nameless = not (file.new_path or file.old_path)
+        has_name = file.new_path or file.old_path
         continues = last is not None and last.format == file.format and not self.is_new_step
         if last is not None and not continues:
             file.opens_batch = True
-        continues = continues and (is_nameless or file.format != "unified")
+        if has_name and file.format == "unified":  # a header starts its file's lines again
+            continues = False
         if self.path:
             self._name_from_wrapper(file, self.path, at)
-        elif is_nameless and not self._name_plainly(file):
+        elif not (has_name or self._name_plainly(file)):
             entry = entry if isinstance(entry, Doubt) else Doubt(file)
             entry.prose, entry.continues = self.prose, continues
         if self.quoted_folder:
             entry = entry if isinstance(entry, Doubt) else Doubt(file)
             entry.folder = self.quoted_folder
         if self.is_new_step or file.move:
-            self._since_step.clear()
+            self._by_name.clear()
         name = (file.new_path or file.old_path or "").rpartition("/")[2]
-        if entry is not file or last is None or not self._is_joined(file, name, continues):
+        if entry is not file or last is None or not self._join(file, name, continues):
             self.entries.append(entry)
-            self.last = self._since_step[name] = file
+            self.last = self._by_name[name] = file
         self.prose, self.is_new_step = [], False
 
-    def _is_joined(self, file: FilePatch, name: str, continues: bool) -> bool:
+    def _join(self, file: FilePatch, name: str, continues: bool) -> bool:
         """Adds the hunks to an earlier entry, if they go on with it or only show it again."""
         if self.last is self.entries[-1] and joins(self.last, file, continues):
             return True
-        earlier = self._since_step.get(name)
+        earlier = self._by_name.get(name)
         if earlier is None or not is_repeat(earlier, file):
             return False
-        earlier.hunks += file.hunks * (not file.creates)
+        if not file.creates:  # placing them finds that they repeat, and says so
+            earlier.hunks += file.hunks
         return True
 
     def _name_plainly(self, file: FilePatch) -> bool:
-        """Whether a bare path stands directly over the edit, or nothing since the last one."""
+        """Names it if a bare path stands directly over it, or nothing since the last edit."""
         above, is_quoted = self.prose[-1] if self.prose else ("", False)
-        name = re.search(_PLAIN_NAME, above[-400:])
-        if name and not is_quoted and (name.start() or len(above) <= 400):
+        if not is_quoted and (name := compiled(_PLAIN_NAME).search(("\n" + above)[-400:])):
             name_as(file, name[1])
             return True
         if (last := self.last) is None:
             return not self.prose
-        if last is not self.entries[-1] or last.format != file.format or file.creates:
-            return False
-        if any(text.strip() for text, _ in self.prose):
+        is_more = last is self.entries[-1] and last.format == file.format and not file.creates
+        if not is_more or any(text.strip() for text, _ in self.prose):
             return False
         name_like(file, last)
         return True
@@ -254,24 +237,15 @@ class Reply:
 
             line = next(lines_above(self.prose), None)
             own = [line.name] if line and line.is_a_name and not line.is_doubtful else []
-        if own and not any(_is_same_file(name, path) for name in own):
+        if own and not any(_may_be_the_same(name, path) for name in own):
             why = f"the call is for {path}, but this edit is for {own[-1]}; correct one"
             raise self.error(why, at, "unclear-file")
         if not file.move:
             name_as(file, path)
 
 
-def _move(file: FilePatch, folder: str) -> None:
-    from posixpath import join
-
-    if file.format == "v4a" and not file.folder:
-        old, new = (name and join(folder, name) for name in (file.old_path, file.new_path))
-        file.old_path, file.new_path = old, new
-    else:  # it goes before what is left of the name without its prefix
-        file.folder = join(folder, file.folder).rstrip("/")
-
-
-def _is_same_file(name: str, path: str) -> bool:
+def _may_be_the_same(name: str, path: str) -> bool:
+    """Whether one is the end of the other, once any prefix of a diff is off the `name`."""
     name, path = (each.removeprefix("./") for each in (name, path))
     plain = name[2:] if name.startswith(("a/", "b/")) else name
     return f"/{path}".endswith((f"/{name}", f"/{plain}")) or name.endswith(f"/{path}")

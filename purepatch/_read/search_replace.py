@@ -11,12 +11,16 @@ from .._text import compiled, indent_of, line_end, line_start
 from .doubts import Doubt, Entry, creation
 from .marks import BLOCK, END_OF_BLOCK
 
-_OPENING, _CLOSING = "<<<<<<< SEARCH\n", "\n>>>>>>> REPLACE\n"
-_ABOVE = rf"\n*(?:(\w[\w./-]*\.[a-z]\w*)\n|)(```\w*\n|)(?={_OPENING})"  # a name and a fence
-# The lookahead and \1 take the indentation without backtracking into it.
-_MARKER = rf"(?m)\n(?=([ \t]*))\1(?=[-<=>+])(?:({BLOCK})|({END_OF_BLOCK})|(={{3,}})[ \t]*$).*"
+_OPENING, _DIVIDER, _CLOSING = "<<<<<<< SEARCH\n", "\n=======", "\n>>>>>>> REPLACE\n"
+_NAME_AND_FENCE = rf"\n*(?:(\w[\w./-]*\.[a-z]\w*)\n|)(```\w*\n|){_OPENING}(?!\s*=======)"
+# Any of the three markers. The lookahead takes the indentation without backtracking into it.
+_MARKER = (
+    r"(?m)\n(?=(?P<indent>[ \t]*))(?P=indent)(?=[-<=>+])"
+    rf"(?:{BLOCK}|(?P<closing>{END_OF_BLOCK})|(?P<divider>={{3,}})[ \t]*$).*"
+)
+# Roo starts the old text with ":start_line:12" and a line of dashes, and escapes literal markers.
 _HINTS = r"(?::start_line: *(\d{1,18}) *\n|(?=:end_line))(?::end_line: *\d+ *\n)?(?:-{5,} *\n)?"
-_DASHES = "-------\n"  # Roo's, under its hints
+_DASHES = "-------\n"
 _ESCAPED = r"(?m)^\\(?=<{7}|={7}|>{7}|-{7}|:(?:start|end)_line:)"
 _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
 
@@ -24,25 +28,23 @@ _CONFLICT = r"(?ms)^<{7}(?: [^\n]*)?$.*?^>{7}(?: [^\n]*)?$"
 def read_run(text: str, position: int) -> tuple[list[FilePatch], int]:
     """The blocks that follow one another from a name at `position`, and where they end."""
     files: list[FilePatch] = []
-    hunks: list[Hunk] = []
-    match, path = compiled(_ABOVE).match, None
+    match, path = compiled(_NAME_AND_FENCE).match, None
     while above := match(text, position):
         name, fence = above.groups()
-        hunk, end = _block(text, above.end())
-        if not (name or path) or not hunk.removed or hunk.removed.isspace():
-            break
-        if fence and not text.startswith("```\n", end):
+        hunk, end = _plain(text, body := above.end()) or _by_markers(text, body - len(_OPENING))
+        if not (hunk.removed and (name or path)) or (fence and not text.startswith("```\n", end)):
             break
         if name and name != path:
-            files.append(FilePatch.step(path := name, name, hunks := [], "search-replace"))
-        hunks.append(hunk)
-        position = end + 4 if fence else end
+            files.append(FilePatch.step(path := name, name, [], "search-replace"))
+        files[-1].hunks.append(hunk)
+        position = end + len("```\n") if fence else end
     return files, position
 
 
 def read(text: str, start: int) -> tuple[list[Entry], int]:
     """The block whose first marker's line begins at `start`, and where it ends."""
-    hunk, end = _block(text, start)
+    plain = text.startswith(_OPENING, start) and _plain(text, start + len(_OPENING))
+    hunk, end = plain or _by_markers(text, start)
     if repeated := compiled(rf"\s*{END_OF_BLOCK}").match(text, end):
         hunk.repairs, end = ("markers",), line_end(text, repeated.end())
     file = FilePatch.step(None, None, [hunk], "search-replace")
@@ -52,26 +54,30 @@ def read(text: str, start: int) -> tuple[list[Entry], int]:
     return [Doubt(file, never_replaces=True)], end
 
 
-def _block(text: str, start: int) -> tuple[Hunk, int]:
-    """Most have Aider's markers, and nothing between them that could be another."""
-    end = max(text.find("REPLACE", start) - len("\n>>>>>>> "), start)
-    sides = text[start + len(_OPENING) : end].split("\n=======")
-    if len(sides) == 2 and text.startswith(_OPENING, start) and text.startswith(_CLOSING, end):
-        search, replace = sides
-        is_roos = (
-            search[:1] in ":-=\\" or replace[1:2] == ":" or ("\\" in search and "\n\\" in search)
-        )
-        if replace[:1] in "\n" and not (is_roos or "SEARCH" in search or "SEARCH" in replace):
-            return Hunk.block(search + "\n", replace and replace[1:] + "\n"), end + len(_CLOSING)
-    return _by_markers(text, start)
+def _plain(text: str, start: int) -> tuple[Hunk, int] | None:
+    """The block whose lines begin at `start`, if no line could be a marker or be one of Roo's."""
+    end = text.find("REPLACE", start) - 8  # where the closing line would begin
+    body = text[start:end]
+    search, divider, replace = body.partition("\n=======\n")
+    if end < 0 or not divider or not text.startswith(_CLOSING, end - 1) or "SEARCH" in body:
+        return None
+    has_odd_start = body[0] in ":-=\\" or replace.startswith((":", "="))
+    if (
+        has_odd_start
+        or _DIVIDER in search
+        or _DIVIDER in replace
+        or ("\\" in search and "\n\\" in search)
+    ):
+        return None
+    return Hunk.block(search + "\n", replace), end + len(_CLOSING) - 1
 
 
 def _by_markers(text: str, start: int) -> tuple[Hunk, int]:
     body, dividers = line_end(text, start), []
     markers = compiled(_MARKER).finditer(text, body - 1)
-    while (closing := next(markers, None)) and closing[4]:
+    while (closing := next(markers, None)) and closing["divider"]:
         dividers.append(closing)
-    if not (closing and closing[3]):
+    if not (closing and closing["closing"]):
         why = "this block is cut off: no '>>>>>>> REPLACE' line closes it; send all edits whole"
         raise unreadable(why, text, start, "cut-off")
     opening, indent = text[start:body].lstrip(), indent_of(text[start:body])
@@ -79,11 +85,11 @@ def _by_markers(text: str, start: int) -> tuple[Hunk, int]:
         why = "a file's name belongs alone on the line above the block, not on its SEARCH line"
         raise unreadable(why, text, start)
     width = len(opening) - len(opening.lstrip("<-"))
-    if len(dividers) != 1 or dividers[0][4] != "=======":
-        dividers = [_divider(text, start, width, dividers, closing.start())]
+    if len(dividers) != 1 or dividers[0]["divider"] != "=======":
+        dividers = [_true_divider(text, start, width, dividers, closing.start())]
     divider, new = dividers[0], dividers[0].end() + 1
     search, replace = text[body : divider.start() + 1], text[new : closing.start() + 1]
-    if indent and indent == divider[1] == closing[1]:
+    if indent and indent == divider["indent"] == closing["indent"]:
         if not re.search(rf"(?m)^(?!{indent}|[ \t]*$)", search + replace):
             search, replace = (re.sub(rf"(?m)^{indent}", "", side) for side in (search, replace))
     if search[:1] == ":" and replace.startswith(_DASHES) and _DASHES in search:
@@ -92,13 +98,13 @@ def _by_markers(text: str, start: int) -> tuple[Hunk, int]:
         why = "':start_line:' belongs after the SEARCH line, not in the new text"
         raise unreadable(why, text, new)
     # Cline's blocks, which open with dashes, come in the order of the file.
-    hunk = _with_roos_lines(search, replace, ONWARD if opening[0] == "-" else NOWHERE)
-    if len(divider[4]) != 7 or width < 7:
+    hunk = _without_roos_lines(search, replace, ONWARD if opening[0] == "-" else NOWHERE)
+    if len(divider["divider"]) != 7 or width < 7:
         hunk.repairs = ("markers",)
     return hunk, line_end(text, closing.end())
 
 
-def _with_roos_lines(search: str, replace: str, address: Address) -> Hunk:
+def _without_roos_lines(search: str, replace: str, address: Address) -> Hunk:
     readings: tuple[Hunk, ...] = ()
     if (hints := re.match(_HINTS, search)) and hints[0]:
         search = search[hints.end() :]
@@ -112,18 +118,18 @@ def _with_roos_lines(search: str, replace: str, address: Address) -> Hunk:
     return Hunk.block(search, replace, address).but(readings=readings)
 
 
-def _divider(
+def _true_divider(
     text: str, start: int, width: int, dividers: list[re.Match[str]], end: int
 ) -> re.Match[str]:
-    """The one `=======` line that cannot be content."""
+    """The one `=======` line that is neither in a merge conflict nor a title's underline."""
     conflicts = compiled(_CONFLICT).finditer(text, line_end(text, start), end)
-    spans = [conflict.span() for conflict in conflicts if conflict[0].count("\n=======") == 1]
+    spans = [conflict.span() for conflict in conflicts if conflict[0].count(_DIVIDER) == 1]
     left = [each for each in dividers if not any(a < each.start() < b for a, b in spans)]
-    left = [each for each in left if each[1] == indent_of(text[start : start + 200])] or left
-    left = [each for each in left if len(each[4]) == width] or left
+    left = [each for each in left if each["indent"] == indent_of(text[start : start + 200])] or left
+    left = [each for each in left if len(each["divider"]) == width] or left
     if len(left) > 1 and not (len(left) == 2 and left[-1].end() == end):  # the last may be stray
-        left = [each for each in left if not 0 < len(_title_over(each)) <= len(each[4])]
-    elif left and width != len(left[0][4]) == len(_title_over(left[0])):
+        left = [each for each in left if not 0 < len(_title_over(each)) <= len(each["divider"])]
+    elif left and width != len(left[0]["divider"]) == len(_title_over(left[0])):
         left = []
     if len(left) != 1:
         how_many = "more than one '=======' line" if len(dividers) > 1 else "no '=======' line"

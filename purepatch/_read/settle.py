@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from .._hunk import Hunk
 from .._model import FilePatch
 from .._text import BOM, changed_span, fold, indent_of, keys_of, line_end, line_start
-from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_be_a_quotation
+from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_quote
 from .names import is_file_like
 from .preview import MOST_COMPARED, Preview, Tree, after_edit
 from .which_file import name_by_look, name_by_tree
@@ -33,11 +33,11 @@ _NOT_EMPTY = "it exists and has content, which an empty search never replaces; q
 
 
 def with_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
-    preview = Preview(tree, [guess_of(each) for each in entries if not may_be_a_quotation(each)])
+    preview = Preview(tree, [guess_of(each) for each in entries if not may_quote(each)])
     done: list[Entry] = []
     last: FilePatch | None = None
     for entry in entries:
-        if may_be_a_quotation(entry):  # it waits, since it may show a later edit's result
+        if may_quote(entry):  # it waits, since it may show a later edit's result
             done.append(entry)
             continue
         file = _edit(entry, last, preview) if isinstance(entry, Doubt) else _copy(entry)
@@ -60,7 +60,7 @@ def without_tree(entries: list[Entry], text: str | None) -> list[FilePatch]:
             edits.append(_copy(entry))
         elif entry.sureness == NAMED:
             fences.append(_in_style_of(text, entry.guess))
-        elif not may_be_a_quotation(entry):
+        elif not may_quote(entry):
             file = _in_style_of(text, entry.guess) if entry.sureness else _copy(entry.guess)
             if entry.prose is not None:
                 name_by_look(file, entry.prose, edits[-1] if edits else None)

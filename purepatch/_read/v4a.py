@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 
 from .._errors import unreadable
 from .._hunk import ONWARD, Hunk, Onward
@@ -29,17 +28,17 @@ _AFTER_HEADER = {
 }
 _QUOTES_A_PATCH = r"\n[-+ ][ \t]*(?:@@|.*\*\*\* (?:Begin|End) Patch)|\n[-+].*\*\*\* \w+ File:"
 _NAMES = r"--- .*\n\+\+\+ .*\n(?=@@)"  # a model may repeat the name as a diff has it
-_CHUNK = r"\n(?:@@(.*)|\*\*\* End of File.*)"
+_CHUNK_MARKER = r"\n(?:@@(.*)|\*\*\* End of File.*)"
+# A line with no prefix, or a context line that looks like a header.
 _NOT_CONTEXT = r"\n([^-+ \\\n].*)|\n ([ \t]*\*\*\* (?:\w+ File|Move to):.*)"
-
-Reader = Callable[[str, int, int], list[FilePatch]]
 
 
 def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
     """An envelope of plain chunks, in one match for each. Nothing if it has anything else."""
     files: list[FilePatch] = []
     position, match = start + len(_BEGIN), compiled(_PLAIN_CHUNK).match
-    while text[position : position + 1] not in "-+" and (found := match(text, position)):
+    while text[position : position + 1] in ("@", "*") and (found := match(text, position)):
+        # Three lines of context come as a group each. See `unified`.
         path, anchor, a, b, c, lead, removed, added, x, y, z, trail, more = found.groups("")
         if path:
             files.append(FilePatch.step(path, path, [], "v4a"))
@@ -64,10 +63,14 @@ def read_run(text: str, start: int) -> tuple[list[FilePatch], int]:
 
 
 def read(text: str, start: int) -> tuple[list[FilePatch], int]:
+    """The patch whose first line begins at `start`, and where it ends."""
     if text.startswith(_BEGIN, start) and (plain := read_run(text, start))[0]:
         return plain
     if not (opening := compiled(_OPENING).match(text, start)):
-        files, end = _without_envelope(text, start, _sections)
+        sure, possible, end = _ends_without_envelope(text, start)
+        files = _sections(text, start, sure)
+        if possible > sure and files and files[-1].hunks and not files[-1].creates:
+            files[-1].hunks[-1].readings = (_sections(text, start, possible)[-1].hunks[-1],)
         return [file.but(repairs=("markers",)) for file in files], end
     closing = compiled(_END).search(text, opening.end() - 1)
     if closing is None or closing[1]:
@@ -75,7 +78,7 @@ def read(text: str, start: int) -> tuple[list[FilePatch], int]:
         raise unreadable(why, text, start, "cut-off")
     files = _sections(text, opening.end(), closing.start() + 1)
     repeated = compiled(r"(?:.*\s+\*\*\* End Patch){1,9}").match(text, closing.start() + 2)
-    if files and (repeated or _prefixed_end(text[opening.end() : closing.start()])):
+    if files and (repeated or _end_marker_with_plus(text[opening.end() : closing.start()])):
         files[-1].repairs += ("markers",)
     return files, line_end(text, repeated.end() if repeated else closing.start() + 2)
 
@@ -87,31 +90,31 @@ def read_bare(text: str) -> tuple[FilePatch, int, int] | None:
         return None
     fence = compiled(r"(?m)^```.*\n").search(text, 0, first.start())
     start = fence.end() if fence else 0
-    files, end = _without_envelope(
-        text, start, lambda *part: [FilePatch.step(None, None, _chunks(*part), "v4a")]
-    )
-    return files[0], start, end
+    sure, possible, end = _ends_without_envelope(text, start)
+    hunks = _chunks(text, start, sure)
+    if possible > sure and hunks:
+        hunks[-1].readings = (_chunks(text, start, possible)[-1],)
+    return FilePatch.step(None, None, hunks, "v4a"), start, end
 
 
-def _without_envelope(text: str, start: int, read_part: Reader) -> tuple[list[FilePatch], int]:
+def _ends_without_envelope(text: str, start: int) -> tuple[int, int, int]:
+    """Where the lines surely end, where they end if a sentence is context, and where to go on."""
     marker = compiled(r"(?m)^(?:```|\*\*\* (?:Begin|End) Patch)").search(text, start)
     names = compiled(_NAMES).match(text, line_end(text, start))
     limit = marker.start() if marker else len(text)
     end = end_of_edit(text, names.end() if names else start, "v4a", limit)
     part = text[start:end].rstrip("\n")
+    last = start + len(part)
     if text.startswith("*** End Patch", end):
-        return read_part(text, start, start + len(part)), line_end(text, end)
+        return last, last, line_end(text, end)
     # The items of a list in the prose are not changes, unless nothing before them is.
     changes = [*re.finditer(r"\n(?:\+|-(?! \S))", part)] or [*re.finditer(r"\n-", part)]
     last_change = changes[-1].end() if changes else 0
     prose = compiled(rf"\n\n(?={SENTENCE})").search(part + "\n", last_change)
     is_closed = text[end : end + 4] in ("```", "```\n")
     if is_closed or not prose or compiled(r"\n(?:\*\*\*|@@)").search(part, prose.start()):
-        return read_part(text, start, start + len(part)), end
-    files = read_part(text, start, start + prose.start())
-    if files and files[-1].hunks and not files[-1].creates:  # the file says whether it is context
-        files[-1].hunks[-1].readings = (read_part(text, start, start + len(part))[-1].hunks[-1],)
-    return files, start + prose.start() + 1
+        return last, last, end
+    return start + prose.start(), last, start + prose.start() + 1
 
 
 def _sections(text: str, start: int, end: int) -> list[FilePatch]:
@@ -174,23 +177,18 @@ def with_lf(diff: str) -> str:
     return diff.replace("\r\n", "\n") if found and found[0][-1] == "\r" else diff
 
 
-def bare_diff(text: str, start: int, end: int, creates: bool) -> list[Hunk]:
-    """The hunks of a diff whose path and operation are given apart from it."""
-    return [_new_file(text, start, end)] if creates else _chunks(text, start, end)
-
-
 def _new_file(text: str, start: int, end: int) -> Hunk:
     """The content of a file to create, from its `+` lines."""
     if text.startswith("@@", start):
         start = line_end(text, start)
     body = re.sub(r"\n\*\*\* End of File\s*\Z", "", "\n" + text[start:end])
-    body = body.removesuffix(_prefixed_end(body)).rstrip("\n")
+    body = body.removesuffix(_end_marker_with_plus(body)).rstrip("\n")
     if stray := re.search(r"\n[^+\n]", body):
         raise unreadable("each line of a new file must start with '+'", text, start + stray.start())
     return Hunk.block("", body.replace("\n+", "\n")[1:] + "\n" if body else "")
 
 
-def _prefixed_end(lines: str) -> str:
+def _end_marker_with_plus(lines: str) -> str:
     """A model that runs on gives the end marker a plus, and then writes it again."""
     found = re.search(r"\n\+\*\*\* End (?:Patch|of File)\s*\Z", lines)
     is_content = found and re.search(r"\n[-+ ].*\*\*\* (?:Begin Patch|\w+ File:)", lines)
@@ -201,12 +199,12 @@ def _chunks(text: str, start: int, end: int) -> list[Hunk]:
     if names := compiled(_NAMES).match(text, start, end):
         start = names.end()
     part = "\n" + text[start:end].removesuffix("\n")
-    if _prefixed_end(part):
+    if _end_marker_with_plus(part):
         why = "the end marker has a '+' before it; send '*** End Patch' once, without one"
         raise unreadable(why, text, end - 1)
     hunks: list[Hunk] = []
     anchors: tuple[str, ...] = ()
-    pieces = ["", *re.split(_CHUNK, part), ""]  # a body lies between two markers
+    pieces = ["", *re.split(_CHUNK_MARKER, part), ""]  # a body lies between two markers
     for header, body, following in zip(pieces[::2], pieces[1::2], pieces[2::2], strict=False):
         anchor = re.sub(r"^ ?-\d[\d,]* \+\d[\d,]* @@| @@$", "", header or "")
         anchors += (anchor.removeprefix(" "),) if anchor.strip(" .@") else ()
@@ -227,9 +225,9 @@ def _chunk(body: str, header: str, anchors: tuple[str, ...], at_end: bool) -> Hu
     hunk.address = ONWARD.but(anchors=anchors if hunk.old or not at_end else (), at_end=at_end)
     numbers = re.match(r" ?-(\d{1,18})(,\d+)? \+\d", header)  # as a unified diff has them
     if numbers and not anchors and (hunk.old or numbers[2] == ",0"):
-        hunk.address.line = max(int(numbers[1]) - bool(hunk.old), 0)
+        hunk.address.line = max(int(numbers[1]) - 1, 0) if hunk.old else int(numbers[1])
     # These may not have been meant as context, so the chunk is refused unless the file has them.
     if doubtful := re.findall(_NOT_CONTEXT, body):
         hunk.unprefixed = tuple(bare or header for bare, header in doubtful)
-        hunk.repairs = ("prefix",) * any(bare for bare, _ in doubtful)
+        hunk.repairs = ("prefix",) if any(bare for bare, _ in doubtful) else ()
     return hunk

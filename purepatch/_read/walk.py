@@ -28,7 +28,7 @@ _START = re.compile(
     r"|\[(?:(?P<drafts_>/?[A-Z_]{4,20}\])|(?P<json_calls_>\s*\{))"
     r"|\u25c1(?P<drafts__>)|\{(?P<json_calls__>\s*\")"
 )
-_NEXT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
+_NEXT_EDIT_WITH_LF = r"\n(?=(?:diff |--- |<<<<<<< SEARCH|\*\*\* Begin Patch).*(?<!\r)\n\S)"
 _ENDS_A_FILE = rf"\s*(?:```|~~~|</)|diff |Index: |Only in |-- \n|\S+\n+(?:@@|--- )|{COMMIT}"
 _NO_EDIT = (
     "no edit found: send a unified diff, SEARCH/REPLACE blocks, "
@@ -53,22 +53,21 @@ def read_reply(text: str, format: str | None, is_closed: bool) -> tuple[list[Ent
     if reply.fault:
         raise reply.fault
     entries = reply.entries
-    if reply.last is None and not (entries and reply.format == "whole-file"):
+    if reply.last is None and not (entries and format == "whole-file"):
         if reply.draft_line:
             raise ParseError(_ONLY_A_DRAFT, reply.draft_line, code="no-edit")
-        why = _UTF_16 if "\0" in reply.page.text[:100] else _NO_EDIT
+        why = _UTF_16 if "\0" in text[:100] else _NO_EDIT
         if any(isinstance(each, Doubt) and each.sureness == NAMED for each in entries):
             why = _ONLY_A_FENCE
         raise ParseError("; ".join((why, *reply.warnings[:3])), code="no-edit")
     if reply.warnings:
         (reply.last or guess_of(entries[0])).warnings += reply.warnings
-    return entries, reply.format or reply.first_format or ""
+    return entries, format or reply.first_format or ""
 
 
 def first_format(text: str) -> str:
-    reply = _reply(text, None)
     try:
-        walk(reply, 0)
+        walk(reply := _reply(text, None), 0)
     except ParseError:  # an edit may have shown its format before that
         return reply.first_format or "unknown"
     return reply.first_format or "unknown"
@@ -77,7 +76,10 @@ def first_format(text: str) -> str:
 def walk(reply: Reply, position: int) -> None:
     page, text = reply.page, reply.page.text
     lines = "\n" + text  # so that the first line, too, follows a line break
-    while found := _START.search(lines, position + (lines[position : position + 1] != "\n")):
+    while position < len(text):
+        # An offset into `lines` is one more than into `text`, unless it is of the break before.
+        if not (found := _START.search(lines, position + (lines[position] != "\n"))):
+            break
         kind, start = (found.lastgroup or "").rstrip("_"), found.start() - (found[0][0] != "\n")
         if kind == "edit":
             end = _edit(reply, start, format_at(text, start))
@@ -104,8 +106,7 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
     """Reads the edit whose line begins at `start`, and returns its end."""
     if format is None:
         return 0
-    page, text = reply.page, reply.page.text
-    above = page.accounted
+    page, text, prose_start = reply.page, reply.page.text, reply.page.accounted
     reply.account_for(start, start)
     first_line = text[start : line_end(text, start)]
     indent = indent_of(first_line) if format != "search-replace" else ""  # a block sees to its own
@@ -119,10 +120,13 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
         else:
             entries, end = loaded(format.replace("-", "_")).read(text, start)
     except ParseError as error:
-        reply.first_format = reply.first_format or format
-        raise reply.placed(error) from None
+        reply.first_format, error.line = (
+            reply.first_format or format,
+            page.line_in_reply(error.line),
+        )
+        raise
     if not (page.fence or page.is_closed):
-        fences.refuse_if_left_open(reply, above, start, end)
+        fences.refuse_if_left_open(reply, prose_start, start, end)
     elif format == "unified" and entries and entries[-1].creates and entries[-1].hunks:
         if (page.fence and not page.fence.is_stray) or (page.depth and page.is_closed):
             _refuse_more_of_a_new_file(reply, end)
@@ -145,23 +149,18 @@ def _refuse_more_of_a_new_file(reply: Reply, end: int) -> None:
 
 def _bare_chunks(reply: Reply) -> int:
     """Reads V4A chunks under no header, which only the format's name shows to be an edit."""
-    page, text = reply.page, reply.page.text
-    if not (bare := loaded("v4a").read_bare(text)):
-        return 0
-    file, start, end = bare
-    page.accounted = int(end)
-    reply.read_inside(text[:start], 0, is_closed=True)
-    reply.add(file, start)
-    return page.accounted
+    if bare := loaded("v4a").read_bare(reply.page.text):
+        file, start, reply.page.accounted = bare
+        reply.read_inside(reply.page.text[:start], 0, is_closed=True)
+        reply.add(file, start)
+    return reply.page.accounted
 
 
 def _unwrapped(reply: Reply, start: int, indent: str, is_crlf: bool) -> int:
     """Reads a part that was indented, or saved with CRLF, as if it were not."""
     page, text = reply.page, reply.page.text
-    over = re.compile(rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_WITH_LF).search(
-        text, start
-    )
-    end = over.end() if over else len(text)
+    ending = rf"\n(?!{indent}|[ \t]*\r?\n)" if indent else _NEXT_EDIT_WITH_LF
+    end = found.end() if (found := re.compile(ending).search(text, start)) else len(text)
     part = text[start:end].replace("\r\n", "\n") if is_crlf else text[start:end]
     if indent:
         part = re.sub(rf"(?m)^(?:{indent}|[ \t]+$)", "", part)

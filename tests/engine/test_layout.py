@@ -30,6 +30,9 @@ def imports(module):
             base = resolve_name("." * node.level + (node.module or ""), package)
             names = (f"{base}.{alias.name}" for alias in node.names)
             yield from (name if name in FILES else base for name in names)
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) == "loaded":  # on demand
+            if isinstance(node.args[0], ast.Constant):
+                yield f"purepatch._read.{node.args[0].value}"
 
 
 def test_there_is_no_import_circle():

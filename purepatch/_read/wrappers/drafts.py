@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import re
 
-from ..._errors import ParseError
 from ..._text import clipped, compiled
 from ..arguments import is_a_wrapper
-from ..marks import DRAFT_TAG, find_edit
+from ..marks import BLOCK, DRAFT_TAG, END_OF_BLOCK, find_edit
 from ..reply import Reply
 
 # A chat template's special token, with the role or the channel that follows it.
@@ -21,25 +20,30 @@ _CLOSING = r"end|eo[stm]|return|^<\w|/"
 _THINKING = r"think|thought|reason|analysis|channel"
 _OTHER_MARK = r"(?m)^(?:<!--|\[([A-Z_]+)\])"
 _FARTHEST = 100_000  # that the end of such a mark is sought
+# A tag in a whole block, or on a line that a diff changes, is content.
+_TAG_OR_CONTENT = rf"(?m)({DRAFT_TAG})|^{BLOCK}(?:.*\n(?!.*SEARCH))*?{END_OF_BLOCK}|^[-+]\s*<.*"
 _NOT_UNDERSTOOD = (
     "an edit stands inside {}, which may mark a draft or an example; "
     "send only the edits to make, outside it"
 )
 
 
-class _Ended(Exception):
-    """The draft's tag has come again. Its argument is the match."""
-
-
 def read(reply: Reply, start: int) -> int:
-    text, fence = reply.page.text, reply.page.fence
-    if found := compiled(DRAFT_TAG).match(text, start):
-        return found.end() if _is_mentioned(found) else _draft_tag(reply, found)
+    page, text, fence = reply.page, reply.page.text, reply.page.fence
+    if tag := compiled(DRAFT_TAG).match(text, start):
+        if _is_mentioned(tag):
+            return tag.end()
+        if tag[0][1] != "/":
+            is_quoted = fence and text.startswith("\n```\n", tag.end())
+            return tag.end() if is_quoted or _name(tag) in page.notes else _skip_draft(reply, tag)
+        if not (fence and fence.edits_before == reply.edit_count):  # or the fence quotes it
+            _end_unopened_draft(reply, tag)
+        return tag.end()
     if (fence and fence.is_code) or text[start - 1 : start] == "`":
         return 0
-    if found := compiled(_TOKEN).match(text, start):
-        _token(reply, found[0], start)
-        return found.end()
+    if token := compiled(_TOKEN).match(text, start):
+        _note_token(reply, token[0], start)
+        return token.end()
     if (mark := compiled(_OTHER_MARK).match(text, start)) and not is_a_wrapper(mark[1] or ""):
         end = text.find(f"[/{mark[1]}]" if mark[1] else "-->", start, start + _FARTHEST)
         if end >= 0 and find_edit(text, start, end):
@@ -51,90 +55,68 @@ def refuse_markup(reply: Reply, mark: str, at: int) -> None:
     reply.refuse(_NOT_UNDERSTOOD.format(clipped(mark, 60)), at, "unknown-markup")
 
 
-def _token(reply: Reply, token: str, at: int) -> None:
+def _note_token(reply: Reply, token: str, at: int) -> None:
     """After a token, an edit counts only if the token opens an answer or ends something."""
-    word, obstacle = token.lower(), reply.fault_ahead
+    word, earlier = token.lower(), reply.fault_ahead
     if word.startswith(_SEPARATORS):
         return
     if not re.search(f"{_ANSWERING}|{_CLOSING}", word):
         why = _NOT_UNDERSTOOD.format(clipped(token, 60))
-        reply.fault_ahead = obstacle or reply.error(why, at, "unknown-markup")
-    elif obstacle and obstacle.code == "unknown-markup":
+        reply.fault_ahead = earlier or reply.error(why, at, "unknown-markup")
+    elif earlier and earlier.code == "unknown-markup":
         reply.fault_ahead = None
     elif reply.edit_count and re.search(_THINKING, word) and re.search(_CLOSING, word):
         refuse_markup(reply, token, at)
 
 
-def _draft_tag(reply: Reply, found: re.Match[str]) -> int:
-    page, closes = reply.page, found[0][1] == "/"
-    if reply.draft:
-        if _name(found) == reply.draft and not page.depth:
-            raise _Ended(found)
-    elif not closes:
-        is_quoted = page.fence and page.text.startswith("\n```\n", found.end())
-        return found.end() if is_quoted or _name(found) in page.notes else _skip(reply, found)
-    elif not (page.fence and page.fence.edits_before == reply.edit_count):  # or it is quoted
-        _lone_end(reply, found)
-    return found.end()
+def _name(tag: re.Match[str]) -> str:
+    return tag[0].strip("</>[]").partition(" ")[0].lower()
 
 
-def _name(found: re.Match[str]) -> str:
-    return found[0].strip("</>[]").partition(" ")[0].lower()
-
-
-def _is_mentioned(found: re.Match[str]) -> bool:
+def _is_mentioned(tag: re.Match[str]) -> bool:
     """Whether the tag is quoted, or has a sentence's words on both sides."""
-    before = found.string[max(found.start() - 2, 0) : found.start()]
-    after = found.string[found.end() : found.end() + 1]
+    before = tag.string[max(tag.start() - 2, 0) : tag.start()]
+    after = tag.string[tag.end() : tag.end() + 1]
     is_quoted = before[-1:] in ("`", "'", '"') and after in ("`", "'", '"', ".", "<")
-    return is_quoted or (re.fullmatch(r"[\w,] ", before) is not None and after not in "\r\n")
+    return is_quoted or (after not in ("", "\r", "\n") and bool(re.fullmatch(r"[\w,] ", before)))
 
 
-def _ends_a_sentence(found: re.Match[str]) -> bool:
+def _ends_a_sentence(tag: re.Match[str]) -> bool:
     """Whether the tag may be the last word of its line's sentence, and so no markup."""
-    before = found.string[max(found.start() - 20, 0) : found.start()]
+    before = tag.string[max(tag.start() - 20, 0) : tag.start()]
     return re.search(r"(?:[^\W_]|[,:])[ \t]*\Z", before) is not None
 
 
-def _skip(reply: Reply, opening: re.Match[str]) -> int:
-    """A closing tag inside one of the draft's edits is content, so the draft is read too."""
-    text, tag, (start, body) = reply.page.text, _name(opening), opening.span()
-    inner = Reply(text, None, reply.walk)
-    inner.draft, inner.page.accounted = tag, body
-    search_from = body  # an unfinished edit of the draft may run over the closing tag
-    try:
-        reply.walk(inner, body)
-    except _Ended as ended:
-        search_from = ended.args[0].start()
-    except ParseError:
-        inner.edit_count += 1
-    tags = compiled(DRAFT_TAG).finditer(text, search_from)
-    closings = (each for each in tags if each[0][1] == "/" and _name(each) == tag)
-    end = next((each.end() for each in closings if not _is_mentioned(each)), None)
+def _skip_draft(reply: Reply, opening: re.Match[str]) -> int:
+    text, name, (start, body) = reply.page.text, _name(opening), opening.span()
+    tags = (each for each in compiled(_TAG_OR_CONTENT).finditer(text, body) if each[1])
+    closings = (tag for tag in tags if tag[0][1] == "/" and _name(tag) == name)
+    end = next((tag.end() for tag in closings if not _is_mentioned(tag)), None)
     if end is None:
-        if (
-            inner.edit_count or (reply.edit_count and not _ends_a_sentence(opening))
-        ) and not reply.page.fence:
-            why = f"this <{tag}> is never closed, so all after it is a draft that was cut off"
-            raise reply.error(why, start, "cut-off")
-        reply.page.notes[tag] = "never closed"
+        reply.page.notes[name] = "never closed"
+        why = f"this <{name}> is never closed, so all after it is a draft that was cut off"
+        if not reply.page.fence:
+            reply.fault_ahead = reply.error(why, start, "cut-off")
+            if reply.edit_count and not _ends_a_sentence(opening):
+                raise reply.fault_ahead
         return body
-    if inner.edit_count and _ends_a_sentence(opening):
+    has_edit = find_edit(text, body, end) or re.search(r'"\w+"\s*:|<path>', text[body:end])
+    if has_edit and _ends_a_sentence(opening):
         raise reply.error(_NOT_UNDERSTOOD.format(opening[0]), start, "unknown-markup")
-    if inner.edit_count and not reply.draft_line:
+    if has_edit and not reply.draft_line:
         reply.draft_line = reply.error("", start).line
     reply.account_for(start, end)
-    reply.count_at_draft = reply.edit_count
+    reply.edits_before_draft = reply.edit_count
     return end
 
 
-def _lone_end(reply: Reply, found: re.Match[str]) -> None:
+def _end_unopened_draft(reply: Reply, tag: re.Match[str]) -> None:
     """Some chat templates put the opening tag in the prompt, so the reply starts in a draft."""
     page, count = reply.page, reply.edit_count
-    if reply.count_at_draft is None and not page.depth and not _ends_a_sentence(found):
+    if reply.edits_before_draft is None and not page.depth and not _ends_a_sentence(tag):
         reply.__dict__ = Reply(page.text, reply.format, reply.walk).__dict__  # all so far goes
-        reply.page, page.fence, page.accounted, page.notes = page, None, found.end(), {}
-        reply.draft_line, reply.count_at_draft = min(count, 1), 0
-    elif count > (reply.count_at_draft or 0):
-        why = f"this {found[0]} closes nothing, so the edit before it may be a draft; remove one"
-        raise reply.error(why, found.start(), "unknown-markup")
+        reply.page, page.fence, page.accounted, page.notes = page, None, tag.end(), {}
+        reply.draft_line, reply.edits_before_draft = min(count, 1), 0
+    elif count > (reply.edits_before_draft or 0):
+        why = f"this {tag[0]} closes nothing, so the edit before it may be a draft; remove one"
+        raise reply.error(why, tag.start(), "unknown-markup")

@@ -21,7 +21,7 @@ def read(reply: Reply, start: int) -> int:
     follows_edit = page.accounted == start and reply.last is not None and not reply.prose
     if follows_edit and opening and text[start : end - 1] == opening.marks:  # as nearly always
         return _close(reply, opening, end)
-    fence = Fence(text[start:end], start, end)
+    fence = Fence(text, start, end)
     if fence.marks[0] in fence.info or (opening and not fence.marks.startswith(opening.marks)):
         return 0
     if fence.info or not (opening or follows_edit):

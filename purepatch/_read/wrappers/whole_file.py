@@ -102,7 +102,7 @@ def _fences(reply: Reply, start: int = 0) -> list[Fence]:
             while (at := text.find(mark, end)) >= 0:
                 first, end = line_start(text, at), line_end(text, at)
                 if text.startswith(mark * 3, at) and compiled(_FENCE).match(text, first, end):
-                    notes["fences"].append(Fence(text[first:end], first, end))
+                    notes["fences"].append(Fence(text, first, end))
         notes["fences"].sort(key=lambda each: each.start)
     fences: list[Fence] = notes["fences"]
     first = bisect_left(fences, start, key=lambda each: each.start)
