@@ -1,6 +1,7 @@
 """A partial match: which of a quote's lines stand on which of the file's, and what lies between.
 
 The quote's lines go by the numbers of their keys, and the file's by row. Neither counts blanks.
+A context line that the file lacks is *stale*. A line of the file that the hunk lacks is *skipped*.
 """
 
 from __future__ import annotations
@@ -8,6 +9,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 from itertools import compress, count, pairwise
+from typing import NamedTuple
 
 from .._hunk import Piece
 from .._outline import are_comments, is_control, is_section
@@ -45,8 +47,16 @@ class Rows:
         )
 
 
+class StaleLine(NamedTuple):
+    number: int
+    key: str
+    instead: str  # the file's line in its place, if there is one
+
+
 class Alignment(Candidate):
     """Its offsets and counts are worked out by `measure`, as most are dropped before that."""
+
+    forgiven = 0
 
     def __init__(self, quote: Quote, rows: Rows, rows_at: dict[int, int]) -> None:
         self.quote = quote
@@ -60,35 +70,33 @@ class Alignment(Candidate):
             (a, b) for a, b in pairwise(rows_at) if b - a > 1 or rows_at[b] - rows_at[a] > 1
         ]
         skips = [a for a, b in self.breaks if b - a == 1]
-        self.skips = [a for a in skips if quote.is_context[a] or quote.is_context[a + 1]]
-        self.has_changed = len(skips) > len(self.skips) or len(absent) > len(self.stale)
-        self.faults = len(self.stale) + len(self.skips) + self.has_changed
+        # The keys after which lines are skipped. A skip among the changed lines is a change.
+        self.skips_after = [a for a in skips if quote.is_context[a] or quote.is_context[a + 1]]
+        self.has_changed = len(skips) > len(self.skips_after) or len(absent) > len(self.stale)
+        self.faults = len(self.stale) + len(self.skips_after) + self.has_changed
 
     def measure(self, source: Source) -> None:
         quote, lines_at = self.quote, self.lines_at
         self.start = source.offset_of(lines_at[min(lines_at)])
         self.end = line_end(source.text, source.offset_of(lines_at[max(lines_at)]))
-        is_shifted = any(
-            self.rows.depth(x) != len(quote.indent(n)) for n, x in self.rows_at.items()
-        )
-        self.forgiven = INDENT * is_shifted | BLANKS * bool(self.respaced)
+        if any(self.rows.depth(row) != len(quote.indent(n)) for n, row in self.rows_at.items()):
+            self.forgiven |= INDENT
+        if self.respaced:
+            self.forgiven |= BLANKS
         self.lines_above = quote.positions[min(lines_at)]
         worded = [quote.is_context[n] for n in lines_at if has_word(quote.keys[n])]
-        self.matched, self.held = len(worded), sum(worded)
+        self.matched, self.matched_context = len(worded), sum(worded)
         self.missing = frozenset(quote.indexes[n] for n in self.stale)
-        self.lacks_only_comments = self.faults == len(self.skips) and all(
+        self.lacks_only_comments = self.faults == len(self.skips_after) and all(
             are_comments(self.keys_between(*each)) for each in self.breaks
         )
-        lost = [quote.keys[n] for n in self.stale if self._is_lost_name(n)]
+        names = (line for line in self.stale_lines if line.number in quote.names)
+        lost = [line.key for line in names if gist(line.key) != gist(line.instead)]
         self.lost_name = max(lost, key=lambda key: (not is_control(key), key), default="")
 
-    def _is_lost_name(self, number: int) -> bool:
-        ours, theirs = self.quote.keys[number], self.in_place_of(number)
-        return number in self.quote.names and gist(ours) != gist(theirs)
-
-    @property
-    def stale_keys(self) -> list[str]:
-        return [self.quote.keys[number] for number in self.stale]
+    @cached_property
+    def stale_lines(self) -> list[StaleLine]:
+        return [StaleLine(n, self.quote.keys[n], self.in_place_of(n)) for n in self.stale]
 
     @property
     def edges(self) -> list[tuple[int, int]]:
@@ -109,11 +117,15 @@ class Alignment(Candidate):
 
     @property
     def depth(self) -> int:
-        """Of the innermost fault, in lines from the nearer end of the hunk."""
+        """How many lines the innermost fault is from the hunk's edge, which is GNU patch's fuzz."""
         positions, size = self.quote.positions, self.quote.size
         stale = [min(positions[n] + 1, size - positions[n]) for n in self.stale]
-        skips = [min(positions[n + 1], size - positions[n] - 1) for n in self.skips]
+        skips = [min(positions[n + 1], size - positions[n] - 1) for n in self.skips_after]
         return max(stale + skips, default=0)
+
+    def neighbours(self, gap: int) -> tuple[int, int]:
+        """The keys on the two sides of a gap. If only one of them matches, it comes first."""
+        return (gap - 1, gap) if gap - 1 in self.rows_at else (gap, gap - 1)
 
     def keys_between(self, above: int, below: int) -> list[str]:
         """The file's lines between two keys that match."""
@@ -132,11 +144,12 @@ class Alignment(Candidate):
         return self.rows.numbers[min(max(min(rows), 0), len(self.rows.keys) - 1)]
 
     def _row_for(self, number: int) -> int:
+        """Counted from the next key that matches, or else from the last."""
         near = min(self.rows_at, key=lambda each: (each < number, abs(each - number)))
         return self.rows_at[near] + number - near
 
     def goes_above_comment(self, gap: int) -> bool | None:
-        """On which side of skipped comments the lines that are added before a key go.
+        """Whether the lines that are added in a gap go above the comments that are skipped there.
 
         Blank lines may tell. Otherwise a comment belongs to the line below it, if that is at its
         depth. None if nothing tells, or if code is skipped.
@@ -151,7 +164,7 @@ class Alignment(Candidate):
             return None  # it may be a title
         lines = self.quote.in_gap(gap)
         tags = "".join(tag for tag, _ in lines)
-        if tags.find("+") < above:
+        if tags.find("+") < above:  # it stands before the blank lines that the comment follows
             return True
         if tags[::-1].find("+") < below:
             return False

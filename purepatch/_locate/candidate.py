@@ -14,9 +14,9 @@ ALIKE = "alike"  # some of its lines
 class Candidate:
     lines_above = 0  # that the hunk quotes before the one at `start`
     # These are for a stretch that has only some of the hunk's lines.
-    faults = 0  # quoted lines that are missing, runs of lines that were skipped, changed removals
+    faults = 0  # one for each stale line and each skipped run, and one if removed lines differ
     missing: frozenset[int] = frozenset()  # of the context, as indexes into the hunk's lines
-    matched = held = 0  # the lines with a word in them that match, and those that are context
+    matched = matched_context = 0  # how many lines match, not counting those without a word
     lacks_only_comments = False  # the hunk skips them, and has no other fault
     lost_name = ""  # a missing line that names the place
     objection = ""  # why a rule set it aside
@@ -38,8 +38,8 @@ class Candidate:
 
     @property
     def cost(self) -> int:
-        """What is forgiven, with each grave difference taken to include the two mildest."""
-        return self.forgiven | min((1 << self.forgiven.bit_length()) - 1, ENDINGS | TRAILING)
+        """What is forgiven. Beside anything graver, endings and trailing spaces are no matter."""
+        return self.forgiven | ENDINGS | TRAILING if self.forgiven > ENDINGS else self.forgiven
 
     def overlaps(self, other: Candidate) -> bool:
         return self.start < other.end and other.start < self.end

@@ -30,10 +30,19 @@ def taken(search: Search) -> Candidate | None:
 def choose(search: Search, taken: Candidate | None) -> Candidate:
     """Raises a `HunkApplyError` unless one place is plainly the one that was meant."""
     best = taken or _weighed(search, search.candidates())
-    why = _objection(search, REFUSES, best)
-    if why or (best.faults and (why := _objection(search, ACCOUNTS, best))):
+    if why := _objection(search, REFUSES, best) or _unaccounted(search, best):
         raise _shown(search, best, why)
     return best
+
+
+def _unaccounted(search: Search, place: Candidate) -> str:
+    """In the words of the first rule that objects to a stale line."""
+    if isinstance(place, Alignment):
+        for rule in those_that(ACCOUNTS, search.others.is_from_git):
+            for line in place.stale_lines:
+                if rule.test(search, place, line):
+                    return refusals.objection(rule.name, line.key)
+    return ""
 
 
 def _objection(search: Search, does: str, place: Candidate) -> str:
@@ -64,7 +73,7 @@ def _weighed(search: Search, found: list[Candidate]) -> Candidate:
         raise _tie(search, fits) if fits else _no_fit(search, left, found)
     best = fits[0]
     if len(left) > 1:
-        raise _conflict(search, best, left[left[0] is best])
+        raise _conflict(search, best, next(each for each in left if each is not best))
     for rival in found:
         for rule in those_that(HEEDS, False):
             if rival is not best and rule.test(search, best, rival):
@@ -87,10 +96,13 @@ def _no_fit(search: Search, left: list[Candidate], found: list[Candidate]) -> No
         why = f"the text to replace is not {where}"
     if place and place.faults <= 2 and 2 * place.matched >= len(search.old.keys):
         return _shown(search, place, why)
-    return no_match(search.source, search.old.text, next(iter(search.stated), None), why)
+    return no_match(
+        search.source, search.old.text, search.stated[0] if search.stated else None, why
+    )
 
 
 def _fault(place: Candidate) -> str:
+    """Why a candidate does not fit, if that can be said."""
     if isinstance(place, Alignment) and place.skipped and not place.missing:
         above, below = place.skipped[0]
         return refusals.skips(place.lines_at[above] + 2, place.lines_at[below])
@@ -126,6 +138,7 @@ def _conflict(search: Search, best: Candidate, rival: Candidate, rule: str = "")
 
 
 def _shown(search: Search, place: Candidate, why: str) -> NoMatchError:
+    """A refusal that shows the file's lines at `place`."""
     size = count_lines(search.source.text[place.start : place.end]) + place.lines_above
     return no_match(search.source, search.old.text, None, why, search.line_of(place), size)
 

@@ -47,11 +47,11 @@ class Clues:
         self.max_fuzz = max_fuzz
         self.others = others
         self.address = address = hunk.address
-        # The line where it is expected, given the last hunk's offset, then the one that it states.
+        # Its line: first with the last hunk's offset, if that had one, and last as it was sent.
         self.stated: tuple[int, ...] = ()
         if (line := address.line) is not None:
             self.stated = (line + others.offset, line) if others.offset else (line,)
-        self.is_silent = line is None and not (address.anchors or address.onward)
+        self.is_silent = line is None and not (address.anchors or address.onward)  # on its place
         # What follows the hunk's last `@@`.
         heading = address.anchors[-1] if address.anchors else address.header and address.heading
         self.heading = heading and key_of(heading)
@@ -61,7 +61,7 @@ class Clues:
         return self.source.line_at(place.start) - place.lines_above
 
     def distance(self, place: Candidate, line: int) -> int:
-        """A whole match may be counted from its first line, or from blank ones that it lacks."""
+        """In lines. A whole match may be counted with or without leading blanks that it lacks."""
         off = self.line_of(place) - line
         return abs(off) if place.faults else min(abs(off), abs(off + place.lines_above))
 
@@ -82,12 +82,13 @@ class Clues:
         return self.is_at_stated_line(place) or self.is_under_heading(place)
 
     def is_in_order(self, place: Candidate) -> bool:
+        """Whether it is below the last hunk, and leaves room for the next ones."""
         if place.faults and self.address.onward:
             return place.start >= self.others.floor
         change = place.start + (0 if place.forgiven or place.faults else len(self.hunk.lead))
         return place.end > self.others.floor and change <= self._ceiling
 
-    def has_second_witness(self, place: Candidate) -> bool:
+    def is_confirmed(self, place: Candidate) -> bool:
         """Whether it has the next hunk's offset, or ends the file as its short context says."""
         hunk = self.hunk
         if place.end == len(self.source.text) and hunk.is_counted():
@@ -129,14 +130,15 @@ class Clues:
             return places
         if len(self.address.anchors) > 1:
             return [self.anchor]
-        return places[max(bisect_left(places, self.anchor) - self.repeats_anchors, 0) :]
+        first = bisect_left(places, self.anchor)  # the last hunk's anchor may be meant again
+        return places[max(first - 1, 0) if self.repeats_anchors else first :]
 
     @property
     def repeats_anchors(self) -> bool:
         return self.address.anchors == self.others.anchors
 
     def names_block(self) -> bool:
-        """Whether the heading has lines under it. git takes any line that starts with a letter."""
+        """Whether the heading has lines under it. git's is any line that starts with a letter."""
         return any(has_block(self.source.text, at) for at in self.headings[:1])
 
     def end_of(self, heading: int) -> int:
@@ -177,6 +179,8 @@ class Clues:
 
 
 def _lines_starting(source: Source, key: str) -> list[int]:
-    start = re.compile(r"\s*" + re.escape(key) + r"(?!(?<=\w)\w)" * (len(key) < _CUT_HEADING))
+    """`def run` does not start `def runner`, unless a tool may have cut the heading there."""
+    ends_word = r"(?!(?<=\w)\w)" if len(key) < _CUT_HEADING else ""
+    start = re.compile(r"\s*" + re.escape(key) + ends_word)
     lines = islice(source.lines_holding(key), _MOST_HEADINGS)
     return [at for at in lines if start.match(source.text, at)]

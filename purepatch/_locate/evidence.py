@@ -6,7 +6,7 @@ from .._explain.ambiguity import ambiguous
 from .._hunk import DIFF
 from .._outline import defined_name, is_diffs_heading, is_section, opens_block
 from .._rewrite.differences import BLANKS
-from .._text import count_lines, indent_of, key_of, keys_of, line_end, split_lines
+from .._text import count_lines, keys_of, line_end
 from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
@@ -23,29 +23,30 @@ _DRIFT = 8_000  # characters that a file may have gained or lost between two hun
 
 
 def exact_as_stated(search: Search) -> Candidate | None:
+    """Takes an exact match at the stated line, allowing for the last hunk's offset."""
     if not search.stated or search.address.at_end:
         return None
+    best, others, text = search.exact_at(search.stated[0]), search.others, search.source.text
     if not search.max_fuzz:
-        return search.exact_at(search.stated[0]) or search.exact_at(search.stated[-1])
-    text, others = search.source.text, search.others
-    if not (best := search.exact_at(search.stated[0])):
-        return None
-    if not others.is_from_git and text.rfind(search.heading, 0, best.end) < 0 and search.headings:
+        return best or search.exact_at(search.stated[-1])
+    if not best or (not _follows_heading(search, best) and search.headings):
         return None
     if not others.offset or others.is_drift_known:
         return best
     # An offset that only one hunk has had so far is trusted if the match has no twin nearby.
-    old, at, stated = (
-        text[best.start : best.end],
-        best.start,
-        best.start - others.offset * _LONG_LINE,
-    )
-    first, last = max(min(at, stated) - _DRIFT, 0), max(at, stated) + _DRIFT
-    return best if text.find(old, first) == at and text.find(old, at + 1, last) < 0 else None
+    old, at = text[best.start : best.end], best.start
+    first, last = sorted((at, at - others.offset * _LONG_LINE))
+    has_twin_above = text.find(old, max(first - _DRIFT, 0)) < at
+    return None if has_twin_above or text.find(old, at + 1, last + _DRIFT) >= 0 else best
+
+
+def _follows_heading(search: Search, place: Candidate) -> bool:
+    """Whether the heading stands anywhere above. git's is history, and may have changed since."""
+    return search.others.is_from_git or search.source.text.rfind(search.heading, 0, place.end) >= 0
 
 
 def next_exact(search: Search) -> Candidate | None:
-    """V4A's choice, unless it is past its anchor's block or the anchor has two readings."""
+    """Takes the next exact match, as V4A does, if that is in its anchor's block."""
     address = search.address
     if not address.onward or search.hunk.kind != DIFF or search.stated or address.at_end:
         return None
@@ -56,7 +57,7 @@ def next_exact(search: Search) -> Candidate | None:
         return None
     found = search.exact_after(max(line_end(text, anchor), cursor))
     if anchor >= cursor:
-        # It may be the hunk's own first line, or the line that anchored the last hunk.
+        # The anchor may also be the hunk's own first line, or the one that the last hunk had.
         earlier = search.exact_after(cursor if search.repeats_anchors else anchor)
         if earlier and earlier.start <= anchor:
             if found:
@@ -68,11 +69,10 @@ def next_exact(search: Search) -> Candidate | None:
 
 
 def only_exact(search: Search) -> Candidate | None:
-    """The one exact match, if it follows the clues and nothing like it is as near to its line."""
+    """Takes the only exact match, if it follows the clues and nothing like it is nearer."""
     source, hunk, stated = search.source, search.hunk, search.stated
-    if search.address.at_end or (search.address.onward and hunk.kind == DIFF):
-        return None
-    if len(search.exact) != 1:
+    is_v4a = search.address.onward and hunk.kind == DIFF
+    if is_v4a or search.address.at_end or len(search.exact) != 1:
         return None
     match = search.exact[0]
     if search.heading and search.headings and not (stated and search.is_under_heading(match)):
@@ -82,24 +82,24 @@ def only_exact(search: Search) -> Candidate | None:
     if hunk.kind != DIFF or match.end <= search.others.floor:
         return None
     distance, size = search.distance(match, stated[0]), 2 * count_lines(hunk.old)
-    # A whole match is a rival as far out as this one, and a partial one only near the line.
+    # A loose match is a rival as far out as this one, and one with two faults only near the line.
     for reach, faults in ((distance, 0), (max(distance // 3, NEAR), 2)):
         start = source.offset_of(min(stated) - reach - size)
         end = source.offset_of(max(stated) + reach + size)
-        around = (
-            source.text[start : min(match.start, end)] + source.text[max(match.end, start) : end]
-        )
-        if not has_nothing_like(around, hunk, faults):
+        above = source.text[start : min(match.start, end)]
+        if not has_nothing_like(above + source.text[max(match.end, start) : end], hunk, faults):
             return None
     return match
 
 
 def at_stated_line(search: Search, places: Places) -> Places:
+    """Prefers a place at the stated line, with or without the last hunk's offset."""
     return list(filter(search.is_at_stated_line, places))
 
 
 def under_heading(search: Search, places: Places) -> Places:
-    """git's heading stands above a hunk, so it is not the first line that a place lacks."""
+    """Prefers the places in the block that the heading names."""
+    # git's heading stands above a hunk, so it cannot be a first line that the place lacks.
     return [
         each
         for each in filter(search.is_under_heading, places)
@@ -109,184 +109,196 @@ def under_heading(search: Search, places: Places) -> Places:
 
 
 def in_order(search: Search, places: Places) -> Places:
+    """Prefers the places below the last hunk that leave room for the next ones."""
     return list(filter(search.is_in_order, places))
 
 
 def least_forgiven(search: Search, places: Places) -> Places:
-    """Those that no other beats. There may be thousands, so one of each kind is compared."""
+    """Prefers the places that no other is plainly closer than."""
 
-    def kind(each: Candidate) -> object:
+    def kind(each: Candidate) -> object:  # there may be thousands, so one of a kind is compared
         return each.shows, each.faults, each.cost, each.missing, each.lacks_only_comments
 
     kinds = {kind(each): each for each in places}.values()
-    beaten = {kind(each) for each in kinds if any(_beats(search, one, each) for one in kinds)}
+    beaten = {kind(each) for each in kinds if any(_is_closer(search, x, each) for x in kinds)}
     return [each for each in places if kind(each) not in beaten]
 
 
-def _beats(search: Search, one: Candidate, other: Candidate) -> bool:
+def _is_closer(search: Search, one: Candidate, other: Candidate) -> bool:
+    """Whether `one` is more like what was sent. The first respect in which they differ decides."""
     if one.faults != other.faults:
-        # Where a target has changed, a twin at another depth is no better.
-        is_target = other.faults == 1 and other.shows == CHANGED and one.shows == FITS
-        return one.faults < other.faults and not (
-            is_target and _is_at_other_depth(search, one, other)
-        )
-    if one.lacks_only_comments > other.lacks_only_comments:
-        return one.shows == FITS and one.is_shifted <= other.is_shifted
-    if one.faults:  # as many, but other ones: only depth tells them apart
-        return other.is_shifted > one.is_shifted and one.missing != other.missing
-    if one.cost != other.cost:  # it needs only some of what the other needs
+        return one.faults < other.faults and not _is_twin_of_changed(search, one, other)
+    if one.lacks_only_comments and not other.lacks_only_comments:
+        return one.shows == FITS and not _is_alone_shifted(one, other)
+    if one.faults:  # which lines are missing says nothing, but the depth does
+        return one.missing != other.missing and _is_alone_shifted(other, one)
+    if one.cost != other.cost:  # `one` needs only some of the repairs that the other needs
         return one.cost | other.cost == other.cost
+    # The old text beats the new if it is exact, or if the two differ only in layout.
     is_layout_only = search.old.keys == search.new.keys
-    return (one.shows, other.shows) == (FITS, MADE) and (one.is_exact or is_layout_only)
+    return one.shows == FITS and other.shows == MADE and (one.is_exact or is_layout_only)
 
 
-def _is_at_other_depth(search: Search, one: Candidate, other: Candidate) -> bool:
-    """Whether its context needs its indentation forgiven, and the other's does not."""
-    old = search.old
-    if one.is_shifted <= other.is_shifted or one.faults:
-        return one.is_shifted > other.is_shifted
-    rows = filter(key_of, split_lines(search.source.text[one.start : one.end]))
-    return any(
-        old.is_context[number] and indent_of(row) != old.indent(number)
-        for number, row in enumerate(rows)
-    )
+def _is_alone_shifted(one: Candidate, other: Candidate) -> bool:
+    return one.is_shifted and not other.is_shifted
+
+
+def _is_twin_of_changed(search: Search, whole: Candidate, other: Candidate) -> bool:
+    """Whether `other` looks like the target, since changed, and `whole` is at another depth."""
+    if whole.shows != FITS or other.shows != CHANGED or other.faults != 1:
+        return False
+    shifts = zip(search.old.is_context, _shifts(search, whole), strict=True)
+    return not other.is_shifted and any(is_context and shift for is_context, shift in shifts)
+
+
+def _shifts(search: Search, whole: Candidate) -> list[int]:
+    return search.old.shifts_in(search.source.text[whole.start : whole.end])
 
 
 def next_in_turn(search: Search, places: Places) -> Places:
+    """Prefers the next exact match for V4A, and for a block that is sent once for each match."""
     first = places[0]
     is_next = search.address.onward and not search.stated and first.start >= search.others.cursor
-    takes_first = search.hunk.kind == DIFF or search.others.repeats == len(places)
-    return [first] if is_next and takes_first and first.is_exact else []
+    goes_by_order = search.hunk.kind == DIFF or search.others.repeats == len(places)
+    return [first] if is_next and goes_by_order and first.is_exact else []
 
 
 def nearest(search: Search, places: Places) -> Places:
-    """Plainly the nearest: at most half as far from the stated line as any other."""
+    """Prefers a place at most half as far from the stated line as any other.
+
+    A place that something else confirms, such as the next hunk's offset, stays as well.
+    """
     if not search.stated:
         return []
     expected, stated = search.stated[0], search.stated[-1]
     first, *others = sorted(places, key=lambda each: search.distance(each, expected))
     distance = search.distance(first, expected)
     reach = 2 if first.faults else count_lines(search.old.text)  # for a match that is not exact
-    is_plain = (first.is_exact or first.shows != FITS or distance <= reach) and all(
+    is_in_reach = first.is_exact or first.shows != FITS or distance <= reach
+    is_far_ahead = all(
         search.distance(each, expected) >= max(2 * distance, 1)
         and search.distance(each, stated) > distance
         for each in others
     )
-    witnessed = list(filter(search.has_second_witness, places)) if distance else []
-    return [first, *witnessed] if is_plain and first not in witnessed else witnessed
+    confirmed = list(filter(search.is_confirmed, places)) if distance else []
+    is_added = is_in_reach and is_far_ahead and first not in confirmed
+    return [first, *confirmed] if is_added else confirmed
 
 
-def fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
-    """The rival has fewer faults, or is as close and has a line that the best place lacks."""
-    if not best.faults or (rival.lost_name and not best.lost_name):
-        return False
-    if rival.shows == MADE and not search.new.is_distinctive:
+def rival_fits_better(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Refuses a partial match if a rival has fewer faults, or has a line that it lacks."""
+    is_chance = rival.shows == MADE and not search.new.is_distinctive
+    if not best.faults or is_chance or (rival.lost_name and not best.lost_name):
         return False
     if rival.shows == CHANGED and best.lacks_only_comments and not search.is_addressed(best):
         size = len(keys_of(search.source.text[rival.start : rival.end]))
         if size == rival.matched + 1 == best.matched and not rival.is_shifted:
             return True  # but for one changed line, the rival is just what was sent
-    has_lacked = any(has_word(search.old.lines[i][1]) for i in best.missing - rival.missing)
-    has_lacked |= rival.shows == FITS and _keeps_first_words(rival) > _keeps_first_words(best)
-    return rival.faults < best.faults or (has_lacked and _is_as_close(search, best, rival))
+    has_line = any(has_word(search.old.lines[i][1]) for i in best.missing - rival.missing)
+    has_like = rival.shows == FITS and _has_like_lines(rival) and not _has_like_lines(best)
+    return rival.faults < best.faults or ((has_line or has_like) and _is_peer(search, best, rival))
 
 
-def _keeps_first_words(place: Candidate) -> bool:
-    """Whether each missing line has one in its place that starts with the same word."""
+def _has_like_lines(place: Candidate) -> bool:
+    """Whether each stale line has one in its place that starts with the same word."""
     return isinstance(place, Alignment) and all(
-        gist(place.quote.keys[n])[:1] == gist(place.in_place_of(n))[:1] for n in place.stale
+        gist(line.key)[:1] == gist(line.instead)[:1] for line in place.stale_lines
     )
 
 
-def _is_as_close(search: Search, best: Candidate, rival: Candidate) -> bool:
+def _is_peer(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Whether the rival is no worse in its number of lines, its heading and its depth."""
     if rival.matched < best.matched and (rival.shows != FITS or search.is_at_stated_line(best)):
         return False
-    if search.is_under_heading(rival) < search.is_under_heading(best):
+    if _is_alone_under_heading(search, best, rival):
         return False
     # A model may misremember a depth, so its number speaks for a rival at another one.
     is_nearer = any(search.distance(rival, x) < search.distance(best, x) for x in search.stated)
-    return rival.is_shifted <= best.is_shifted or is_nearer
+    return is_nearer or not _is_alone_shifted(rival, best)
 
 
-def is_exact(search: Search, best: Candidate, rival: Candidate) -> bool:
-    """Missing blank lines may be another place's. Only its number moves a hunk to another depth."""
-    is_moved = best.is_shifted and not search.is_at_stated_line(best)
-    if best.is_shifted and not best.faults and rival.is_exact:
-        is_moved |= len(set(search.old.shifts_in(search.source.text[best.start : best.end]))) > 1
-    return rival.is_exact and bool(best.forgiven & BLANKS or is_moved)
+def _is_alone_under_heading(search: Search, one: Candidate, other: Candidate) -> bool:
+    return search.is_under_heading(one) and not search.is_under_heading(other)
 
 
-def is_one_off(search: Search, best: Candidate, rival: Candidate) -> bool:
-    """A small offset was carried to the best place, but a number that is one off is likely too."""
+def rival_is_exact(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Refuses a match with other blank lines or at another depth, if a rival is exact.
+
+    Only the stated line outweighs that, and only for a shift that is the same on every line.
+    """
+    if not rival.is_exact or not (best.is_shifted or best.forgiven & BLANKS):
+        return False
+    is_uneven = not best.faults and len(set(_shifts(search, best))) > 1
+    return bool(best.forgiven & BLANKS) or is_uneven or not search.is_at_stated_line(best)
+
+
+def rival_is_one_off(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Refuses a match at the last hunk's small offset, if an exact rival is only one line off."""
     if not (rival.is_exact and search.is_at_stated_line(best)):
         return False
-    theirs, ours = (search.distance(each, search.stated[-1]) for each in (rival, best))
-    return theirs == 1 < ours <= NEAR
+    stated = search.stated[-1]
+    return search.distance(rival, stated) == 1 and 1 < search.distance(best, stated) <= NEAR
 
 
-def has_heading(search: Search, best: Candidate, rival: Candidate) -> bool:
-    return rival.shows == FITS and search.is_under_heading(rival) > search.is_under_heading(best)
+def rival_has_heading(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Refuses a match that its number chose, if the heading chooses another."""
+    return rival.shows == FITS and _is_alone_under_heading(search, rival, best)
 
 
-def is_nearer(search: Search, best: Candidate, rival: Candidate) -> bool:
-    """The rival is whole or has changed, and is as near to the stated line as the best place."""
+def rival_is_nearer(search: Search, best: Candidate, rival: Candidate) -> bool:
+    """Refuses a match if a rival that is whole, or has changed, is as near to the stated line."""
     if not search.stated or search.is_at_stated_line(best):
         return False
-    if _is_ruled_out(search, best, rival) or search.has_second_witness(best):
+    # A heading with nothing under it is only a line that git found, and rules nothing out.
+    if _is_alone_under_heading(search, best, rival) and search.names_block():
+        return False
+    if (search.is_in_order(best) and not search.is_in_order(rival)) or search.is_confirmed(best):
         return False
     theirs, ours = (search.distance(each, search.stated[0]) for each in (rival, best))
-    if rival.faults:
+    if rival.faults:  # that is weaker evidence, so it must be very near, or three times nearer
         return rival.shows == CHANGED and theirs <= max(min(ours, NEAR), ours // 3)
     return theirs <= ours and not rival.overlaps(best)
 
 
-def _is_ruled_out(search: Search, best: Candidate, rival: Candidate) -> bool:
-    """A heading with nothing under it is only a line that git found, and rules nothing out."""
-    if search.is_under_heading(best) > search.is_under_heading(rival) and search.names_block():
-        return True
-    return search.is_in_order(best) > search.is_in_order(rival)
-
-
 def outside_heading(search: Search, best: Candidate) -> str:
-    """A heading that names a block is a claim, unless a tool would have written it so."""
+    """Refuses a match outside the block that its heading names: `@@ def load():`, but in `save`."""
     if not (search.heading and search.max_fuzz):
         return ""
-    text, is_from_git = search.source.text, search.others.is_from_git
-    # git names the last heading above a hunk, even if that block has ended.
-    if search.is_at_stated_line(best) and (
-        is_from_git or text.rfind(search.heading, 0, best.end) >= 0
-    ):
+    if search.is_at_stated_line(best) and _follows_heading(search, best):
+        return ""  # git names the last heading above a hunk, even if that block has ended
+    if search.is_under_heading(best) or not search.names_block() or _may_be_outside(search, best):
         return ""
-    if search.is_under_heading(best) or not search.names_block():
-        return ""
-    above = [at for at in search.headings if at < best.end]
-    if best.is_exact and search.stated and above and is_diffs_heading(text, above[-1], best.start):
-        return ""
-    if is_from_git and not best.faults:  # a whole match is doubted if the block is where it said
-        at = search.source.offset_of(search.stated[0])
-        is_outside = not above and search.is_under_heading(Candidate(at, at))
-    elif is_from_git:
-        is_outside = bool(defined_name(search.heading))
-    else:
-        is_outside = bool(best.faults) or not (
-            above and may_leave_block(text, search.hunk, above[-1], best.start)
-        )
     depth = len(search.source.indent_at(search.headings[0]))
-    return search.heading if is_outside and not names_itself(search, best, depth) else ""
+    return "" if names_itself(search, best, depth) else search.heading
+
+
+def _may_be_outside(search: Search, best: Candidate) -> bool:
+    """Whether its writer would give this heading to a match that is not in the heading's block."""
+    text, above = search.source.text, [at for at in search.headings if at < best.end]
+    if best.is_exact and search.stated and above and is_diffs_heading(text, above[-1], best.start):
+        return True
+    if not search.others.is_from_git:
+        is_whole_below = bool(above) and not best.faults
+        return is_whole_below and may_leave_block(text, search.hunk, above[-1], best.start)
+    if best.faults:
+        return not defined_name(search.heading)
+    # git's whole match is doubted only if the block is at the stated line, and it is above that.
+    at = search.source.offset_of(search.stated[0])
+    return bool(above) or not search.is_under_heading(Candidate(at, at))
 
 
 def heading_is_gone(search: Search, best: Candidate) -> str:
-    """Words after `@@` that could open no block are a remark."""
+    """Refuses a match whose heading is not in the file. Words that open no block are a remark."""
     heading = search.heading
     if not (heading and search.max_fuzz) or search.headings or search.is_at_stated_line(best):
         return ""
-    is_opener = defined_name(heading) or is_section(heading) or opens_block(heading)
-    is_opener = is_opener or heading.split()[0].endswith(":")
+    is_key = heading.split()[0].endswith(":")
+    is_opener = is_key or defined_name(heading) or is_section(heading) or opens_block(heading)
     return heading if is_opener and not names_itself(search, best, 0) else ""
 
 
 def blanks_at_insertion(search: Search, best: Candidate) -> bool:
-    """A diff's blank lines may be all that tells its place, if its other lines are short."""
+    """Refuses an insertion among other blank lines, if the rest is short and common, like `}`."""
     if search.hunk.kind != DIFF or not best.forgiven & BLANKS or not search.old.insertions:
         return False
     keys = search.old.keys
@@ -294,4 +306,5 @@ def blanks_at_insertion(search: Search, best: Candidate) -> bool:
 
 
 def out_of_order(search: Search, best: Candidate) -> bool:
+    """Refuses a partial match that is neither at its stated line nor in the order of the hunks."""
     return bool(best.faults) and not (search.is_at_stated_line(best) or search.is_in_order(best))

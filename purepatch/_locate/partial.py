@@ -6,7 +6,7 @@ Those that lack only context may take the edit. The rest are their rivals.
 from __future__ import annotations
 
 from bisect import bisect_left
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from .._source import Source
 from .._text import line_end
@@ -49,59 +49,58 @@ def _shows(match: Alignment) -> str:
     """A side stands if only context differs, and it has changed if only its own lines do."""
     quote = match.quote
     # Other blank lines among the changed ones are forgiven only in a whole match.
-    is_torn = any(not (quote.is_context[n] or quote.is_context[n + 1]) for n in match.respaced)
-    if not (match.has_changed or (is_torn and match.faults) or _has_other_side(match)):
-        if all(_holds_insertion(match, gap) for gap in quote.insertions):
+    is_respaced = any(not (quote.is_context[n] or quote.is_context[n + 1]) for n in match.respaced)
+    if not (match.has_changed or (is_respaced and match.faults) or _is_half_made(match)):
+        if all(_places_insertion(match, gap) for gap in quote.insertions):
             return FITS if quote.sign == "-" else MADE
-    is_at_change = all(number + 1 in quote.insertions for number in match.skips)
-    context = (key for key, kept in zip(quote.keys, quote.is_context, strict=True) if kept)
-    return CHANGED if not match.stale and is_at_change and any(map(has_word, context)) else ALIKE
+    has_context = not match.stale and all(n + 1 in quote.insertions for n in match.skips_after)
+    is_worded = any(map(has_word, compress(quote.keys, quote.is_context)))
+    return CHANGED if has_context and is_worded else ALIKE
 
 
-def _holds_insertion(match: Alignment, gap: int) -> bool:
-    """An insertion needs both neighbours, or one whole side of its context."""
+def _places_insertion(match: Alignment, gap: int) -> bool:
+    """Whether the match shows where a gap's lines go: by both neighbours, or by one whole side."""
     rows_at, rows, quote = match.rows_at, match.rows, match.quote
-    step = 1 if gap - 1 in rows_at else -1  # from a side that matches to the other
-    near, far = (gap - 1, gap)[::step]
+    near, far = match.neighbours(gap)
     if near not in rows_at:
         return False
-    here, beyond = rows_at[near], rows_at[near] + step
+    beyond = rows_at[near] + far - near  # the row where `far` should stand
     is_quoted, is_there = 0 <= far < len(quote.keys), 0 <= beyond < len(rows.keys)
-    blanks = abs(quote.positions[far] - quote.positions[near]) - 1 if is_quoted else 0
-    has_blanks = is_there and rows.blanks_above(max(here, beyond)) == blanks
-    if quote.other_keys == {""} and not has_blanks:  # it changes only blank lines
+    blanks = quote.blanks_in(gap) if is_quoted else 0
+    has_its_blanks = is_there and rows.blanks_above(max(rows_at[near], beyond)) == blanks
+    if quote.other_keys == {""} and not has_its_blanks:  # it changes only blank lines
         return False
-    if far in rows_at:
-        return rows_at[far] == beyond or (
-            quote.sign == "-" and match.goes_above_comment(gap) is not None
-        )
+    if far in rows_at:  # only comments may lie between the two
+        is_old_side = quote.sign == "-"
+        return rows_at[far] == beyond or (is_old_side and match.goes_above_comment(gap) is not None)
     if is_quoted and quote.sign == "+":  # only both neighbours show that lines are gone
         return False
     if not (is_quoted or is_there):
-        return rows.ends_file if step > 0 else rows.starts_file
-    outward = range(near, -1 if step > 0 else len(quote.keys), -step)
+        return rows.ends_file if far > near else rows.starts_file
+    outward = range(near, -1, -1) if far > near else range(near, len(quote.keys))
     side = list(takewhile(quote.is_context.__getitem__, outward))
-    if blanks and has_blanks:
+    if blanks and has_its_blanks:
         side = side[:2]  # its other neighbour is a blank line, and that is there
-    is_whole = all(rows_at.get(n) == here + n - near for n in side)
+    is_whole = all(rows_at.get(n) == rows_at[near] + n - near for n in side)
     return is_whole and any(has_word(quote.keys[n]) for n in side)
 
 
-def _has_other_side(match: Alignment) -> bool:
-    """Whether a line that only the hunk's other side has stands here, so the edit is half made."""
+def _is_half_made(match: Alignment) -> bool:
+    """Whether a line that only the hunk's other side has stands beside a change."""
     quote, rows, rows_at = match.quote, match.rows, match.rows_at
     gaps = {*quote.edited_gaps}
     gaps.update(n + side for n in rows_at if not quote.is_context[n] for side in (0, 1))
-    passed = {rows_at[gap - 1] + 1 for gap in gaps if gap - 1 in rows_at}
-    passed.update(rows_at[gap] - 1 for gap in gaps if gap in rows_at)
+    beside = {rows_at[gap - 1] + 1 for gap in gaps if gap - 1 in rows_at}
+    beside.update(rows_at[gap] - 1 for gap in gaps if gap in rows_at)
     if quote.sign == "+":  # a line that the edit removes may be among any that it skips
-        passed.update(range(min(rows_at.values()), max(rows_at.values())))
-    passed.difference_update(rows_at.values(), (-1,))
+        beside.update(range(min(rows_at.values()), max(rows_at.values())))
+    beside.difference_update(rows_at.values(), (-1,))
     fresh = {key for key in quote.other_keys.difference(quote.keys) if has_word(key)}
-    return any(rows.keys[row] in fresh for row in passed if row < len(rows.keys))
+    return any(rows.keys[row] in fresh for row in beside if row < len(rows.keys))
 
 
 def _is_worth_listing(match: Alignment) -> bool:
+    """Whether it has all the changed lines, or else a third of the context."""
     quote = match.quote
     has_removed = not match.has_changed and not all(quote.is_context)
     enough = has_removed or 3 * len(match.stale) <= 2 * sum(quote.is_context)
@@ -133,25 +132,25 @@ def _align(source: Source, quote: Quote, stated: tuple[int, ...], found: list[Al
     longest = _longest(context) + _longest(quote.changed)[:1]
     places = {key: source.lines_with(key) for key in longest}
     seen: set[tuple[int, int]] = set()
-    lacked = 0  # context lines that any alignment not yet found must lack
+    searched = 0  # context lines so far, all of which an alignment not yet found must lack
     is_complete = True
     for key in sorted(places, key=lambda key: len(places[key])):
-        seeds, number = places[key], numbers[key]
-        twins = [n for n, each in enumerate(quote.keys) if each == key][:_SEED_LINES]
+        seeds = places[key]
+        numbers_of_key = [n for n, each in enumerate(quote.keys) if each == key][:_SEED_LINES]
         best = min(found, key=lambda each: each.faults, default=None)
         # A rival matters if it has at most one fault more, or a line that the best one lacks.
-        is_settled = best is not None and lacked > max(best.faults + 1, 2)
-        is_wanted = not is_settled or (best and number in best.stale and len(seeds) <= _RARE)
+        is_settled = best is not None and searched > max(best.faults + 1, 2)
+        is_wanted = not is_settled or (best and numbers[key] in best.stale and len(seeds) <= _RARE)
         if not is_wanted or len(seeds) > _MOST_SEEDS:
-            is_complete &= best is not None and best.faults < lacked
+            is_complete &= best is not None and best.faults < searched
             seeds = [at for line in stated for at in source.near(seeds, line, quote.size)[:_RARE]]
         for line in map(source.line_at, seeds):
-            for twin in twins:
-                if (twin, line) not in seen:
-                    alignments = _grown(source, quote, twin, line)
+            for number in numbers_of_key:
+                if (number, line) not in seen:
+                    alignments = _grown(source, quote, number, line)
                     seen.update(alignments[0].lines_at.items())
                     found += filter(_is_worth_listing, alignments)
-        lacked += key in context
+        searched += key in context
     return is_complete
 
 
@@ -173,12 +172,12 @@ def _grown(source: Source, quote: Quote, number: int, line: int) -> list[Alignme
                 break
             ours, theirs = further, found
             rows_at[ours] = theirs
-    maps = [dict(sorted(rows_at.items()))]
+    readings = [dict(sorted(rows_at.items()))]
     if any(theirs - ours != row - number for ours, theirs in rows_at.items()):
         # Among repeated lines, a changed one looks like one that is gone and one that is skipped.
         pairs = zip(range(len(keys)), range(row - number, len(rows.keys)), strict=False)
-        maps.append({n: at for n, at in pairs if at >= 0 and keys[n] == rows.keys[at]})
-    return [Alignment(quote, rows, each) for each in maps]
+        readings.append({n: at for n, at in pairs if at >= 0 and keys[n] == rows.keys[at]})
+    return [Alignment(quote, rows, each) for each in readings]
 
 
 def _may_skip(quote: Quote, rows: Rows, near: tuple[int, int], far: tuple[int, int]) -> bool:

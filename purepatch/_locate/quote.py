@@ -34,13 +34,13 @@ class Quote:
 
     @cached_property
     def indexes(self) -> list[int]:
-        """Of each key, into `lines`."""
+        """Where each key is in `lines`."""
         lines = enumerate(self.lines)
         return [index for index, (tag, line) in lines if tag != self._other and key_of(line)]
 
     @cached_property
     def positions(self) -> list[int]:
-        """Of each key, among the lines of this side."""
+        """Where each key is among the lines of this side, blank ones included."""
         return [position for position, line in enumerate(self._own) if key_of(line)]
 
     @cached_property
@@ -64,7 +64,7 @@ class Quote:
 
     @cached_property
     def other_keys(self) -> set[str]:
-        """Of the lines in the edited gaps."""
+        """The keys of the lines that only the other side has, and "" for a changed blank line."""
         return {key for _, key in self._edits}
 
     @cached_property
@@ -74,6 +74,14 @@ class Quote:
 
     def indent(self, number: int) -> str:
         return indent_of(self.lines[self.indexes[number]][1])
+
+    def tag_beside(self, number: int, step: int) -> str:
+        """The prefix of the hunk's line just above (-1) or below (1) a key. A space if none."""
+        index = self.indexes[number] + step
+        return self.lines[index][0] if 0 <= index < len(self.lines) else " "
+
+    def blanks_in(self, gap: int) -> int:
+        return self.positions[gap] - self.positions[gap - 1] - 1
 
     def shifts_in(self, found: str) -> list[int]:
         """How much deeper each key stands in `found`, which is a whole match."""
@@ -93,7 +101,7 @@ class Quote:
             return any(0 < gap < len(self.keys) for gap in self.edited_gaps)
         if len(self.keys) > 1:
             return True
-        words = set(words_of(self.text))
+        words = set(words_of(self.text))  # one line must share half of them with what it replaces
         return 2 * len(words & set(words_of(" ".join(self.other_keys)))) >= len(words)
 
     @cached_property
@@ -107,22 +115,26 @@ class Quote:
         }
 
     def _openers(self) -> Iterator[int]:
-        """The indexes of the context that opens a block or a section around a change."""
+        """The indexes of the context that opens a block or a section around a change.
+
+        It reads upward. A line opens a block if it is shallower than the lines below it.
+        """
         depth, in_section, lines = -1, False, self.lines
         for is_kept, group in groupby(reversed(range(len(lines))), lambda i: lines[i][0] == " "):
             run = [(index, lines[index][1]) for index in group if key_of(lines[index][1])]
             if not is_kept:
                 own = [(index, line) for index, line in run if lines[index][0] == self.sign]
                 _, top = min(own or run, default=(0, ""))
-                depth = min([depth, *(len(indent_of(line)) for _, line in own)])
-                depth, in_section = max(depth, len(indent_of(top)) + continues_block(top)), True
+                top_depth = len(indent_of(top)) + continues_block(top)  # `else` is inside its `if`
+                depth = max(min([depth, *(len(indent_of(line)) for _, line in own)]), top_depth)
+                in_section = True
                 continue
             for index, line in run:
                 key, width = key_of(line), len(indent_of(line))
                 if in_section and (is_section(key) or is_title(line, lines[index + 1][1])):
                     in_section = False
                     yield index
-                elif width < depth and has_word(key) and key[0] not in ")]":  # a signature's end
+                elif width < depth and has_word(key) and key[0] not in ")]":  # not `) -> int:`
                     depth = width
                     yield index
 
