@@ -34,13 +34,9 @@ def apply(
     text = source if isinstance(source, str) else decode(source)
     files = for_text(files_of(patch, format, mode, max_fuzz)[0], text)
     if len(files) > 1 or reverse:
-        _refuse_several(files)
-        files = [file for step in batches(files, reverse) for file in step]
-    editor = PLAIN
-    if max_fuzz != 2 or refuse or base is not None:
-        seen = decode(base) if isinstance(base, bytes) else base
-        given = None if base is None else lambda *_: seen
-        editor = Editor(Options(max_fuzz=max_fuzz, refuse=refuse, base=given))
+        files = _of_one_file(files, reverse)
+    is_plain = max_fuzz == 2 and not refuse and base is None
+    editor = PLAIN if is_plain else _editor(max_fuzz, refuse, base)
     for file in files:
         text = _patched(text, file, editor, files[0].path or "")
     if isinstance(source, str):
@@ -71,17 +67,21 @@ def files_of(
     return [patch] if isinstance(patch, FilePatch) else entries_of(patch), patch.format
 
 
-def _refuse_several(files: list[FilePatch]) -> None:
-    names = list(
-        dict.fromkeys(
-            file.path.removeprefix("b/").removeprefix("a/") for file in files if file.path
-        )
-    )
-    if len(names) > 1:
+def _of_one_file(files: list[FilePatch], reverse: bool) -> list[FilePatch]:
+    """The entries in the order to take them. Raises if they are for several files."""
+    paths = (file.path.removeprefix("b/").removeprefix("a/") for file in files if file.path)
+    if len(names := list(dict.fromkeys(paths))) > 1:
         raise PatchError(
             f"the patch is for {len(names)} files ({names[0]}, {names[1]}...); use apply_files",
             code="unsupported",
         )
+    return [file for step in batches(files, reverse) for file in step]
+
+
+def _editor(max_fuzz: int, refuse: Collection[str], base: str | bytes | None) -> Editor:
+    seen = decode(base) if isinstance(base, bytes) else base
+    given = None if base is None else lambda *_: seen
+    return Editor(Options(max_fuzz=max_fuzz, refuse=refuse, base=given))
 
 
 def _patched(text: str, file: FilePatch, editor: Editor, path: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from ._charset import refuse_damage
 from ._errors import HunkApplyError, PatchError
@@ -41,23 +42,11 @@ class Editor:
         `path` is where the text is in the tree. For a new file, `text` is empty, and `replaces` is
         the content that it is written over, if any.
         """
-        options, base, edited_base = self._options, None, None
-        if options.base is not None and (file.deletes_unseen or (replaces and options.overwrite)):
-            self.refuse_to_lose_changes(text or replaces, file, path)
-        elif options.base is not None and text:
-            base = self._base_of(text, file, path)
-        if base is None:
-            result = self._made(text, file, path, left_out, replaces)
+        options, edited_base = self._options, None
+        if options.base is None:
+            result = self._made(file, path, left_out, replaces, text)
         else:
-            from ._base import carried_over
-
-            result, edited_base = carried_over(
-                base,
-                text,
-                path,
-                file,
-                lambda each: self._made(each, file, path, left_out, replaces),
-            )
+            result, edited_base = self._merged(file, path, left_out, replaces, text)
         if options.refuse:
             self.refuse_repairs(file.repairs)
             for index, place in enumerate(result.outcomes):
@@ -70,11 +59,38 @@ class Editor:
                 for index, error in overruled.items():
                     overrule(result, index, error)
                 return result
-        if edited_base is not None or (options.base is not None and not text):
-            self._bases[path] = edited_base if edited_base is not None else result.text
+        if edited_base is not None:
+            self._bases[path] = edited_base
         if not (file.is_from_git or file.gnu):
             refuse_damage(text, result.text, file.hunks)
         return result
+
+    def _made(
+        self, file: FilePatch, path: str, left_out: Collection[int], replaces: str, text: str
+    ) -> Spliced:
+        if file.gnu:
+            return file.gnu.made(text, file, self._options, left_out)
+        max_fuzz, content = self._options.max_fuzz, text or replaces
+        if content and content[0] in "{\ufeff" and re.search(_NOTEBOOK, content):
+            from ._notebook import edited
+
+            make = partial(_looked_at, file, max_fuzz, left_out, replaces)
+            return edited(text, file, make, replaces)
+        return _looked_at(file, max_fuzz, left_out, replaces, text, path)
+
+    def _merged(
+        self, file: FilePatch, path: str, left_out: Collection[int], replaces: str, text: str
+    ) -> tuple[Spliced, str | None]:
+        """The result and, if the file has a base, what the edit makes of that."""
+        from ._base import carried_over
+
+        make = partial(self._made, file, path, left_out, replaces)
+        if file.deletes_unseen or (replaces and self._options.overwrite):
+            self.refuse_to_lose_changes(text or replaces, file, path)
+        elif text and (base := self._base_of(text, file, path)) is not None:
+            return carried_over(base, text, path, file, make)
+        result = make(text)
+        return result, None if text else result.text  # a new file is its own base
 
     def _base_of(self, text: str, file: FilePatch, path: str) -> str | None:
         if path in self._bases or self._options.base is None:
@@ -101,21 +117,12 @@ class Editor:
         reason = f"it needs a repair that is not allowed here: {', '.join(words)}{faults}"
         return HunkApplyError(reason, code="repair-refused")
 
-    def _made(
-        self, text: str, file: FilePatch, path: str, left_out: Collection[int], replaces: str
-    ) -> Spliced:
-        if file.gnu:
-            return file.gnu.made(text, file, self._options, left_out)
 
-        def make(text: str, path: str) -> Spliced:
-            result = splice(text, file.hunks, self._options.max_fuzz, left_out, file.is_from_git)
-            return result if result.is_a_tools_own else look(result, file, path, replaces)
-
-        if (text or replaces)[:1] in "{\ufeff" and re.search(_NOTEBOOK, text or replaces):
-            from ._notebook import edited
-
-            return edited(text, file, make, replaces)
-        return make(text, path)
+def _looked_at(
+    file: FilePatch, max_fuzz: int, left_out: Collection[int], replaces: str, text: str, path: str
+) -> Spliced:
+    result = splice(text, file.hunks, max_fuzz, left_out, file.is_from_git)
+    return result if result.is_a_tools_own else look(result, file, path, replaces)
 
 
 def _overruled(result: Spliced) -> dict[int, HunkApplyError]:

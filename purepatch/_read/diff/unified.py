@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from ..._hunk import Address, Hunk
 from ..._text import compiled
@@ -31,7 +32,9 @@ _USUAL_COUNT = [str(6 + changed) for changed in range(101)]
 
 def hunk_pattern(header: str) -> str:
     """For a hunk up to the context after its first change, or else for a later change."""
-    return f"(?:{header}{_CONTEXT}|(?=[-+])){_CHANGE}{_CONTEXT}{_MORE}"
+    pattern = f"(?:{header}{_CONTEXT}|(?=[-+])){_CHANGE}{_CONTEXT}{_MORE}"
+    # It is quicker to tell the engine, where that can be said, never to give a line's end back.
+    return pattern.replace(r".*\n", r".*+\n") if sys.version_info >= (3, 11) else pattern
 
 
 _HUNK = hunk_pattern(_RANGES)
