@@ -61,7 +61,7 @@ _NOT_AN_EDIT = f"{_REMOVING} {_ADDING_OR_MOVING} regex preview check validate dr
 _WRAPPING = (
     "add answer apply args arguments bash block call calls change changes code command content "
     "create custom diff diffs edit edits exec execute file files final fix function hunk input "
-    "invoke mcp modification modify output parameter parameters patch patches pre replace "
+    "invoke mcp modification modified modify output parameter parameters patch patches pre replace "
     "replacement response result run s search shell solution str text tool unified update use"
 )
 

@@ -12,7 +12,7 @@ Counts = tuple[int, int] | None  # of the old and the new lines, as a header sta
 def hunk_of(body: str, address: Address) -> Hunk:
     """Each line of `body` ends in a newline and starts with a space, a sign or a backslash."""
     body = "\n" + body
-    old_open = new_open = False
+    old_open = new_open = False  # that side's last line has no newline
     if "\n\\" in body:
         old_open, new_open = _lacks_newline(body, " -"), _lacks_newline(body, " +")
         body = re.sub(r"\n\\.*", "", body)
@@ -23,7 +23,7 @@ def hunk_of(body: str, address: Address) -> Hunk:
     removed = _bare(re.sub(r"\n\+.*", "", core).replace("\n-", "\n "))
     added = _bare(re.sub(r"\n-.*", "", core).replace("\n+", "\n "))
     if not trail:
-        removed, added = removed[: len(removed) - old_open], added[: len(added) - new_open]
+        removed, added = removed[:-1] if old_open else removed, added[:-1] if new_open else added
     hunk = Hunk(lead, removed, added, trail[:-1] if old_open and new_open else trail, address)
     if "\n " in core or core.rfind("\n-") > core.find("\n+") >= 0:
         hunk.marked = core[1:] + "\n"
@@ -32,7 +32,7 @@ def hunk_of(body: str, address: Address) -> Hunk:
 
 def counts_of(body: str) -> tuple[int, int]:
     body = "\n" + body
-    lines = body.count("\n") - (body[-1] == "\n") - body.count("\n\\")
+    lines = body.removesuffix("\n").count("\n") - body.count("\n\\")
     return lines - body.count("\n+"), lines - body.count("\n-")
 
 

@@ -13,6 +13,7 @@ from .body import Counts, counts_of
 _WORD_DIFF = r"(?m)^(?![-+]).*?(?:\[-.{0,200}?-\]|\{\+.{0,2000}?\+\})"
 _GLUED_HEADER = r"(?m)^[-+ ].*[^-\s]--- \S.*\n\+\+\+ \S.*\n\Z"
 _END_OF_A_WRAPPER = r"(?:[A-Z]+|</?[\w-]+>)\s*?(?:\n|\Z)"
+# What tools and Markdown may put directly after a diff.
 _REMARK = (
     r"(?:Common subdirectories|base-commit|prerequisite-patch-id|Signed-off-by): |Files .* differ"
     r"|=== |Last updated|[#>*_]"
@@ -49,18 +50,19 @@ def refuse_damage(text: str, start: int, end: int, stop: int, counts: Counts) ->
                 raise unreadable(why, text, end)
         # A line without a prefix is context, unless the counts are right without it.
         tails = [start + each.start() for each in re.finditer(r"(?m)^[^-+ \\\r\n]", body)]
-        if tails and counts == (old - len(tails), new - len(tails)) and _is_full(text, tails[0]):
+        are_right_without = tails and counts == (old - len(tails), new - len(tails))
+        if are_right_without and _had_no_room(text, tails[0]):
             raise unreadable(_WRAPPED, text, tails[0])
     if is_word_diff:
         raise unreadable("this is a word diff; make it without --word-diff", text, start)
     if counts != (old, new) and text.startswith("@@", end):
         if glued := re.search(_GLUED_HEADER, body):
             raise unreadable(_GLUED, text, start + glued.start())
-    if rest and _is_a_tail(text, end, stop) and not re.search(_OUR_REPORT, rest):
+    if rest and _is_a_wrapped_tail(text, end, stop) and not re.search(_OUR_REPORT, rest):
         raise unreadable(_WRAPPED, text, end)
 
 
-def _is_a_tail(text: str, end: int, stop: int) -> bool:
+def _is_a_wrapped_tail(text: str, end: int, stop: int) -> bool:
     """A line directly after the last added one is prose only if it reads as that."""
     above, line = text[line_start(text, end - 1) : end - 1], text[end : line_end(text, end)]
     if above[:1] != "+" or re.match(f"{_REMARK}|{_END_OF_A_WRAPPER}", line):
@@ -69,13 +71,13 @@ def _is_a_tail(text: str, end: int, stop: int) -> bool:
     if text.startswith("@@", stop) and "\n\n" not in text[end:stop]:
         return not (is_prose and line.endswith(":\n"))  # only that leads up to the next hunk
     if is_prose:
-        is_open = _is_full(text, end) and not above.rstrip().endswith(tuple(".;:)]}>'\""))
+        is_open = _had_no_room(text, end) and not above.rstrip().endswith(tuple(".;:)]}>'\""))
         return is_open or (len(above) > 40 and above[-1] == " " != above[-2])
     reads_on = re.match(r".*[;,'\")\]}]$" if len(above) < 40 else r".*[^:\n]$", line)
-    return bool(reads_on) or _is_full(text, end)
+    return bool(reads_on) or _had_no_room(text, end)
 
 
-def _is_full(text: str, tail: int) -> bool:
+def _had_no_room(text: str, tail: int) -> bool:
     """Whether the line before `tail` had no room for the tail's first word."""
     word = re.split(r"\s", text[tail : tail + 30])[0]
     return tail + len(word) - line_start(text, tail - 1) > _WRAPPING_WIDTH
@@ -90,8 +92,8 @@ def unglued(text: str, start: int, body: str, counts: Counts) -> str:
         raise unreadable(_GLUED, text, start + at)
     if not cuts:
         return body
-    is_open = start + len(body) > len(text)  # the new text has none either
-    return f"{body[: cuts[0]]}\n\\\n{body[cuts[0] :]}" + "\\\n" * is_open
+    marker = "\\\n" if start + len(body) > len(text) else ""  # the new text has none either
+    return f"{body[: cuts[0]]}\n\\\n{body[cuts[0] :]}{marker}"
 
 
 def refuse_if_header_is_cut_off(text: str, start: int, end: int) -> None:

@@ -8,12 +8,22 @@ from ..._errors import unreadable
 from ..._hunk import Hunk
 from ..._model import NO_PREFIX, FilePatch
 from ..._text import compiled, line_end
-from ..marks import CONTEXT_DIFF, NORMAL_DIFF, ONE_NAME, loaded
+from ..marks import CONTEXT_DIFF, NORMAL_DIFF, ONE_NAME
 from . import damage, git, irregular
-from .names import QUOTED, header_name
+from .git import QUOTED, unquoted
 
 _NAMES = r"--- (.*)\n\+\+\+ (.*)\n?"
 _CONTEXT_NAMES = r"\*\*\* (.*)\n--- (.*)\n"
+# A date or a revision after a name, where no tab sets it apart.
+_STAMP = (
+    r"(?<!\s)\s+"
+    r"(?:\d{4}-\d\d-\d\d \d\d:\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d|\(revision ).*"
+)
+# How `diff -N` marks a side that has no file. The groups: on 1 January, the time, and its zone.
+_EPOCH = (
+    r"(?:(1970-01-01|Thu Jan +0?1)|1969-12-31|Wed Dec 31) (\d\d):(\d\d):00(?:\.0+)?"
+    r"(?(1)(?: 1970)?|(?: 1969)?)(?: ([-+])(\d\d):?(\d\d))?"
+)
 # A normal diff has no header of its own. CVS writes an index, and `diff -r` echoes its command.
 _PREAMBLE = (
     r"(?m)^(?:Index: (.*)\n(?:=+\n(?:(?:RCS file:|retrieving) .*\n)*)?(?:diff .*\n)?"
@@ -66,7 +76,7 @@ def _unified(text: str, start: int) -> tuple[list[FilePatch], int]:
             hunks = [hunk]
     named = _named(*names, hunks) if names else FilePatch(None, None, hunks)
     if file and named.path and not file.move:
-        _rename(file, named)
+        _take_names(file, named)
     file = file or named
     if file.creates and len(hunks) == 1 and set(hunks[0].old) == {"\n"}:
         hunks = [Hunk.block("", hunks[0].new)]  # its blank lines lost their plus
@@ -96,8 +106,26 @@ def _names(text: str, position: int) -> tuple[tuple[str, str] | None, int]:
     return ("a" + name[1:], "b" + name[1:]) if has_prefix else (name, name), one.end()
 
 
+def _name_in(field: str) -> tuple[str | None, bool]:
+    """The name after `---` or `+++`, and whether the header says that there is no such file."""
+    name, _, stamp = field.partition("\t")
+    if name[:1] == '"' and (quoted := re.match(QUOTED, field)):
+        name, stamp = unquoted(quoted[0]), field[quoted.end() :]
+    elif " " in name and not stamp and (found := re.search(_STAMP, name)):
+        name, stamp = name[: found.start()].strip(" "), found[0]
+    else:
+        name = name.strip(" ")
+    if name in ("/dev/null", "a/dev/null", "b/dev/null"):  # models give it a prefix too
+        return None, True
+    if not (epoch := " 19" in f" {stamp.strip()}" and re.fullmatch(_EPOCH, stamp.strip())):
+        return name, stamp.strip() in ("(nonexistent)", "(revision 0)")  # as svn has it
+    minutes = int(epoch[2]) * 60 + int(epoch[3]) - (0 if epoch[1] else 24 * 60)
+    ahead = -minutes if epoch[4] == "-" else minutes
+    return name, not epoch[4] or ahead == int(epoch[5]) * 60 + int(epoch[6])
+
+
 def _named(old_field: str, new_field: str, hunks: list[Hunk]) -> FilePatch:
-    (old, lacks_old), (new, lacks_new) = header_name(old_field), header_name(new_field)
+    (old, lacks_old), (new, lacks_new) = _name_in(old_field), _name_in(new_field)
     if lacks_old or lacks_new:  # a date at the epoch says so only if the hunks agree
         starts = [hunk.ranges()[::2] for hunk in hunks if hunk.address.header]
         has_old = any(hunk.old for hunk in hunks) or any(line for line, _ in starts)
@@ -114,7 +142,7 @@ def _named(old_field: str, new_field: str, hunks: list[Hunk]) -> FilePatch:
     return file
 
 
-def _rename(file: FilePatch, named: FilePatch) -> None:
+def _take_names(file: FilePatch, named: FilePatch) -> None:
     """The `---` and `+++` lines outrank git's own, on which only one side may have prefixes."""
     gits = {file.old_path, file.new_path} - {None}
     if not gits & {named.old_path, named.new_path}:
@@ -127,6 +155,9 @@ def _rename(file: FilePatch, named: FilePatch) -> None:
 
 
 def _older(text: str, start: int) -> tuple[list[FilePatch], int]:
+    """A context or a normal diff. The second is named only by the lines above it."""
+    from . import older
+
     names: list[str] = []
     above = "\n".join(text[max(start - 20_000, 0) : start].rsplit("\n", 8)[-8:])
     if found := compiled(_CONTEXT_NAMES).match(text, start):
@@ -134,7 +165,7 @@ def _older(text: str, start: int) -> tuple[list[FilePatch], int]:
     elif found := compiled(_PREAMBLE).search(above):
         if not (names := [name for name in found.groups() if name]):
             raise unreadable("cannot tell which file this names; use `diff -u`", text, start - 1)
-    hunks, end = loaded("diff.older").read_hunks(text, start)
+    hunks, end = older.read_hunks(text, start)
     return [_named(names[0], names[-1], hunks) if names else FilePatch(None, None, hunks)], end
 
 

@@ -1,4 +1,4 @@
-"""Reads git's extended header: modes, renames, copies and binary payloads."""
+"""Reads git's extended header: quoted names, modes, renames, copies and binary payloads."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import re
 
 from ..._errors import unreadable
 from ..._model import FilePatch, GitHeader, Naming
-from ..._text import line_end
-from .names import QUOTED, unquoted
+from ..._text import decode, line_end
 from .unified import is_made_up
 
+QUOTED = r'"(?:[^"\\]|\\.)*"'
+_ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 FIELD = re.compile(
     r"(old mode|new mode|deleted file mode|new file mode|(?:copy|rename) (?:from|to)"
     r"|rename old|rename new|(?:dis)?similarity index|index) (.*)(?:\n|\Z)"
@@ -36,10 +37,8 @@ def read_header(text: str, start: int) -> tuple[FilePatch, int]:
             raise unreadable(f"'{keys[0]}' and '{keys[1]}' must come together", text, start)
         if names:  # they have no prefix, and get the usual ones so that one level strips all
             file.move, has_prefix = keys[0].split()[0], old != names[0]
-            file.old_path, file.new_path = (
-                "a/" * has_prefix + names[0],
-                "b/" * has_prefix + names[1],
-            )
+            prefixed = [f"a/{names[0]}", f"b/{names[1]}"]
+            file.old_path, file.new_path = prefixed if has_prefix else names
     if "new file mode" in fields:
         file.creates, file.old_path = True, None
     elif "deleted file mode" in fields:
@@ -60,6 +59,19 @@ def read_header(text: str, start: int) -> tuple[FilePatch, int]:
     return file, position
 
 
+def unquoted(name: str) -> str:
+    """Decodes a name in C's quotes, whose octal escapes are bytes. Any other stays as it is."""
+    if len(name) < 2 or name[0] != '"' or name[-1] != '"':
+        return name
+
+    def decoded(escapes: re.Match[str]) -> str:
+        codes = re.findall(r"\\([0-3][0-7]{0,2}|.)", escapes[0])
+        values = (int(x, 8) if x[0] in "0123" else ord(_ESCAPES.get(x, x)) for x in codes)
+        return decode(bytes(values))
+
+    return re.sub(r"(?:\\(?:[0-3][0-7]{0,2}|[ -~]))+", decoded, name[1:-1])
+
+
 def _names(both: str) -> tuple[str, str]:
     for shape in _QUOTED_PAIRS if '"' in both else ():
         if found := re.fullmatch(shape, both):
@@ -69,8 +81,8 @@ def _names(both: str) -> tuple[str, str]:
     old, new = both[:middle], both[middle + 1 :]
     if both[middle : middle + 1] == " " and old.partition("/")[2] == new.partition("/")[2]:
         return old, new
-    old, _, new = both.partition(" b/") if " b/" in both else both.partition(" ")
-    return old, "b/" + new if " b/" in both else new
+    old, *new = re.split(" (?=b/)" if " b/" in both else " ", both, maxsplit=1)
+    return old, "".join(new)
 
 
 def _facts(fields: dict[str, str]) -> GitHeader:
@@ -85,6 +97,7 @@ def _facts(fields: dict[str, str]) -> GitHeader:
 
 
 def read_payloads(file: FilePatch, text: str, position: int) -> int:
+    """Gives the entry its binary data, forward and backward, and returns where that ends."""
     payloads: list[str] = []
     while len(payloads) < 2 and re.compile(_PAYLOAD).match(text, position):
         end = text.find("\n\n", position)

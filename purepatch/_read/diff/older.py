@@ -43,12 +43,12 @@ def read_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
 
 def _normal_hunk(text: str, command: re.Match[str]) -> tuple[Hunk, int]:
     old_first, old_last, verb, new_first, new_last = command.groups()
-    old, end = _side(text, command.end(), _count(old_first, old_last) * (verb != "a"), "<")
+    old, end = _side(text, command.end(), 0 if verb == "a" else _count(old_first, old_last), "<")
     if verb == "c":
         if not text.startswith("---\n", end):
             raise unreadable(_MISCOUNTED, text, end)
         end += len("---\n")
-    new, end = _side(text, end, _count(new_first, new_last) * (verb != "d"), ">")
+    new, end = _side(text, end, 0 if verb == "d" else _count(new_first, new_last), ">")
     return _hunk(text, old, new, int(old_first), int(new_first), "", end), end
 
 
@@ -107,4 +107,4 @@ def _hunk(
         else:
             raise unreadable("the two sides of this hunk differ in their context", text, at - 1)
     header = f"@@ -{old_start},{len(old)} +{new_start},{len(new)} @@{heading}"
-    return hunk_of("".join(lines), Address(max(old_start - bool(old), 0), header))
+    return hunk_of("".join(lines), Address(max(old_start - 1, 0) if old else old_start, header))

@@ -7,7 +7,7 @@ import re
 
 from ..._errors import PatchError
 from ..._text import compiled
-from ..arguments import HOLDERS, Call, plain, role_of, writes
+from ..arguments import HOLDERS, Call, plain, refuse_other_tool, role_of, writes
 from ..calls import entries_of
 from ..marks import find_edit, format_at
 from ..reply import Reply
@@ -20,6 +20,7 @@ _MESSAGES = ("content", "text", "output", "response", "answer", *_PREDICTIONS)
 _NO_EDITS = ("thinking", "thought", "reasoning", "toolresult")
 # More JSON, a tag call, a heredoc, or a block whose first marker is not at the start of a line.
 _WRAPPED = r"\A\s*(?:\[\s*)?\{\s*\"|<write_to_file>|<<-? ?['\"]?[A-Z]|(?m:^>{5,} REPLACE)"
+_FOR_EDITS = "diff|patch|edit|change|code|command|cmd"
 _SEVERAL = (
     "this JSON holds several answers, which are not one change; send one, "
     "or use `purepatch --batch` for a file of predictions"
@@ -90,27 +91,21 @@ def _read_object(reply: Reply, call: Call, is_call: bool, at: int) -> object:
         folder = posixpath.normpath(posixpath.join(outer_folder, str(folder)))
         reply.folder = "" if folder == "." else folder
     rest: dict[str, object] = {}
-    edit_keys = []  # whose own text held an edit
+    edit_keys = []  # under which an edit lay, however deep
     for key, value in call.arguments.items():
         if (name := plain(key)).startswith(_NO_EDITS):
             continue
         is_said = "role" in call.arguments or "text" in call.command or name in _PREDICTIONS
         tool, count = call.tool or (call.command if name in HOLDERS else ""), reply.edit_count
         rest[key] = _read_value(reply, value, name, at, tool, call.path, is_said)
-        if reply.edit_count > count and not all(map(_is_json, unread.texts_in(value))):
+        if reply.edit_count > count:
             edit_keys.append(key)
     reply.folder = outer_folder
     if reply.progress() == progress:
         if is_call and isinstance(command := call.get("patch"), str):
             reply.note_changes_of_directory(command, at, True)
         return rest
-    if edit_keys:
-        _check_beside_text(call, edit_keys, is_call)
-    else:  # the edit lay deeper. A record's own fields matter less than those of a call for a file
-        is_for_a_file = is_call and call.key("path")
-        own = {k: v for k, v in rest.items() if not isinstance(v, (dict, list))}
-        own = {k: v for k, v in own.items() if is_for_a_file or role_of(k) == "dry_run"}
-        Call(own).refuse_unless_it_only_edits()
+    _check_other_arguments(call, edit_keys, is_call)
     return {key: value for key, value in rest.items() if role_of(key) not in ("path", "folder")}
 
 
@@ -148,18 +143,17 @@ def _add_edits(reply: Reply, call: Call, at: int) -> bool:
     return bool(entries)
 
 
-def _check_beside_text(call: Call, edit_keys: list[str], is_call: bool) -> None:
-    """The texts under these keys held edits. A message may have other fields; a call may not."""
-    if len(edit_keys) > 1:
+def _check_other_arguments(call: Call, edit_keys: list[str], is_call: bool) -> None:
+    """Beside the keys that gave edits, a message or an API's record may have any; a call not."""
+    texts = [k for k in edit_keys if not all(map(_is_json, unread.texts_in(call.arguments[k])))]
+    if len(texts) > 1:
         raise PatchError(_SEVERAL, code="unsupported")
-    key, others = plain(edit_keys[0]), dict(call.arguments)
-    if key in _MESSAGES and not (is_call or call.key("path") or call.key("dry_run")):
-        return
-    is_for_edits = key in _MESSAGES + HOLDERS or re.search(
-        "diff|patch|edit|change|code|command|cmd", key
-    )
-    if key in HOLDERS and call.key("tool") and not call.key("path"):  # an API's record of a call
-        others = {}
-    elif is_for_edits or not is_call:
-        del others[edit_keys[0]]
-    Call(others, call.tool).refuse_unless_it_only_edits()
+    key = plain(texts[0]) if texts else ""
+    is_record = (key in HOLDERS and call.key("tool")) or (key in _MESSAGES and not is_call)
+    if call.key("path") or call.key("dry_run") or (key and not is_record):
+        if is_call and key and not (key in _MESSAGES + HOLDERS or re.search(_FOR_EDITS, key)):
+            edit_keys = []  # that argument, too, is unknown
+        others = {k: value for k, value in call.arguments.items() if k not in edit_keys}
+        Call(others, call.tool).refuse_unless_it_only_edits()
+    elif key in HOLDERS:
+        refuse_other_tool(call.tool)

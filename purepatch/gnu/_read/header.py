@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..._read.diff.names import QUOTED, unquoted
+from ..._read.diff.git import QUOTED, unquoted
 from .dates import HOUR, SECOND, passes_for_date, time_of
 
 # What a header says about one side of the change.
