@@ -6,12 +6,11 @@ from ._charset import refuse_damage
 from ._edit import PLAIN, Editor
 from ._errors import HunkApplyError, PatchError
 from ._hunk import LITERAL, Hunk, Place, Spliced
-from ._locate.blocks import is_plain
-from ._look.quick import doubts
+from ._locate.blocks import plain_match
+from ._look import is_unremarkable
 from ._model import FilePatch
 from ._options import Options
 from ._splice import splice
-from ._text import only_match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,20 +30,20 @@ def apply_edit(
 
     `replace` is always literal, with `regex` too. Raises a `PatchError` that says why not.
     """
-    if not (regex or replace_all or refuse) and (at := only_match(content, search)) > 0:
-        if is_plain(content, at, search, replace, LITERAL) and _is_sound(content, search, replace):
-            return f"{content[:at]}{replace}{content[at + len(search) :]}"
+    # Most calls need only the first step of placing, and the editor's objects double their time.
+    if not (regex or replace_all or refuse) and search != replace and _is_plain(content, replace):
+        if match := plain_match(content, search, replace, LITERAL, True):
+            at, old, new = match
+            if is_unremarkable(content, search, replace, old != search):
+                return f"{content[:at]}{new}{content[at + len(old) :]}"
     editor = Editor(Options(refuse=refuse)) if refuse else PLAIN
     return replaced(content, search, replace, replace_all, regex, editor).text
 
 
-def _is_sound(content: str, old: str, new: str) -> bool:
-    """Whether the `Editor` would have nothing to look at. Its objects double a call's time."""
-    if content[0] == "{" or "\x1b" in content or not (content.isascii() and new.isascii()):
-        return False  # it may be a notebook, or be in another encoding
-    if content[-1] != "\n" or 2 * len(new) > len(content) or old == new:
-        return False
-    return not doubts(old, new, can_lose_code=True)
+def _is_plain(content: str, new: str) -> bool:
+    """Whether it has its final newline, is no notebook, and cannot be in another encoding."""
+    is_ascii = content.isascii() and new.isascii() and "\x1b" not in content
+    return is_ascii and content[-1:] == "\n" and content[0] != "{"
 
 
 def replaced(

@@ -121,7 +121,7 @@ def _record(result: Spliced, outcomes: list[Outcome], left_out: Collection[int])
     if left_out:
         outcomes = [None if index in left_out else each for index, each in enumerate(outcomes)]
     result.outcomes = outcomes
-    result.failed = any(isinstance(each, HunkApplyError) for each in outcomes)
+    result.failed = any(issubclass(kind, HunkApplyError) for kind in set(map(type, outcomes)))
 
 
 def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from .._hunk import LITERAL, Hunk, Place, Spliced
-from .._look.neighbours import echo, objection, rough_edge
+from .._look.neighbours import echo, rough_edge
 from .._outline import opens_block
 from .._text import NO_BREAK_SPACE, fold, indent_of, line_start, only_match
 from .exact import may_be_made
@@ -18,6 +18,8 @@ from .found import Found, Ruler
 # Up to here, a scan and a copy of the text for each block cost less than splitting it into lines.
 FEW_BLOCKS = 32
 
+Match = tuple[int, str, str]  # an offset, the text that stands there, and what it is to become
+
 
 def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[Place]:
     """Makes blocks in `result`, up to the first that does not plainly match once."""
@@ -25,27 +27,22 @@ def one_by_one(result: Spliced, blocks: Iterable[Hunk], max_fuzz: int) -> list[P
     text, ruler, last = result.text, Ruler(result.text), 0
     sought: list[str] = []
     for block in blocks:
-        old, new = block.removed, block.added
-        if not is_simple(block) or old in sought:  # it may be the same block, shown twice
+        sent = block.removed
+        if not is_simple(block) or sent in sought:  # it may be the same block, shown twice
             break
-        sought.append(old)
-        if is_exact := (at := only_match(text, old)) >= 0:
-            if not is_plain(text, at, old, new, block.kind):
-                break
-        elif not max_fuzz or block.address.onward or (places and old in result.original):
-            break  # its order may tell, or it quotes lines that an earlier block has changed
-        elif indented := behind_margin(text, old, new):
-            at, old, new = indented
-            if objection(block, text, Place(at, at + len(old), new, 0, 0)):
-                break
-        else:
+        sought.append(sent)
+        is_loose = max_fuzz > 0 and not block.address.onward  # for Cline's, their order may tell
+        if not (match := plain_match(text, sent, block.added, block.kind, is_loose)):
             break
+        at, old, new = match
+        if old != sent and places and sent in result.original:
+            break  # it quotes lines that an earlier block has changed
         if at < last:  # the lines above the earlier places are about to change, so count them now
             for each in places:
                 each.line = each.line
             ruler = Ruler(text)
         place = Found(at, at + len(old), new, at, ruler)
-        if not is_exact:
+        if old != sent:
             place.strategy = "indentation"
         ruler.text = result.text = text = f"{text[:at]}{new}{text[place.end :]}"
         result.rounds.append([place])
@@ -58,6 +55,15 @@ def is_simple(block: Hunk) -> bool:
     """Whether it asks for one change, at the one place that has its old text."""
     has_more = block.address.line is not None or block.replace_all or block.readings
     return not has_more and block.removed != block.added
+
+
+def plain_match(text: str, old: str, new: str, kind: str, is_loose: bool) -> Match | None:
+    """The one match of `old`, if it needs no rule. With `is_loose`, it may lack its margin."""
+    if (at := only_match(text, old)) < 0:
+        if not (indented := is_loose and behind_margin(text, old, new)):
+            return None
+        at, old, new = indented
+    return (at, old, new) if is_plain(text, at, old, new, kind) else None
 
 
 def is_plain(text: str, at: int, old: str, new: str, kind: str) -> bool:
@@ -77,8 +83,8 @@ def is_plain(text: str, at: int, old: str, new: str, kind: str) -> bool:
     return not echo(text, at, end, new, old, kind)
 
 
-def behind_margin(text: str, old: str, new: str) -> tuple[int, str, str] | None:
-    """For a block that was sent without its left margin: its offset, and both sides with that.
+def behind_margin(text: str, old: str, new: str) -> Match | None:
+    """For a block that was sent without its left margin.
 
     None unless the searches would plainly find no rival, and the new lines only one depth.
     """

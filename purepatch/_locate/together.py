@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, insort
 from collections.abc import Container
 from functools import partial
+from types import MethodType
 
 from .._errors import HunkApplyError, NoMatchError
 from .._explain import refusals
@@ -55,7 +56,10 @@ def _identity(hunk: Hunk) -> object:
 
 
 class _Walk:
-    offset = floor = cursor = 0  # these four are as in `Others`
+    """Goes through the hunks once. After each that needed the rules, an exact walk takes over."""
+
+    # What the hunks so far say of the next one. `Others` explains these five.
+    offset = floor = cursor = 0
     is_drift_known = is_resent = False
     has_lost_track = False  # a hunk that goes by its order was refused
 
@@ -117,8 +121,10 @@ class _Walk:
             return []
         line = source.line_at(place.end)
         run = as_stated(source.text, rest, place.end, line, place.offset, self.is_from_git)
-        for number, each in enumerate(run if place.offset else (), index + 1):
-            each.rivals = partial(_lines_matching, source, hunks[number])
+        if place.offset:
+            matching = partial(_lines_matching, source)
+            for each, hunk in zip(run, hunks[index + 1 : index + 1 + len(run)], strict=True):
+                each.rivals = MethodType(matching, hunk)  # a third of `partial`'s cost
         return run
 
     def _outcome(self, index: int) -> Outcome:
@@ -140,7 +146,7 @@ class _Walk:
             self.has_lost_track |= address.onward
             if isinstance(error, NoMatchError) and error.already_applied:
                 self.is_resent = True
-                if address.line is not None and error.closest_line:
+                if address.line is not None and error.closest_line:  # later hunks have moved so
                     growth = count_lines(hunk.added) - count_lines(hunk.removed)
                     self.offset = error.closest_line - 1 - address.line + growth
             return error.with_traceback(None)

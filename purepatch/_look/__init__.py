@@ -56,6 +56,13 @@ def look(result: Spliced, file: FilePatch, path: str, replaces: str) -> Spliced:
     return result
 
 
+def is_unremarkable(text: str, old: str, new: str, is_indented: bool) -> bool:
+    """Whether `look` has nothing to say of one block, made exactly or else `is_indented` anew."""
+    if is_indented and (indent_of(old) != indent_of(new) or has_stray_line(old, new)):
+        return False
+    return 2 * len(new) <= len(text) and not doubts(old, new, True)
+
+
 def overrule(result: Spliced, index: int, error: HunkApplyError) -> None:
     """Refuses a hunk that has been made."""
     if not isinstance(result.outcomes, list):
@@ -115,4 +122,4 @@ def _is_risky(hunk: Hunk, place: Place, path: str) -> bool:
         return False
     if not path and indent_of(hunk.old) == indent_of(hunk.new):
         repairs.discard("indentation")  # both sides moved as one, and no name says depth matters
-    return not repairs <= _HARMLESS or has_stray_line(hunk)
+    return not repairs <= _HARMLESS or has_stray_line(hunk.old, hunk.new)

@@ -12,11 +12,11 @@ _GUTTER = rf"(?m)^{GUTTER}(?<!: )(?:(?<=\|) )?"  # not "404: ", which may be a k
 _AT_MARGIN = r"\n[ \t].*\n\n*(?=(\w.+)\n\n*[ \t])"  # a line between two indented ones
 
 
-def has_stray_line(hunk: Hunk) -> bool:
+def has_stray_line(old: str, new: str) -> bool:
     """Whether a new line stands at the margin in the middle of a block, and opens none."""
-    for line in compiled(_AT_MARGIN).findall("\n" + hunk.new):
+    for line in compiled(_AT_MARGIN).findall("\n" + new):
         line = line.removesuffix("\r")
-        if line[-1] not in " \t:{([,\\" and line not in hunk.old:
+        if line[-1] not in " \t:{([,\\" and line not in old:
             return True
     return False
 
@@ -40,7 +40,7 @@ class Lines:
                 return False
         if imbalance(hunk.old) != imbalance(hunk.new):
             return True
-        if has_stray_line(hunk):
+        if has_stray_line(hunk.old, hunk.new):
             return False
         head = _shared(old, new)
         tail = _shared(old[head:][::-1], new[head:][::-1])

@@ -89,10 +89,10 @@ def patched(writer, flush=False):
     return run
 
 
-def edited(replace_all):
+def edited(replace_all, flush=False):
     def run(rng):
-        text, ((_, *parts), *_) = drawn(rng)
-        cut = rng.choice([str, str.strip, str.rstrip, lambda side: side[2:]])
+        text, ((_, *parts), *_) = drawn(rng, flush)
+        cut = str if flush else rng.choice([str, str.strip, str.rstrip, lambda side: side[2:]])
         if replace_all:  # its shortcut is for a part of one line
             cut = rng.choice([lambda side: side.partition("\n")[0], lambda side: side.strip()[:3]])
         return apply_edit(text, *map(cut, sides(*parts)), replace_all=replace_all)
@@ -122,7 +122,8 @@ SHORTCUTS = {
     "at-once": (batch, "at_once", nothing, patched(blocks)),
     "pending": (pending.Pending, "leaves_alone", nothing, patched(blocks, flush=True)),
     "one-edit": (_splice, "one_by_one", nothing, edited(False)),
-    "no-editor": (_replace, "_is_sound", nothing, edited(False)),
+    "no-editor": (_replace, "is_unremarkable", nothing, edited(False)),
+    "no-editor-for-margin": (_replace, "is_unremarkable", nothing, edited(False, flush=True)),
     "replace-all": (everywhere, "_is_plain", nothing, edited(True)),
 }
 SEEDS = [*range(500), 627, 1137, 2349, 2745, 4034, 4355, 4646, 4766]  # the last ones are rare kinds
@@ -135,7 +136,7 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
         monkeypatch.setattr(_splice, "FEW_BLOCKS", 0)
         monkeypatch.setattr(batch, "FEW_BLOCKS", 1)
     if name == "one-edit":
-        monkeypatch.setattr(_replace, "_is_sound", nothing)
+        monkeypatch.setattr(_replace, "is_unremarkable", nothing)
     if name == "pending":
         monkeypatch.setattr(batch, "at_once", nothing)
         monkeypatch.setattr(in_turn, "FEW_BLOCKS", 0)
