@@ -32,6 +32,7 @@ def carried_over(
         # New indentation leaves few equal lines to go by, so the texts are compared without it too.
         for each in (merge, Merge(*map(_squeezed, (base, on_base.text, present)))):
             if direct := _placed_directly(each, on_base, present, make):
+                _refuse_broken_merge(direct, on_base, path)
                 return direct, on_base.text
     places = {}
     for index, outcome in enumerate(on_base.outcomes):
@@ -49,7 +50,7 @@ def carried_over(
             reason = f"the edit is already applied, at line {merge.line_now(place.line) + 1}"
             overrule(result, index, NoMatchError(reason, code="already-applied"))
     elif not result.failed:
-        _refuse_broken_merge(result, on_base, path, list(places))
+        _refuse_broken_merge(result, on_base, path)
     for place in places.values():
         line = merge.line_now(place.line)
         place.line, place.rivals, place.repairs = line, None, (*place.repairs, "merged")
@@ -108,13 +109,14 @@ def _indent_at(lines: list[str], index: int) -> str:
     return indent_of(lines[index]) if index < len(lines) else ""
 
 
-def _refuse_broken_merge(result: Spliced, on_base: Spliced, path: str, made: list[int]) -> None:
+def _refuse_broken_merge(result: Spliced, on_base: Spliced, path: str) -> None:
     from ._look.syntax import breakage
 
     fault = breakage(path, result.original, result.text)
     if fault and not breakage(path, on_base.original, on_base.text):
         reason = f"the file has changed since the edit was written, and with both changes {fault}"
-        overrule(result, made[0], HunkApplyError(reason, code="conflict"))
+        first = next(at for at, each in enumerate(result.outcomes) if isinstance(each, Place))
+        overrule(result, first, HunkApplyError(reason, code="conflict"))
 
 
 def _refusal(conflict: Conflict, merge: Merge) -> HunkApplyError:

@@ -13,18 +13,20 @@ from codecs import BOM_UTF8
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import Any
 
 from ._apply_files import applied
 from ._errors import PatchError
 from ._options import Options
+from ._process import opened, write
 from ._report import ApplyReport
 from .git import Revision
 
 _CHUNK = 32  # rows that a process takes at a time
 _OPEN_REPOSITORIES = 64
+_CLEAR_LINE = "\r" + " " * 20 + "\r"
 
 Tasks = dict[str, tuple[object, object]]  # for each instance_id, its repo and base_commit
 Done = list[tuple[str, str]]  # each row as it is printed, and how the summary counts it
@@ -139,7 +141,7 @@ def _verdict(code: str | None, message: str, repairs: list[str]) -> dict[str, An
 def _lines(name: str) -> Iterator[bytes]:
     """The rows of a file of JSON lines or, as SWE-bench also takes, of one JSON list or object."""
     try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+        with opened(name) as file:
             first = file.readline()
             if b"\0" in first[:4]:
                 raise PatchError(f"{name} looks like UTF-16; save it as UTF-8", code="encoding")
@@ -184,9 +186,11 @@ def repair_all(
     lines = _lines(predictions)
     chunks = iter(lambda: list(islice(lines, _CHUNK)), [])
     counts: Counter[str] = Counter()
+    # A container may have fewer cores than its machine.
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     shows_progress = sys.stderr.isatty() and not sys.stdout.isatty() and not is_quiet
     try:
-        with closing(_in_order(chunks, repairer, jobs or _cores())) as results:
+        with closing(_in_order(chunks, repairer, jobs or cores)) as results:
             for done in results:
                 with _uninterrupted():
                     _print("".join(row for row, _ in done))
@@ -197,22 +201,16 @@ def repair_all(
         if counts and not is_quiet:
             rows = [f"{count:>9,}  {kind}" for kind, count in counts.most_common()]
             summary = "\n".join([*rows, f"{counts.total():>9,}  rows"])
-            print(f"\r{'':20}\r" * shows_progress + summary, file=sys.stderr)
+            print(_CLEAR_LINE + summary if shows_progress else summary, file=sys.stderr)
     if not counts:
         raise PatchError(f"{predictions} has no rows", code="no-edit")
-
-
-def _cores() -> int:
-    if sys.platform == "linux":  # a container may have fewer than its machine
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _in_order(
     chunks: Iterator[list[bytes]], repairer: Repairer, jobs: int
 ) -> Generator[Done, None, None]:
     first = list(islice(chunks, 2 if jobs > 1 else 0))
-    if len(first) < 2:
+    if len(first) < 2:  # too little work, or too few cores, to start processes for
         yield from map(repairer.repair, chain(first, chunks))
         return
     pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(repairer,))
@@ -269,9 +267,6 @@ def _uninterrupted() -> Iterator[None]:
 
 def _print(rows: str) -> None:
     try:
-        sys.stdout.buffer.write(rows.encode())
-        sys.stdout.flush()
+        write(sys.stdout, rows)
     except OSError as error:
-        # Python flushes again as it exits, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise PatchError(f"cannot write the rows: {error.strerror}", code="io-error") from None

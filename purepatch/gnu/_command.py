@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import nullcontext
 
-from .. import __version__, _signals
+from .. import __version__, _process
 from .._errors import PatchError
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from .._options import Options
@@ -27,11 +26,11 @@ def main(argv: list[str] | None = None) -> int:
     is_command = argv is None and not sys.argv[0].endswith("__main__.py")
     program, console = sys.argv[0] if is_command else "purepatch-gnu", Console()
     try:
-        with _signals.as_interrupts():
+        with _process.as_interrupts():
             return _outcome(Flags(sys.argv[1:] if argv is None else argv, console), program)
     except UsageError as error:
         advice = f"\n{program}: Try '{program} --help' for more information."
-        message = f"{error}{advice * error.points_to_help}"
+        message = f"{error}{advice if error.points_to_help else ''}"
     except Garbled as error:
         message = f"**** {error.complaint}"
     except (Fatal, PatchError) as error:
@@ -41,7 +40,7 @@ def main(argv: list[str] | None = None) -> int:
     except MemoryError:
         message = "**** out of memory"
     except KeyboardInterrupt as interrupt:
-        return _signals.status(interrupt)
+        return _process.status(interrupt)
     console.stream = sys.stderr
     console.say(f"{program}: {message}")
     return _TROUBLE
@@ -69,8 +68,7 @@ def _outcome(flags: Flags, program: str) -> int:
             if output and (is_whole or not run.has_read_output):
                 output.add(encode("".join(run.output)))
             elif flags.output == "-":
-                sys.stdout.buffer.write(encode("".join(run.output)))
-                sys.stdout.flush()
+                _process.write(sys.stdout, "".join(run.output))
             console.stream = sys.stderr
             for warning in files.warnings:
                 console.say(f"{program}: {warning}")
@@ -78,11 +76,10 @@ def _outcome(flags: Flags, program: str) -> int:
 
 
 def _read(name: str, console: Console) -> str:
-    is_piped = name in ("-", "")
-    if is_piped and (sys.stdin is None or sys.stdin.isatty()):
+    if name in ("-", "") and not _process.is_input_piped():
         raise UsageError("no patch given: name a file with -i, or pipe one to standard input")
     try:
-        with nullcontext(sys.stdin.buffer) if is_piped else open(name, "rb") as file:
+        with _process.opened(name or "-") as file:
             data = file.read(MAX_PATCH_SIZE + 1)
     except OSError as error:
         is_folder = os.path.isdir(name)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 import sys
+from contextlib import suppress
 
+from .._process import write
 from .._text import encode, printable
 
 QUOTING_STYLES = ("literal", "shell", "shell-always", "c", "escape")
@@ -37,15 +38,9 @@ class Console:
 
     def say(self, text: str, end: str = "\n") -> None:
         """Prints even with `-s`. A closed pipe does not stop the work half done."""
-        if self.stream is None:
-            return
-        try:
-            self.stream.buffer.write(
-                encode(printable(text) + end if self.stream.isatty() else text + end)
-            )
-            self.stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
+        is_terminal = self.stream and self.stream.isatty()
+        with suppress(OSError):
+            write(self.stream, (printable(text) if is_terminal else text) + end)
 
     def note(self, text: str) -> None:
         if not self.is_silent:

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import TypeVar
 
-from .. import PatchError, __version__, _signals
+from .. import PatchError, __version__, _process
 from .._text import clipped, printable
 from . import check_syntax
 from ._mcp_tools import DEFINITIONS, OUTPUT, Tools, structured
@@ -46,7 +46,7 @@ def main(argv: list[str] | None = None) -> int:
         print(f"purepatch-mcp: {error}", file=sys.stderr)
         return USAGE
     except KeyboardInterrupt as stop:
-        os._exit(_signals.status(stop))  # a clean exit would wait for a line of input
+        os._exit(_process.status(stop))  # a clean exit would wait for a line of input
     return STOPPED
 
 
@@ -78,7 +78,7 @@ def _run(tools: Tools, root: str) -> None:
     protocol = partial(asyncio.run, _serve(tools, root, calls))
     Thread(target=_settle, args=(protocol, served), daemon=True).start()
     while call := calls.get():
-        with _signals.as_interrupts():  # between calls there is nothing to clean up
+        with _process.as_interrupts():  # between calls there is nothing to clean up
             _settle(*call)
     served.result()
 

@@ -65,11 +65,14 @@ def test_a_refusal_is_status_1(run, root):
         (["-d", "absent"], edit("f"), "absent is not a directory"),
         (["-p", "-1"], edit("f"), "strip must be 0 or more"),
         (["-F", "-1"], edit("f"), "must be 0 or more"),
-        (["-p", "x"], edit("f"), "invalid int value"),
+        (["-p", "x"], edit("f"), "--strip needs a whole number"),
         (["--encoding", "klingon"], edit("f"), "not a text encoding"),
         (["--encoding", "undefined"], edit("f"), "not a text encoding"),
         (["--format", "search-replace"], edit("f"), "patch line"),
         (["--dry"], edit("f"), "unrecognized"),
+        (["--exclude", "--dry-run"], edit("f"), "--exclude requires an argument"),
+        (["--mode", "quick"], edit("f"), "mode must be"),
+        (["--format", "ed"], edit("f"), "format must be one of"),
         ([f"--{ESCAPE}"], edit("f"), "\\x1b"),
         ([ESCAPE], "", "\\x1b"),
     ],
@@ -226,7 +229,7 @@ def test_it_needs_nothing_that_windows_lacks(root):
 
 def test_a_clean_patch_loads_nothing_heavy():
     code = (
-        "import argparse, sys; before = set(sys.modules); from purepatch._cli import main; "
+        "import getopt, sys; before = set(sys.modules); from purepatch._cli import main; "
         "main(['-s']); print(*set(sys.modules) - before)"
     )
     done = subprocess.run(
@@ -237,7 +240,16 @@ def test_a_clean_patch_loads_nothing_heavy():
     )
     loaded = set(done.stdout.decode().split())
     assert "purepatch._disk" in loaded
-    assert not loaded & {"typing", "difflib", "json", "hashlib", "pathlib", "shutil", "tempfile"}
+    assert not loaded & {
+        "argparse",
+        "typing",
+        "difflib",
+        "json",
+        "hashlib",
+        "pathlib",
+        "shutil",
+        "tempfile",
+    }
 
 
 def test_include_and_exclude_say_which_rule_left_a_file_out(run, root):

@@ -51,7 +51,7 @@ def test_the_handlers_reach_the_engine_by_one_entry_point():
     }
     assert others == {
         ("purepatch.tools", "purepatch._look.syntax"),  # to publish check_syntax
-        ("purepatch.tools._mcp_server", "purepatch._signals"),  # as every command does
+        ("purepatch.tools._mcp_server", "purepatch._process"),  # as every command does
     }
 
 
