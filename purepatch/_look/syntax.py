@@ -55,14 +55,14 @@ def breakage(path: str, old: str, new: str) -> str | None:
     if not old or not new or old == new or suffix in _NOT_CODE:
         return None
     start, end = changed_span(old, new)
-    start, kept = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
+    start, tail = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
-    if language and not (language == _PYTHON and _part_parses(old, new, start, kept)):
+    if language and not (language == _PYTHON and _part_parses(old, new, start, tail)):
         if not _fault(old, language) and (fault := _fault(new, language)):
             return f"the file is no longer valid {language}: {fault}"
     if language and path:
         return None
-    if imbalance(old[start : len(old) - kept]) == imbalance(new[start : len(new) - kept]):
+    if imbalance(old[start : len(old) - tail]) == imbalance(new[start : len(new) - tail]):
         return None
     fault = _unmatched_bracket(new)
     if fault is None or _unmatched_bracket(old):
@@ -70,23 +70,29 @@ def breakage(path: str, old: str, new: str) -> str | None:
     return f"the file's brackets no longer balance: {fault}"
 
 
-def _part_parses(old: str, new: str, start: int, kept: int) -> bool:
+def _part_parses(old: str, new: str, start: int, tail: int) -> bool:
     """Whether the statements around the change parse alone, which takes far less time.
 
-    They reach from the nearest definition above it, or statement at the margin, to the next.
+    They reach from the nearest definition above it, or statement at the margin, to the next. The
+    texts are the same before `start`, and in their last `tail` characters.
     """
-    changed = old[start : len(old) - kept] + "\n" + new[start : len(new) - kept]
+    changed = old[start : len(old) - tail] + "\n" + new[start : len(new) - tail]
+    if changed.count('"""') % 2:  # a string that is opened or closed can reach any distance
+        return False
     depth = min(map(len, set(compiled(r"(?m)^[ \t]*(?=\S)").findall(changed))), default=0)
-    opens = _statement(depth).match
-    while start and not opens(new, (start := line_start(new, start - 1)) - 1):
-        pass
+    is_cut = _cut(depth).match
+    while start:
+        start = line_start(new, start - 1)
+        if is_cut(new, start - 1):
+            break
     indent = indent_of(new[start : line_end(new, start)]) if start else ""
-    after = _statement(len(indent)).search(new, len(new) - kept - 1)
+    after = _cut(len(indent)).search(new, len(new) - tail - 1)
     part = new[start : after.start() + 1 if after else len(new)]
-    return _fault("if 1:\n" * bool(indent) + part, _PYTHON) is None
+    return _fault("if 1:\n" + part if indent else part, _PYTHON) is None
 
 
-def _statement(depth: int) -> re.Pattern[str]:
+def _cut(depth: int) -> re.Pattern[str]:
+    """Matches the line break above a definition no deeper than that, or a line at the margin."""
     return compiled(rf"\n(?:[ \t]{{0,{depth}}}(?:{_DEFINITION})|{_AT_MARGIN})")
 
 
