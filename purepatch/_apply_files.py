@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ._apply import Patch, files_of
 from ._disk.tree import DiskTree
 from ._errors import PatchError
-from ._options import Options
-from ._plan import Transaction
+from ._options import Base, Check, Options, Select
+from ._plan import Root, Transaction
+from ._report import ApplyReport
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
-    from typing import Any, Literal
+    from typing import Literal
 
     from ._disk.recovery import Recovered
-    from ._options import Base, Check, Select
-    from ._plan import Root
-    from ._report import ApplyReport
 
 
 def apply_files(
@@ -40,7 +37,7 @@ def apply_files(
     check: Check | None = None,
     durable: bool = False,
     refuse: Collection[str] = (),
-    base: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    base: Root | None = None,
 ) -> ApplyReport:
     """Applies a patch to a directory, or to a mapping of path to content: all of it, or none.
 
@@ -72,7 +69,7 @@ def applied(patch: Patch, format: str | None, root: Root, options: Options) -> A
         return transaction.commit(format)
 
 
-def base_in(root: str | os.PathLike[str] | Mapping[str, Any], encoding: str) -> Base:
+def base_in(root: Root, encoding: str) -> Base:
     """Reads the base's files from a directory or a mapping. One that it lacks has no base."""
     if isinstance(root, (str, os.PathLike)) and not os.path.isdir(root):
         raise PatchError(f"the base {os.fspath(root)} is not a directory")

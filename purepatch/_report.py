@@ -6,18 +6,16 @@ from functools import cached_property
 from itertools import groupby, islice
 
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
-from ._hunk import Place
+from ._hunk import Hunk, Outcome, Place
 from ._look.syntax import breakage
+from ._model import FilePatch
 from ._text import clipped, printable
+from ._tree.node import Entry, Node
 from ._vocabulary import repairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    from ._hunk import Hunk, Outcome
-    from ._model import FilePatch
-    from ._tree.node import Entry, Node
 
 NOT_SELECTED, ALREADY_APPLIED = "not selected", "already applied"  # why a change is left out
 

@@ -13,7 +13,7 @@ from .._tree.tree import Tree
 from .journal import FINISHED, STAGING, SWAPPING, Journal, Row, Step, digest
 from .reading import is_as_read, is_directory, stamp, status_of
 from .undo import Undoer
-from .writing import discard, link, replace, run_despite_interrupts, stage, sync_directory
+from .writing import discard, link, replace, run_uninterrupted, stage, sync_directory
 
 _NOT_UNDONE = (
     "undoing the other changes failed too, so some files are new, and their old content is in "
@@ -50,12 +50,12 @@ class Commit(Undoer):
             self.tidy()
         except BaseException as error:
             if journal.phase == FINISHED:
-                if not run_despite_interrupts(self.tidy):
+                if not run_uninterrupted(self.tidy):
                     self._tree.warnings.append(_NOT_TIDIED)
                 if isinstance(error, OSError):
                     return
                 raise
-            is_undone = run_despite_interrupts(self._undo_swaps, self._undo_staging) > 0
+            is_undone = run_uninterrupted(self._undo_swaps, self._undo_staging) > 0
             aftermath = "; ".join(self.notes()) if is_undone else _NOT_UNDONE.format(journal.token)
             raise failure(self._path, error, aftermath)  # noqa: B904
 
@@ -77,6 +77,7 @@ class Commit(Undoer):
             self.undo()
 
     def _undo_staging(self) -> None:
+        """The phase goes back first: while SWAPPING, a missing temporary file means a made step."""
         if self._furthest != STAGING:
             with suppress(FileNotFoundError):
                 self.journal.mark(STAGING)

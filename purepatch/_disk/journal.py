@@ -21,8 +21,8 @@ import re
 from binascii import crc32
 
 from .._errors import PatchError
-from .._tree.locks import machine_name
-from .._tree.names import OUR_PREFIX, is_absolute, split
+from .._tree.locks import lock_file
+from .._tree.names import OUR_PREFIX, WINDOWS, is_absolute, split
 from .._tree.node import Entry
 from .reading import ABSENT, NO_LINK_OR_PIPE, Stamp
 from .writing import CREATE, short_name, write
@@ -88,7 +88,14 @@ class Journal:
 
 
 def this_machine() -> int:
-    return crc32(os.fsencode(machine_name()))
+    """Writers who have the same number are sure to be kept apart by the locks."""
+    if WINDOWS:
+        return crc32(os.fsencode(os.environ.get("COMPUTERNAME", "") + lock_file()))
+    try:  # unlike the host's name, this is shared by the containers of one machine
+        with open("/proc/sys/kernel/random/boot_id", "rb") as file:
+            return crc32(file.read())
+    except OSError:
+        return crc32(os.fsencode(os.uname().nodename))
 
 
 def digest(entry: Entry) -> str:

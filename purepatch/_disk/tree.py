@@ -13,15 +13,7 @@ from .._tree.names import JOURNAL, OUR_PREFIX, WINDOWS, as_prefix, folded, folde
 from .._tree.node import Entry, Node, cause, changed_meanwhile, failure, unreadable
 from .._tree.tree import Tree
 from .reading import as_in_a_patch, as_on_disk, is_as_read, is_directory, read, user
-from .writing import (
-    discard,
-    link,
-    replace,
-    run_despite_interrupts,
-    short_name,
-    stage,
-    sync_directory,
-)
+from .writing import discard, link, replace, run_uninterrupted, short_name, stage, sync_directory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +80,7 @@ class DiskTree(Tree):
         if self.lock_error:
             raise self.lock_error
         node = self.top
-        for each in folders_above(path + "/") if path else ():
+        for each in folders_above(path + "/"):
             if not (node := self.node(each)).was_directory:
                 del self.nodes[each]
                 return None
@@ -184,7 +176,8 @@ class DiskTree(Tree):
         target, durable = node.full, self.options.durable
         stem = f"{folder}/{OUR_PREFIX}{os.urandom(6).hex()}-{as_on_disk(short_name(node.path))}"
         staged, backup = stem + ".tmp", stem + ".old.tmp"
-        temporary, aftermath = [staged, backup], ""
+        temporary = [staged, backup]
+        aftermath = ""  # why the tree would not be as it was, if the next call failed
         try:
             stage(staged, new, target, durable)
             self.refuse_if_changed()
@@ -200,12 +193,12 @@ class DiskTree(Tree):
                 try:
                     os.unlink(backup)
                 except OSError:  # the edit stands even if this fails again
-                    run_despite_interrupts(lambda: discard(backup))
+                    run_uninterrupted(lambda: discard(backup))
             if durable:
                 aftermath = "it has its new content, which may not survive a loss of power"
                 sync_directory(folder)
         except BaseException as error:
-            run_despite_interrupts(lambda: list(map(discard, temporary)))
+            run_uninterrupted(lambda: list(map(discard, temporary)))
             if node.old and getattr(error, "errno", 0) in (errno.EXDEV, errno.EBUSY):
                 return False
             aftermath = aftermath if isinstance(error, OSError) else ""

@@ -191,7 +191,9 @@ class Undoer:
 
     def _is_true_folder(self, folder: str) -> bool:
         """Whether it is a directory, and is reached through no symlink."""
-        for each in () if folder in self._true_folders else folders_above(folder + "/"):
+        if folder in self._true_folders:
+            return True
+        for each in folders_above(folder + "/"):
             if each not in self._true_folders:
                 status = status_of(full := self.full(each))
                 if status is None or not is_directory(status):

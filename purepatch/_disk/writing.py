@@ -197,7 +197,7 @@ def sync_directory(name: str) -> None:
         os.close(descriptor)
 
 
-def run_despite_interrupts(*actions: Callable[[], object]) -> int:
+def run_uninterrupted(*actions: Callable[[], object]) -> int:
     """Runs the actions until one fails twice, and says how many are done.
 
     Ctrl-C does not cut this short. It is raised afterwards.

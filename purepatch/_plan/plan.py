@@ -29,6 +29,7 @@ class Plan:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.options = tree.options
+        self.warnings = tree.warnings  # as of a recovery; the report of `commit` has them too
         self._contents = Contents(tree.options)
         self.results: list[FileResult] = []
         self._result_at: dict[str, FileResult] = {}
@@ -199,7 +200,7 @@ class Plan:
             reason = "the path ends in a slash, so it names a directory, not a file"
             raise PatchError(reason, code="not-a-file")
         # A file that is written over keeps its type, so a mapping need not be listed for it.
-        is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
+        is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text
         mode = SYMLINK | 0o777 if file.git.new_mode == SYMLINK else FILE
         nothing = "" if is_text and not file.git.binary else b""
         # One that is written over or made again is still the same file, unless it is moving away.

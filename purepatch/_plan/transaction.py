@@ -9,6 +9,7 @@ from itertools import chain
 from .._disk.tree import DiskTree
 from .._errors import PatchError
 from .._model import FilePatch, batches
+from .._options import Check, Options
 from .._read import for_tree
 from .._report import ApplyReport, FileResult
 from .._text import printable
@@ -19,14 +20,9 @@ from .prefixes import Namer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeAlias
-
-    from .._options import Check, Options
     from .._read.doubts import Doubt
 
-    Root: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
-else:
-    Root = str | os.PathLike | Mapping
+Root = str | os.PathLike[str] | Mapping[str, object]
 
 
 class Transaction(Plan):
@@ -39,14 +35,12 @@ class Transaction(Plan):
     _namer: Namer | None = None
 
     def __init__(self, root: Root, options: Options) -> None:
-        if isinstance(root, str) or not isinstance(root, Mapping):
+        if isinstance(root, str) or not isinstance(root, Mapping):  # the first test is far quicker
             super().__init__(DiskTree(root, options))
         else:
             from .._tree.mapping import MappingTree
 
             super().__init__(MappingTree(root, options))
-        # Such as that a killed writer's change was undone. The report of `commit` has them too.
-        self.warnings = self._tree.warnings
 
     def __enter__(self) -> Transaction:
         self._tree.begin()

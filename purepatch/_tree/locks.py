@@ -134,18 +134,7 @@ class Locks:
         return len(_descriptors) >= self._allowance
 
 
-def machine_name() -> str:
-    """Writers who have the same one are sure to be kept apart by the locks."""
-    if fcntl is None:
-        return os.environ.get("COMPUTERNAME", "") + _lock_file()
-    try:  # unlike the host's name, this is shared by the containers of one machine
-        with open("/proc/sys/kernel/random/boot_id", "rb") as file:
-            return file.read().decode()
-    except OSError:
-        return os.uname().nodename
-
-
-def _lock_file() -> str:
+def lock_file() -> str:
     from tempfile import gettempdir
 
     return os.path.join(gettempdir(), "purepatch.lock")
@@ -155,7 +144,7 @@ def _open_byte(key: tuple[int, int]) -> int:
     """Windows locks only ranges of a file. A byte of one empty file stands for each directory."""
     import msvcrt  # noqa: F401  (without it there are no locks, as in Pyodide)
 
-    descriptor = os.open(_lock_file(), os.O_RDWR | os.O_CREAT)
+    descriptor = os.open(lock_file(), os.O_RDWR | os.O_CREAT)
     os.lseek(descriptor, (key[0] * 1_000_003 + key[1]) % (2**31 - 1), os.SEEK_SET)
     return descriptor
 

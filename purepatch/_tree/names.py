@@ -39,11 +39,11 @@ def is_absolute(name: str) -> bool:
     return name[:1] == "/" or (WINDOWS and (name[:1] == "\\" or name[1:2] == ":"))
 
 
-def as_typed(absolute: str) -> str:
-    r"""Without the `\\?\` that Windows puts before the target of a link."""
+def with_single_slashes(absolute: str) -> str:
+    r"""As in `/work/src/`. Windows puts `\\?\` before the target of a link, and that goes."""
     if WINDOWS and absolute.startswith("\\\\?\\"):
-        return "\\" + absolute[7:] if absolute[4:8].upper() == "UNC\\" else absolute[4:]
-    return absolute
+        absolute = absolute[7:] if absolute[4:8].upper() == "UNC\\" else absolute[4:]
+    return re.sub(r"[/\\]+" if WINDOWS else "/+", "/", absolute + "/")
 
 
 def split(name: str) -> list[str]:

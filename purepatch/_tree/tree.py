@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 from collections.abc import Container, Iterator
 from itertools import islice
@@ -11,7 +10,7 @@ from itertools import islice
 from .._errors import PatchError
 from .._options import Options
 from .locks import Locks
-from .names import as_prefix, as_typed, folders_above, is_absolute, is_ordinary, split
+from .names import as_prefix, folders_above, is_absolute, is_ordinary, split, with_single_slashes
 from .node import DIRECTORY, CommitError, Entry, Node, changed_meanwhile, same
 
 _SAME_FILE = "on this file system it is the same file as "
@@ -31,6 +30,7 @@ class Tree:
 
     is_flat = False  # as a dict is: it has files alone, and a directory shows only in their paths
     may_be_searched = True  # whether it may be listed on the way to an edit that succeeds
+    holds_text = False  # whether a new file's content is `str`
     has_recovered = False  # whether files of an interrupted change were put back
     kept_directory = ""  # stays even if the changes leave it empty
 
@@ -185,8 +185,8 @@ class Tree:
 
     def relative(self, absolute: str) -> str | None:
         """An absolute path as one from the root, or None if it is outside."""
-        path = _with_single_slashes(absolute)
-        for prefix in map(_with_single_slashes, self.names_of_root()):
+        path = with_single_slashes(absolute)
+        for prefix in map(with_single_slashes, self.names_of_root()):
             if os.path.normcase(path).startswith(os.path.normcase(prefix)):
                 return path[len(prefix) : -1]
         return None
@@ -250,15 +250,6 @@ class Tree:
     def names_of_root(self) -> Iterator[str]:
         return filter(None, [self.options.seen_as])
 
-    def holds_text(self) -> bool:
-        """Whether a new file's content is `str`."""
-        return False
-
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
         """Whether something can be put in a directory, in the place of `old`."""
         return True
-
-
-def _with_single_slashes(absolute: str) -> str:
-    """It ends in one too."""
-    return re.sub("/+", "/", as_typed(absolute).replace(os.sep, "/") + "/")

@@ -147,7 +147,7 @@ def test_a_copy_whose_name_is_taken_gets_another(tmp_path):
 
 def test_a_fresh_journal_from_another_machine_may_be_a_living_writers(tmp_path, monkeypatch):
     kill_after(2, lay_out(tmp_path, OLD))
-    monkeypatch.setattr("purepatch._disk.journal.machine_name", lambda: "another")
+    monkeypatch.setattr("purepatch._disk.recovery.this_machine", lambda: -1)
     goes_on_and_touches_nothing(tmp_path, "may still be at work")
     os.utime(tmp_path / JOURNAL, (0, 0))
     assert "by undoing it" in purepatch.apply_files(edit("absent"), tmp_path).warnings[0]

@@ -249,5 +249,6 @@ def test_the_prefix_that_windows_puts_on_a_links_target_is_understood(disk, monk
     monkeypatch.setattr(names, "WINDOWS", True)
     root.refuses(edit("out/f"), "leaves the root")
     root.becomes(edit("in/f"), root.files() | {"d/f": "new\n"})
-    assert names.as_typed(r"\\?\C:\work") == r"C:\work"
-    assert names.as_typed(r"\\?\UNC\host\share") == r"\\host\share"
+    assert names.with_single_slashes(r"\\?\C:\work") == "C:/work/"
+    share = names.with_single_slashes(r"\\host\share")
+    assert names.with_single_slashes(r"\\?\UNC\host\share") == share == "/host/share/"
