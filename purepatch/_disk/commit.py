@@ -100,7 +100,7 @@ class Commit(Undoer):
 
     def _stage(self, step: Step, node: Node) -> None:
         if node.new and step.action in ("add", "replace"):
-            stage(staged := self.full(step.new), node.new, node.full, self.journal.durable)
+            stage(staged := self.full(step.new), node.new, self.journal.durable)
             step.new_stamp = stamp(os.lstat(staged))
         if not (node.old and step.action == "replace"):
             return
@@ -111,7 +111,7 @@ class Commit(Undoer):
                 return
         except OSError:  # only a mount point's link fails so
             is_mounted = True
-        if stage(backup, node.old, node.full, self.journal.durable) or is_mounted:
+        if stage(backup, node.old, self.journal.durable) or is_mounted:
             step.way = "in place" if is_mounted else ""
             step.backup_stamp = stamp(os.lstat(backup))
         else:

@@ -60,8 +60,8 @@ class DiskTree(Tree):
         """Locks a directory, and recovers if a dead writer's journal is in it."""
         is_locked = False
         try:
+            folder.status = status = folder.status or os.stat(folder.full)
             if writes := not self.options.dry_run:
-                folder.status = status = folder.status or os.stat(folder.full)
                 is_locked = self.locks.lock(folder.full, status)
             # A journal that is written without a lock has another name.
             if (writes and not is_locked) or os.access(f"{folder.full}/{JOURNAL}", os.F_OK):
@@ -147,15 +147,12 @@ class DiskTree(Tree):
         yield as_in_a_patch(os.path.realpath(self.top.full))
 
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
-        try:
-            if directory.is_writable is None:
-                directory.is_writable = os.access(directory.full, os.W_OK | os.X_OK)
-            status = directory.status = directory.status or os.stat(directory.full)
-        except OSError:
+        status = directory.status
+        if status is None or not os.access(directory.full, os.W_OK | os.X_OK):
             return False
         if status.st_mode & stat.S_ISVTX and old and old.owner:  # as in /tmp, only an owner may
-            return directory.is_writable and user() in (0, old.owner[0], status.st_uid)
-        return directory.is_writable
+            return user() in (0, old.owner[0], status.st_uid)
+        return True
 
     def commit(self, changes: dict[str, Node]) -> None:
         node, *others = changes.values()
@@ -179,7 +176,7 @@ class DiskTree(Tree):
         temporary = [staged, backup]
         aftermath = ""  # why the tree would not be as it was, if the next call failed
         try:
-            stage(staged, new, target, durable)
+            stage(staged, new, durable)
             self.refuse_if_changed()
             is_linked = node.old is not None and link(target, backup, node.old)
             replace(staged, target, self.refuse_if_changed)

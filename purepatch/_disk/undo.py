@@ -114,7 +114,7 @@ class Undoer:
             if not self.are_alike(step.path, copy := _copy_name(step, "undone")):
                 copy, staged = self._free_name(step, "undone"), self.full(step.old + ".tmp")
                 discard(staged)
-                stage(staged, entry, self.full(step.path), self.journal.durable)
+                stage(staged, entry, self.journal.durable)
                 replace(staged, self.full(copy))
             self.copies.append(copy)
         if step.action == "add":  # with its temporary name back, the step reads as unmade

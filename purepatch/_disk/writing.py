@@ -29,13 +29,13 @@ def short_name(path: str) -> str:
     return path.rpartition("/")[2][:40]
 
 
-def stage(name: str, entry: Entry, target: str, durable: bool) -> bool:
-    """Makes the file that is to stand at `target`. Says if it could be given its owner."""
+def stage(name: str, entry: Entry, durable: bool) -> bool:
+    """Makes a file that is to be renamed into place. Says if it could be given its owner."""
     mode, owner = stat.S_IMODE(entry.mode), entry.owner
     if entry.is_link:
         os.symlink(os.fsdecode(entry.data()), name)
         return owner is None or _set_owner(name, os.lstat(name), owner)
-    attributes = _attributes(entry.source or target) if owner else {}
+    attributes = _attributes(entry.source) if owner else {}
     first_mode = mode | stat.S_IWUSR if attributes else mode  # setting them takes write permission
     descriptor = os.open(name, CREATE, first_mode & 0o777)
     try:

@@ -6,13 +6,14 @@ import stat
 from collections.abc import Collection
 from contextlib import suppress
 
-from .._errors import NOT_EMPTIED, PatchError
+from .._edit import Editor
+from .._errors import NOT_EMPTIED, PatchError, is_already_applied
+from .._limits import MAX_EXPANSION, TOO_MUCH_EXPANSION
 from .._model import SYMLINK, FilePatch, starts_from_nothing
 from .._report import ALREADY_APPLIED, NOT_SELECTED, FileResult
 from .._text import BOM
 from .._tree.node import FILE, Entry, Node, same
 from .._tree.tree import Tree
-from .contents import Contents
 from .prefixes import Namer
 
 _EXISTS = "it exists and has content; edit it instead, or delete it first"
@@ -30,7 +31,8 @@ class Plan:
         self._tree = tree
         self.options = tree.options
         self.warnings = tree.warnings  # as of a recovery; the report of `commit` has them too
-        self._contents = Contents(tree.options)
+        self._editor = Editor(tree.options)
+        self._expansion = 0  # what copies and binary payloads have produced
         self.results: list[FileResult] = []
         self._result_at: dict[str, FileResult] = {}
         self._touching: dict[str, list[FileResult]] = {}  # a move touches two paths
@@ -147,15 +149,20 @@ class Plan:
         if file.refusal:
             raise file.refusal
         earlier = len(result.outcomes)  # the hunks of the patch's earlier entries for this file
-        replaces = None
+        replaces = None  # the text that a new file is written over
         if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
             before, start = self._blank(file, new)
             replaces = before.text(self.options.encoding) if before else ""
         else:
             before = start = self._source(file, old)
-        made = self._contents.edited(file, start, result, left_out, replaces)
-        if made is None:
-            return
+        made = self._without_hunks(file, start)
+        if file.hunks and not file.git.binary:
+            if not (edited := self._with_hunks(file, made, result, left_out, replaces)):
+                return
+            made = edited
+        if made.is_link and not file.deletes and (not made.content or "\0" in made.text()):
+            reason = "a symlink's target cannot be empty, or have a NUL character in it"
+            raise PatchError(reason, code="malformed")
         if not is_new and (file.deletes or file.move == "uncopy"):
             self._refuse_to_lose_lines(file, made, new)
             self._vacate(old)
@@ -163,11 +170,8 @@ class Plan:
             result.record("deleted", start, None)
             return
         if is_new or file.move == "copy":
-            if (
-                self.options.skip_applied
-                and not result.first_miss
-                and self._is_there_already(made, new)
-            ):
+            may_skip = self.options.skip_applied and not result.first_miss
+            if may_skip and self._is_there_already(made, new):
                 del result.outcomes[earlier:]
                 result.leave_out(file, ALREADY_APPLIED)
                 return
@@ -182,6 +186,63 @@ class Plan:
         result.record(action, before if before and before.origin else None, made)
         if file.move:
             result.old_path = old.path
+
+    def _without_hunks(self, file: FilePatch, entry: Entry) -> Entry:
+        """The file after what a patch does to it beside its hunks."""
+        options, git = self.options, file.git
+        if file.repairs and not file.hunks:  # with hunks, the editor does this
+            self._editor.refuse_repairs(file.repairs)
+        if git.new_mode and git.new_mode != git.old_mode and not entry.is_link:
+            # Git records only whether a file can be run. Whoever can read it can then run it.
+            runnable = entry.mode | (entry.mode & 0o444) >> 2
+            entry = entry.but(mode=runnable if git.new_mode & 0o100 else entry.mode & ~0o111)
+        if file.move == "copy":
+            self._expand(len(entry.content))
+        if file.deletes_unseen and options.base:
+            text = entry.text(options.encoding)
+            self._editor.refuse_to_lose_changes(text, file, entry.origin or "")
+        if git.binary:
+            from .._binary import as_bytes, is_result, patched
+
+            data = as_bytes(entry.content)
+            if not (options.skip_applied and not file.deletes and is_result(data, file)):
+                entry = entry.but(content=patched(data, file, self._expand))
+        return entry
+
+    def _expand(self, size: int) -> None:
+        self._expansion += size
+        if self._expansion > MAX_EXPANSION:
+            raise PatchError(TOO_MUCH_EXPANSION, code="too-large")
+
+    def _with_hunks(
+        self,
+        file: FilePatch,
+        entry: Entry,
+        result: FileResult,
+        left_out: Collection[int],
+        replaces: str | None,
+    ) -> Entry | None:
+        """Each hunk's fate goes in `result`. None if those that failed stop the whole change."""
+        options, errors = self.options, []
+        text = entry.exact_text(options.encoding, file.hunks[0])
+        made = self._editor.edit(text, file, entry.origin or result.path, left_out, replaces or "")
+        for index, outcome in enumerate(made.outcomes):
+            if index in left_out:
+                result.add(file.hunks[index], NOT_SELECTED)
+            elif options.skip_applied and is_already_applied(outcome):
+                result.add(file.hunks[index], ALREADY_APPLIED)
+            elif error := result.add(file.hunks[index], outcome):
+                errors.append(error)
+        if errors:
+            # Some hunk has to fit for a file to be moved, and all for it to be made or deleted.
+            needs_all = replaces is not None or file.deletes or file.move == "uncopy"
+            none_fit = len(errors) + len(left_out) >= len(file.hunks)
+            if options.partial != "hunks" or needs_all or (file.move and none_fit):
+                result.fail(errors[0])
+                return None
+        text, rounds = made.text, made.rounds
+        del made  # it has the old text, which may be four times the file's size
+        return entry.with_text(text, options.encoding, rounds)
 
     def _source(self, file: FilePatch, node: Node) -> Entry:
         if node.path in self._aside and _vacates(file):
@@ -208,7 +269,7 @@ class Plan:
         is_moving = node.new is not None and node.path in self._leaving
         if not (previous and stat.S_ISREG(previous.mode)) or mode != FILE or is_moving:
             return None, Entry(nothing, mode)
-        return previous, Entry(nothing, previous.mode, previous.owner)
+        return previous, Entry(nothing, previous.mode, previous.owner, previous.source)
 
     def _is_there_already(self, made: Entry, node: Node) -> bool:
         """Whether a file that the patch would make is there already."""

@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from .._disk.tree import DiskTree
-from .._errors import PatchError
+from .._errors import NoMatchError, PatchError
 from .._model import FilePatch, batches
 from .._options import Check, Options
 from .._read import for_tree
 from .._report import ApplyReport, FileResult
 from .._text import printable
 from .._tree.node import CommitError, Entry, Node
-from .contents import point_to_other_files, readable
 from .plan import Plan
 from .prefixes import Namer
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from .._read.doubts import Doubt
 
 Root = str | os.PathLike[str] | Mapping[str, object]
+_HINTED_HUNKS = 20
 
 
 class Transaction(Plan):
@@ -80,7 +80,7 @@ class Transaction(Plan):
         return self._tree.file(self._tree.node(path))
 
     def text(self, path: str) -> str:
-        return readable(self.file(path), self.options.encoding)
+        return self.file(path).exact_text(self.options.encoding)
 
     def children(self, directory: str) -> set[str]:
         """The names in a directory. Those of directories end in a slash."""
@@ -100,7 +100,19 @@ class Transaction(Plan):
         for batch in steps:
             self._add_batch(batch, namer)
         if len(self.results) > 1:
-            point_to_other_files(self.results, self._tree.nodes, self.options.encoding)
+            self._point_to_other_files()
+
+    def _point_to_other_files(self) -> None:
+        """Adds a hint to each miss whose text is in another file of the patch."""
+        outcomes = (each for file in self.results if file.first_miss for each in file.outcomes)
+        misses = [(hunk, error) for hunk, error in outcomes if isinstance(error, NoMatchError)]
+        for hunk, error in misses[:_HINTED_HUNKS]:
+            wanted = hunk.old.rstrip("\n")
+            for file in self.results if wanted.strip() else ():
+                node = self._tree.nodes.get(file.path) if file.path != error.path else None
+                if node and node.old and wanted in node.old.text(self.options.encoding):
+                    error.reason += f"\nThis text is in {file.path}: is the edit meant for it?"
+                    break
 
     def put(self, path: str, entry: Entry | None, keep: str = "") -> None:
         """Adds a file or, for None, its removal. The directory to `keep` stays if it is emptied."""

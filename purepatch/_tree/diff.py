@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby, islice
 
 from .._binary import blob_hash, literal
+from .._errors import PatchError
 from .._rewrite.compare import compared
 from .._text import count_lines, encode, line_end, line_start, split_lines
 from .node import Entry, Node, Rounds
@@ -63,11 +64,9 @@ def _file_diff(source: str, path: str, old: Entry | None, new: Entry | None, enc
 
 def _text(entry: Entry, encoding: str) -> str | None:
     """None if the text would not give its bytes back."""
-    text = entry.text(encoding)
-    is_exact = isinstance(entry.content, str) or entry.is_link or not entry.content
     try:
-        return text if is_exact or encode(text, encoding) == entry.content else None
-    except UnicodeError:
+        return entry.text() if encoding == "utf-8" else entry.exact_text(encoding)
+    except PatchError:
         return None
 
 

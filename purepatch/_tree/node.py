@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import stat
 
 from .._errors import PatchError
-from .._hunk import Place
+from .._hunk import Hunk, Place
+from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
 from .._text import decode, encode
 
 Owner = tuple[int, int]  # the user and the group
 Rounds = tuple[list[Place], ...]  # each round of changes was made on the last one's result
 FILE, DIRECTORY = stat.S_IFREG | 0o666, stat.S_IFDIR
 _KIND = 0o170000  # the bits of a mode that tell a file from a link or a directory
+# A byte-order mark, or NULs and other bytes in turn.
+_UTF_16 = rb"\xff\xfe|\xfe\xff|(\0[^\0]){4}|([^\0]\0){4}"
+_LOOKS_LIKE_UTF_16 = "it looks like UTF-16; if it is, have purepatch set to the encoding utf-16"
 
 
 class Entry:
@@ -50,6 +55,41 @@ class Entry:
         except UnicodeError:
             return decode(self.content)
 
+    def exact_text(self, encoding: str, hunk: Hunk | None = None) -> str:
+        """The text to edit. Raises unless writing it back would give the same bytes."""
+        content = self.content
+        if isinstance(content, str):
+            return content
+        if encoding == "utf-8" or self.is_link:
+            if 0 in content[:200] and re.match(_UTF_16, content):
+                # A hunk with NULs of its own was made from such bytes.
+                if not (hunk and "\0" in hunk.old + hunk.new):
+                    raise PatchError(_LOOKS_LIKE_UTF_16, code="encoding")
+            return decode(content)
+        try:
+            if encode(text := decode(content, encoding), encoding) == content or not content:
+                return text
+        except UnicodeError as error:
+            raise PatchError(f"it is not {encoding}: {error}", code="encoding") from None
+        raise PatchError(
+            f"writing it as {encoding} would change its bytes; have purepatch set to the exact "
+            "encoding, such as utf-16-be or utf-16-le for utf-16",
+            code="encoding",
+        )
+
+    def with_text(self, text: str, encoding: str, rounds: list[list[Place]]) -> Entry:
+        """The file after more `rounds` of changes. Its content stays `bytes` if it was."""
+        content: str | bytes = text
+        if isinstance(self.content, bytes):
+            try:
+                content = encode(text, "utf-8" if self.is_link else encoding)
+            except UnicodeError as error:
+                reason = f"the new text cannot be written as {encoding}: {error}"
+                raise PatchError(reason, code="encoding") from None
+        if len(content) > MAX_FILE_SIZE:
+            raise PatchError(FILE_TOO_LARGE, code="too-large")
+        return self.but(content, rounds=None if self.rounds is None else (*self.rounds, *rounds))
+
     def git_mode(self) -> str:
         return "120000" if self.is_link else "100755" if self.mode & stat.S_IXUSR else "100644"
 
@@ -71,9 +111,7 @@ class Node:
         self.status: os.stat_result | None = None
         # Where case is ignored, `README` after `readme` reads as nothing, and has that node here.
         self.first_spelling: Node | None = None
-        # Of a directory, each None until it is first needed.
-        self.is_locked: bool | None = None  # against other processes too
-        self.is_writable: bool | None = None
+        self.is_locked: bool | None = None  # against processes too; None until it is entered
 
     def home(self) -> Node:
         """The nearest directory above it that is there already."""

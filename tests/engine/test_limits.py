@@ -103,7 +103,7 @@ def test_the_command_counts_the_files_of_all_its_patches(tmp_path, capsys, monke
     ids=["binary", "copies"],
 )
 def test_a_small_patch_cannot_multiply_without_limit(monkeypatch, patch):
-    monkeypatch.setattr("purepatch._plan.contents.MAX_EXPANSION", MIB + 1)
+    monkeypatch.setattr("purepatch._plan.plan.MAX_EXPANSION", MIB + 1)
     files = {"f": bytes(MIB), "new0": b"", "new1": b""}
     assert "copies and binary files are over the limit" in str(purepatch.apply_files(patch, files))
 
