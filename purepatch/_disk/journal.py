@@ -24,7 +24,7 @@ from .._errors import PatchError
 from .._tree.locks import lock_file
 from .._tree.names import OUR_PREFIX, WINDOWS, is_absolute, split
 from .._tree.node import Entry
-from .reading import ABSENT, NO_LINK_OR_PIPE, Stamp
+from .reading import ABSENT, Stamp
 from .writing import CREATE, short_name, write
 
 Row = tuple[str, str, str, str]  # a step as it is stored: its action, path, home and digest
@@ -72,19 +72,16 @@ class Journal:
     def create(self) -> None:
         place = {"folder": self.folder, "inode": self.inode, "machine": this_machine()}
         body = json.dumps({"token": self.token, **place, "steps": self._rows})
-        self._write(CREATE, f"{_HEADER.format(2, STAGING)}\n{body}\n")
+        write(self.name, CREATE, f"{_HEADER.format(2, STAGING)}\n{body}\n".encode(), self.durable)
 
     def add_stamps(self) -> None:
         rows = [[s.way, s.old_stamp, s.backup_stamp, s.new_stamp] for s in self.steps]
-        self._write(os.O_APPEND, json.dumps(rows) + "\n")
+        write(self.name, os.O_APPEND, f"{json.dumps(rows)}\n".encode(), self.durable)
 
     def mark(self, phase: str) -> None:
         """Needs no room on the disk. Fails if the journal has gone."""
-        self._write(0, _HEADER.format(2, phase))
+        write(self.name, 0, _HEADER.format(2, phase).encode(), self.durable)
         self.phase = phase
-
-    def _write(self, flags: int, text: str) -> None:
-        write(self.name, os.O_WRONLY | NO_LINK_OR_PIPE | flags, text.encode(), self.durable)
 
 
 def this_machine() -> int:

@@ -15,7 +15,7 @@ from itertools import chain, count
 from .._tree.names import folders_above
 from .._tree.node import Entry, same
 from .journal import FINISHED, Journal, Step, digest
-from .reading import NO_LINK_OR_PIPE, as_on_disk, is_directory, read, stamp, status_of
+from .reading import as_on_disk, is_directory, read, stamp, status_of
 from .writing import discard, replace, short_name, stage, sync_directory, write
 
 # The states of a step. One that is HALF made has its file moved aside, or partly written into.
@@ -130,9 +130,7 @@ class Undoer:
         """For a file that is a mount point, which nothing can be renamed over."""
         if os.lstat(name := self.full(step.path)).st_mode != entry.mode:
             os.chmod(name, stat.S_IMODE(entry.mode))
-        write(
-            name, os.O_WRONLY | NO_LINK_OR_PIPE, entry.data(), self.journal.durable, truncate=True
-        )
+        write(name, 0, entry.data(), self.journal.durable, cut=True)
 
     def tidy(self) -> None:
         journal, is_finished = self.journal, self.journal.phase == FINISHED

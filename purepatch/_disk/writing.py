@@ -13,7 +13,7 @@ from contextlib import suppress
 from .._errors import PatchError
 from .._tree.locks import OPEN_DIRECTORY
 from .._tree.node import Entry
-from .reading import BINARY, is_directory, status_of
+from .reading import BINARY, NO_LINK_OR_PIPE, is_directory, status_of
 
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY
 _BLOCKED_SECONDS = 2.0
@@ -59,11 +59,12 @@ def stage(name: str, entry: Entry, durable: bool) -> bool:
     return has_owner
 
 
-def write(name: str, flags: int, data: bytes, durable: bool, truncate: bool = False) -> None:
-    descriptor = os.open(name, flags, 0o666)
+def write(name: str, flags: int, data: bytes, durable: bool, cut: bool = False) -> None:
+    """With `cut`, the file ends after the data."""
+    descriptor = os.open(name, os.O_WRONLY | NO_LINK_OR_PIPE | flags, 0o666)
     try:
         _write_all(descriptor, data)
-        if truncate:
+        if cut:
             os.ftruncate(descriptor, len(data))
         if durable:
             _sync(descriptor)
@@ -79,7 +80,7 @@ def _write_all(descriptor: int, data: bytes) -> None:
 
 def _set_owner(name: str, now: os.stat_result, owner: tuple[int, int]) -> bool:
     if owner != (now.st_uid, now.st_gid):
-        try:  # a member can keep the group; only root, the owner
+        try:  # any member of the group may set that, and only root may set the user
             chown = os.lchown if stat.S_ISLNK(now.st_mode) else os.chown
             chown(name, -1, owner[1])
             chown(name, owner[0], -1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from .._errors import PatchError
 from .._model import FilePatch, starts_from_nothing
@@ -16,8 +17,6 @@ class Namer:
 
     A level is the number of components that are a prefix: `a/src/app.py` has the level 1.
     """
-
-    _shown: dict[str, int] | None = None
 
     def __init__(self, tree: Tree, files: Sequence[FilePatch]) -> None:
         self._tree = tree
@@ -76,24 +75,25 @@ class Namer:
         if (level := self._existing_level(file, given, levels)) is not None:
             return level
         # The tree says nothing about a new file's prefix, but the patch's other files may.
-        shown, first = self._levels_shown(), given[-1].partition("/")[0]
+        shown, first = self._levels_shown, given[-1].partition("/")[0]
         if shown.get(first) in levels:
             return shown[first]
-        # A directory that exists is no prefix, unless it is git's and no other name is plain.
-        could_be_plain = 0 in shown.values() or first != ("a" if file.naming.is_reversed else "b")
-        is_alone = len(given) == 1 and file.creates and not file.naming.absent
-        return 0 if is_alone and could_be_plain and self._exists(first, True) else levels[0]
+        # A directory that exists is no prefix. But `b/` is, unless some other name has none.
+        gits_prefix = "a" if file.naming.is_reversed else "b"
+        may_be_folder = first != gits_prefix or 0 in shown.values()
+        has_one_name = len(given) == 1 and file.creates and not file.naming.absent
+        return 0 if has_one_name and may_be_folder and self._exists(first, True) else levels[0]
 
+    @cached_property
     def _levels_shown(self) -> dict[str, int]:
         """The level of the files that exist, by the first component of their names."""
-        if self._shown is None:
-            self._shown = {}
-            for file in self.files:
-                if given := _given(file):
-                    level = self._existing_level(file, given, _likely_levels(file, given))
-                    if level is not None:
-                        self._shown.update((name.partition("/")[0], level) for name in given)
-        return self._shown
+        shown: dict[str, int] = {}
+        for file in self.files:
+            if given := _given(file):
+                level = self._existing_level(file, given, _likely_levels(file, given))
+                if level is not None:
+                    shown.update((name.partition("/")[0], level) for name in given)
+        return shown
 
     def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
         if file.creates:
