@@ -66,7 +66,9 @@ class Options:
         self.encoding = encoding if encoding == "utf-8" else _codec_name(encoding)
 
     def but(self, **changes: object) -> Options:
-        return Options(**vars(self) | changes)
+        settings = vars(self).copy()
+        settings.update(changes)
+        return Options(**settings)
 
 
 def _codec_name(encoding: str) -> str:

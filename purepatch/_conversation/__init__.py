@@ -34,7 +34,7 @@ class Conversation:
         if not isinstance(root, Mapping) and not isdir(root := absolute_root(root)):
             raise PatchError(f"{root} is not a directory")
         self.root = root
-        self.options = Options(**settings)
+        self.options = Options().but(**settings)
         self.seen = Seen()
         self.history = History() if can_undo else None
         self.lock = RLock()  # held for each request; a `check` may make one of its own
