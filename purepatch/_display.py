@@ -37,8 +37,10 @@ def numbered(text: str, first: int, last: int, limit: int) -> tuple[str, int]:
 def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) -> tuple[str, int]:
     """The line `first` is at the offset `start`. A long line is shown around `focus`."""
     room = max(limit - ROOM_FOR_NOTICES, _NARROWEST)
-    width = room if first == last or limit > NO_LIMIT // 2 else min(_LINE_WIDTH, room)
-    start = start or len(BOM) * text.startswith(BOM)
+    shows_whole_lines = first == last or limit > NO_LIMIT // 2
+    width = room if shows_whole_lines else min(_LINE_WIDTH, room)
+    if start == 0 and text.startswith(BOM):
+        start = len(BOM)
     rows: list[str] = []
     notices = []
     for number in range(first, last + 1):
@@ -49,7 +51,7 @@ def _rows(text: str, start: int, first: int, last: int, limit: int, focus: int) 
         has_escapes = False
         if len(line) > width or not line.isprintable():
             line, has_escapes = _fitted(line, width, focus - start if focus < end else 0)
-        row = f"{number:>6}\t{line}"
+        row = f"{str(number).rjust(6)}\t{line}"
         room -= len(row) + 1
         if room < 0 and rows:
             rest = f"[{number}, {min(last, line_count(text))}]"
@@ -67,20 +69,22 @@ def _fitted(line: str, width: int, focus: int) -> tuple[str, bool]:
     skip = max(focus - width // 4, 0) if len(line) > width else 0
     part = line[skip : skip + width]
     shown = printable(part)
-    fitted = "[...] " * bool(skip) + shown[:width]
+    fitted = f"[...] {shown[:width]}" if skip else shown[:width]
     if len(line) > skip + width or len(shown) > width:
         fitted += f" [... cut: the line has {len(line):,} characters]"
     return fitted, shown != part
 
 
-def excerpt(before: str, text: str, most: int, limit: int) -> str:
-    """The first lines of `text` that differ from `before`, `most` at most, and their neighbours."""
+def excerpt(before: str, text: str, new_lines: int, limit: int) -> str:
+    """The first change from `before` to `text`, which has about `new_lines`, and its neighbours."""
     if text in ("", BOM):
         return "The file is empty."
     start, end = changed_span(before, text)
     start = min(start, len(text) - 1)
     first = text.count("\n", 0, start) + 1
-    last = first + min(text.count("\n", start, max(end - 1, start)), most) + _LINES_AROUND_AN_EDIT
+    last = (
+        first + min(text.count("\n", start, max(end - 1, start)), new_lines) + _LINES_AROUND_AN_EDIT
+    )
     at = own = line_start(text, start)
     above = min(first - 1, _LINES_AROUND_AN_EDIT)
     for _ in range(above):

@@ -145,6 +145,8 @@ def keys_of(text: str) -> list[str]:
 
 
 def printable(text: str) -> str:
+    if text.replace("\n", "").replace("\t", "").isprintable():  # the pattern is slow to compile
+        return text
     return re.sub(_UNPRINTABLE, lambda found: _escape(ord(found[0])), text)
 
 

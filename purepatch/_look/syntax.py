@@ -56,13 +56,16 @@ def breakage(path: str, old: str, new: str) -> str | None:
         return None
     start, end = changed_span(old, new)
     start, tail = line_start(new, start), len(new) - line_end(new, end)  # in whole lines
+    was, now = old[start : len(old) - tail], new[start : len(new) - tail]
+    keeps_balance = imbalance(was) == imbalance(now)
     language = _LANGUAGES.get(suffix) if path else _PYTHON  # a text with no name may be Python
-    if language and not (language == _PYTHON and _part_parses(old, new, start, tail)):
-        if not _fault(old, language) and (fault := _fault(new, language)):
-            return f"the file is no longer valid {language}: {fault}"
-    if language and path:
-        return None
-    if imbalance(old[start : len(old) - tail]) == imbalance(new[start : len(new) - tail]):
+    # A bracket or a string that is left open can reach any distance, so the whole file is parsed.
+    if language == _PYTHON and keeps_balance and (was + now).count('"""') % 2 == 0:
+        if _part_parses(new, start, tail, f"{was}\n{now}"):
+            return None
+    if language and not _fault(old, language) and (fault := _fault(new, language)):
+        return f"the file is no longer valid {language}: {fault}"
+    if keeps_balance or (language and path):
         return None
     fault = _unmatched_bracket(new)
     if fault is None or _unmatched_bracket(old):
@@ -70,15 +73,12 @@ def breakage(path: str, old: str, new: str) -> str | None:
     return f"the file's brackets no longer balance: {fault}"
 
 
-def _part_parses(old: str, new: str, start: int, tail: int) -> bool:
-    """Whether the statements around the change parse alone, which takes far less time.
+def _part_parses(new: str, start: int, tail: int, changed: str) -> bool:
+    """Whether the statements around a change parse alone, which takes far less time.
 
     They reach from the nearest definition above it, or statement at the margin, to the next. The
-    texts are the same before `start`, and in their last `tail` characters.
+    `changed` lines, old and new, stand between `start` and the last `tail` characters.
     """
-    changed = old[start : len(old) - tail] + "\n" + new[start : len(new) - tail]
-    if changed.count('"""') % 2:  # a string that is opened or closed can reach any distance
-        return False
     depth = min(map(len, set(compiled(r"(?m)^[ \t]*(?=\S)").findall(changed))), default=0)
     is_cut = _cut(depth).match
     while start:
