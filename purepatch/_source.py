@@ -14,7 +14,19 @@ from functools import cached_property
 from itertools import accumulate, compress, count, islice, pairwise
 from typing import TypeVar
 
-from ._text import ending_at, fold, indent_of, key_of, keys_of, line_below, line_end, line_start
+from ._text import (
+    Ruler,
+    ending_at,
+    ends_mid_line,
+    fold,
+    indent_of,
+    key_of,
+    keys_of,
+    line_below,
+    line_end,
+    line_start,
+    starts_line,
+)
 
 _SCANS_BEFORE_INDEX = 24
 _STEP_COST = 400  # characters that C scans while Python checks one line
@@ -33,18 +45,17 @@ def squeezed(text: str, keeps_lines: bool = False) -> bytes:
     return fold(text).encode("utf-8", "surrogatepass").translate(None, dropped)
 
 
-class Source:
+class Source(Ruler):
     # Costly work for refusals is counted and rationed, so that many failures are not quadratic.
     word_scans = layout_scans = misses = ambiguities = locations = 0
     _listed = 0
     _spent = 0  # characters scanned
-    _known = (0, 0)  # an offset and its line, to count from
     _ending = (0, -1, "")  # the stretch of a line that was last asked about, and its ending
     _index: _Index | None = None
 
     def __init__(self, text: str, fragments: Sequence[str] = ()) -> None:
         """`fragments` will be sought inside lines. Their words are indexed along with the lines."""
-        self.text = text
+        super().__init__(text)
         self.has_cr = "\r" in text
         self._fragments = fragments
         self._places: dict[str, list[int]] = {}  # of the keys that have been looked up
@@ -93,14 +104,8 @@ class Source:
     def line_at(self, position: int) -> int:
         if self._index:
             return bisect_right(self._index.starts, position) - 1
-        known, line = self._known
-        if position >= known:
-            line += self.text.count("\n", known, position)
-        else:
-            line -= self.text.count("\n", position, known)
-        self._known = (position, line)
-        self._spent += abs(position - known)
-        return line
+        self._spent += abs(position - self.known)
+        return Ruler.line_at(self, position)
 
     def offset_of(self, line: int) -> int:
         """Where a zero-based line starts; the end of the text if there are fewer lines."""
@@ -109,14 +114,14 @@ class Source:
             return 0
         if self._index:
             return self._index.starts[line] if line < len(self._index.starts) else len(text)
-        position, above = self._known
+        position, above = self.known, self.known_line
         while above >= line:  # leap back past it, by a guess at the length of the lines
             position = line_start(text, max(position - 48 * (above - line + 1), 0))
             above = self.line_at(position)
         if (start := line_below(text, position, min(line - above, len(text) + 1))) < 0:
             self._spend(len(text) - position)
             return len(text)
-        self._known = (start, line)
+        self.known, self.known_line = start, line
         self._spend(start - position)
         return start
 
@@ -128,16 +133,14 @@ class Source:
         return indent_of(self.text[start : line_end(self.text, start)])
 
     def line_count(self) -> int:
-        return self.line_at(len(self.text)) + (self.text[-1:] not in "\n")
+        return self.line_at(len(self.text)) + ends_mid_line(self.text)
 
     def holds(self, lines: str, at: int) -> bool:
         """Whether `lines` stand whole at the offset `at`."""
         text = self.text
-        return (
-            text.startswith(lines, at)
-            and (at == 0 or text[at - 1] == "\n")
-            and (lines[-1:] == "\n" or at + len(lines) == len(text))
-        )
+        if not (text.startswith(lines, at) and starts_line(text, at)):
+            return False
+        return lines.endswith("\n") or at + len(lines) == len(text)
 
     def matches(
         self, lines: str, first: int = 0, last: int | None = None, backwards: bool = False

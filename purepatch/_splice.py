@@ -9,7 +9,7 @@ from ._errors import HunkApplyError
 from ._hunk import DIFF, LITERAL, Hunk, Outcome, Place, Spliced
 from ._locate import exact
 from ._locate.blocks import FEW_BLOCKS, one_by_one
-from ._text import BOM, ending_at
+from ._text import BOM, ending_at, ends_mid_line
 
 
 def splice(
@@ -28,7 +28,7 @@ def splice(
         text = result.make([Place(0, 1, "", 0, 0)])
     # Unless a hunk speaks of the final newline, the last line is matched as if it had one.
     padding = ""
-    if text and text[-1] != "\n" and all(map(_has_whole_lines, hunks)):
+    if ends_mid_line(text) and all(map(_has_whole_lines, hunks)):
         padding = ending_at(text, len(text))
         text = result.make([Place(len(text), len(text), padding, 0, 0)])
     if hunks and hunks[0].kind != DIFF:
@@ -125,6 +125,7 @@ def _record(result: Spliced, outcomes: list[Outcome], left_out: Collection[int])
 
 
 def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:
+    """Whether a hunk quotes the first line without the mark, and none speaks of that."""
     if any(not hunk.old or BOM in hunk.old + hunk.new for hunk in hunks):
         return False
     return any(text.startswith(hunk.old, 1) for hunk in hunks if hunk.kind != LITERAL)
@@ -133,4 +134,4 @@ def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:
 def _has_whole_lines(hunk: Hunk) -> bool:
     if hunk.kind == LITERAL and hunk.old.isspace():
         return False
-    return hunk.old[-1:] in "\n" and hunk.new[-1:] in "\n"
+    return not (ends_mid_line(hunk.old) or ends_mid_line(hunk.new))

@@ -52,7 +52,16 @@ def split_lines(text: str) -> list[str]:
 
 
 def count_lines(text: str) -> int:
-    return text.count("\n") + (text[-1:] not in "\n")
+    return text.count("\n") + ends_mid_line(text)
+
+
+def ends_mid_line(text: str) -> bool:
+    """Whether its last line lacks a line feed. An empty text has no such line."""
+    return text != "" and text[-1] != "\n"
+
+
+def starts_line(text: str, position: int) -> bool:
+    return position == 0 or text[position - 1] == "\n"
 
 
 def line_start(text: str, position: int) -> int:
@@ -78,6 +87,22 @@ def line_below(text: str, start: int, lines: int) -> int:
     return start if lines == 0 else -1
 
 
+class Ruler:
+    """Gives the line of an offset in `text`, counting from the offset that was asked for last."""
+
+    def __init__(self, text: str, offset: int = 0, line: int = 0) -> None:
+        self.text = text
+        self.known, self.known_line = offset, line
+
+    def line_at(self, position: int) -> int:
+        if position >= self.known:
+            self.known_line += self.text.count("\n", self.known, position)
+        else:
+            self.known_line -= self.text.count("\n", position, self.known)
+        self.known = position
+        return self.known_line
+
+
 def next_match(text: str, sought: str, first: int, last: int) -> int:
     """The first offset from `first` to `last` where `sought` stands, or -1."""
     inset = max(len(sought) - _ENOUGH, 0)
@@ -91,7 +116,7 @@ def next_match(text: str, sought: str, first: int, last: int) -> int:
 def only_match(text: str, sought: str) -> int:
     """The offset of `sought` if it stands once in `text`, and otherwise -1."""
     end = sought[-_ENOUGH:]
-    if (at := text.find(end)) < 0 or text.find(end, at + 1) < 0:
+    if (at := text.find(end)) < 0 or text.find(end, at + 1) < 0:  # its end stands once at most
         at -= len(sought) - len(end)
         return at if at >= 0 and text.startswith(sought, at) else -1
     at = text.find(sought)

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from itertools import compress, count
 
 from .._hunk import Hunk, Place, spliced
-from .._text import BOM, next_match
+from .._text import BOM, Ruler, ends_mid_line, next_match, starts_line
 from .blocks import FEW_BLOCKS, is_plain, is_simple
-from .found import Found, Ruler
+from .found import Found
 
 
 def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
@@ -22,7 +22,7 @@ def at_once(text: str, blocks: list[Hunk], max_fuzz: int) -> list[Place]:
     sides: list[tuple[str, str]] = []
     for block in blocks:
         old, new = block.removed, block.added
-        if not is_simple(block) or old[-1:] != "\n" or new[-1:] not in "\n":
+        if not is_simple(block) or not old.endswith("\n") or ends_mid_line(new):
             break
         if "\r" in (both := old + new) or BOM in both:
             break
@@ -86,7 +86,7 @@ class _Finder:
             for inset, size in self._shapes[probe]:
                 start = at - inset
                 if (old := text[start : start + size]) in self._probes:
-                    if text[start - 1 : start] in "\n":
+                    if start >= 0 and starts_line(text, start):
                         yield old, start
 
     def first_matches(self, result: str, sides: list[tuple[str, str]]) -> dict[str, int]:

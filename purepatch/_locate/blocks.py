@@ -11,9 +11,9 @@ from itertools import pairwise
 from .._hunk import LITERAL, Hunk, Place, Spliced
 from .._look.neighbours import echo, rough_edge
 from .._outline import opens_block
-from .._text import NO_BREAK_SPACE, fold, indent_of, line_start, only_match
+from .._text import NO_BREAK_SPACE, Ruler, fold, indent_of, line_start, only_match, starts_line
 from .exact import may_be_made
-from .found import Found, Ruler
+from .found import Found
 
 # Up to here, a scan and a copy of the text for each block cost less than splitting it into lines.
 FEW_BLOCKS = 32
@@ -113,7 +113,7 @@ def behind_margin(text: str, old: str, new: str) -> Match | None:
     olds, news = [x and margin + x for x in olds], [x and margin + x for x in news]
     start -= len("".join(olds[:number])) + number
     old, new = "\n".join(olds), "\n".join(news)
-    if start < 0 or not text.startswith(old, start) or (start and text[start - 1] != "\n"):
+    if start < 0 or not text.startswith(old, start) or not starts_line(text, start):
         return None
     # If it is made already, its new lines stand beside those that it keeps.
     near = text[max(start - 2 * len(new), 0) : start + 2 * len(new)] if kept else text

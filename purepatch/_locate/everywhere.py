@@ -33,7 +33,7 @@ def replacements(search: Search) -> list[Place]:
             line = search.source.line_at(left.start()) + 1
             why = f"line {line} has the old text with other white space"
             # A model cannot see white space at the end of a line. Any other, it may have.
-            if left[0] != hunk.old.strip() == trimmed_lines(left[0]):
+            if left[0] != hunk.old.strip() and trimmed_lines(left[0]) == hunk.old.strip():
                 advice = "change it in an edit of its own first"
                 raise HunkApplyError(f"{why}; {advice}", code="ambiguous")
             places[0].warning = f"{why}, and was left as it is"
@@ -71,8 +71,8 @@ def _is_plain(text: str, hunk: Hunk, count: int) -> bool:
         return False
     word = re.escape(old)  # a pattern that starts with its text is the quickest to scan for
     edges = (old[-1], r"\w"), (old[0], rf"(?<=\w{word})")
-    splits = "|".join(goes_on for edge, goes_on in edges if re.match(r"\w", edge))
-    return not (splits and re.search(f"{word}(?:{splits})", text))  # it splits no word
+    in_a_word = "|".join(goes_on for edge, goes_on in edges if re.match(r"\w", edge))
+    return not (in_a_word and re.search(f"{word}(?:{in_a_word})", text))
 
 
 def _matches(search: Search) -> list[Candidate]:
@@ -86,7 +86,7 @@ def _matches(search: Search) -> list[Candidate]:
     ]
     if search.max_fuzz and (not found or means_lines(hunk)):
         others = whole.as_lines(source, search.old)
-        if len(others) >= MOST_LISTED > len(found):
+        if len(others) >= MOST_LISTED and len(found) < MOST_LISTED:
             reason = f"it matches {MOST_LISTED:,} places or more loosely; quote it exactly"
             raise HunkApplyError(reason, code="too-large")
         found += others
@@ -118,5 +118,8 @@ def _respaced(text: str, old: str) -> Iterator[re.Match[str]]:
     pattern = re.escape(tokens[0])
     for last, token in pairwise(tokens):
         pattern += (r"\s+" if (last[-1] + token[0]).isalnum() else r"\s*") + re.escape(token)
-    edge = r"(?=[ \t]*$|\r)" if old[-1] == "\n" else r"(?!\S)" * old[-1].isspace()
-    return re.finditer(r"(?m)" + r"(?<!\S)" * old[0].isspace() + pattern + edge, text)
+    if old[0].isspace():
+        pattern = r"(?<!\S)" + pattern
+    if old[-1].isspace():
+        pattern += r"(?=[ \t]*$|\r)" if old[-1] == "\n" else r"(?!\S)"
+    return re.finditer(pattern, text, re.MULTILINE)

@@ -12,8 +12,17 @@ from itertools import islice
 from .._hunk import Hunk, Place
 from .._look.neighbours import objection
 from .._outline import block_end, has_block, is_last_definition
-from .._text import NO_BREAK_SPACE, fold, keys_of, line_below, line_end, next_match
-from .found import NextPlace, Ruler
+from .._text import (
+    NO_BREAK_SPACE,
+    Ruler,
+    ends_mid_line,
+    fold,
+    keys_of,
+    line_below,
+    line_end,
+    next_match,
+)
+from .found import NextPlace
 
 _LONG_GAP = 50_000  # bounds each search, so that a missing chunk does not cost a whole scan
 
@@ -33,7 +42,7 @@ def as_stated(
         stated, header = address.line, address.header
         if stated is None or not header or hunk.readings or removed == added:
             break
-        if not old or old[-1] != "\n" or not (trail or added[-1:] in "\n"):
+        if not old or old[-1] != "\n" or (not trail and ends_mid_line(added)):
             break  # it quotes nothing, or speaks of the file's final newline
         at, line = line_below(text, at, stated + offset - line), stated + offset
         start = at + len(lead)

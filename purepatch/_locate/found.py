@@ -6,22 +6,7 @@ from functools import cached_property
 
 from .._hunk import Hunk, Place
 from .._outline import block_end
-from .._text import ending_at, with_ending
-
-
-class Ruler:
-    """Gives the line of an offset in `text`, counting from the offset that was asked for last."""
-
-    def __init__(self, text: str, offset: int = 0, line: int = 0) -> None:
-        self.text = text
-        self._offset = offset
-        self._line = line
-
-    def line_at(self, offset: int) -> int:
-        first, last = sorted((offset, self._offset))
-        self._line += self.text.count("\n", first, last) * (1 if offset == last else -1)
-        self._offset = offset
-        return self._line
+from .._text import Ruler, ending_at, with_ending
 
 
 class Found(Place):
@@ -53,12 +38,13 @@ class NextPlace(Found):
         old, new = (with_ending(side, ending_at(text, at)) for side in (hunk.old, hunk.new))
         limit = len(text) if anchor is None else block_end(text, anchor, len(text))
         other = text.find("\n" + old, at, max(limit, at) + len(old) - 1)
-        if other < 0:
-            made = text.rfind("\n" + new, anchor or 0, at) if new not in old else -1
+        if other >= 0:
+            ours, theirs = self.line + 1, self.line + text.count("\n", at, other) + 2
+            return f"it took the first of several matches, at line {ours}; line {theirs} is next"
+        if new not in old and (made := text.rfind("\n" + new, anchor or 0, at)) >= 0:
             line = self.line - text.count("\n", made + 1, at) + 1
-            return f"its new text is at line {line} too; was it sent twice?" * (made >= 0)
-        line = self.line + text.count("\n", at, other) + 2
-        return f"it took the first of several matches, at line {self.line + 1}; line {line} is next"
+            return f"its new text is at line {line} too; was it sent twice?"
+        return ""
 
 
 def as_next(place: Place, hunk: Hunk, text: str, at: int, anchor: int | None) -> NextPlace:

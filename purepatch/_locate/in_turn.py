@@ -11,7 +11,7 @@ from .._errors import HunkApplyError, is_already_applied
 from .._explain import refusals
 from .._hunk import EXACT, LITERAL, Address, Hunk, Outcome, Place, Spliced, spliced
 from .._source import Source
-from .._text import ending_at, keys_of, only_match, with_ending
+from .._text import ending_at, keys_of, only_match, starts_line, with_ending
 from .blocks import FEW_BLOCKS
 from .clues import Others
 from .pending import Pending, trimmed
@@ -184,7 +184,7 @@ class _Turns:
             at = self.original.offset_of(block.address.line)
         elif (at := only_match(text, old)) < 0 or old in now.text:
             return None
-        is_whole = text[at - 1 : at] in "\n" or block.kind == LITERAL
+        is_whole = starts_line(text, at) or block.kind == LITERAL
         if not (old.strip() and text.startswith(old, at) and is_whole):
             return None
         place = trimmed(text, Place(at, at + len(old), new, 0, 0))

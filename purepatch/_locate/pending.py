@@ -15,7 +15,16 @@ from .._rewrite.compare import common_edges
 from .._rewrite.differences import REPAIRS_FOR
 from .._rewrite.lines import NEARBY
 from .._source import Source
-from .._text import indent_of, keys_of, line_end, line_start, only_match, split_lines
+from .._text import (
+    ends_mid_line,
+    indent_of,
+    keys_of,
+    line_end,
+    line_start,
+    only_match,
+    split_lines,
+    starts_line,
+)
 from .place import Placed
 from .quote import words_of
 
@@ -51,7 +60,7 @@ class Pending:
         self.places.insert(index, change)
         self._growths.insert(index, growth)
         lines = text[line_start(text, start) : start] + change.text
-        if lines[-1:] not in "\n" or text[end - 1 : end] not in "\n":  # it ends inside a line
+        if ends_mid_line(lines) or not starts_line(text, end):
             lines += text[end : line_end(text, end)]
         self._written.update(keys_of(lines), words_of(lines))
         if not change.text.strip():  # the lines on its two sides become neighbours
@@ -85,7 +94,7 @@ class Pending:
     def _places_of_a_part(self, block: Hunk, start: int, end: int) -> list[int]:
         """Of the block's rarest line or word that it has once, and that no change writes."""
         source, text = self.source, self.source.text
-        if text[start - 1 : start] not in "\n" or text[end - 1] != "\n":  # it is inside lines
+        if not (starts_line(text, start) and starts_line(text, end)):
             word, places = source.rarest_word(block.removed.strip())
             is_fit = word and word[0] not in self._written and block.removed.count(word[0]) == 1
             return places if is_fit else []

@@ -19,7 +19,7 @@ from .clues import Clues
 from .quote import Quote
 
 _LISTED = 50  # exact matches; past that, only those near the stated line
-_AROUND = 3
+_AROUND = 3  # on each side of that line
 _LONG_BLOCK = 20_000  # characters
 
 
@@ -53,8 +53,8 @@ class Search(Clues):
         if self.hunk.kind != LITERAL:
             return source.matches(old, first)
         # A line break that starts both sides is a blank line, or else the end of the line above.
-        ends_line = self.hunk.removed[0] == "\n" == self.hunk.added[:1] and "\n" + old not in text
-        if means_lines(self.hunk) and not ends_line:
+        opens_with_break = self.hunk.removed[0] == "\n" and self.hunk.added.startswith("\n")
+        if means_lines(self.hunk) and (not opens_with_break or "\n" + old in text):
             return (at for at in source.occurrences(old) if text[at - 1 : at] in ("", "\n", BOM))
         return (at for at in source.occurrences(old) if text[at - 1 : at + 1] != "\r\n")
 
@@ -73,9 +73,11 @@ class Search(Clues):
 
     @cached_property
     def exact(self) -> list[Candidate]:
+        """The matches of the first spelling that has any."""
         for old, forgiven in self.spellings():
             if found := set(islice(self.offsets(old), _LISTED)):
-                for at in map(self.source.offset_of, self.stated) if len(found) == _LISTED else ():
+                for line in self.stated if len(found) == _LISTED else ():
+                    at = self.source.offset_of(line)
                     found.update(islice(self.source.matches(old, at), _AROUND))
                     found.update(islice(self.source.matches(old, 0, at, backwards=True), _AROUND))
                 return [Candidate(at, at + len(old), forgiven) for at in sorted(found)]
@@ -87,6 +89,7 @@ class Search(Clues):
         found = self.exact
         if self.max_fuzz and not (found and self.is_silent):
             loose = whole.as_lines(self.source, self.old, self.stated)
+            # Of two at one place, the exact one stays.
             found = [*{each.start: each for each in loose + found}.values()] if found else loose
         if found or self.hunk.kind == DIFF:
             return found
@@ -94,7 +97,7 @@ class Search(Clues):
 
     def is_single(self) -> bool:
         """Whether the old text has one place, even with its white space forgiven."""
-        return len(self.fits) == 1 >= len(whole.as_lines(self.source, self.old))
+        return len(self.fits) == 1 and len(whole.as_lines(self.source, self.old)) <= 1
 
     def candidates(self) -> list[Candidate]:
         """Where the hunk fits, is made, or has changed, in the order of the text."""
@@ -104,15 +107,15 @@ class Search(Clues):
         # Where the old text stands nowhere, a few places of the new one say as much as all.
         wants_all = bool(fits) or not self.new.is_distinctive
         found = fits + (made := whole.as_lines(source, self.new, self.stated, wants_all))
-        if self.max_fuzz and not self._is_settled(made):
+        if self.max_fuzz and not self._needs_no_partial(made):
             found += partial.matches(source, self.old, self.new, self.stated)
         if self.max_fuzz and fits and (self.stated or self.heading):
-            found += self._reworded()
+            found += self._changed_targets()
         if self.address.anchors or self.address.at_end:
             found = list(filter(self.is_allowed, found))
         return sorted(found, key=attrgetter("start")) if len(found) > 1 else found
 
-    def _is_settled(self, made: list[Candidate]) -> bool:
+    def _needs_no_partial(self, made: list[Candidate]) -> bool:
         """Whether no partial match could weigh against the whole ones. They cost most to find."""
         fits = self.fits
         if not fits:
@@ -126,8 +129,12 @@ class Search(Clues):
         context = (line for tag, line in self.old.lines if tag == " " and key_of(line))
         return not all(map(self.source.has_line, context))
 
-    def _reworded(self) -> Iterator[Candidate]:
-        """A hunk with no context shows that its target has changed only by lines like its own."""
+    def _changed_targets(self) -> Iterator[Candidate]:
+        """For a hunk with no context: lines like its first, at its number or under its heading.
+
+        If it removes `limit = 10` at line 7, which now has `limit = 15`, then its target has
+        changed, and a `limit = 10` elsewhere is only a twin.
+        """
         source, keys = self.source, self.old.keys
         if not keys or any(tag == " " and key_of(line) for tag, line in self.old.lines):
             return

@@ -21,6 +21,7 @@ Span = tuple[int, int]
 
 _CROWDED = 64  # places of a line
 _COMPARED_LINES = 100_000  # in the matches of one hunk: so many mean that it is ambiguous
+# A position inside a name such as "max_size" or "max-size", or inside a number such as "1.5".
 _IN_WORD = re.compile(r"(?<=\w)\w|(?<=[a-z]-)[a-z]|(?<=[a-z])-[a-z]|(?<=\d)\.\d|(?<=\d\.)\d")
 
 
@@ -49,7 +50,7 @@ def _spans(plain: str, keys: list[str], pivot: int, places: list[int]) -> Iterat
     above, below, size = keys[:pivot][::-1], keys[pivot:], len(plain)
     for place in places:
         start = end = place
-        for key in above:
+        for key in above:  # each loop steps over blank lines to the next one, which must be `key`
             found = ""
             while start and not found:
                 at, start = start, plain.rfind("\n", 0, start - 1) + 1

@@ -26,14 +26,15 @@ def rough_edge(
     text: str, start: int, end: int, old: str, new: str, written: str
 ) -> HunkApplyError | None:
     """For a match that need not be whole lines. `written` is `new` as it is put in the text."""
-    before = text[start - 1 : start]
-    is_whole = before in "\n " and (text[end - 1] == "\n" or text[end : end + 1] in "\n")
-    if not is_whole and (error := _split_word(text, start, end)):
+    before, after = text[start - 1] if start else "\n", text[end : end + 1] or "\n"
+    has_clear_edges = before in "\n " and "\n" in (text[end - 1], after)
+    if not has_clear_edges and (error := _split_word(text, start, end)):
         return error
-    if (old[-1] == "\n" != new[-1:]) or (old[0] in "\r\n" and before != "\n"):
+    drops_last_break = old[-1] == "\n" and not new.endswith("\n")
+    if drops_last_break or (old[0] in "\r\n" and before != "\n"):
         if error := _joined_lines(text, start, end, old, new):
             return error
-    if old[0] in " \t" and written[:1] not in " \t\r\n" and before in "\n":
+    if before == "\n" and old[0] in " \t" and written and written[0] not in " \t\r\n":
         return _lost_indentation(old, written) if text.startswith(old, start) else None
     return None
 
@@ -174,11 +175,8 @@ def repeats_the_file(text: str, hunk: Hunk) -> HunkApplyError | None:
     repeated = [key for key in staying if key in written]
     if len(repeated) < _ECHO_LINES or len("".join(repeated)) < _ECHO_CHARACTERS:
         return None
-    if (
-        lines[0] not in written
-        or 3 * len(repeated) < 2 * len(staying)
-        or len(quoted) > len(staying)
-    ):
+    repeats_most = lines[0] in written and 3 * len(repeated) >= 2 * len(staying)
+    if not repeats_most or len(quoted) > len(staying):
         return None
     return HunkApplyError(
         "the new text repeats most of the file, which would then have those lines twice\n"
