@@ -204,7 +204,8 @@ def spliced(text: str, places: list[Place]) -> str:
     parts: list[str] = []
     end = 0
     for place in places:
-        parts += (text[end : place.start], place.text)
+        parts.append(text[end : place.start])
+        parts.append(place.text)
         end = place.end
     parts.append(text[end:])
     return "".join(parts)

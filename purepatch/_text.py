@@ -75,16 +75,15 @@ def line_end(text: str, position: int) -> int:
 
 def line_below(text: str, start: int, lines: int) -> int:
     """Where the line starts that is so many `lines` below the one at `start`; -1 if none does."""
-    reach = 64 * lines
-    while lines > 0:
-        # Replacing the line feeds on the way is four times as quick as counting them.
-        found = text[start : start + reach].replace("\n", "\0", lines - 1).find("\n")
-        if found >= 0:
-            return start + found + 1
+    if lines <= 0:
+        return -1 if lines else start
+    # Replacing the line feeds on the way is four times as quick as counting them.
+    reach = 56 * lines
+    while (found := text[start : start + reach].replace("\n", "\0", lines - 1).find("\n")) < 0:
         if start + reach >= len(text):
             return -1
         reach *= 4
-    return start if lines == 0 else -1
+    return start + found + 1
 
 
 class Ruler:

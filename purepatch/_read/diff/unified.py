@@ -63,9 +63,9 @@ def regular_hunks(text: str, position: int) -> tuple[list[Hunk], int]:
             if more or (not hunk.trail and "\n+++ " in found[0]) or hunk.removed == hunk.added:
                 break
             kept = (3 if a else lead.count("\n")) + hunk.trail.count("\n")
-            if old != str(kept + hunk.removed.count("\n")):
+            if int(old) != kept + hunk.removed.count("\n"):
                 break
-            if new != str(kept + hunk.added.count("\n")):
+            if int(new) != kept + hunk.added.count("\n"):
                 break
         hunks.append(hunk)
         position = found.end()
