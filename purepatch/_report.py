@@ -59,7 +59,7 @@ class HunkResult:
         if self.strategy not in ("exact", None):
             notes.append(f"fuzz {self.fuzz}" if self.fuzz else f"matched by {self.strategy}")
         if self.count > 1:
-            notes.append(f"replaced {occurrences(self.count)}")
+            notes.append(f"replaced {self.count:,} occurrences")
         if "merged" in self.repairs:
             notes.append("merged with changes since the base")
         if self.other_lines:
@@ -98,6 +98,7 @@ class FileResult:
         return outcome
 
     def record(self, action: str, old: Entry | None, new: Entry | None) -> None:
+        """A later change to the file adds to the first: deleted and then created is patched."""
         self.entries = (self.entries[0] if self.action else old, new)
         if self.action == "deleted" and action == "created":
             self.action = "patched"
@@ -222,9 +223,8 @@ class FileResult:
     def _to_dict(self) -> dict[str, Any]:
         facts = {name: getattr(self, name) for name in ("path", "ok", "changed", "action")}
         facts |= {"old_path": self.old_path, "detail": self._describe()}
-        return (
-            facts | _error_and_left_out(self) | {"hunks": [hunk._to_dict() for hunk in self.hunks]}
-        )
+        facts |= _error_and_left_out(self)
+        return facts | {"hunks": [hunk._to_dict() for hunk in self.hunks]}
 
 
 class ApplyReport:
@@ -297,7 +297,9 @@ class ApplyReport:
         for kind, count in counts.items():
             if count > _SHOWN_FILES:
                 lines.append(f"and {count - _SHOWN_FILES:,} more {kind}")
-        lines += warning_lines(self.warnings)
+        lines += [f"warning: {printable(each)}" for each in self.warnings[:_SHOWN_WARNINGS]]
+        if len(self.warnings) > _SHOWN_WARNINGS:
+            lines.append(f"and {len(self.warnings) - _SHOWN_WARNINGS} more warnings")
         actions = [file.action for file in self.files]
         if "partial" in actions:
             wanted = "; ".join([file._to_resend() for file in self.files if not file.ok])
@@ -318,16 +320,6 @@ class ApplyReport:
 
     def __repr__(self) -> str:
         return f"ApplyReport(ok={self.ok}, files={self.files!r})"
-
-
-def occurrences(count: int) -> str:
-    return "1 occurrence" if count == 1 else f"{count:,} occurrences"
-
-
-def warning_lines(warnings: list[str]) -> list[str]:
-    lines = [f"warning: {printable(warning)}" for warning in warnings[:_SHOWN_WARNINGS]]
-    more = len(warnings) - len(lines)
-    return [*lines, f"and {more} more warnings"] if more else lines
 
 
 def error_facts(error: PatchError) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Works out which file each entry of a patch is for, and what becomes of it. Writes nothing."""
+"""Works out which file each `FilePatch` is for, and what becomes of it. Writes nothing."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MOVES = {"rename": "renamed", "copy": "copied", "": "patched"}
 
 
 class Plan:
-    """An entry is a `FilePatch`. In a batch of them, files may change places, as in a swap:
+    """Within one batch of a patch, files may change places. In a swap:
 
     `rename x to y` finds `y` there, but leaving, and so sets it aside. `rename y to x` takes it
     from there. Whatever is still aside at the end of the batch was in the way.
@@ -39,8 +39,8 @@ class Plan:
         self._deleted: dict[str, Entry] = {}
 
     def _add_batch(self, batch: list[FilePatch], namer: Namer) -> None:
-        """Its entries describe one step: a rename or a copy reads the tree from before it."""
-        self._leaving: set[str] = set()  # the paths that its entries have yet to move or delete
+        """A batch is one step: a rename or a copy reads the tree from before it."""
+        self._leaving: set[str] = set()  # the paths that it has yet to move or delete
         self._aside: dict[str, Entry] = {}
         self._copied: dict[str, Entry] = {}  # what the sources of its copies hold now
         for file in batch:
@@ -68,7 +68,7 @@ class Plan:
         result.fail(error)
 
     def _result_for(self, path: str, file: FilePatch | None = None, *touched: str) -> FileResult:
-        """Several entries for one file are reported as one."""
+        """Several changes to one file are reported as one."""
         result = self._result_at.get(path)
         is_another_file = file and (file.move or (file.deletes and path in self._aside))
         if result is None or is_another_file:
@@ -121,7 +121,7 @@ class Plan:
         return is_gone and (file.deletes or new.new is not None)
 
     def _choice(self, file: FilePatch, name: str, path: str) -> tuple[str, Collection[int]]:
-        """Why the caller leaves the whole entry out, if so, and the indexes of such hunks.
+        """Why the caller leaves the whole change out, if so, and the indexes of such hunks.
 
         `name` is the file's in the patch, less its prefix, and `path` is where that leads.
         """
@@ -148,7 +148,7 @@ class Plan:
     ) -> None:
         if file.refusal:
             raise file.refusal
-        earlier = len(result.outcomes)  # the hunks of the patch's earlier entries for this file
+        earlier = len(result.outcomes)  # the hunks of the patch's earlier changes to this file
         replaces = None  # the text that a new file is written over
         if is_new := file.creates or (old.new is None and starts_from_nothing(file)):
             before, start = self._blank(file, new)
@@ -261,7 +261,7 @@ class Plan:
             reason = "the path ends in a slash, so it names a directory, not a file"
             raise PatchError(reason, code="not-a-file")
         # A file that is written over keeps its type, so a mapping need not be listed for it.
-        is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text
+        is_text = isinstance(node.old.content, str) if node.old else self._tree.holds_text()
         mode = SYMLINK | 0o777 if file.git.new_mode == SYMLINK else FILE
         nothing = "" if is_text and not file.git.binary else b""
         # One that is written over or made again is still the same file, unless it is moving away.
@@ -282,7 +282,7 @@ class Plan:
         return False
 
     def _is_left_out(self, file: FilePatch, result: FileResult, earlier: int) -> bool:
-        """Whether an entry changed nothing because its changes were not to be made."""
+        """Whether a file stayed as it was because its changes were not to be made."""
         if self.options.skip_applied and not file.hunks:
             if not result.omissions:
                 result.leave_out(file, ALREADY_APPLIED)
@@ -290,7 +290,7 @@ class Plan:
         return any(isinstance(each, (str, PatchError)) for _, each in result.outcomes[earlier:])
 
     def _refuse_to_lose_lines(self, file: FilePatch, rest: Entry, original: Node) -> None:
-        """`rest` is what the entry's hunks leave of a file that it removes."""
+        """`rest` is what the hunks leave of a file that is to be removed."""
         if file.move == "uncopy":
             if rest.content != self._tree.file(original).content:
                 reason = f"it is no longer a copy of {original.path}, so removing it would"

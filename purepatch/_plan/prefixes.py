@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from .._errors import PatchError
 from .._model import FilePatch, starts_from_nothing
@@ -17,6 +16,9 @@ class Namer:
 
     A level is the number of components that are a prefix: `a/src/app.py` has the level 1.
     """
+
+    # Before Python 3.12, a `cached_property` would hold up other threads while this waits to lock.
+    _shown: dict[str, int] | None = None
 
     def __init__(self, tree: Tree, files: Sequence[FilePatch]) -> None:
         self._tree = tree
@@ -75,7 +77,7 @@ class Namer:
         if (level := self._existing_level(file, given, levels)) is not None:
             return level
         # The tree says nothing about a new file's prefix, but the patch's other files may.
-        shown, first = self._levels_shown, given[-1].partition("/")[0]
+        shown, first = self._levels_shown(), given[-1].partition("/")[0]
         if shown.get(first) in levels:
             return shown[first]
         # A directory that exists is no prefix. But `b/` is, unless some other name has none.
@@ -84,16 +86,16 @@ class Namer:
         has_one_name = len(given) == 1 and file.creates and not file.naming.absent
         return 0 if has_one_name and may_be_folder and self._exists(first, True) else levels[0]
 
-    @cached_property
     def _levels_shown(self) -> dict[str, int]:
         """The level of the files that exist, by the first component of their names."""
-        shown: dict[str, int] = {}
-        for file in self.files:
-            if given := _given(file):
-                level = self._existing_level(file, given, _likely_levels(file, given))
-                if level is not None:
-                    shown.update((name.partition("/")[0], level) for name in given)
-        return shown
+        if self._shown is None:
+            self._shown = {}
+            for file in self.files:
+                if given := _given(file):
+                    level = self._existing_level(file, given, _likely_levels(file, given))
+                    if level is not None:
+                        self._shown.update((name.partition("/")[0], level) for name in given)
+        return self._shown
 
     def _existing_level(self, file: FilePatch, given: list[str], levels: list[int]) -> int | None:
         if file.creates:
@@ -116,7 +118,7 @@ class Namer:
 
 
 def _given(file: FilePatch) -> list[str]:
-    """The names in an entry's header: two, one or none."""
+    """The names in the header: two, one or none."""
     old, new = file.old_path, file.new_path
     return [old, new] if old and new else [name for name in (old, new) if name]
 

@@ -11,7 +11,7 @@ import os
 import time
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
-from functools import cached_property, partial
+from functools import partial
 
 from .._errors import PatchError
 
@@ -35,6 +35,7 @@ _enclosing: ContextVar[tuple[Locks, ...]] = ContextVar("purepatch locks", defaul
 class Locks:
     """What one call holds, from `begin` to `end`. What an enclosing call holds is lent to it."""
 
+    _allowance: int | None = None  # of descriptors, for all the locks of the process
     _deadline = 0.0  # for all of this call's waits together
     _courtesy_until = 0.0  # until then, every call of this process lets others go first
 
@@ -84,7 +85,7 @@ class Locks:
         if not self.claim(key) or key in _descriptors:
             return key in _descriptors
         # Rather than starve the process, let a directory go. A commit locks it again to write.
-        if len(self._claimed) > _FEW_LOCKS and len(_descriptors) >= self._most_descriptors:
+        if len(self._claimed) > _FEW_LOCKS and self._is_short_of_descriptors():
             _unlock(self._latest)
         self._latest = key
         try:
@@ -122,14 +123,15 @@ class Locks:
             time.sleep(nap)
             nap = min(2 * nap, _LONGEST_NAP)
 
-    @cached_property
-    def _most_descriptors(self) -> int:
+    def _is_short_of_descriptors(self) -> bool:
         """All the locks of a process may take half of the descriptors that would be free."""
-        try:
-            others = len(os.listdir("/dev/fd")) - len(_descriptors)
-            return (os.sysconf("SC_OPEN_MAX") - others) // 2
-        except (AttributeError, ValueError, OSError):
-            return 64
+        if self._allowance is None:
+            try:
+                others = len(os.listdir("/dev/fd")) - len(_descriptors)
+                self._allowance = (os.sysconf("SC_OPEN_MAX") - others) // 2
+            except (AttributeError, ValueError, OSError):
+                self._allowance = 64
+        return len(_descriptors) >= self._allowance
 
 
 def lock_file() -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
-from functools import cached_property
 
 from .._errors import PatchError
 from .._limits import FILE_TOO_LARGE, MAX_FILE_SIZE
@@ -29,6 +28,7 @@ class MappingTree(Tree):
     """
 
     _index: dict[str, list[str]] | None = None  # each directory, with every file under it
+    _holds_text: bool | None = None
 
     def __init__(self, files: Any, options: Options) -> None:
         if not (options.dry_run or isinstance(files, MutableMapping)):
@@ -45,11 +45,11 @@ class MappingTree(Tree):
         if not self.options.dry_run:
             self.locks.claim(id(self.files))
 
-    @cached_property
-    def holds_text(self) -> bool:  # type: ignore[override]
-        """A new file takes the type of the first one, or `str` if there is none."""
-        first = next(self.paths(), None) if self.is_flat else None
-        return self.is_flat and (first is None or not isinstance(self._get(first)[0], bytes))
+    def holds_text(self) -> bool:
+        if self._holds_text is None and self.is_flat:  # as the first file does, if there is one
+            first = next(self.paths(), None)
+            self._holds_text = first is None or not isinstance(self._get(first)[0], bytes)
+        return bool(self._holds_text)
 
     def read(self, node: Node) -> Entry | None:
         content, mode = self._get(node.path)

@@ -30,7 +30,6 @@ class Tree:
 
     is_flat = False  # as a dict is: it has files alone, and a directory shows only in their paths
     may_be_searched = True  # whether it may be listed on the way to an edit that succeeds
-    holds_text = False  # whether a new file's content is `str`
     has_recovered = False  # whether files of an interrupted change were put back
     kept_directory = ""  # stays even if the changes leave it empty
 
@@ -249,6 +248,10 @@ class Tree:
 
     def names_of_root(self) -> Iterator[str]:
         return filter(None, [self.options.seen_as])
+
+    def holds_text(self) -> bool:
+        """Whether a new file's content is `str`."""
+        return False
 
     def can_replace(self, directory: Node, old: Entry | None) -> bool:
         """Whether something can be put in a directory, in the place of `old`."""
