@@ -171,6 +171,7 @@ class DiskTree(Tree):
     def _commit_one(self, node: Node, new: Entry, folder: str) -> bool:
         """A rename is all or nothing by itself, so needs no journal. False for a mount point."""
         target, durable = node.full, self.options.durable
+        # A fixed name would spare `sweep`, but two machines could then rename each other's file.
         stem = f"{folder}/{OUR_PREFIX}{os.urandom(6).hex()}-{as_on_disk(short_name(node.path))}"
         staged, backup = stem + ".tmp", stem + ".old.tmp"
         temporary = [staged, backup]
@@ -181,6 +182,7 @@ class DiskTree(Tree):
             is_linked = node.old is not None and link(target, backup, node.old)
             replace(staged, target, self.refuse_if_changed)
             # A save that came after that last look is in the old file, which is then put back.
+            # A copy of it would not do: the editor may still have it open, and write more.
             if is_linked and not _is_surely_as_read(backup, node):
                 temporary, aftermath = [], f"its old content, which may be newer, is in {backup}"
                 replace(backup, target)

@@ -85,6 +85,22 @@ def test_a_save_by_renaming_is_kept_when_earlier_files_have_been_swapped(tmp_pat
     assert snapshot(tmp_path) == OLD | {"b": b"old\nmine\n"}
 
 
+@pytest.mark.parametrize("patch", [edit("b"), edit("b") + edit("a")], ids=["one", "several"])
+def test_a_save_that_begins_in_the_last_instant_can_end_after_the_call(
+    tmp_path, monkeypatch, patch
+):
+    def replace(*names, real=os.replace):
+        monkeypatch.undo()
+        editor.truncate(0)
+        real(*names)
+
+    with open(lay_out(tmp_path, OLD) / "b", "r+") as editor:
+        monkeypatch.setattr(os, "replace", replace)
+        assert "changed while" in str(purepatch.apply_files(patch, tmp_path))
+        editor.write("mine\n")
+    assert snapshot(tmp_path) == OLD | {"b": b"mine\n"}
+
+
 def test_a_root_with_dots_after_a_symlink_is_the_directory_that_the_system_means(tmp_path):
     files = {"real/proj/f": "old\n", "real/sub/x": "", "proj/f": "old\n", "link": Link("real/sub")}
     assert purepatch.apply_files(edit("f"), f"{lay_out(tmp_path, files)}/link/../proj").ok
