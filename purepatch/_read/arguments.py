@@ -37,7 +37,7 @@ REMARKS = (
     "analysis comment commit_message confidence description display_description explanation "
     "instruction instructions intent justification note notes rationale reason reasoning summary "
     "thought title id call_id language line_count security_risk task_progress timeout timeout_ms "
-    "yield_time_ms max_output_tokens plan instance_id transcript_path"
+    "yield_time_ms max_output_tokens plan question instance_id transcript_path"
 )
 # The keys under which a record has a call's arguments, as `plain` spells them.
 HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput", "toolinput")
@@ -113,7 +113,9 @@ def removes(tool: str) -> bool:
 
 def orders(key: str) -> bool:
     """Whether a key or a tag may ask for something to be done to the files that it holds."""
-    return changes(key) or _has_any(key, "renamed moved files shell bash")
+    return changes(key) or _has_any(
+        key, "renamed moved moves run shell bash terminal command commands cmd"
+    )
 
 
 def only_reads(tool: str) -> bool:

@@ -12,10 +12,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# Aider's or Cline's first marker, and not a diff's header for a file named SEARCH.
 BLOCK = r"(?:<{3,}|-{3,}) ?SEARCH\b(?![-./])(?!.*\n\+\+\+ .*\n@@)"
 END_OF_BLOCK = r"(?:>{3,}|\+{3,}) ?REPLACE\b(?![-./])"
 V4A = r"\*\*\* (?:Begin Patch(?!\\n)|(?:Add|Update|Delete) File:|\S.*(?<!\*)\r?\n@@)"
-
+# A diff's header that has lost its `---` line or its `+++` line.
 ONE_NAME = r"(?:---|\+\+\+) (?:[^-+\s]\S*|\S.*\.\w+)(?:\t.*)?\r?\n(?=[ \t]*@@)"
 CONTEXT_DIFF = r"\*\*\* .*\n[ \t]*--- .*\n[ \t]*\*{8}|\*{8}.*\n[ \t]*\*\*\* \d"
 NORMAL_DIFF = r"\d+(?:,\d+)?[acd]\d+(?:,\d+)?[ \t]*\r?\n[ \t]*[<>]"
@@ -60,7 +61,7 @@ _WRAPPER = (
     r"|function|operation)\"\s*:|\"\*\*\* Begin Patch"
     r"|(?:cd|cat|git|patch|apply_?patch) .*<<"
 )
-_NAME_ABOVE = r"(?!\*\*\* )[^-+ \\@\n].*\n\n?(?:(```.+\n)|(```\n))?"
+_LINE_AND_FENCE = r"(?!\*\*\* )([^-+ \\@\n].*)\n\n?(?:(```.+\n)|(```\n(?=.)))?"
 _UNPREFIXED = r"\n(?![ \n]|[-+](?!--|\+\+ )|\*\*\* End of File)"
 
 
@@ -92,27 +93,25 @@ def find_edit(text: str, start: int = 0, end: int | None = None) -> re.Match[str
     return found if found and found.start() < end else None
 
 
-def opens_another(text: str, position: int, format: str) -> bool:
+def _opens_another(text: str, position: int, format: str) -> bool:
     """Whether the line at `position` opens, unindented, an edit that is not in `format`."""
-    if text.startswith((" ", "\t", "@@"), position):  # two formats have the last
-        return False
-    return format_at(text, position) not in (None, format)
+    is_own = text.startswith((" ", "\t", "@@"), position)  # two formats have the last
+    return not is_own and format_at(text, position) not in (None, format)
 
 
 def starts_something_else(text: str, position: int, format: str) -> bool:
     """Whether the line at `position` is a wrapper, an edit in another format, or its name."""
-    if compiled(_WRAPPER).match(text, position) or opens_another(text, position, format):
+    if compiled(_WRAPPER).match(text, position) or _opens_another(text, position, format):
         return True
-    below = compiled(_NAME_ABOVE).match(text, position)
-    if below is None:
+    if not (found := compiled(_LINE_AND_FENCE).match(text, position)):
         return False
-    if below[2] and text[below.end() : below.end() + 1] not in "\n":  # that fence may close
-        from . import names
+    line, opening_fence, bare_fence = found.groups()
+    if bare_fence:  # it may close the edit's own fence, unless the line is a label or a name
+        from .names import is_file_like, undecorated
 
-        line = below[0].partition("\n")[0]
-        if re.fullmatch("[A-Z][a-z]+:", line) or names.is_file_like(names.undecorated(line)):
+        if re.fullmatch("[A-Z][a-z]+:", line) or is_file_like(undecorated(line)):
             return True
-    return bool(below[1]) or opens_another(text, below.end(), format)
+    return bool(opening_fence) or _opens_another(text, found.end(), format)
 
 
 def end_of_edit(text: str, start: int, format: str, limit: int) -> int:

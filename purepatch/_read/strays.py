@@ -81,8 +81,10 @@ _PATH_ARGUMENT = (
 )
 # In a fence of code, only a text to replace tells a call from the code's own.
 _CALL_IN_CODE = rf"(?m)^[ \t-]*(?:{_PATH}: *\S+\n\s*|[\w.]+\(\s*{_PATH}=.*,\s*){_OLD_OR_NEW}[:=]"
-# A tool's name and then a file's, as in `remove("b.py")` and in "Action: delete_file\nInput: b.py".
-_CALL_IN_A_LINE = r"(?m)^\[?(?:\{'\w+': ')?([\w.]+)(?:\(|', 'arg).{0,500}?[\"'][\w./-]+\.\w+[\"']"
+# A tool's name and then a file's, as in `remove("b.py")`, `['rm', 'b.py']` and "Action: rm_file".
+_CALL_IN_A_LINE = (
+    r"(?m)^(?=\[?([\w.]+\(|(?:\{|\[+[\"']).{0,30})).{0,500}?[\"'][\w./-]+\.[A-Za-z]\w*[\"']"
+)
 _CALL_BY_LABEL = r"(?m)^\w+: ([a-z]+_\w+)\n(?:.*\n)??[\w ]+: \W?[\w./-]+\.\w+\W?$"
 # A change of directory, which is the first or the second group.
 CD = (

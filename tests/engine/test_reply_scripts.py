@@ -79,7 +79,11 @@ HEREDOC = "git apply <<'EOF'\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\nEOF\n
 
 
 @pytest.mark.parametrize(
-    "command", ["rm b.py", "git mv b.py c.py", "make && rm -f ./b.py", "sed -i 's/a/b/' b.py"]
+    "command",
+    [
+        *("rm b.py", "git mv b.py c.py", "make && rm -f ./b.py", "sed -i 's/a/b/' b.py"),
+        *("touch pkg/__init__.py", "echo x >> b.py"),
+    ],
 )
 def test_a_script_that_changes_another_file_is_not_half_made(command):
     for script in (f"{command}\n{HEREDOC}", f"```sh\n{HEREDOC}{command}\n```\n"):

@@ -6,6 +6,7 @@ import posixpath
 import re
 import shlex
 from bisect import bisect_left
+from itertools import takewhile
 
 from ..._errors import PatchError
 from ..._text import compiled, indent_of, line_end, line_start
@@ -16,70 +17,84 @@ from ..reply import Reply
 _OPENING = r"(?<!<)<<-?[ \t]*(?:[\\'\"]{1,5}[\w-]+[\\'\"]{0,5}|[A-Za-z_]\w*)(?![\w(])"
 _DELIMITER = r"(?m)^[ \t]*([\w-]+)(?:[\"')]{0,2}|(?:</\w+>)+)[ \t]*\r?$"
 _NO_SCRIPT = rf"[ \t]*(?:```|~~~)|{SENTENCE}"
+# Where `cat` or `tee` writes: a group for each one's way to append, and then the path.
 _TARGET = r"\b(?:cat\b.*?>(>?)|tee( -a)?) *([^\s<>|;&]*['\"].*?['\"]|[^\s<>|;&]+)"
+_NOT_IN_TREE = r"[/~$]|.*\.(?:diff|patch)$"
 _APPLYING = r"(?<![\w./-])(?:(?:apply_?)?patch|git (?:\S+ ){0,6}(?:apply|am))(?![\w.-])"
 _TRIAL = r"(?:git|patch) [^;&|\n]*--(?:check|dry-run|stat)\b[^;&|\n]*"
 # A prompt, a tag or a shell before a line's first command, and `$(cat` before a heredoc.
 _NO_COMMAND = r"^\s*(?:<[\w =\"]+>)*(?:\$ )?(?:(?:ba|z)?sh -l?c ['\"])?|\"?\$\(cat *(?=<<)"
 # A command that changes a file of the tree. The patch's own files do not count.
 _CHANGES_A_FILE = (
-    r"(?m)(?:^|&& |; )[ \t]*(?:git )?(?:rm|mv|cp|sed -i)\b[^;&|\n]*? [\"']?(?![-/~$])[\w./-]*\w\."
-    r"(?!(?:diff|patch|orig|rej)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
+    r"(?m)(?:^|&& |; )[ \t]*(?:(?:git )?(?:rm|mv|cp|touch|sed -i)\b[^;&|\n]*? |echo .*> ?)[\"']?"
+    r"(?![-/~$])[\w./-]*\w\.(?!(?:diff|patch|orig|rej|log)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
 )
 _KEYWORDS = ("{", "if", "then", "do", "sudo")
 
 
 def read(reply: Reply, at: int) -> int:
     page, text = reply.page, reply.page.text
-    if not (found := compiled(_OPENING).match(text, at)):
+    if not (opening := compiled(_OPENING).match(text, at)):
         return 0
     start, body = max(line_start(text, at), page.accounted), line_end(text, at)
-    line, is_quoted = text[start:body], not found[0][-1].isalnum() or "\\" in found[0]
-    closing = _closing(reply, found[0], indent_of(line), body)
+    line, is_quoted = text[start:body], not opening[0][-1].isalnum() or "\\" in opening[0]
+    closing = _closing(reply, opening[0], indent_of(line), body)
     end, after = (closing.start(), closing.end(1)) if closing else (len(text), len(text))
-    margin = r"\t+" if found[0][2] == "-" else text[end : closing.start(1)] if closing else ""
+    margin = r"\t+" if opening[0][2] == "-" else text[end : closing.start(1)] if closing else ""
     content = re.sub(f"(?m)^{margin}", "", text[body : end if closing else body + 300])
-    opening, target = find_edit(content), re.search(_TARGET, line)
+    edit, target = find_edit(content), re.search(_TARGET, line)
     path = target[3].strip("'\"") if target else ""
-    is_file = path and not re.match(r"[/~$]|.*\.(?:diff|patch)$", path)
-    is_a_shift = found[0][2] == " " and not is_quoted
-    if not (opening or (is_file and closing)) or (is_a_shift and not closing):
-        return found.end()
+    is_in_tree = path and not re.match(_NOT_IN_TREE, path)
+    may_be_a_shift = opening[0][2] == " " and not is_quoted  # as in `a << B`
+    if not (edit or (is_in_tree and closing)) or (may_be_a_shift and not closing):
+        return opening.end()
     if not closing:
         content = text[body:]
         if not (page.is_closed or content.rstrip().endswith("*** End Patch")):
             raise reply.error("this heredoc is cut off: no line closes it", start, "cut-off")
-    first = _script_start(reply, start)
-    ended_at, folder = page.notes.get("script", (-1, ""))
-    folder, script = folder if ended_at == first else reply.folder, text[first:body]
-    try:
-        page.notes["script"] = after, _folders(script, folder)[1]
-        later = _up_to_use(text, after, path) if path and not is_file else ""
-        folder = _folders(script + later, folder)[0]
-    except PatchError as error:
-        raise reply.error(error.reason, start, "unclear-file") from None
-    rest = re.split(rf"(?m)<<|^(?:{_NO_SCRIPT})", text[after : after + 2000], maxsplit=1)[0]
-    if other := re.search(_CHANGES_A_FILE, f"{script}\n{rest}"):
-        why = f"the script also runs `{other[0].strip('&; ')}`; put that change in the patch"
-        raise reply.error(why, start, "unknown-call")
-    reply.account_for(first, first)
-    obstacle = reply.fault_ahead  # a `cd` in the script itself has been followed
-    reply.account_for(start, after)
-    reply.fault_ahead = obstacle
-    if target and is_file and not (opening and opening.start() == 0):
+    folder = _follow_script(reply, start, after, "" if is_in_tree else path)
+    if target and is_in_tree and not (edit and edit.start() == 0):
         entry = whole_file(path, content, NAMED)
-        entry.guess.folder = folder.removeprefix(reply.folder).lstrip("/" * bool(reply.folder))
         if target[1] or target[2]:
             entry.guess.refuse("appending is not supported; send an edit of its last lines")
         elif not is_quoted and re.search(r"[$`\\]", content):
             entry.guess.refuse("the shell would expand this heredoc; quote its delimiter")
+        outer, reply.folder = reply.folder, folder
         reply.add(entry, start)
+        reply.folder = outer
     else:
         reply.read_call(content, body, None, folder, is_closed=True)
     return after
 
 
+def _follow_script(reply: Reply, start: int, end: int, saved_as: str) -> str:
+    """Accounts for a heredoc and the commands above it. Returns the folder where it is applied."""
+    page, text = reply.page, reply.page.text
+    above = reversed(text[max(page.accounted, start - 4000) : start].splitlines(keepends=True))
+    first = start - sum(map(len, takewhile(lambda line: not re.match(_NO_SCRIPT, line), above)))
+    script = text[first : line_end(text, start)]
+    below = re.split(rf"(?m)<<|^(?:{_NO_SCRIPT})", text[end : end + 2000], maxsplit=1)[0]
+    if other := re.search(_CHANGES_A_FILE, f"{script}\n{below}"):
+        why = f"the script also runs `{other[0].strip('&; ')}`; put that change in the patch"
+        raise reply.error(why, start, "unknown-call")
+    last_end, last_folder = page.notes.get("script", (-1, ""))
+    folder = last_folder if last_end == first else reply.folder
+    up_to_use = rf"(?:.*\n)*?(?=.*{re.escape(posixpath.basename(saved_as))}).*{_APPLYING}.*"
+    later = saved_as and re.match(up_to_use, re.sub(_TRIAL, "true", below))
+    try:
+        page.notes["script"] = end, _folders(script, folder)[1]
+        folder = _folders(script + later[0] if later else script, folder)[0]
+    except PatchError as error:
+        raise reply.error(error.reason, start, "unclear-file") from None
+    reply.account_for(first, first)
+    fault_ahead = reply.fault_ahead  # the script is prose too, but its `cd` has been followed
+    reply.account_for(start, end)
+    reply.fault_ahead = fault_ahead
+    return folder
+
+
 def _closing(reply: Reply, opening: str, indent: str, start: int) -> re.Match[str] | None:
+    """The line that ends the heredoc. All lines that could are listed once for the page."""
     text, notes = reply.page.text, reply.page.notes
     if "delimiters" not in notes:
         notes["delimiters"] = {}
@@ -94,31 +109,9 @@ def _closing(reply: Reply, opening: str, indent: str, start: int) -> re.Match[st
     return None
 
 
-def _script_start(reply: Reply, start: int) -> int:
-    """Where the commands begin that lead up to the line at `start`."""
-    page = reply.page
-    for line in reversed(page.text[max(page.accounted, start - 4000) : start].splitlines(True)):
-        if re.match(_NO_SCRIPT, line):
-            break
-        start -= len(line)
-    return start
-
-
-def _up_to_use(text: str, start: int, path: str) -> str:
-    """The script from `start` to the line that applies the patch saved at `path`, if one does."""
-    script = ""
-    for line in re.sub(_TRIAL, "true", text[start : start + 2000]).splitlines(keepends=True):
-        if "<<" in line or re.match(_NO_SCRIPT, line):
-            break
-        script += line
-        if posixpath.basename(path) in line and re.search(_APPLYING, line):
-            return script
-    return ""
-
-
 def _folders(script: str, folder: str) -> tuple[str, str]:
     """The folder of the last command that takes a patch, and the one that the script goes on in."""
-    taker, its_folder = [""], folder
+    command, its_folder = [""], folder
     outer: list[str] = []  # of the subshells that are open
     pushed: list[str] = []
     for first, *rest in _commands(script):
@@ -129,8 +122,8 @@ def _folders(script: str, folder: str) -> tuple[str, str]:
         elif first in ("cd", "pushd", "popd"):
             folder = _joined(folder, next((x for x in rest if x not in ("--", "-P", "-L")), "~"))
         elif "<<" in rest or re.match(_APPLYING, " ".join([first, *rest])):
-            taker, its_folder = [first, *rest], folder
-    for word, value in zip(taker, [*taker[1:], ""], strict=True):
+            command, its_folder = [first, *rest], folder
+    for word, value in zip(command, [*command[1:], ""], strict=True):
         if word == "--reverse" or re.fullmatch(r"-[A-Za-z]*R\w*", word):
             raise PatchError("this command reverses the patch; send the change as it is to be made")
         if word in ("--check", "--dry-run"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..._errors import PatchError
-from ..._text import compiled
+from ..._text import compiled, line_end
 from .. import names
 from ..arguments import Call, changes, is_a_wrapper, only_reads, orders, removes, role_of, writes
 from ..doubts import NEAR, whole_file
@@ -63,8 +63,8 @@ def finish(reply: Reply) -> None:
             tag, around = element.tag, text[max(element.start - 99, 0) : element.end + 99]
             is_alone = text[element.start : element.end] in map(str.strip, around.split("\n"))
             if not is_a_wrapper(tag) and (not is_alone or tag in ("br", "hr")):
-                rest_of_line = text[element.end : element.end + 200].partition("\n")[0]
-                _look_at_unread(reply, element, rest_of_line)
+                if element.attributes or orders(tag):  # as `<module>` in a traceback does not
+                    _look_at_unread(reply, element, element.end, line_end(text, element.end))
             elif reply.edit_count > element.edits_before and not is_a_wrapper(tag):
                 drafts.refuse_markup(reply, f"<{tag}>", element.start)
             elif not (reply.page.is_closed or tag == "s" or _announces_a_block(reply, element)):
@@ -73,30 +73,28 @@ def finish(reply: Reply) -> None:
 
 def _close(reply: Reply, element: Element, closing: Element) -> None:
     """Judges an element that was not read as a call, by whether an edit was found in it."""
-    text = reply.page.text
-    if not element.is_markup:
-        return
     if reply.progress() == element.progress_before:
-        start = max(element.end, reply.page.accounted)  # past any call in it that only reads
-        _look_at_unread(reply, element, text[start : min(closing.start, start + 2000)])
-    elif reply.edit_count > element.edits_before:
+        read_to = 0 if orders(element.tag) else reply.page.accounted  # past a call that only reads
+        _look_at_unread(reply, element, max(element.end, read_to), closing.start)
+    elif element.is_markup and reply.edit_count > element.edits_before:
         if not (is_a_wrapper(element.tag) or element.tool):
-            drafts.refuse_markup(reply, text[element.start : element.end], element.start)
+            drafts.refuse_markup(reply, f"<{element.tag}>", element.start)
         try:
             Call(element.attributes).refuse_unless_it_only_edits()
         except PatchError as error:
             reply.refuse(error.reason, element.start, error.code)
 
 
-def _look_at_unread(reply: Reply, element: Element, inside: str) -> None:
+def _look_at_unread(reply: Reply, element: Element, start: int, end: int) -> None:
     """A tag that only gives the name of the edits below it is accounted for."""
-    is_a_name = role_of(element.tag) == "path" or (
-        not orders(element.tag) and compiled(_NAME_OVER_AN_EDIT).match(reply.page.text, element.end)
-    )
-    if element.attributes or not is_a_name:
-        fields = {element.tag: inside, **element.attributes}
-        tool = element.tag if only_reads(element.tag) else ""
-        unread.look_at(reply, fields, element.start, tool, False, element.is_fenced)
+    tag, text = element.tag, reply.page.text
+    is_over_an_edit = not orders(tag) and compiled(_NAME_OVER_AN_EDIT).match(text, element.end)
+    if element.attributes or not (role_of(tag) == "path" or is_over_an_edit):
+        fields = {tag: text[start : min(end, start + 2000)], **element.attributes}
+        is_quoted = element.is_fenced or not element.is_markup
+        unread.look_at(
+            reply, fields, element.start, tag if only_reads(tag) else "", False, is_quoted
+        )
 
 
 def _close_unopened(reply: Reply, closing: Element) -> None:
@@ -168,7 +166,9 @@ def _parts(reply: Reply, element: Element) -> tuple[Pairs, str, int] | None:
         return closing and (pairs + inner, value_of(text[end : closing.start()]), closing.end())
     if role_of(element.name) in ("path", "command", *TEXTS):
         pairs, end = children(text, element.start, "")
-        if len(pairs) > 1 and any(role_of(key) in ("old", "content") for key, _ in pairs):
+        others = [(key, value) for key, value in pairs if role_of(key) not in ("path", "remark")]
+        only_wraps = any(role_of(k) not in TEXTS and records.holds_edit(v) for k, v in others)
+        if len(pairs) > 1 and others and not only_wraps:
             return pairs, "", end
     return None
 

@@ -13,9 +13,9 @@ from ..arguments import HOLDERS, Call, only_reads, orders, plain, removes, role_
 from ..names import files_in, is_file_like
 from ..reply import Reply
 
-# "Fixed the loop", "it is in a.py." and any line in another script; but not "rm b.py".
-_PROSE = r"(?m)^[ \t*\d.-]*(?:[A-Z][a-z']*,? \S|[^\0-\u024f]{2})|^[^#\n]*[\w`)][.!?]$"
-_MOST_SEARCHED = 2000  # characters of a text
+# "Fixed the loop", "it is in a.py.", Markdown, and a line in another script; but not "rm b.py".
+_PROSE = r"(?m)^[ *\d.-]*(?:[A-Z][a-z']*[*,]* \S|## |[^\0-\u024f]{2})|^[^#\n]*\w(?:[.!?]$|: |`)"
+_WITH_A_SUFFIX = r"\w\.[A-Za-z]\w*(?![\w(])"
 
 
 def refuse_call(reply: Reply, name: str, at: int) -> None:
@@ -39,35 +39,30 @@ def look_at(
     has_verb = call.key("command") not in ("", "type", "mode")  # data has those two keys too
     for key, field in value.items():
         is_path = role_of(key) == "path" or plain(key).endswith("path")
-        holds_arguments = plain(key) in HOLDERS
+        is_order, is_holder = orders(f"{key} {call.command}"), plain(key) in HOLDERS
         # Settings name files too, as in {"main": "index.js"}. Their keys give no order.
-        is_data = is_quoted and not (is_call or is_path or orders(f"{key} {call.command}"))
-        inner_tool = call.tool or (call.command if holds_arguments else "")
-        look_at(reply, field, at, inner_tool, holds_arguments, is_data)
+        is_data = is_quoted and not (is_call or is_path or is_order)
+        inner_tool = call.tool or (call.command if is_holder else "")
+        look_at(reply, field, at, inner_tool, is_holder, is_data and key != "files")
         if role_of(key) == "remark" or only_reads(f"{call.command} {call.tool}"):
             continue
-        texts = [text[:_MOST_SEARCHED].strip() for text in texts_in(field)]
-        if is_data:  # unless it gives a file's lines under its name
-            names_a_file = is_file_like(key) and isinstance(field, str) and "\n" in field
-        elif is_path and (is_call or has_verb):
-            names_a_file = bool(field)
+        text = "\n".join(texts_in(field))[:2000]
+        gives_lines = isinstance(field, str) and "\n" in text and re.search(_WITH_A_SUFFIX, key)
+        if is_data or gives_lines:  # of a file, under its name
+            names_a_file = bool(gives_lines)
+        elif (is_path and (is_call or is_order or has_verb)) or removes(key):
+            names_a_file = bool(text.strip())
+        elif is_path or is_order:
+            names_a_file = bool(re.search(_WITH_A_SUFFIX, text) or files_in(text))
         else:
-            names_a_file = is_file_like(key) or any(_names(key, x, is_call) for x in texts)
+            is_prose = not is_call and compiled(_PROSE).search(text)
+            names_a_file = is_file_like(key) or (not is_prose and bool(files_in(text)))
         if names_a_file:
             refuse_call(reply, call.tool or ", ".join(value), at)
 
 
 def texts_in(field: object) -> list[str]:
     """The field if it is a text, or the texts of a list."""
-    values = field if isinstance(field, list) else [field]
-    return [value for value in values if isinstance(value, str)]
-
-
-def _names(key: str, text: str, is_call: bool) -> bool:
-    """Whether a text names a file. Under some keys, a word needs no known suffix to do so."""
-    if removes(key) and re.fullmatch(r"\S+", text):
-        return True
-    if plain(key).endswith(("path", "file", "filename")) and re.search(r"\w\.\w+\Z", text):
-        return True
-    is_prose = not (is_call or removes(key)) and compiled(_PROSE).search(text)
-    return not is_prose and bool(files_in(text))
+    if isinstance(field, list):
+        return [text for each in field for text in texts_in(each)]
+    return [field] if isinstance(field, str) else []
