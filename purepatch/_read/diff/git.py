@@ -81,8 +81,8 @@ def _names(both: str) -> tuple[str, str]:
     old, new = both[:middle], both[middle + 1 :]
     if both[middle : middle + 1] == " " and old.partition("/")[2] == new.partition("/")[2]:
         return old, new
-    old, *new = re.split(" (?=b/)" if " b/" in both else " ", both, maxsplit=1)
-    return old, "".join(new)
+    old, gap, new = both.partition(" b/" if " b/" in both else " ")
+    return old, gap[1:] + new
 
 
 def _facts(fields: dict[str, str]) -> GitHeader:
