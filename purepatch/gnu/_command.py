@@ -8,14 +8,11 @@ import sys
 from .. import __version__, _process
 from .._errors import PatchError
 from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
-from .._options import Options
 from .._text import decode, encode
-from ._arguments import usage
 from ._console import Console, Fatal, UsageError
 from ._directory import Directory, OutputFile
-from ._files import Files
-from ._flags import Flags
-from ._read import Garbled
+from ._flags import Flags, usage
+from ._read.cursor import Garbled
 from ._run import Run
 
 _APPLIED, _REJECTED, _TROUBLE = 0, 1, 2
@@ -58,8 +55,8 @@ def _outcome(flags: Flags, program: str) -> int:
         output = OutputFile(flags.output, 0o600, console)
         output.check()
     text = _read(flags.input, console)
-    with Files(".", Options(dry_run=flags.dry_run)) as files:
-        run, is_whole = Run(text, flags, Directory(files, flags)), False
+    with Directory(flags) as directory:
+        run, is_whole = Run(text, flags, directory), False
         try:
             run.apply()
             is_whole = True
@@ -70,7 +67,7 @@ def _outcome(flags: Flags, program: str) -> int:
             elif flags.output == "-":
                 _process.write(sys.stdout, "".join(run.output))
             console.stream = sys.stderr
-            for warning in files.warnings:
+            for warning in directory.warnings:
                 console.say(f"{program}: {warning}")
     return _REJECTED if run.has_failed else _APPLIED
 

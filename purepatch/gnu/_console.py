@@ -54,9 +54,8 @@ class Console:
         if self.style in ("c", "escape"):
             escaped = "".join(map(_escaped, encode(name)))
             return escaped if self.style == "escape" else '"' + escaped.replace('"', r"\"") + '"'
-        if self.style == "literal" or (
-            self.style == "shell" and not re.search(_NEEDS_QUOTES, name)
-        ):
+        is_plain = not re.search(_NEEDS_QUOTES, name)
+        if self.style == "literal" or (self.style == "shell" and is_plain):
             return name
         if "'" in name and re.fullmatch(_FITS_DOUBLE_QUOTES, name):
             return f'"{name}"'
@@ -64,7 +63,7 @@ class Console:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _escaped(byte: int) -> str:

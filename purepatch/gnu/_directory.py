@@ -1,4 +1,7 @@
-"""The working directory: which names may be used, backups, and when each change is written."""
+"""The working directory: which names may be used, backups, and when each change is written.
+
+Each file is written at once and alone, and may be outside the directory if the user names it.
+"""
 
 from __future__ import annotations
 
@@ -6,29 +9,32 @@ import os
 import re
 import stat
 from contextlib import suppress
+from typing import NamedTuple
 
+from .._disk.reading import as_in_a_patch, read
+from .._disk.tree import DiskTree
 from .._errors import PatchError
+from .._options import Options
 from .._tree.node import FILE, Entry
 from ._console import Console, Fatal
-from ._files import Files
 from ._flags import Flags
 
 
-class Change:
+class Change(NamedTuple):
     """What is to stand at a name. With no `entry`, the file stays and is only backed up."""
 
+    name: str
+    backs_up: bool
+    entry: Entry | None = None
     time: int | None = None  # in nanoseconds
-
-    def __init__(self, name: str, entry: Entry | None, backs_up: bool) -> None:
-        self.name = name
-        self.entry = entry
-        self.backs_up = backs_up
 
 
 class Directory:
-    def __init__(self, files: Files, flags: Flags) -> None:
+    def __init__(self, flags: Flags) -> None:
         self._flags, self._console = flags, flags.console
-        self._files = files
+        self._tree = DiskTree(os.path.realpath("."), Options(dry_run=flags.dry_run))
+        self.warnings = self._tree.warnings  # of an interrupted change, for the caller to print
+        self._swept: set[str] = set()  # folders that are cleared of a killed writer's leavings
         # The entries of a git diff all read the tree as it was, so their changes wait here.
         self._waiting: dict[str, Change] = {}
         self._claimed: set[str] = set()  # existing files that a git entry has yet to replace
@@ -37,11 +43,37 @@ class Directory:
         self._rejects: dict[str, str] = {}
         self._backups: set[str] = set()
 
+    def __enter__(self) -> Directory:
+        self._tree.begin()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._tree.locks.end()
+
+    def _hold(self, real: str) -> None:
+        """From now until the `with` block ends, no other writer changes that file."""
+        folder = os.path.dirname(real)
+        if (path := self._tree.relative(as_in_a_patch(folder))) is not None:
+            if (node := self._tree.hold(path)) and path not in self._swept:
+                self._swept.add(path)
+                self._tree.sweep(node)
+        elif not self._flags.dry_run:
+            with suppress(OSError):  # it is missing, and reading says so
+                self._tree.locks.lock(folder, os.stat(folder))
+
+    def _may_be_patched(self, real: str) -> bool:
+        """Whether a patch may name it: inside the root, out of `.git`, and no file of ours."""
+        try:
+            self._tree.confined(real)
+        except (PatchError, ValueError):
+            return False
+        return True
+
     def is_reachable(self, name: str) -> bool:
         """Whether a name from the patch leads to a place inside the directory."""
         if name == self._flags.operand:
             return True
-        if not self._files.may_be_patched(_real(name)):
+        if not self._may_be_patched(_real(name)):
             return False
         folder = os.path.dirname(name)
         while folder and not os.path.lexists(folder):
@@ -52,7 +84,7 @@ class Directory:
         if _real(name) in self._removals or not self.is_reachable(name):
             return None
         try:
-            self._files.hold(_real(name))
+            self._hold(_real(name))
             return os.lstat(self._followed(name))
         except PatchError as error:
             raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
@@ -63,21 +95,31 @@ class Directory:
         """With `--follow-symlinks`, where a link leads, if a patch could name that place."""
         if self._flags.follow_symlinks:
             path = os.path.realpath(name)
-            if name == self._flags.operand or self._files.may_be_patched(path):
+            if name == self._flags.operand or self._may_be_patched(path):
                 return path
         return name
 
     def read(self, name: str, follows: bool = False) -> Entry | None:
         try:
-            return self._files.read(_real(self._followed(name) if follows else name))
+            self._hold(real := _real(self._followed(name) if follows else name))
+            return read(real)[0]
         except PatchError as error:
             raise Fatal(f"Can't open file {self._console.quoted(name)} : {error}") from None
 
     def write(self, name: str, entry: Entry) -> None:
         """Replaces the file whole. A symlink at the name is replaced, never followed."""
         _refuse_newline(name, self._console)
+        folder, base = os.path.split(real := _real(name))
         try:
-            self._files.write(_real(name), entry)
+            if not base or (os.path.isdir(real) and not os.path.islink(real)):
+                raise PatchError("Is a directory")
+            self._hold(real)
+            _make_all(folder)
+            self._hold(real)
+            tree = DiskTree(folder, self._tree.options)
+            tree.top.is_locked = False  # it takes no lock of its own, and clears nothing up
+            tree.put(node := tree.node(as_in_a_patch(base)), entry)
+            tree.commit({node.path: node})
         except PatchError as error:
             raise Fatal(f"Can't create file {self._console.quoted(name)} : {error}") from None
 
@@ -102,7 +144,7 @@ class Directory:
             self._write_change(change)
 
     def remove(self, name: str, backs_up: bool) -> None:
-        self._removals.setdefault(_real(name), Change(name, None, backs_up))
+        self._removals.setdefault(_real(name), Change(name, backs_up))
 
     def claim(self, name: str, source: str | None) -> None:
         """Notes that a git entry is to write `name`.
@@ -166,7 +208,7 @@ class Directory:
         entry = self.read(name)
         # The user may send backups elsewhere. A symlink that the patch has made may not.
         if not leaves_directory(backup) and name != self._flags.operand:
-            if not self._files.is_inside(_real(backup)):
+            if self._tree.relative(_real(backup)) is None:
                 raise Fatal(f"Invalid backup file name {self._console.quoted(backup)}")
         self.make_directories(backup)
         self.write(backup, entry or Entry(b"", FILE))
@@ -248,3 +290,13 @@ def _real(name: str) -> str:
     """The absolute path, with every symlink followed but one at the end."""
     folder, base = os.path.split(name)
     return os.path.join(os.path.realpath(folder), base)
+
+
+def _make_all(name: str) -> None:
+    """`os.makedirs` recurses, and a path can be deeper than Python's stack."""
+    missing = []
+    while not os.path.isdir(name) and name != os.path.dirname(name):
+        missing.append(name)
+        name = os.path.dirname(name)
+    for name in reversed(missing):
+        os.makedirs(name, exist_ok=True)

@@ -1,17 +1,63 @@
-"""What GNU patch's command line and environment variables ask for."""
+"""What GNU patch's command line and environment variables ask for, with its complaints."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from ._arguments import OPERAND, split, unsupported
 from ._console import QUOTING_STYLES, Console, Fatal, UsageError
-from ._read import CONTEXT, NORMAL, UNIFIED, ReadingFlags
+from ._read import CONTEXT, NORMAL, UNIFIED
+from ._read.header import ReadingFlags
 
-_SWITCHES = {"reverse", "forward", "batch", "force", "binary", "backup", "dry-run", "posix"}
-_SWITCHES |= {"ignore-whitespace", "remove-empty-files", "follow-symlinks"}
+# The letter, the long name, the name of the argument, and the help. A flag with no help is
+# not supported. A complaint about an ambiguous name lists them in this order.
+_FLAGS = (
+    ("b", "backup", "", "back up every file"),
+    ("B", "prefix", "PREFIX", "put PREFIX before a backup's path"),
+    ("c", "context", "", "read only context diffs"),
+    ("d", "directory", "DIR", "go to DIR first"),
+    ("D", "ifdef", "NAME", "keep old and new lines, under #ifndef NAME and #else"),
+    ("e", "ed", "", ""),
+    ("E", "remove-empty-files", "", "remove the files that end up empty"),
+    ("f", "force", "", "never take a patch to be applied already"),
+    ("F", "fuzz", "N", "ignore up to N lines of context at each end (default: 2)"),
+    ("g", "get", "0", "check nothing out of version control"),
+    ("i", "input", "FILE", "read the patch from FILE"),
+    ("l", "ignore-whitespace", "", "let any run of blanks match any other"),
+    ("m", "merge", "[=diff3]", "leave what does not fit between conflict markers"),
+    ("n", "normal", "", "read only normal diffs"),
+    ("N", "forward", "", "skip a patch that looks applied already"),
+    ("o", "output", "FILE", "write the results to FILE, or - for standard output"),
+    ("p", "strip", "N", "strip N leading components from names (default: all)"),
+    ("r", "reject-file", "FILE", "write all rejects to FILE, or - to discard them"),
+    ("R", "reverse", "", "undo the patch"),
+    ("s", "quiet", "", "report only what goes wrong"),
+    ("s", "silent", "", "the same"),
+    ("t", "batch", "", "undo a patch that looks applied already"),
+    ("T", "set-time", "", "take file times from the headers, as local time"),
+    ("u", "unified", "", "read only unified diffs"),
+    ("v", "version", "", "print the version"),
+    ("V", "version-control", "STYLE", "name backups as: simple, numbered or existing"),
+    ("x", "debug", "N", ""),
+    ("Y", "basename-prefix", "PREFIX", "put PREFIX before a backup's base name"),
+    ("z", "suffix", "SUFFIX", "put SUFFIX after a backup's name"),
+    ("Z", "set-utc", "", "take file times from the headers, as UTC"),
+    ("", "dry-run", "", "report, but leave the files as they are"),
+    ("", "verbose", "", "report every step"),
+    ("", "binary", "", "keep the patch's carriage returns"),
+    ("", "help", "", "print this"),
+    ("", "backup-if-mismatch", "", "back up a file that the patch does not fit exactly"),
+    ("", "no-backup-if-mismatch", "", "do not"),
+    ("", "posix", "", "choose, keep and back up files as POSIX says"),
+    ("", "quoting-style", "STYLE", "literal, shell, shell-always, c or escape"),
+    ("", "reject-format", "FORMAT", "context or unified"),
+    ("", "read-only", "BEHAVIOR", "for a read-only file: ignore, warn or fail"),
+    ("", "follow-symlinks", "", "read a file through a symlink, and replace the link"),
+)
+_NAMES = {letter: name for letter, name, _, _ in _FLAGS if letter}
+_ARGUMENTS = {name: argument for _, name, argument, _ in _FLAGS}
+_OPERAND = ""
 _WORDS = {
     "merge": ("merge", "diff3"),
     "reject-format": (CONTEXT, UNIFIED),
@@ -42,15 +88,16 @@ class Flags(ReadingFlags):
     def __init__(self, argv: list[str], console: Console) -> None:
         variable = os.environ.get
         self.console = console
-        source = "PATCH_" * ("PATCH_VERSION_CONTROL" in os.environ) + "VERSION_CONTROL"
+        source = "PATCH_VERSION_CONTROL"
+        source = source if source in os.environ else "VERSION_CONTROL"
         self._control = variable(source, ""), "$" + source
         self.default_suffix = variable("SIMPLE_BACKUP_SUFFIX") or ".orig"
         self.posix = "POSIXLY_CORRECT" in os.environ
         self.backup_if_mismatch = not self.posix  # which `--posix` leaves alone in GNU patch 2.7.6
         console.style = _completed(variable("QUOTING_STYLE", ""), QUOTING_STYLES) or "shell"
         operands = []
-        for name, value in split(argv, flags_come_first=self.posix):
-            if name == OPERAND:
+        for name, value in _split(argv, flags_come_first=self.posix):
+            if name == _OPERAND:
                 operands.append(value or "")
             elif value is None:
                 self._switch(name)
@@ -70,9 +117,7 @@ class Flags(ReadingFlags):
         (self.console.detail if is_verbose else self.console.say)(text)
 
     def _switch(self, name: str) -> None:
-        if name in _SWITCHES:
-            setattr(self, name.replace("-", "_"), True)
-        elif name in (UNIFIED, CONTEXT, NORMAL):
+        if name in (UNIFIED, CONTEXT, NORMAL):
             self.only = name
         elif name in ("silent", "quiet", "verbose"):
             self.console.is_verbose = name == "verbose"
@@ -85,11 +130,13 @@ class Flags(ReadingFlags):
             self.backup_if_mismatch = not name.startswith("no-")
         elif name == "merge":
             self.merge = name
+        elif name == "ed":
+            raise _unsupported(name)
         else:
-            raise unsupported(name)
+            setattr(self, name.replace("-", "_"), True)
 
     def _set(self, name: str, value: str) -> None:
-        attribute, quoted = name.replace("-", "_"), self.console.quoted
+        quoted = self.console.quoted
         if name in _WORDS and value not in _WORDS[name]:
             words = ", ".join(_WORDS[name])
             raise UsageError(f"invalid argument '{value}' for --{name}: use {words}")
@@ -113,10 +160,10 @@ class Flags(ReadingFlags):
             setattr(self, name, number)
         elif name == "get":
             if self._number(value, "get option value"):
-                raise unsupported(name, f" with {value}, only with 0")
+                raise _unsupported(name, f" with {value}, only with 0")
         elif name == "debug":
             self._number(value, "debugging option")
-            raise unsupported(name)
+            raise _unsupported(name)
         elif name == "version-control":
             self._control = value, "--version-control or -V option"
         elif name == "quoting-style":
@@ -124,7 +171,7 @@ class Flags(ReadingFlags):
                 raise UsageError(_unknown(value, QUOTING_STYLES, "quoting style"))
             self.console.style = style
         else:
-            setattr(self, attribute, value)
+            setattr(self, name.replace("-", "_"), value)
 
     def _number(self, text: str, what: str) -> int:
         if not re.fullmatch("[-+]?[0-9]+", text):
@@ -151,3 +198,77 @@ def _completed(start: str, words: Iterable[str]) -> str | None:
 def _unknown(value: str, words: Iterable[str], source: str) -> str:
     fault = "ambiguous" if any(word.startswith(value) for word in words) else "invalid"
     return f"{fault} argument '{value}' for '{source}'"
+
+
+def usage(program: str) -> str:
+    lines = [f"Usage: {program} [OPTION]... [ORIGFILE [PATCHFILE]]", ""]
+    for letter, name, argument, about in _FLAGS:
+        if about:
+            equals = "=" if _needs(name) else ""
+            flag = f"{f'-{letter},' if letter else '':3} --{name}{equals}{argument}"
+            lines.append(f"  {flag:29} {about}")
+    unsupported = ", ".join(f"--{name}" for _, name, _, about in _FLAGS if not about)
+    return "\n".join([*lines, "", f"Not supported: {unsupported}."])
+
+
+def _unsupported(name: str, unless: str = "") -> UsageError:
+    letter = next(flag[0] for flag in _FLAGS if flag[1] == name)
+    return UsageError(f"option --{name} (-{letter}) is not supported{unless}")
+
+
+def _split(argv: list[str], flags_come_first: bool) -> Iterator[tuple[str, str | None]]:
+    """Each flag's long name with its argument, and `_OPERAND` with each operand."""
+    rest = argv[::-1]
+    while rest:
+        word = rest.pop()
+        if word == "--":
+            break
+        if word.startswith("--"):
+            yield _long(word, rest)
+        elif word == "-b" and len(rest) == 3 and not any(map(_is_flag, rest)):
+            yield "backup", rest.pop()  # the obsolete -b SUFFIX ORIGFILE PATCHFILE
+        elif _is_flag(word):
+            yield from _short(word[1:], rest)
+        else:
+            yield _OPERAND, word
+            if flags_come_first:
+                break
+    yield from ((_OPERAND, word) for word in rest[::-1])
+
+
+def _is_flag(word: str) -> bool:
+    return word[:1] == "-" and word != "-"
+
+
+def _needs(name: str) -> bool:
+    return _ARGUMENTS[name][:1] not in ("", "[")
+
+
+def _short(letters: str, rest: list[str]) -> Iterator[tuple[str, str | None]]:
+    for taken, letter in enumerate(letters, 1):
+        if not (name := _NAMES.get(letter)):
+            raise UsageError(f"invalid option -- '{letter}'")
+        if _needs(name):
+            if not (letters[taken:] or rest):
+                raise UsageError(f"option requires an argument -- '{letter}'")
+            yield name, letters[taken:] or rest.pop()
+            return
+        yield name, None
+
+
+def _long(word: str, rest: list[str]) -> tuple[str, str | None]:
+    start, equals, value = word[2:].partition("=")
+    names = [start] if start in _ARGUMENTS else [n for n in _ARGUMENTS if n.startswith(start)]
+    if not names:
+        raise UsageError(f"unrecognized option '{word}'")
+    if names[1:]:
+        listed = " ".join(f"'--{name}'" for name in names)
+        raise UsageError(f"option '{word}' is ambiguous; possibilities: {listed}")
+    name = names[0]
+    if equals and not _ARGUMENTS[name]:
+        raise UsageError(f"option '--{name}' doesn't allow an argument")
+    if equals or not _needs(name):
+        return name, value if equals else None
+    if not rest:
+        raise UsageError(f"option '--{name}' requires an argument")
+    return name, rest.pop()

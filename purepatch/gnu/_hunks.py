@@ -12,7 +12,8 @@ from ._flags import Flags
 from ._locate import Locator
 from ._merge import CONFLICT, MERGED, Merger, account
 from ._output import Misordered, Output
-from ._read import ABSENT, Listing
+from ._read.header import ABSENT
+from ._read.listing import Listing
 from ._target import Target
 
 
@@ -51,7 +52,7 @@ class Attempt:
                     return self._make(hunk, line, fuzz)
             except Misordered:
                 self._console.say("misordered hunks! output would be garbled")
-            why = " (different line endings)" * self._endings_differ(hunk, at)
+            why = " (different line endings)" if self._endings_differ(hunk, at) else ""
             self._console.note(f"Hunk #{self.count} FAILED at {at}{why}.")
         self.is_exact = False
         self.rejects.append((hunk, output.growth))
@@ -93,8 +94,8 @@ class Attempt:
                 output.passed += len(old)
             line += len(old)
         output.growth += len(hunk.new) - len(hunk.old)
-        how = f" with fuzz {fuzz}" * bool(fuzz)
-        how += f" (offset {plural(offset, 'line')})" * bool(offset)
+        how = f" with fuzz {fuzz}" if fuzz else ""
+        how += f" (offset {plural(offset, 'line')})" if offset else ""
         tell = self._console.note if how else self._console.detail
         tell(f"Hunk #{self.count} succeeded at {at}{how}.")
 
@@ -103,7 +104,7 @@ class Attempt:
         if old:
             write([f"#ifndef {name}\n", *old])
         if new:  # GNU patch ends an unterminated line twice, before lines that end a hunk
-            gap = "\n" * (self._output.is_mid_line() and is_appended)
+            gap = "\n" if self._output.is_mid_line() and is_appended else ""
             write(["#else\n" if old else f"#ifdef {name}\n", gap, *new])
         write(["#endif\n"])
 
@@ -115,8 +116,7 @@ class Attempt:
     def _merge(self, hunk: Listing, line: int | None) -> None:
         console, guess = self._console, hunk.old_first - 1 + self._locator.offset
         verdicts = list(self._merger.merge(hunk, line, guess))
-        if any(verdict[0] == CONFLICT for verdict in verdicts):
-            self.has_conflicts = True
+        self.has_conflicts |= any(verdict[0] == CONFLICT for verdict in verdicts)
         if not console.is_verbose and (console.is_silent or line is not None):
             verdicts = [verdict for verdict in verdicts if verdict[0] != MERGED]
         if verdicts:

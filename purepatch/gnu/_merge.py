@@ -1,15 +1,17 @@
 """`--merge`: makes those changes of a hunk that fit, and sets the others between markers.
 
-This is the one place where a guess places a hunk, since a person resolves what is left.
+This is the one place where a guess places a hunk, since a person resolves what is left. Ties
+are broken as trials show GNU patch 2.7.6 to break them.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import accumulate, islice
 
-from ._align import closest, paired
+from .._compare import fronts, shared_start
 from ._output import Output
-from ._read import Listing, texts
+from ._read.listing import Listing, texts
 
 MERGED, APPLIED, CONFLICT = "merged", "already applied", "NOT MERGED"
 
@@ -32,10 +34,10 @@ class Merger:
         """`found` is the zero-based line where the hunk fits exactly, if it does."""
         old, output = list(map(self._key, texts(hunk.old))), self._output
         if found is None:
-            span = closest(hunk, old, self._keys, guess, output.passed)
+            span = _closest(hunk, old, self._keys, guess, output.passed)
         else:
             span = range(found, found + len(old))
-        partners = dict(paired(old, self._keys_of(span.start, span.stop), j=span.start))
+        partners = dict(_paired(old, self._keys_of(span.start, span.stop), j=span.start))
         # Context that the file has too divides the hunk into parts, which merge one by one.
         kept = ([n for n, line in enumerate(side) if line[0] == " "] for side in hunk.sides)
         anchors = [(i, j, partners[i]) for i, j in zip(*kept, strict=False) if i in partners]
@@ -98,3 +100,71 @@ def account(verdicts: list[Verdict]) -> str:
         lines = f"{first}-{first + count - 1}" if count > 1 else str(first)
         parts.append(lines if parts and what == verdicts[0][0] else f" {what} at {lines}")
     return ",".join(parts)
+
+
+def _closest(hunk: Listing, old: list[str], file: list[str], guess: int, floor: int) -> range:
+    """The lines of `file`, from `floor` on, that are most like `old`. With none, an empty range.
+
+    A run of lines beats one nearer to `guess` only if it is both longer and fewer edits away.
+    """
+    context = sum(mark == " " for mark, _ in hunk.old)
+    most_edits, shortest = 2 * context, len(old) - context
+    last = len(file) - shortest
+    if hunk.trail > hunk.lead and hunk.old_first <= 1:  # it was made at the top of the file
+        last = guess
+    best = range(guess, guess)
+    wanted = set(old)
+    shared = [0, *accumulate(line in wanted for line in file)]
+    later = range(max(guess, -1), min(last, len(file)) + 1)
+    earlier = range(max(floor, 0), min(guess, len(file) + 1))
+    for start in sorted([*later, *earlier], key=lambda line: abs(line - guess)) if context else ():
+        first = max(start, 0)
+        end = max(min(start + len(old) + most_edits, len(file)), 0)
+        length = len(file) - start if hunk.trail < hunk.lead else shortest
+        common = min(shared[end] - shared[first], len(old))
+        if len(old) - common + max(length - common, 0) > most_edits:
+            continue
+        lines = [""] * (first - start) + file[first:end]  # a header may say line 0
+        # Near the top of the file, GNU patch also asks for that many lines in common.
+        found = _cheapest(old, lines, length, length - start - 1, most_edits)
+        if found and found[1] > len(best):
+            best = range(start, start + found[1])
+            most_edits, shortest = found[0] - 1, len(best)
+    start = max(best.start, floor)
+    return range(start, start + len(best))
+
+
+def _cheapest(
+    old: list[str], lines: list[str], shortest: int, fewest_common: int, most_edits: int
+) -> tuple[int, int] | None:
+    """The fewest edits that turn `old` into a start of `lines`, and the longest such start."""
+    for edits, front in enumerate(islice(fronts(old, lines), most_edits + 1)):
+        lengths = [x - diagonal for diagonal, x in front.items() if x == len(old)]
+        length = max((each for each in lengths if each <= len(lines)), default=-1)
+        if length >= shortest and len(old) + length - edits >= 2 * fewest_common:
+            return edits, length
+    return None
+
+
+def _paired(old: list[str], lines: list[str], i: int = 0, j: int = 0) -> list[tuple[int, int]]:
+    """The indexes, from `i` and `j`, of a longest sequence of lines that the two have in common."""
+    head = shared_start(old, lines)
+    tail = shared_start(old[head:][::-1], lines[head:][::-1])
+    pairs = [(i + n, j + n) for n in range(head)]
+    a, b = old[head : len(old) - tail], lines[head : len(lines) - tail]
+    if not set(a).isdisjoint(b):
+        x, y = _middle(a, b)
+        pairs += _paired(a[:x], b[:y], i + head, j + head)
+        pairs += _paired(a[x:], b[y:], i + head + x, j + head + y)
+    return pairs + [(i + len(old) - n, j + len(lines) - n) for n in range(tail, 0, -1)]
+
+
+def _middle(a: list[str], b: list[str]) -> tuple[int, int]:
+    """A point halfway along a shortest way from `a` to `b`, where searches from both ends meet."""
+    shift, behind = len(a) - len(b), dict[int, int]()
+    for ahead, mirrored in zip(fronts(a, b), fronts(a[::-1], b[::-1]), strict=True):
+        earlier, behind = behind, {shift - d: len(a) - x for d, x in mirrored.items()}
+        for other, point in ((earlier, ahead), (behind, behind)):
+            if met := [d for d, x in ahead.items() if d in other and other[d] <= x]:
+                return point[max(met)], point[max(met)] - max(met)
+    raise AssertionError("the searches always meet")

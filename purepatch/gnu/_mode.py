@@ -17,7 +17,8 @@ from .._source import Source
 from .._splice import conclude, splice
 from .._text import count_lines, split_lines
 from ._locate import Locator, Quote
-from ._read import ABSENT, BINARY, ReadingFlags, Section
+from ._read import BINARY, Section
+from ._read.header import ABSENT, ReadingFlags
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def _entry(section: Section, text: str) -> FilePatch:
         raise section.without_hunks()
     file.opens_batch = re.search(r"(?m)^From [0-9a-f]{40} ", preamble) is not None
     file.creates, file.deletes = (state == ABSENT for state in header.states)
-    file.repairs = ("line-endings",) * cursor.strips_cr
+    file.repairs = ("line-endings",) if cursor.strips_cr else ()
     spare = header.git_names or ([header.index] if header.index else [])
     file.naming, file.gnu = file.naming.but(is_exact=True, spare=spare), Mode()
     if not file.move:
@@ -158,7 +159,8 @@ class _Placer:
         if hunk.trail and place.start == len(text):
             return  # where context overhangs the file's end, GNU patch joins the lines
         if last and last.end == place.start == len(text):  # this follows the last hunk's text
-            last.text += "\n" * (last.text[-1:] not in "\n")
+            if last.text and not last.text.endswith("\n"):
+                last.text += "\n"
         elif place.text:
             if place.text[-1] != "\n" and place.end < len(text):
                 place.text += "\n"

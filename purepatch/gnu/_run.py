@@ -12,8 +12,9 @@ from ._console import Fatal, plural
 from ._directory import Change, Directory, OutputFile
 from ._flags import Flags
 from ._hunks import Attempt
-from ._read import ABSENT, BINARY, CONTEXT, ED, NORMAL, Section, time_of
-from ._rejects import rejects_text
+from ._output import rejects_text
+from ._read import BINARY, CONTEXT, ED, NORMAL, Section
+from ._read.header import ABSENT, time_of
 from ._target import Target
 
 _NO_PATCH = "  I can't seem to find a patch in there anywhere."
@@ -76,7 +77,8 @@ class Run:
     def _introduce(self, section: Section, target: Target) -> None:
         flags, console, cursor = self._flags, self._console, section.cursor
         is_new_style = section.kind == CONTEXT and not section.is_old_style
-        kind = _KINDS.get(section.kind, f"a {'new-style ' * is_new_style}{section.kind} diff")
+        kind = "a new-style context diff" if is_new_style else f"a {section.kind} diff"
+        kind = _KINDS.get(section.kind, kind)
         console.detail(
             f"  {'The next patch looks' if section.start else 'Looks'} like {kind} to me..."
         )
@@ -106,18 +108,17 @@ class Run:
     def _apply_section(self, section: Section, target: Target) -> None:
         flags, console = self._flags, self._console
         name = flags.output or target.destination
-        has_rejects, tallies, entry = not target.is_skipped, True, None
+        saves_rejects, counts_rejects, entry = not target.is_skipped, True, None
         if not (target.is_skipped or target.file_type):
-            modes = section.header.modes[:: -1 if target.reverse else 1]
-            change = " to ".join(f"0{stat.S_IFMT(mode):o}" for mode in modes)
+            change = " to ".join(f"0{stat.S_IFMT(mode):o}" for mode in target.modes)
             shown = console.quoted(target.name or "")
             console.say(f"File {shown}: can't change file type from {change}.")
-            target.is_skipped, has_rejects = True, False
+            target.is_skipped, saves_rejects = True, False
         if target.name and name and not target.is_skipped:
             names = (target.destination or "", target.name)
             if barred := [each for each in names if not self._directory.is_reachable(each)]:
                 console.say(f"Invalid file name {console.quoted(barred[0])} -- skipping patch")
-                target.is_skipped, has_rejects, tallies = True, False, False
+                target.is_skipped, saves_rejects, counts_rejects = True, False, False
             else:
                 entry = self._open(section, target, target.name, name)
         attempt = Attempt(entry.text() if entry else "", target, flags)
@@ -130,8 +131,8 @@ class Run:
             self.output.append(attempt.result())
         else:
             self._write(section, target, attempt, entry)
-        if attempt.rejects and tallies:
-            self._reject(section, target, attempt, name if has_rejects else None)
+        if attempt.rejects and counts_rejects:
+            self._reject(section, target, attempt, name if saves_rejects else None)
 
     def _refusal(self, section: Section, target: Target, source: str) -> str:
         flags, console = self._flags, self._console
@@ -145,7 +146,9 @@ class Run:
             if flags.read_only == "warn":
                 console.say(f"File {shown} is read-only; trying to patch anyway")
         shown = console.quoted(flags.output or target.destination or "")
-        return f"File {shown}: git binary diffs are not supported." * (section.kind == BINARY)
+        return (
+            f"File {shown}: git binary diffs are not supported." if section.kind == BINARY else ""
+        )
 
     def _open(self, section: Section, target: Target, source: str, name: str) -> Entry | None:
         console = self._console
@@ -206,15 +209,14 @@ class Run:
             return
         if target.move == "rename":  # writing to the same name calls this off
             directory.remove(source, backs_up)
-        change = Change(name, None, backs_up)
-        mode = target.new_mode
+        change, mode = Change(name, backs_up), target.new_mode
         if len(attempt.rejects) < attempt.count or mode or target.move:
             kind = stat.S_IFLNK if target.is_link else stat.S_IFREG
-            change.entry = (old or Entry(b"", kind | FILE & 0o777)).but(content=encode(text))
+            entry = (old or Entry(b"", kind | FILE & 0o777)).but(content=encode(text))
             if mode:
-                change.entry.mode = kind | mode & 0o777
-                change.entry.owner = change.entry.owner or _ANY_OWNER
-            change.time = self._time(target, attempt.is_exact) if flags.sets_time else None
+                entry.mode, entry.owner = kind | mode & 0o777, entry.owner or _ANY_OWNER
+            time = self._time(target, attempt.is_exact) if flags.sets_time else None
+            change = Change(name, backs_up, entry, time)
         directory.make(change, waits=section.header.is_git and target.state_before != ABSENT)
 
     def _time(self, target: Target, is_exact: bool) -> int | None:

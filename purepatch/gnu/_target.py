@@ -9,7 +9,8 @@ import stat
 from .._text import encode
 from ._directory import Directory, leaves_directory
 from ._flags import Flags
-from ._read import ABSENT, EMPTY, PRESENT, Section, Side
+from ._read import Section
+from ._read.header import ABSENT, EMPTY, PRESENT
 
 
 class Target:
@@ -22,34 +23,21 @@ class Target:
         self._flags, self._console = flags, flags.console
         self._directory = directory
         self._dangerous: set[str] = set()
-        self.reverse = flags.reverse
+        self._turn(flags.reverse)
         self.move = header.move
         types = {stat.S_IFMT(mode) for mode in header.modes} - {0}
         self.file_type = 0 if len(types) > 1 else min(types, default=stat.S_IFREG)  # 0: it changes
         self.is_link = self.file_type == stat.S_IFLNK
         self._choose()
 
-    @property
-    def before(self) -> Side:
-        return self._header.new if self.reverse else self._header.old
-
-    @property
-    def after(self) -> Side:
-        return self._header.old if self.reverse else self._header.new
-
-    @property
-    def state_before(self) -> int:
-        return self._header.states[self.reverse]
-
-    @property
-    def state_after(self) -> int:
-        return self._header.states[not self.reverse]
-
-    @property
-    def new_mode(self) -> int:
-        """0 if the mode is to stay."""
-        modes = self._header.modes
-        return modes[not self.reverse] if modes[0] != modes[1] else 0
+    def _turn(self, reverse: bool) -> None:
+        """Sets which way round the patch goes, and so which side is before and which after."""
+        header, step = self._header, -1 if reverse else 1
+        self.reverse = reverse
+        self.before, self.after = (header.old, header.new)[::step]
+        self.state_before, self.state_after = header.states[::step]
+        self.modes = old_mode, new_mode = header.modes[::step]
+        self.new_mode = new_mode if new_mode != old_mode else 0  # 0 if it is to stay
 
     def _choose(self) -> None:
         header = self._header
@@ -96,7 +84,7 @@ class Target:
             self._console.note(f"{why}  Applying it anyway.")
         elif flags.batch:
             say(f"{why}  {'Ignoring' if self.reverse else 'Assuming'} -R.")
-            self.reverse = not self.reverse
+            self._turn(not self.reverse)
         else:
             say(f"{why}  {'Ignore' if self.reverse else 'Assume'} -R? [n] \nApply anyway? [n] ")
             self._console.note("Skipping patch.")

@@ -54,7 +54,8 @@ class Cursor:
 
     def put_back(self) -> None:
         """Undoes `take`, but for the comments that it counted."""
-        self.line -= self.position > self._before
+        if self.position > self._before:
+            self.line -= 1
         self.position = self._before
 
     def ended(self, line: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from ..._read.diff.git import QUOTED, unquoted
-from .dates import HOUR, SECOND, passes_for_date, time_of
 
 # What a header says about one side of the change.
 PRESENT, EMPTY, ABSENT = 0, 1, 2
@@ -13,6 +12,13 @@ PRESENT, EMPTY, ABSENT = 0, 1, 2
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _GIT_NAME = rf'({QUOTED}|[^\s"]\S*)'
 _BLANKS = " \t\n\v\f\r"
+_SECOND = 10**9
+_HOUR = 3600 * _SECOND
+_STAMP = r"(.*?)(\.\d+)? ?([-+]\d\d:?\d\d|UTC|GMT|Z)?"  # the time, its fraction and its zone
+_LAYOUTS = (
+    *("%Y-%m-%d %H:%M:%S", "%a %b %d %H:%M:%S %Y", "%Y-%m-%dT%H:%M:%S", "%Y/%m/%d %H:%M:%S"),
+    *("%d %b %Y %H:%M:%S", "%a, %d %b %Y %H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
+)
 
 
 class ReadingFlags:
@@ -54,10 +60,10 @@ class Header:
 
     @property
     def move(self) -> str:
-        verbs = [
-            verb for verb in ("copy", "rename") if {verb + " from", verb + " to"} <= self._moves
-        ]
-        return verbs[0] if verbs else ""
+        for verb in ("copy", "rename"):
+            if {f"{verb} from", f"{verb} to"} <= self._moves:
+                return verb
+        return ""
 
     def starts_at_zero(self, which: int) -> None:
         """A range that starts at line 0 says that the old file (0) or the new (1) has no lines."""
@@ -69,8 +75,8 @@ class Header:
             self._read_side(self.old, line[4:])
         elif dashes := re.match("((?:- )*)--- ", line):
             if self._read_side(self.new, line[dashes.end() :]) and dashes[1]:
-                stamp = self.new.stamp or "\r" * line.endswith("\r\n")
-                if self.new.is_null or passes_for_date(stamp):
+                stamp = self.new.stamp or ("\r" if line.endswith("\r\n") else "")
+                if self.new.is_null or _passes_for_date(stamp):
                     self.escapes = len(dashes[1]) // 2
         elif line.startswith("Index:"):
             found = re.fullmatch(rf"({QUOTED}|(?!\")[^\t]*\S)\n", line[6:].lstrip(" \t"), re.ASCII)
@@ -125,9 +131,9 @@ class Header:
     def _is_epoch(self, stamp: str) -> bool:
         if self._flags.sets_time:
             time = time_of(stamp, 0 if self._flags.is_utc else None)
-            return time is not None and 0 <= time < SECOND
+            return time is not None and 0 <= time < _SECOND
         time = time_of(stamp, 0)  # in any zone
-        return time is not None and -25 * HOUR < time < 26 * HOUR
+        return time is not None and -25 * _HOUR < time < 26 * _HOUR
 
     def _stripped(self, name: str) -> str | None:
         count = self._flags.strip
@@ -144,3 +150,42 @@ def _blob_state(blob: str) -> int:
 def _mode(field: str) -> int:
     found = re.fullmatch(r"\s*([0-7]{6})\r?\n", field)
     return int(found[1], 8) if found else 0
+
+
+def time_of(stamp: str, zone: int | None) -> int | None:
+    """A header's time, in nanoseconds since the epoch.
+
+    `zone` is the offset in seconds for a time that states none, or None for local time.
+    """
+    from datetime import datetime, timedelta, timezone
+
+    found = re.fullmatch(_STAMP, _plain(stamp))
+    assert found
+    text, fraction, offset = found.groups("")
+    text = re.sub(r"\b0(?=\d\d\b)", "", text)  # `strptime` takes no day of three digits
+    if offset[1:2].isdigit() and re.search(r" \d{4}$", text):
+        return None  # GNU patch cannot read an offset after the year, which Mercurial writes
+    if offset:
+        text += "Z" if offset.isalpha() else offset
+    for layout in _LAYOUTS:
+        try:
+            time = datetime.strptime(text, layout + "%z" if offset else layout)
+            if not offset and zone is not None:
+                time = time.replace(tzinfo=timezone(timedelta(seconds=zone)))
+            return round(time.timestamp()) * _SECOND + int(fraction[1:10].ljust(9, "0"))
+        except (ValueError, OverflowError):
+            continue
+    return None
+
+
+def _passes_for_date(stamp: str) -> bool:
+    """GNU patch takes a blank for today. It reads more forms than we do, so a day is enough."""
+    if not (text := _plain(stamp)):
+        return bool(stamp)
+    return any(time_of(part, 0) is not None for part in (text, re.split("[ T]", text)[0]))
+
+
+def _plain(stamp: str) -> str:
+    """Without what GNU patch passes over: remarks in parentheses, and spare dashes and spaces."""
+    text = re.sub(r"\([^()]*\)", " ", " ".join(stamp.split())[:100])
+    return re.sub(r"-[- ]+", "-", " ".join(text.split()))
