@@ -13,7 +13,7 @@ from . import __version__, _process
 from ._apply import files_of
 from ._apply_files import base_in, recover
 from ._errors import ParseError, PatchError
-from ._limits import MAX_FILES, MAX_PATCH_SIZE, PATCH_TOO_LARGE, TOO_MANY_FILES
+from ._limits import MAX_FILES, MAX_PATCH_SIZE, TOO_MANY_FILES
 from ._model import FilePatch
 from ._options import Check, Options
 from ._plan import Transaction
@@ -236,7 +236,12 @@ def _entries(names: list[str], only: str | None, options: Options) -> tuple[list
     files: list[FilePatch] = []
     room = MAX_PATCH_SIZE
     for name in names:
-        data = _read(name, room)
+        if name == "-" and not _process.is_input_piped():
+            raise PatchError("no patch given: name a file, or pipe one to standard input")
+        try:
+            data = _process.read_patch(name, room)
+        except OSError as error:
+            raise PatchError(f"cannot read {name}: {error.strerror}", code="io-error") from None
         room -= len(data)
         try:
             more, format = files_of(data, only, options.mode, options.max_fuzz, for_tree=True)
@@ -248,20 +253,6 @@ def _entries(names: list[str], only: str | None, options: Options) -> tuple[list
         if len(files) > MAX_FILES:
             raise ParseError(TOO_MANY_FILES, code="too-large")
     return files, format
-
-
-def _read(name: str, room: int) -> bytes:
-    if name == "-" and not _process.is_input_piped():
-        raise PatchError("no patch given: name a file, or pipe one to standard input")
-    try:
-        with _process.opened(name) as file:
-            # A pipe has no size to look at first.
-            if name == "-" or os.fstat(file.fileno()).st_size <= room:
-                if len(data := file.read(room + 1)) <= room:
-                    return data
-    except OSError as error:
-        raise PatchError(f"cannot read {name}: {error.strerror}", code="io-error") from None
-    raise ParseError(PATCH_TOO_LARGE, code="too-large")
 
 
 def _json(facts: dict[str, object]) -> str:

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
+from ._errors import ParseError
+from ._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from ._text import encode
 
 TYPE_CHECKING = False
@@ -50,6 +52,14 @@ def status(interrupt: KeyboardInterrupt) -> int:
 def opened(name: str) -> AbstractContextManager[BinaryIO]:
     """A file to read, or standard input for "-"."""
     return nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")
+
+
+def read_patch(name: str, room: int = MAX_PATCH_SIZE) -> bytes:
+    with opened(name) as file:
+        is_too_large = name != "-" and os.fstat(file.fileno()).st_size > room  # a pipe has no size
+        if is_too_large or len(data := file.read(room + 1)) > room:
+            raise ParseError(PATCH_TOO_LARGE, code="too-large")
+    return data
 
 
 def is_input_piped() -> bool:

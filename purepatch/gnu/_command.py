@@ -7,7 +7,6 @@ import sys
 
 from .. import __version__, _process
 from .._errors import PatchError
-from .._limits import MAX_PATCH_SIZE, PATCH_TOO_LARGE
 from .._text import decode, encode
 from ._console import Console, Fatal, UsageError
 from ._directory import Directory, OutputFile
@@ -76,12 +75,8 @@ def _read(name: str, console: Console) -> str:
     if name in ("-", "") and not _process.is_input_piped():
         raise UsageError("no patch given: name a file with -i, or pipe one to standard input")
     try:
-        with _process.opened(name or "-") as file:
-            data = file.read(MAX_PATCH_SIZE + 1)
+        return decode(_process.read_patch(name or "-"))
     except OSError as error:
         is_folder = os.path.isdir(name)
         what = "read error" if is_folder else f"Can't open patch file {console.quoted(name)}"
         raise Fatal(what, error) from None
-    if len(data) > MAX_PATCH_SIZE:
-        raise Fatal(PATCH_TOO_LARGE)
-    return decode(data)

@@ -9,6 +9,7 @@ import os
 import re
 import stat
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from .._disk.reading import as_in_a_patch, read
@@ -114,7 +115,8 @@ class Directory:
             if not base or (os.path.isdir(real) and not os.path.islink(real)):
                 raise PatchError("Is a directory")
             self._hold(real)
-            _make_all(folder)
+            for each in _folders(as_in_a_patch(real)):  # `os.makedirs` alone recurses too deeply
+                os.makedirs(each, exist_ok=True)
             self._hold(real)
             tree = DiskTree(folder, self._tree.options)
             tree.top.is_locked = False  # it takes no lock of its own, and clears nothing up
@@ -246,7 +248,7 @@ class OutputFile:
 
     def __init__(self, name: str, mode: int, console: Console) -> None:
         _refuse_newline(name, console)
-        self._name, self._mode = name, stat.S_IMODE(mode)
+        self._name, self._opener = name, partial(os.open, mode=stat.S_IMODE(mode))
         self._failure = f"Can't create file {console.quoted(name)}"
         self._place = os.path.realpath(name)
         self._opening = "wb"
@@ -260,14 +262,11 @@ class OutputFile:
         if os.path.realpath(self._name) != self._place:
             raise Fatal(f"{self._failure} : the patch has put a symlink in the way")
         try:
-            with open(self._name, self._opening, opener=self._open) as file:
+            with open(self._name, self._opening, opener=self._opener) as file:
                 file.write(data)
         except OSError as error:
             raise Fatal(self._failure, error) from None
         self._opening = "ab"
-
-    def _open(self, name: str, flags: int) -> int:
-        return os.open(name, flags, self._mode)
 
 
 def _refuse_newline(name: str, console: Console) -> None:
@@ -290,13 +289,3 @@ def _real(name: str) -> str:
     """The absolute path, with every symlink followed but one at the end."""
     folder, base = os.path.split(name)
     return os.path.join(os.path.realpath(folder), base)
-
-
-def _make_all(name: str) -> None:
-    """`os.makedirs` recurses, and a path can be deeper than Python's stack."""
-    missing = []
-    while not os.path.isdir(name) and name != os.path.dirname(name):
-        missing.append(name)
-        name = os.path.dirname(name)
-    for name in reversed(missing):
-        os.makedirs(name, exist_ok=True)

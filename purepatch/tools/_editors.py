@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from .. import ApplyReport, PatchError
 from .._conversation import Request, ToolCall, as_viewed
 from .._display import excerpt
-from ._handler import Handler, about
+from ._handler import PATCH_FORMATS, Handler, about, fields_of, one_of, record, typed
 from ._result import ToolResult
-from ._schema import PATCH_FORMATS, fields_of, one_of, record, typed
 from ._view import view
 
 _TEXT_EDITOR_COMMANDS = ("view", "create", "str_replace", "insert", "undo_edit")
@@ -58,8 +58,6 @@ def _heading(request: Request, call: ToolCall, report: ApplyReport) -> str:
             return f"Created {names}."
         case "delete":
             return f"Deleted {names}."
-        case "insert":
-            return f"Edited {names}."
         case "undo_edit" if len(report.files) > 1:
             return f"Undid the last edit, of {names}."
         case "undo_edit" if file.action == "deleted":
@@ -67,6 +65,8 @@ def _heading(request: Request, call: ToolCall, report: ApplyReport) -> str:
         case "undo_edit":
             return f"Undid the last edit of {names}."
     hunk, heading = file.hunks[0], f"Edited {names}"
+    if call.command == "insert":
+        return heading + "."
     if hunk.strategy != "exact":
         heading += f" (matched by {hunk.strategy})"
     if hunk.count > 1 or call.flag("replace_all"):
@@ -86,9 +86,7 @@ class TextEditor(_Editor):
             return result
         # The engine's way to write such text on purpose is a diff, which this tool cannot take.
         advice = "send a diff with true line numbers", "write it with another tool, such as a shell"
-        return ToolResult(
-            result.text.replace(*advice), True, code=result.code, report=result.report
-        )
+        return replace(result, text=result.text.replace(*advice), report=result.report)
 
 
 class EditTool(_Editor):

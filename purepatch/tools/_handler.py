@@ -1,8 +1,9 @@
-"""What the handlers share: their settings, and the way from a call to an answer."""
+"""What the handlers share: settings, the way from a call to an answer, and their schemas."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import reprlib
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from typing import Any
 
@@ -13,6 +14,10 @@ from .._text import clipped
 from ._result import ToolResult
 
 _MIN_CHARACTERS, MAX_CHARACTERS = 500, 16_000
+PATCH_FORMATS = (
+    "unified diff, SEARCH/REPLACE blocks each under its file's path, or a "
+    "'*** Begin Patch' envelope"
+)
 
 
 class Handler:
@@ -65,3 +70,29 @@ class Handler:
 
 def about(name: str | None, reason: str) -> str:
     return reason if name is None else f"{clipped(name) or '(no file name)'}: {reason}"
+
+
+def fields_of(given: object, what: str, *names: str) -> Mapping[str, Any]:
+    """A mapping as it is, or an SDK's object as one: its `names` if any are given, or all of it."""
+    if isinstance(given, (dict, Mapping)):  # a dict is far quicker to tell
+        return given
+    if hasattr(given, "model_dump"):
+        return dict(given.model_dump())
+    if given is None or isinstance(given, (str, bytes, int, float, list, tuple)):
+        raise PatchError(f"{what} must be an object, not {reprlib.repr(given)}")
+    return {name: getattr(given, name, None) for name in names} or getattr(given, "__dict__", {})
+
+
+def one_of(choices: Collection[str], name: str, value: object) -> str:
+    if not isinstance(value, str) or value not in choices:
+        found = f"not {reprlib.repr(value)}" if value else "it is missing"
+        raise PatchError(f"{name} must be one of {', '.join(choices)}; {found}")
+    return value
+
+
+def typed(kind: str, description: str, **more: object) -> dict[str, Any]:
+    return {"type": kind, "description": description, **more}
+
+
+def record(required: list[str], **properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required}

@@ -6,8 +6,7 @@ from typing import Any
 
 from .. import PatchError
 from .._conversation import Request, ToolCall
-from ._handler import Handler
-from ._schema import fields_of, one_of
+from ._handler import Handler, fields_of, one_of
 
 _OPERATIONS = ("create_file", "update_file", "delete_file")
 _CALLER = ("type", "caller_id")

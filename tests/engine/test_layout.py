@@ -58,7 +58,7 @@ def test_the_handlers_reach_the_engine_by_one_entry_point():
 def test_only_the_mcp_server_needs_another_package():
     ours = {*sys.stdlib_module_names, "purepatch", "tomllib"}
     needy = {m for m in FILES if any(name.split(".")[0] not in ours for name in imports(m))}
-    assert needy <= {"purepatch.tools._mcp_server", "purepatch.tools._mcp_tools"}
+    assert needy == {"purepatch.tools._mcp_server"}
 
 
 def test_the_wheel_lists_every_package():
