@@ -11,7 +11,7 @@ import sys
 import threading
 from codecs import BOM_UTF8
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import chain, islice
@@ -35,25 +35,23 @@ Done = list[tuple[str, str]]  # each row as it is printed, and how the summary c
 class Repairer:
     """Judges rows. It is made before the processes, and opens repositories only when it is used."""
 
-    def __init__(
-        self, settings: Callable[[], Options], format: str | None, folder: str, holds_several: bool
-    ) -> None:
+    def __init__(self, options: Options, format: str | None, folder: str, has_many: bool) -> None:
+        """`folder` is the one repository, unless it `has_many` in it."""
         self.tasks: Tasks = {}
-        self._settings = settings
+        self._options = options
         self._format = format
         self._folder = folder
-        self._holds_several = holds_several
+        self._has_many = has_many
         self._open: dict[str, Revision] = {}
 
     def repair(self, lines: list[bytes]) -> Done:
-        options = self._settings()
-        return [self._repaired(line, options) for line in lines]
+        return [self._repaired(line) for line in lines]
 
-    def _repaired(self, line: bytes, options: Options) -> tuple[str, str]:
+    def _repaired(self, line: bytes) -> tuple[str, str]:
         row = None
         try:
             row = _row(line)
-            report = applied(_patch(row), self._format, self._revision(row), options)
+            report = applied(_patch(row), self._format, self._revision(row), self._options)
             report.warnings = report.file_warnings(parses=False)  # parsing would double the time
             if failure := next((file.error for file in report.files if file.error), None):
                 verdict = _verdict(failure.code, str(report), report.repairs)
@@ -74,10 +72,10 @@ class Repairer:
         name = row.get("instance_id")
         repo, commit = self.tasks.get(name, (None, None)) if isinstance(name, str) else (None, None)
         repo, commit = row.get("repo") or repo, row.get("base_commit") or commit
-        if not isinstance(commit, str) or (self._holds_several and not isinstance(repo, str)):
+        if not isinstance(commit, str) or (self._has_many and not isinstance(repo, str)):
             reason = f"the row has no repo and base_commit, and --tasks gives none for {name!r}"
             raise PatchError(reason, code="bad-row")
-        key = str(repo) if self._holds_several else ""
+        key = str(repo) if self._has_many else ""
         if key in self._open:
             return self._open[key].at(commit)
         if len(self._open) >= _OPEN_REPOSITORIES:

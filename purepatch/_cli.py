@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import getopt
 import os
 import sys
+from argparse import ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -17,146 +17,121 @@ from ._limits import MAX_FILES, MAX_PATCH_SIZE, TOO_MANY_FILES
 from ._model import FilePatch
 from ._options import Check, Options
 from ._plan import Transaction
-from ._read import FORMATS, as_text
+from ._read import FORMATS
 from ._report import error_facts
 from ._text import printable
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
 APPLIED, REFUSED, UNREADABLE = 0, 1, 2
-
-# Each flag's spellings, the name of its argument, and its help. The first long spelling names it.
-# This is for getopt: argparse would add a quarter to the time that the command takes.
-_FLAGS = (
-    ("-i --input", "PATCH", "a patch file (default: standard input)"),
-    ("-d --directory --root", "DIR", "the tree to patch"),
-    ("-p --strip", "N", "components to strip (default: worked out)"),
-    ("-R --reverse", "", "undo the patch"),
-    ("-F --fuzz", "N", "0 for exact matches only"),
-    ("--dry-run", "", "report, but write nothing"),
-    ("--mode", "careful|gnu", "how hunks are placed"),
-    ("--format", "NAME", ", ".join(FORMATS)),
-    ("--partial", "", "write the files that fit, even if others fail"),
-    ("--partial-hunks", "", "write the hunks that fit, even if others fail"),
-    ("--skip-applied", "", "pass over changes that are already made"),
-    ("--include", "GLOB", "patch only these files"),
-    ("--exclude", "GLOB", "leave out these files"),
-    ("--overwrite", "", "let a new file replace one with content"),
-    ("--encoding", "NAME", "of the files to patch; the patch is UTF-8"),
-    ("--refuse", "WORD", "do without this repair"),
-    ("--base", "REV_OR_DIR", "the version that the patch was written against"),
-    ("--check-syntax", "", "refuse to break Python, JSON or TOML"),
-    ("--durable", "", "sync, so that success survives a loss of power"),
-    ("--recover", "", "make the tree whole after a kill; apply nothing"),
-    ("--diff", "", "print what changed, as a git diff"),
-    ("--json", "", "print the report as JSON"),
-    ("-s --quiet", "", "print no report unless something fails"),
-    ("--batch", "PREDICTIONS", "print each row with a clean diff and a verdict"),
-    ("--tasks", "FILE", "gives each row its repo and base_commit"),
-    ("--repos", "DIR", "holds the rows' repositories (default: -d is one)"),
-    ("--jobs", "N", "processes for the rows (default: one a core)"),
-    ("--version", "", "print the version"),
-    ("-h --help", "", "print this"),
-)
-_HELP = """usage: purepatch [options] [PATCH ...]
-
-Apply the edits in a patch, a reply or a tool call: all, or nothing.
-
-{}
-
-Exit status: 0 applied, 1 refused, 2 unreadable input or usage.
-"""
-
-
-class _Flags(dict[str, str]):
-    """The last value of each flag that was given, by its name, as in {"--strip": "1"}."""
-
-    def __init__(self, argv: list[str]) -> None:
-        names, letters, words = {}, "", []
-        for spellings, argument, _ in _FLAGS:
-            for each in spellings.split():
-                names[each] = "--" + spellings.split("--")[1].strip()
-                if each.startswith("--"):
-                    words.append(each[2:] + ("=" if argument else ""))
-                else:
-                    letters += each[1] + (":" if argument else "")
-        for word in argv[: argv.index("--")] if "--" in argv else argv:
-            if word.startswith("--") and word.partition("=")[0] not in names:
-                raise getopt.GetoptError(f"unrecognized option {word}")  # even an abbreviation
-        given, operands = getopt.gnu_getopt(argv, letters, words)
-        for flag, value in given:
-            if value in names:  # as in "--exclude $EMPTY --dry-run"
-                raise getopt.GetoptError(f"option {flag} requires an argument")
-        self.in_order = [(names[flag], value) for flag, value in given]
-        super().__init__(self.in_order)
-        self.patches = self.all_of("--input") + operands
-        self.directory = self.get("--directory", ".")
-
-    def all_of(self, name: str) -> list[str]:
-        return [value for flag, value in self.in_order if flag == name]
-
-    def number(self, name: str) -> int | None:
-        try:
-            return int(self[name]) if name in self else None
-        except ValueError:
-            raise getopt.GetoptError(f"{name} needs a whole number, not {self[name]!r}") from None
 
 
 def main(argv: list[str] | None = None) -> int:
     try:
         with _process.as_interrupts():
-            return _outcome(_Flags(sys.argv[1:] if argv is None else argv))
-    except getopt.GetoptError as error:
-        _complain(f"{printable(str(error))}; see purepatch --help")
+            return _outcome(_parser().parse_intermixed_args(argv))
     except MemoryError:
         _complain("out of memory")
+        return UNREADABLE
     except KeyboardInterrupt as interrupt:
         _complain("interrupted")
         return _process.status(interrupt)
-    return UNREADABLE
 
 
-def _outcome(flags: _Flags) -> int:
-    if "--help" in flags or "--version" in flags:
-        rows = [f"  {f'{flag} {argument}':27}{about}" for flag, argument, about in _FLAGS]
-        _print(_HELP.format("\n".join(rows)) if "--help" in flags else f"purepatch {__version__}\n")
-        return APPLIED
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))  # it quotes the arguments
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="purepatch",
+        usage="%(prog)s [options] [PATCH ...]",
+        description="Apply the edits in a patch, a reply or a tool call: all, or nothing.",
+        epilog="Exit status: 0 applied, 1 refused, 2 unreadable input or usage.",
+        allow_abbrev=False,
+        # Left to find the width, argparse imports shutil and its compressors on every run.
+        formatter_class=partial(HelpFormatter, width=79),
+    )
+    parser.add_argument("--version", action="version", version=f"purepatch {__version__}")
+    add = parser.add_argument_group("applying a patch").add_argument
+    switch = partial(add, action="store_true")
+    add("patches", nargs="*", metavar="PATCH", help="patch files (default: standard input)")
+    add("-i", "--input", action="append", default=[], metavar="PATCH", help="a patch file")
+    add("-d", "--directory", "--root", default=".", metavar="DIR", help="the tree to patch")
+    add("-p", "--strip", type=int, metavar="N", help="components to strip (default: worked out)")
+    switch("-R", "--reverse", help="undo the patch")
+    add("-F", "--fuzz", type=int, default=2, metavar="N", help="0 for exact matches only")
+    switch("--dry-run", help="report, but write nothing")
+    add("--mode", choices=("careful", "gnu"), default="careful", help="how hunks are placed")
+    add("--format", choices=FORMATS, help="default: detected")
+    switch("--partial", help="write the files that fit, even if others fail")
+    switch("--partial-hunks", help="write the hunks that fit, even if others fail")
+    switch("--skip-applied", help="pass over changes that are already made")
+    rule = partial(add, action="append", dest="rules", metavar="GLOB")  # one list keeps their order
+    rule("--include", type=lambda glob: ("--include", glob), help="patch only these files")
+    rule("--exclude", type=lambda glob: ("--exclude", glob), help="leave out these files")
+    switch("--overwrite", help="let a new file replace one with content")
+    add("--encoding", default="utf-8", help="of the files to patch; the patch itself is UTF-8")
+    add("--refuse", action="append", default=[], metavar="WORD", help="do without this repair")
+    add("--base", metavar="REV_OR_DIR", help="the version that the patch was written against")
+    switch("--check-syntax", help="refuse to break Python, JSON or TOML")
+    switch("--durable", help="sync, so that success survives a loss of power")
+    switch("--recover", help="make the tree whole after a kill; apply nothing")
+    switch("--diff", help="print what changed, as a git diff")
+    switch("--json", help="print the report as JSON")
+    switch("-s", "--quiet", help="print no report unless something fails")
+    add = parser.add_argument_group("repairing an evaluation run's predictions").add_argument
+    add("--batch", metavar="PREDICTIONS", help="print each row with a clean diff and a verdict")
+    add("--tasks", metavar="FILE", help="gives each instance_id its repo and base_commit")
+    add("--repos", metavar="DIR", help="holds the repositories (default: the one that -d names)")
+    add("--jobs", type=int, nargs="?", metavar="N", help="processes (default: one for each core)")
+    return parser
+
+
+def _outcome(flags: Namespace) -> int:
+    flags.patches = flags.input + flags.patches
     try:
-        if "--recover" in flags:
+        if flags.recover:
             return _recover(flags)
-        return _batch(flags) if "--batch" in flags else _apply(flags)
+        if not os.path.isdir(folder := flags.repos or flags.directory):
+            raise PatchError(f"{folder} is not a directory")
+        return _apply(flags) if flags.batch is None else _batch(flags, folder)
     except PatchError as error:
-        if "--json" in flags:
+        if flags.json:
             _print(_json({"ok": False, "error": error_facts(error)}))
         _complain(str(error))
         return UNREADABLE
 
 
-def _options(flags: _Flags) -> Options:
-    exclusions = None
+def _options(flags: Namespace) -> Options:
+    exclusions, base = None, None
     check: Check | None = None
-    if rules := [each for each in flags.in_order if each[0] in ("--include", "--exclude")]:
+    if flags.rules:
         from . import _globs
 
-        exclusions = _globs.exclusions(rules)
-    if "--check-syntax" in flags:
+        exclusions = partial(_globs.why_left_out, flags.rules)
+    if flags.check_syntax:
         from ._look.syntax import check_syntax as check
-    fuzz, encoding = flags.number("--fuzz"), flags.get("--encoding", "utf-8")
+    if flags.base is not None:
+        base = base_in(_base(flags.base, flags.directory), flags.encoding)
     return Options(
-        strip=flags.number("--strip"),
-        reverse="--reverse" in flags,
-        dry_run="--dry-run" in flags or "--batch" in flags,
-        max_fuzz=2 if fuzz is None else fuzz,
-        mode=flags.get("--mode", "careful"),
-        partial="hunks" if "--partial-hunks" in flags else "--partial" in flags,
+        strip=flags.strip,
+        reverse=flags.reverse,
+        dry_run=flags.dry_run or flags.batch is not None,
+        max_fuzz=flags.fuzz,
+        mode=flags.mode,
+        partial="hunks" if flags.partial_hunks else flags.partial,
         exclusions=exclusions,
-        skip_applied="--skip-applied" in flags,
-        overwrite="--overwrite" in flags,
-        encoding=encoding,
+        skip_applied=flags.skip_applied,
+        overwrite=flags.overwrite,
+        encoding=flags.encoding,
         check=check,
-        durable="--durable" in flags,
-        refuse=[word for words in flags.all_of("--refuse") for word in words.split(",")],
-        base=base_in(_base(flags["--base"], flags.directory), encoding)
-        if "--base" in flags
-        else None,
+        durable=flags.durable,
+        refuse=[word for words in flags.refuse for word in words.split(",")],
+        base=base,
     )
 
 
@@ -176,57 +151,50 @@ def _base(name: str, repository: str) -> str | Mapping[str, bytes]:
     return revision
 
 
-def _batch(flags: _Flags) -> int:
+def _batch(flags: Namespace, folder: str) -> int:
     from ._batch import Repairer, repair_all
 
-    others = [
-        flag for flag in ("--base", "--partial", "--partial-hunks", "--diff") if flag in flags
-    ]
-    if others or flags.patches:
-        raise PatchError(f"--batch does not go with {others[0] if others else 'a patch'}")
-    if _options(flags).encoding != "utf-8":  # git would look for the diff's UTF-8 in the file
+    for name in ("patches", "base", "partial", "partial_hunks", "diff"):
+        if getattr(flags, name):
+            flag = "a patch" if name == "patches" else "--" + name.replace("_", "-")
+            raise PatchError(f"--batch does not go with {flag}")
+    if flags.encoding != "utf-8":  # git would look for the diff's UTF-8 in the file
         raise PatchError("--batch does not go with --encoding")
-    if not os.path.isdir(folder := flags.get("--repos", flags.directory)):
-        raise PatchError(f"{folder} is not a directory")
-    if (jobs := flags.number("--jobs") or 0) < 0:
-        raise PatchError(f"--jobs must be 1 or more, not {jobs}")
-    as_text("", format := flags.get("--format"))  # a bad one stops the run, and not each row
-    repairer = Repairer(partial(_options, flags), format, folder, "--repos" in flags)
-    repair_all(flags["--batch"], flags.get("--tasks"), repairer, jobs, "--quiet" in flags)
+    if (flags.jobs or 0) < 0:
+        raise PatchError(f"--jobs must be 1 or more, not {flags.jobs}")
+    repairer = Repairer(_options(flags), flags.format, folder, bool(flags.repos))
+    repair_all(flags.batch, flags.tasks, repairer, flags.jobs, flags.quiet)
     return APPLIED
 
 
-def _apply(flags: _Flags) -> int:
-    if not os.path.isdir(flags.directory):
-        raise PatchError(f"{flags.directory} is not a directory")
-    if flags.keys() & {"--tasks", "--repos", "--jobs"}:
+def _apply(flags: Namespace) -> int:
+    if flags.tasks or flags.repos or flags.jobs:
         raise PatchError("--tasks, --repos and --jobs go with --batch")
     options = _options(flags)
-    files, format = _entries(flags.patches or ["-"], flags.get("--format"), options)
+    files, format = _entries(flags.patches or ["-"], flags.format, options)
     with Transaction(flags.directory, options) as transaction:
         transaction.add(files)
         report = transaction.commit(format)
-    is_quiet, shows_diff = "--quiet" in flags and report.ok, "--diff" in flags
-    if is_quiet:  # a recovery has changed files that the patch does not name
-        for warning in transaction.warnings:
+    if is_quiet := flags.quiet and report.ok:
+        for warning in transaction.warnings:  # a recovery changes files that no patch names
             _complain(printable(warning))
-    if "--json" in flags:
-        _print(_json(report.to_dict() | ({"diff": report.diff} if shows_diff else {})))
+    if flags.json:
+        _print(_json(report.to_dict() | ({"diff": report.diff} if flags.diff else {})))
     else:
-        diff = report.diff if shows_diff else ""
+        diff = report.diff if flags.diff else ""
         if sys.stdout and sys.stdout.isatty():  # in a pipe, the diff has to stay a patch
             diff = printable(diff)
         _print(diff if is_quiet else f"{diff}{report}\n")
     return APPLIED if report.ok else REFUSED
 
 
-def _recover(flags: _Flags) -> int:
-    if flags.patches or "--dry-run" in flags:
+def _recover(flags: Namespace) -> int:
+    if flags.patches or flags.dry_run:
         raise PatchError("--recover goes with no patch and no --dry-run; name the tree with -d")
     paths = recover(flags.directory)
-    if "--json" in flags:
+    if flags.json:
         _print(_json({"ok": paths.is_whole, "recovered": paths, "warnings": paths.warnings}))
-    elif not ("--quiet" in flags and paths.is_whole):
+    elif not (flags.quiet and paths.is_whole):
         _print(printable("\n".join(paths.warnings or ["nothing to recover"])) + "\n")
     return APPLIED if paths.is_whole else REFUSED
 

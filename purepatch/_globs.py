@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cache
 
 from ._text import encode
 
@@ -28,21 +29,15 @@ _MEMBER = rf"(?s)\[:([^\]]*):\]|({_CHARACTER})(?:-(?!\])({_CHARACTER}))?"
 _NOTHING = "(?!)"  # what a malformed pattern matches
 
 
-def exclusions(rules: Sequence[tuple[str, str]]) -> Callable[[str], str]:
-    """Says why a path is left out, or nothing. A rule is a flag and its pattern.
+def why_left_out(rules: Sequence[tuple[str, str]], path: str) -> str:
+    """Empty for a path that is to be patched. A rule is a flag and its pattern.
 
     The first rule that matches decides. If none does, any `--include` leaves the path out.
     """
-    compiled = [(flag, glob, re.compile(_translated(_as_bytes(glob)))) for flag, glob in rules]
-    has_includes = any(flag == "--include" for flag, _ in rules)
-
-    def why(path: str) -> str:
-        for flag, glob, pattern in compiled:
-            if pattern.fullmatch(_as_bytes(path)):
-                return f"it matches {flag} {glob}" if flag == "--exclude" else ""
-        return "it matches no --include" if has_includes else ""
-
-    return why
+    for flag, glob in rules:
+        if _compiled(glob).fullmatch(_as_bytes(path)):
+            return f"it matches {flag} {glob}" if flag == "--exclude" else ""
+    return "it matches no --include" if "--include" in dict(rules) else ""
 
 
 def _as_bytes(text: str) -> str:
@@ -50,9 +45,11 @@ def _as_bytes(text: str) -> str:
     return encode(text).decode("latin-1")
 
 
-def _translated(glob: str) -> str:
-    """A regular expression. Unlike a shell's, `*` and `?` match a slash too."""
-    pieces, at = [""], 0  # between the stars
+@cache
+def _compiled(glob: str) -> re.Pattern[str]:
+    """Unlike a shell's, `*` and `?` match a slash too."""
+    glob, at = _as_bytes(glob), 0
+    pieces = [""]  # between the stars
     while at < len(glob):
         character, at = glob[at], at + 1
         if character == "*":
@@ -65,11 +62,10 @@ def _translated(glob: str) -> str:
             at += 1
         else:
             pieces[-1] += "." if character == "?" else re.escape(character)
-    if len(pieces) == 1:
-        return "(?s)" + pieces[0]
     # Backtracking could take for ever. `(?=(?P<p>.*?x))(?P=p)` takes the first `x`, and no other.
     middle = [rf"(?=(?P<p{n}>.*?{piece}))(?P=p{n})" for n, piece in enumerate(pieces[1:-1])]
-    return f"(?s){pieces[0]}{''.join(middle)}.*{pieces[-1]}"
+    last = ".*" + pieces[-1] if len(pieces) > 1 else ""
+    return re.compile(pieces[0] + "".join(middle) + last, re.DOTALL)
 
 
 def _bracket(glob: str, at: int) -> tuple[str, int]:

@@ -65,14 +65,15 @@ def test_a_refusal_is_status_1(run, root):
         (["-d", "absent"], edit("f"), "absent is not a directory"),
         (["-p", "-1"], edit("f"), "strip must be 0 or more"),
         (["-F", "-1"], edit("f"), "must be 0 or more"),
-        (["-p", "x"], edit("f"), "--strip needs a whole number"),
+        (["-p", "x"], edit("f"), "invalid int value"),
         (["--encoding", "klingon"], edit("f"), "not a text encoding"),
         (["--encoding", "undefined"], edit("f"), "not a text encoding"),
         (["--format", "search-replace"], edit("f"), "patch line"),
         (["--dry"], edit("f"), "unrecognized"),
-        (["--exclude", "--dry-run"], edit("f"), "--exclude requires an argument"),
-        (["--mode", "quick"], edit("f"), "mode must be"),
-        (["--format", "ed"], edit("f"), "format must be one of"),
+        (["--exclude", "--dry-run"], edit("f"), "--exclude: expected one argument"),
+        (["--exclude", "--refuse=fuzz"], edit("f"), "--exclude: expected one argument"),
+        (["--mode", "quick"], edit("f"), "invalid choice"),
+        (["--format", "ed"], edit("f"), "invalid choice"),
         ([f"--{ESCAPE}"], edit("f"), "\\x1b"),
         ([ESCAPE], "", "\\x1b"),
     ],
@@ -227,9 +228,17 @@ def test_it_needs_nothing_that_windows_lacks(root):
     assert set(snapshot(root)) == {"f", "d", "e/f"}
 
 
+def test_a_flag_may_follow_the_patch_whatever_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("POSIXLY_CORRECT", "1")
+    (tmp_path / "f").write_text("old\n")
+    (tmp_path / "patch").write_text(edit("f"))
+    assert main([str(tmp_path / "patch"), "-d", str(tmp_path)]) == 0
+    assert (tmp_path / "f").read_text() == "new\n"
+
+
 def test_a_clean_patch_loads_nothing_heavy():
     code = (
-        "import getopt, sys; before = set(sys.modules); from purepatch._cli import main; "
+        "import argparse, sys; before = set(sys.modules); from purepatch._cli import main; "
         "main(['-s']); print(*set(sys.modules) - before)"
     )
     done = subprocess.run(
@@ -240,16 +249,7 @@ def test_a_clean_patch_loads_nothing_heavy():
     )
     loaded = set(done.stdout.decode().split())
     assert "purepatch._disk" in loaded
-    assert not loaded & {
-        "argparse",
-        "typing",
-        "difflib",
-        "json",
-        "hashlib",
-        "pathlib",
-        "shutil",
-        "tempfile",
-    }
+    assert not loaded & {"typing", "difflib", "json", "hashlib", "pathlib", "shutil", "tempfile"}
 
 
 def test_include_and_exclude_say_which_rule_left_a_file_out(run, root):
