@@ -12,6 +12,7 @@ from ..arguments import Call, changes, role_of
 from ..marks import DRAFT_TAG
 from ..reply import DEEPEST
 
+# The groups: a closing slash, the tag, the `x` of `<function=x>`, and the attributes.
 TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)'|([\w./-]*\w))"
@@ -79,40 +80,39 @@ def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
 def as_values(pairs: Pairs, depth: int = 0) -> object:
     """One call's arguments, or a list. A name that comes again begins another edit of the file."""
     calls: list[dict[str, object]] = [{}]
-    values = []
     for key, text in pairs:
         is_text = role_of(key) in TEXTS or depth > DEEPEST
         inner, end = ([], 0) if is_text else children(text, 0, "")
         if key in calls[-1]:
             calls.append({k: v for k, v in calls[-1].items() if role_of(k) == "path"})
         calls[-1][key] = as_values(inner, depth + 1) if inner and not text[end:].strip() else text
-        values.append(calls[-1][key])
-    if values and not any(isinstance(value, str) for value in values):
-        return values
-    return calls if len(calls) > 1 else calls[0]
+    values = [value for call in calls for value in call.values()]
+    is_a_list = values and not any(isinstance(value, str) for value in values)  # as <edits> is
+    return values if is_a_list else calls if len(calls) > 1 else calls[0]
 
 
 def _end_of_child(text: str, child: Element, parent: str) -> re.Match[str] | None:
-    """The closing tag that balances, and that the call goes on after."""
+    """The closing tag that balances, and after which the call goes on or ends."""
     tag, outer, is_named = re.escape(child.tag), re.escape(parent), child.name != child.tag
     if role_of(child.name) not in TEXTS and not is_named:
-        if short := re.compile(rf"[^<\n]*(?=</{tag}>)").match(text, child.end):
-            return re.compile(f"</{tag}>").match(text, short.end())
+        if short := re.compile(rf"[^<\n]*(</{tag}>)").match(text, child.end):
+            return re.compile(f"</{tag}>").match(text, short.start(1))
     sibling = rf"<{tag}[ =]" if is_named else "<[A-Za-z]"
-    goes_on = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent else r"()")
-    in_cdata, depth, is_nested = compiled(r"\s*<!\[CDATA\[").match(text, child.end), 1, False
+    follows = re.compile(rf"\s*(?:(</{outer}>)|{sibling}|\Z)" if parent else r"()")
+    in_cdata = compiled(r"\s*<!\[CDATA\[").match(text, child.end)
+    depth, may_be_run_on = 1, False  # into the next argument or call, having lost its closing tag
     for found in re.compile(rf"</{tag}>|<({tag})[ =>]|<({outer})[ =>]").finditer(text, child.end):
-        if found.lastindex:
+        if found[0][1] != "/":
             if depth <= 0 and not in_cdata:  # its end has gone by, and this is a later argument
                 return None
-            depth += bool(found[1])
-            is_nested = is_nested or bool(found[2]) or text[found.start() - 1] == "\n"
+            depth += 1 if found[1] else 0
+            may_be_run_on = may_be_run_on or bool(found[2]) or text[found.start() - 1] == "\n"
             continue
         depth -= 1
-        if in_cdata and not text[found.start() - 9 : found.start()].rstrip().endswith("]]>"):
-            continue
-        if follows := goes_on.match(text, found.end()):
-            if depth <= 0 or in_cdata or (follows[1] and not (is_named or is_nested)):
+        ends_cdata = text[found.start() - 9 : found.start()].rstrip().endswith("]]>")
+        if (ends_cdata or not in_cdata) and (after := follows.match(text, found.end())):
+            ends_call = after[1] and not (is_named or may_be_run_on)
+            if depth <= 0 or in_cdata or ends_call:
                 return found
     return None
 
@@ -130,9 +130,8 @@ def value_of(text: str) -> str:
     """What an element holds. If its tags stand on their own lines, it is the lines between."""
     if cdata := re.fullmatch(_CDATA, text):
         text = cdata[1].replace("]]]]><![CDATA[>", "]]>")
-    if lines := re.match(r"[ \t]*\r?\n", text):
-        text = text[lines.end() :]
-        return text.rstrip(" \t") if text.rstrip(" \t")[-1:] in "\n" else text
+    if opening := re.match(r"[ \t]*\r?\n", text):
+        return re.sub(r"(?m)^[ \t]+\Z", "", text[opening.end() :])
     return text
 
 

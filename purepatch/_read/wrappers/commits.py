@@ -1,31 +1,54 @@
-"""A patch by mail. Its message, its notes and its interdiff are not the patch."""
+"""What tools write around a diff: a mail, a log's account of a commit, or `diff -r`'s remarks.
+
+A message, its notes and its interdiff are not the patch.
+"""
 
 from __future__ import annotations
 
 import re
 
 from ..._errors import PatchError
-from ..._text import compiled, decode, encode, line_end
-from ..marks import FOR_REVIEWERS, MAIL, OPENING
+from ..._text import clipped, compiled, decode, encode, line_end
+from ..marks import COMMIT, FOR_REVIEWERS, MAIL, OPENING
 from ..reply import Reply
 
 _FIELD = r"[A-Za-z][\w-]*:.*\n(?:[ \t].*\n){0,50}"
-_TELLING = (
+_SHOWS_A_MAIL = (
     r"(?i:Content-Transfer-Encoding:|Content-Type: *(?:multipart/.*\s*boundary=|text/plain)"
     r"|Subject:.{0,80}\[.{0,40}PATCH)"
 )
-_HEADERS = rf"(?:{_FIELD}){{0,200}}?{_TELLING}"
+_HEADERS = rf"(?:{_FIELD}){{0,200}}?{_SHOWS_A_MAIL}"
 _NEEDS_DECODING = (
     r"(?im)^Content-(?:Transfer-Encoding:(?!\s*(?:[78]bit|binary)\b)|Type:\s*multipart/)"
     r"|format=\"?flowed"
 )
 _DIFFSTAT = r"(?m)^ \S.* \| +(?:\d|Bin).*\n \d+ files? changed.*\n"
 _HUNK = r"(?m)^@@ -\d|^\d+[acd,]\d+.*\n<"
-_NAME_ABOVE = r"(?m)^(?:diff -.*|Index: .*\n=+|\S+)(?<!:)\n(?:```.*\n)?\Z"
+_NAME_OVER_AN_EDIT = r"(?m)^(?:diff -.*|Index: .*\n=+|\S+)(?<!:)\n(?:```.*\n)?\Z"
 _SIGNATURE = r"(?m)^--(?: |=20)\r?\n.*\n?"
+# All that a log says before a commit's diff. Git may put the notes for reviewers after it.
+_LOG = (
+    rf"(?={COMMIT})(?:commit (?s:.*?)(?:\n(?!(?:Author|Commit|Date|Merge|Notes).*:|    |\r?\n)|\Z)"
+    rf"|.*\n?)|(?={FOR_REVIEWERS}(?:[ \t]|[-\d]+: ))(?s:.*?)(?:\n(?![ \t\r\n]|[-\d]+: )|\Z)"
+)
+_ONLY_IN = r"(Only in (?:\S*[^\s:]|.*/.*): .+)\n?"
+_MOST_WARNINGS = 100
 
 
 def read(reply: Reply, start: int) -> int:
+    text = reply.page.text
+    if found := compiled(_LOG).match(text, start):
+        reply.is_new_step = True
+    elif not (found := compiled(_ONLY_IN).match(text, start)):
+        return _mail(reply, start)
+    elif len(reply.warnings) < _MOST_WARNINGS:
+        why = "the diff only lists it, so it was not added or deleted; `diff -N` includes it"
+        reply.warnings += (f"{clipped(found[1].rstrip())}: {why}",)
+    reply.account_for(start, found.end())
+    return found.end()
+
+
+def _mail(reply: Reply, start: int) -> int:
     text = reply.page.text
     if not compiled(MAIL).match(text, start):  # its headers are then a paragraph
         gap = text.rfind("\n\n", max(start - 50_000, 0), start)
@@ -79,10 +102,9 @@ def _first_edit(body: str, start: int) -> int:
     """The first that is not indented. A normal diff's name stands above it, and a block's too."""
     for found in compiled(OPENING).finditer(body, start):
         if not found[1]:
-            name = compiled(_NAME_ABOVE).search(
-                body, max(start, found.start() - 500), found.start()
-            )
-            return name.start() if name and found[0][:4] not in ("diff", "--- ") else found.start()
+            at = found.start()
+            name = compiled(_NAME_OVER_AN_EDIT).search(body, max(start, at - 500), at)
+            return name.start() if name and found[0][:4] not in ("diff", "--- ") else at
     return len(body)
 
 
