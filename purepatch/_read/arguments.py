@@ -113,9 +113,12 @@ def removes(tool: str) -> bool:
 
 def orders(key: str) -> bool:
     """Whether a key or a tag may ask for something to be done to the files that it holds."""
-    return changes(key) or _has_any(
-        key, "renamed moved moves run shell bash terminal command commands cmd"
-    )
+    return changes(key) or runs(key) or _has_any(key, "renamed moved moves obsolete cleanup")
+
+
+def runs(key: str) -> bool:
+    """Whether a key or a tag holds commands, as `run` does and `how_to_run` does not."""
+    return key in ("run", "action") or _has_any(key, "shell bash terminal command commands cmd")
 
 
 def only_reads(tool: str) -> bool:

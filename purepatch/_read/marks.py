@@ -47,6 +47,11 @@ DRAFT_TAG = (
     r"|\[/?THINK\]"
 )
 OLD_AND_NEW = r"</(?:search|find|old|original)>\s*<(?:replace|new|patched|updated)>"
+# A shell command that changes a file of the tree. A patch's own files do not count.
+CHANGES_A_FILE = (
+    r"(?m)(?:^|&& |; )[ \t]*(?:(?:git )?(?:rm|mv|cp|touch|sed -i)\b[^;&|\n]*? |echo .*> ?)[\"']?"
+    r"(?![-/~$])[\w./-]*\w\.(?!(?:diff|patch|orig|rej|log)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
+)
 # A line that has the shape of a sentence or a heading, or is a wrapper's last.
 SENTENCE = (
     r"[A-Z]\S* \S.*[.:!?)]\**\r?\n"

@@ -83,7 +83,7 @@ _PATH_ARGUMENT = (
 _CALL_IN_CODE = rf"(?m)^[ \t-]*(?:{_PATH}: *\S+\n\s*|[\w.]+\(\s*{_PATH}=.*,\s*){_OLD_OR_NEW}[:=]"
 # A tool's name and then a file's, as in `remove("b.py")`, `['rm', 'b.py']` and "Action: rm_file".
 _CALL_IN_A_LINE = (
-    r"(?m)^(?=\[?([\w.]+\(|(?:\{|\[+[\"']).{0,30})).{0,500}?[\"'][\w./-]+\.[A-Za-z]\w*[\"']"
+    r"(?m)^(?=\[?([\w.]+\(|(?:\{|\[+[\"']\w+[\"']).{0,30})).{0,500}?[\"'][\w./-]+\.[A-Za-z]\w*[\"']"
 )
 _CALL_BY_LABEL = r"(?m)^\w+: ([a-z]+_\w+)\n(?:.*\n)??[\w ]+: \W?[\w./-]+\.\w+\W?$"
 # A change of directory, which is the first or the second group.

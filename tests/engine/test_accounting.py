@@ -444,6 +444,10 @@ ORDERS = [
     '{"b.py": null}',
     '{"commands": ["rm b.py"]}',
     '{"op": "unlink", "target": "b.py"}',
+    '{"rename": {"b.py": "n.py"}}',
+    "<change>\n<target>b.py</target>\n<before>1</before>\n<after>2</after>\n</change>",
+    "<document>\n<source>n.py</source>\n<text>\nn = 1\n</text>\n</document>",
+    "<finally>rm b.py</finally>",
     fenced('{"files": {"b.py": "..."}}\n', "json"),
     fenced('{"b.py": "x = 3\\n"}\n', "json"),
     fenced('{"deleted_files": ["b.py"]}\n', "json"),
@@ -453,7 +457,7 @@ ORDERS = [
 
 
 @pytest.mark.parametrize("order", ORDERS)
-def test_markup_that_gives_no_edit_may_name_no_file(order):
+def test_markup_that_gives_no_edit_may_ask_for_no_change(order):
     for reply in (f"{v4a('a.py')}\n{order}\n", f"{order}\n\n{diff('a.py')}"):
         after, code = outcome(reply, overwrite=True)
         assert after == TREE and code in ("unknown-call", "unknown-argument"), reply
@@ -470,6 +474,23 @@ def test_markup_that_gives_no_edit_may_name_no_file(order):
         '<boltAction type="shell">npm install</boltAction>',
         "<read>b.py</read>",
         "<module> in a.py",
+        "<attempt_completion>\n<result>\n- a.py now has 2\n</result>\n</attempt_completion>",
+        "<follow_up>\n<suggest>Yes, update b.py</suggest>\n</follow_up>",
+        "<files_changed>\na.py\n</files_changed>",
+        "<location>a.py:2</location>",
+        "<problem>a.py has x too low</problem>",
+        "<verification>\npython -m pytest tests/test_a.py\n</verification>",
+        "<patch_explanation>\nIt raises x in a.py.\n</patch_explanation>",
+        "<update>\nI raised self.x.\n</update>",
+        "<details>\n<summary>Why</summary>\n\na.py was wrong\n</details>",
+        "<think>\n- <path> is a.py</think>",
+        '<script src="app.js"></script>',
+        '{"status": "done", "files_changed": ["a.py"]}',
+        '["a.py", "b.py"]',
+        fenced('{"scripts": {"copy": "cp a.js dist/", "run": "node a.js"}}\n', "json"),
+        fenced('{"deleted_at": "2024-01-01", "new_email": "j@example.org"}\n', "json"),
+        fenced("<appender>\n<file>app.log</file>\n<append>true</append>\n</appender>\n", "xml"),
+        fenced('<Compile Remove="B.cs" />\n<relativePath>../pom.xml</relativePath>\n', "xml"),
         "<root_cause>\n`a.py` has x too low\n</root_cause>",
         fenced('{"name": "p", "files": ["index.js"]}\n', "json"),
         "It is used in <code>b.py</code> too.",

@@ -44,11 +44,11 @@ class Element:
 
     def _tool(self, text: str) -> str:
         """The tool that the tag calls, as `apply_diff` does and `rejected_patch` does not."""
-        if "param" in self.tag or role_of(self.tag):
+        first, _, rest = self.tag.partition("_")
+        if "param" in self.tag or role_of(self.tag) or role_of(rest) == "remark":
             return ""
         if self.tag == "tool_call" and (word := compiled(r"\w+").match(text, self.end)):
             return str(word[0])  # as GLM has it
-        first, _, rest = self.tag.partition("_")
         is_verb = rest and (changes(first) or rest.startswith(("replace", "and_replace", "edit")))
         return self.name if is_verb or self.name != self.tag else ""
 
@@ -57,7 +57,7 @@ def _attributes(text: str) -> dict[str, str]:
     """Those that may be arguments. One with no value is a flag."""
     pairs = [(key, "".join(value)) for key, *value in re.findall(_ATTRIBUTE, text)]
     pairs += ((flag, "true") for flag in re.findall(r"\w+", re.sub(_ATTRIBUTE, "", text)))
-    pairs = [(key, value) for key, value in pairs if key not in ("lang", "class")]
+    pairs = [(key, value) for key, value in pairs if key not in ("lang", "class", "href")]
     return {k: v for k, v in pairs if not (k in ("type", "format") and v in _KINDS)}
 
 

@@ -11,7 +11,7 @@ from itertools import takewhile
 from ..._errors import PatchError
 from ..._text import compiled, indent_of, line_end, line_start
 from ..doubts import NAMED, whole_file
-from ..marks import SENTENCE, find_edit
+from ..marks import CHANGES_A_FILE, SENTENCE, find_edit
 from ..reply import Reply
 
 _OPENING = r"(?<!<)<<-?[ \t]*(?:[\\'\"]{1,5}[\w-]+[\\'\"]{0,5}|[A-Za-z_]\w*)(?![\w(])"
@@ -24,11 +24,6 @@ _APPLYING = r"(?<![\w./-])(?:(?:apply_?)?patch|git (?:\S+ ){0,6}(?:apply|am))(?!
 _TRIAL = r"(?:git|patch) [^;&|\n]*--(?:check|dry-run|stat)\b[^;&|\n]*"
 # A prompt, a tag or a shell before a line's first command, and `$(cat` before a heredoc.
 _NO_COMMAND = r"^\s*(?:<[\w =\"]+>)*(?:\$ )?(?:(?:ba|z)?sh -l?c ['\"])?|\"?\$\(cat *(?=<<)"
-# A command that changes a file of the tree. The patch's own files do not count.
-_CHANGES_A_FILE = (
-    r"(?m)(?:^|&& |; )[ \t]*(?:(?:git )?(?:rm|mv|cp|touch|sed -i)\b[^;&|\n]*? |echo .*> ?)[\"']?"
-    r"(?![-/~$])[\w./-]*\w\.(?!(?:diff|patch|orig|rej|log)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
-)
 _KEYWORDS = ("{", "if", "then", "do", "sudo")
 
 
@@ -74,7 +69,7 @@ def _follow_script(reply: Reply, start: int, end: int, saved_as: str) -> str:
     first = start - sum(map(len, takewhile(lambda line: not re.match(_NO_SCRIPT, line), above)))
     script = text[first : line_end(text, start)]
     below = re.split(rf"(?m)<<|^(?:{_NO_SCRIPT})", text[end : end + 2000], maxsplit=1)[0]
-    if other := re.search(_CHANGES_A_FILE, f"{script}\n{below}"):
+    if other := re.search(CHANGES_A_FILE, f"{script}\n{below}"):
         why = f"the script also runs `{other[0].strip('&; ')}`; put that change in the patch"
         raise reply.error(why, start, "unknown-call")
     last_end, last_folder = page.notes.get("script", (-1, ""))

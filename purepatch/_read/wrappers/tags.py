@@ -9,7 +9,7 @@ from ..._text import compiled, line_end
 from .. import names
 from ..arguments import Call, changes, is_a_wrapper, only_reads, orders, removes, role_of, writes
 from ..doubts import NEAR, whole_file
-from ..marks import BLOCK, DRAFT_TAG, OLD_AND_NEW, find_edit, format_at
+from ..marks import DRAFT_TAG, OLD_AND_NEW, find_edit, format_at
 from ..reply import MOST_FAILURES, Reply
 from . import drafts, records, unread
 from .elements import TAG, TEXTS, Element, Pairs, as_values, children, end_of_wrapper, value_of
@@ -19,8 +19,6 @@ _NEVER_CLOSED = "the reply is cut off: this <{}> is never closed; send all edits
 _MORE_THAN_TEXT = rf"(?m)^<(?:content>|file (?:path|name)=)|{OLD_AND_NEW}"
 _FENCED = r"(?s)\s*(```+)\w*\n(.*\n)\1\s*"
 _CHILD = r"\s*<\w"
-# The rest of an element such as `<b>a.py</b>`, over an edit that has no name of its own.
-_NAME_OVER_AN_EDIT = rf"[^\s<]+(?:</\w+>)+:?\s*(?:```.*\n)?(?:{BLOCK}|@@)"
 
 
 def read(reply: Reply, start: int) -> int:
@@ -86,15 +84,17 @@ def _close(reply: Reply, element: Element, closing: Element) -> None:
 
 
 def _look_at_unread(reply: Reply, element: Element, start: int, end: int) -> None:
-    """A tag that only gives the name of the edits below it is accounted for."""
+    """Judges the element by its attributes, and by its text from `start` to `end`."""
     tag, text = element.tag, reply.page.text
-    is_over_an_edit = not orders(tag) and compiled(_NAME_OVER_AN_EDIT).match(text, element.end)
-    if element.attributes or not (role_of(tag) == "path" or is_over_an_edit):
-        fields = {tag: text[start : min(end, start + 2000)], **element.attributes}
-        is_quoted = element.is_fenced or not element.is_markup
-        unread.look_at(
-            reply, fields, element.start, tag if only_reads(tag) else "", False, is_quoted
-        )
+    if role_of(tag) == "path" and not element.attributes:  # it names the edits below it
+        return
+    is_quoted = element.is_fenced or not element.is_markup
+    if is_quoted and not (orders(tag) or Call(element.attributes).command):
+        return  # as any HTML or XML may be
+    inside = text[start : min(end, start + 2000)].strip(" ")
+    inner = re.findall(r"<([\w-]+)>([^<]*)", inside) if re.match(_CHILD, inside) else []
+    fields = (dict(inner) if inner and not orders(tag) else {tag: inside}) | element.attributes
+    unread.look_at(reply, fields, element.start, tag if only_reads(tag) else "", False, is_quoted)
 
 
 def _close_unopened(reply: Reply, closing: Element) -> None:
@@ -192,7 +192,8 @@ def _are_arguments(element: Element, pairs: Pairs) -> bool:
     roles = set(map(role_of, texts))
     if element.is_fenced:  # it may be any XML
         has_edit = "content" in roles or any(map(records.holds_edit, texts.values()))
-        return "old" in roles or ("path" in roles and (has_edit or element.tag == "file"))
+        is_a_file = element.tag == "file" and "file" not in texts
+        return "old" in roles or ("path" in roles and (has_edit or is_a_file))
     return "path" in roles or (element.is_markup and bool(roles & {"old", "command", "tool"}))
 
 

@@ -1,7 +1,7 @@
-"""The rule for JSON and tags that gave no edit: they may name no file.
+"""The rule for JSON and tags that gave no edit: they may ask for no change to a file.
 
 Otherwise `{"delete": ["b.py"]}` or `<run>rm b.py</run>` would go unmade beside an edit that is
-made. The exceptions are a tool that only reads, a remark or a sentence, and quoted data.
+made. Markup may still speak of a file, as `<root_cause>` and `{"tests": ["t.py"]}` do.
 """
 
 from __future__ import annotations
@@ -9,13 +9,13 @@ from __future__ import annotations
 import re
 
 from ..._text import clipped, compiled
-from ..arguments import HOLDERS, Call, only_reads, orders, plain, removes, role_of
+from ..arguments import HOLDERS, Call, only_reads, orders, plain, removes, role_of, runs
+from ..marks import CHANGES_A_FILE
 from ..names import files_in, is_file_like
 from ..reply import Reply
 
-# "Fixed the loop", "it is in a.py.", Markdown, and a line in another script; but not "rm b.py".
-_PROSE = r"(?m)^[ *\d.-]*(?:[A-Z][a-z']*[*,]* \S|## |[^\0-\u024f]{2})|^[^#\n]*\w(?:[.!?]$|: |`)"
 _WITH_A_SUFFIX = r"\w\.[A-Za-z]\w*(?![\w(])"
+_LONE_WORD = r"(?m)^[ \t*-]*(\S+)[ \t]*$"  # on its line, or as an item of a list
 
 
 def refuse_call(reply: Reply, name: str, at: int) -> None:
@@ -36,29 +36,41 @@ def look_at(
     if not isinstance(value, dict) or reply.fault:
         return
     call, is_call = Call(value, tool), is_call or "tool" in value
-    has_verb = call.key("command") not in ("", "type", "mode")  # data has those two keys too
     for key, field in value.items():
-        is_path = role_of(key) == "path" or plain(key).endswith("path")
-        is_order, is_holder = orders(f"{key} {call.command}"), plain(key) in HOLDERS
-        # Settings name files too, as in {"main": "index.js"}. Their keys give no order.
-        is_data = is_quoted and not (is_call or is_path or is_order)
+        is_holder = plain(key) in HOLDERS
         inner_tool = call.tool or (call.command if is_holder else "")
-        look_at(reply, field, at, inner_tool, is_holder, is_data and key != "files")
-        if role_of(key) == "remark" or only_reads(f"{call.command} {call.tool}"):
-            continue
-        text = "\n".join(texts_in(field))[:2000]
-        gives_lines = isinstance(field, str) and "\n" in text and re.search(_WITH_A_SUFFIX, key)
-        if is_data or gives_lines:  # of a file, under its name
-            names_a_file = bool(gives_lines)
-        elif (is_path and (is_call or is_order or has_verb)) or removes(key):
-            names_a_file = bool(text.strip())
-        elif is_path or is_order:
-            names_a_file = bool(re.search(_WITH_A_SUFFIX, text) or files_in(text))
-        else:
-            is_prose = not is_call and compiled(_PROSE).search(text)
-            names_a_file = is_file_like(key) or (not is_prose and bool(files_in(text)))
-        if names_a_file:
-            refuse_call(reply, call.tool or ", ".join(value), at)
+        is_data = is_quoted and not (is_call or orders(key) or key == "files")
+        look_at(reply, field, at, inner_tool, is_holder, is_data)
+        if role_of(key) != "remark" and not only_reads(f"{call.command} {call.tool}"):
+            if _asks_for_a_change(call, key, is_call, is_quoted):
+                refuse_call(reply, call.tool or ", ".join(value), at)
+
+
+def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> bool:
+    field, verb = call.arguments[key], f"{key} {call.command}"
+    text = "\n".join(texts_in(field))[:2000]
+    if role_of(key) == "path" or plain(key).endswith("path"):
+        has_verb = call.key("command") not in ("", "type", "mode")  # data has those two keys too
+        if is_call or has_verb or orders(verb):
+            return bool(text.strip())
+        return bool(re.search(_WITH_A_SUFFIX, text) or files_in(text))
+    if "\n" in text and isinstance(field, str) and re.search(_WITH_A_SUFFIX, key):
+        return True  # a file's lines, under its name
+    is_a_script = runs(key) or runs(call.command)
+    if (is_a_script or not is_quoted) and compiled(CHANGES_A_FILE).search(text):
+        return True
+    if is_call or (is_a_script and not is_quoted):
+        return is_file_like(key) or bool(files_in(text))
+    if orders(verb):
+        words = compiled(_LONE_WORD).findall(text)
+        if any(map(is_file_like, words)) or (words and removes(key) and not is_quoted):
+            return True
+    if is_quoted:  # settings name files too, as in {"main": "index.js"}
+        return False
+    # Another text beside a name may say what to do, as in {"op": "unlink", "target": "b.py"}.
+    others = (x for k, x in call.arguments.items() if k != key and role_of(k) != "remark")
+    is_a_target = field == text and is_file_like(text)
+    return is_file_like(key) or (is_a_target and any(x and isinstance(x, str) for x in others))
 
 
 def texts_in(field: object) -> list[str]:
