@@ -89,7 +89,7 @@ def _look_at_new_text(
         if is_whole_file and not text:
             content = envelopes.unwrapped(hunk.added, known, suffix)
             hunk = hunk if content is None else Hunk.block("", content)
-        if error := envelopes.objection(hunk, known, suffix):
+        if error := envelopes.objection(hunk, known, suffix, not text):
             return error
     if doubt & PLACEHOLDER:
         from . import placeholders

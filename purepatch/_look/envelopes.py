@@ -69,8 +69,11 @@ def _is_label_of(label: str, suffix: str) -> bool:
     return all(letter in letters for letter in suffix)
 
 
-def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
-    """`text` is the file's. What it or the old text has too is no envelope."""
+def objection(hunk: Hunk, text: str, suffix: str, is_whole: bool) -> HunkApplyError | None:
+    """`text` is the file's. What it or the old text has too is no envelope.
+
+    If the new text `is_whole`, it is all that the file will hold.
+    """
     if suffix in _PATCHES or not (new := hunk.new.strip("\r\n")).strip():
         return None
     known = hunk.old, text
@@ -85,7 +88,7 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             _line_with(found[0], hunk.added),
             f"write its escape with two backslashes, or {_BY_A_DIFF}",
         )
-    if _has_escaped_breaks(hunk, text) and suffix not in _ESCAPED:
+    if _has_escaped_breaks(hunk, text, is_whole) and suffix not in _ESCAPED:
         return _refusal("has \\n where line breaks belong", first, _BY_CONTEXT)
     if (found := re.search(_NOTICE, hunk.added)) and is_new(_NOTICE):
         return _refusal("has a viewer's notice in place of lines", found[0], _BY_A_DIFF)
@@ -110,24 +113,27 @@ def objection(hunk: Hunk, text: str, suffix: str) -> HunkApplyError | None:
             is_loose_end = line.strip("=-\r") and not re.search(f"(?m)^(?:{_FIRST_MARKER})", new)
             if is_loose_end or not is_prose:
                 return _refusal("has a marker of the edit's own format", line, _BY_CONTEXT)
-    if (line := _fence(new, text, suffix)) and is_new(line.strip()[:3]):
-        return _refusal("is inside a code fence", line, _BY_CONTEXT)
+    if line := _fence(new, suffix, is_whole):
+        # Fences inside a file, as in a docstring, do not explain one that opens it.
+        opens_the_file = is_whole and line.strip() == new.lstrip().partition("\n")[0].strip()
+        if is_new((r"\A\s*" if opens_the_file else "") + line.strip()[:3]):
+            return _refusal("is inside a code fence", line, _BY_CONTEXT)
     if (line := _signed_line(hunk, is_prose)) and is_new(r"^\+"):
         return _refusal("has the + and - signs of a diff", line, _BY_A_DIFF)
     return None
 
 
-def _fence(new: str, text: str, suffix: str) -> str:
+def _fence(new: str, suffix: str, is_whole: bool) -> str:
     """The line of a fence that wraps the new text, or that is left of one."""
     lines = new.strip().split("\n")
     fences = [line for line in lines if re.match(r"\s*(?:```|~~~\w*\s*$)", line)]
     opens, closes = lines[0] in fences, lines[-1] in fences
     if not (opens or closes):
         return ""
-    # A new file that shows a file of its own kind is that file, with or without a sentence.
-    shows_itself = not text and suffix and _is_label_of(fences[0].strip("` \r"), suffix)
+    # A file that shows a file of its own kind is that file, with or without a sentence.
+    shows_itself = is_whole and suffix and _is_label_of(fences[0].strip("` \r"), suffix)
     if suffix in PROSE:
-        is_wrapped = opens and closes and (shows_itself or (suffix == "txt" and not text))
+        is_wrapped = opens and closes and (shows_itself or (suffix == "txt" and is_whole))
     else:
         is_wrapped = shows_itself or (opens and closes) or len(fences) % 2 == 1
     return (lines[0] if opens else lines[-1]) if is_wrapped else ""
@@ -192,14 +198,14 @@ def _escaped_breaks(line: str) -> bool:
     return bare.count("\\n") > 1 or "\\n  " in bare or "\\n\\t" in bare
 
 
-def _has_escaped_breaks(hunk: Hunk, text: str) -> bool:
+def _has_escaped_breaks(hunk: Hunk, text: str, is_whole: bool) -> bool:
     new, old = hunk.new.strip(), hunk.old.strip()
     if "\\n" not in new or "\n" in new or "\\n" in old:
         return False
     if hunk.kind == LITERAL and old and "\n" not in old and old not in keys_of(text):
         return False  # part of a line, which may be inside a string
-    if not text and new[0] == new[-1] == '"' and re.fullmatch(_QUOTED, new):
-        return True  # a file that was encoded as JSON twice
+    if is_whole and new[0] in "\"'" and new[0] == new[-1]:
+        return True  # a file that is one string, as if it was encoded as JSON twice
     adds_a_line = old and (new.startswith(old + "\\n") or new.endswith("\\n" + old))
     has_lines = ("\n" in old or adds_a_line) and "\\n" in re.sub(_QUOTED, "", new)
     if not (has_lines or _escaped_breaks(new)):

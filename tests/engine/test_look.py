@@ -335,3 +335,29 @@ def test_a_long_echo_is_refused_too():
 
 def test_a_diff_that_only_inserts_at_the_top_is_taken_at_its_word_too():
     assert apply("@@ -0,0 +1 @@\n+\x1b\n", "a") == "\x1b\na"
+
+
+@pytest.mark.parametrize("old", [None, "one\ntwo\n"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.py", json.dumps(CODE)),
+        ("a.py", repr(CODE)),
+        ("a.py", '"""Tea.\\n\\nIt is brewed.\\n"""\n'),
+        ("a.md", json.dumps("# Tea\n\nIt is brewed.\n")),
+        ("a.md", "```markdown\n# Tea\n\nIt is brewed.\n```\n"),
+        ("a.txt", "```\nTea\nis brewed.\n```\n"),
+        ("a.py", f"a.py\n```python\n{CODE}```\n"),
+    ],
+)
+def test_a_whole_file_never_keeps_its_envelope(name, content, old):
+    assert code_of(write(name, content), {name: old} if old else {}, overwrite=True) == "envelope"
+
+
+@pytest.mark.parametrize(("name", "label"), [("a.md", "markdown"), ("a.py", "python")])
+def test_fences_inside_a_file_do_not_explain_one_around_it(name, label):
+    old = '"""\n```sh\nbrew\n```\n"""\n'
+    new = old.replace("brew", "pour")
+    wrapped = write(name, f"```{label}\n{new}```\n")
+    assert code_of(wrapped, {name: old}, overwrite=True) == "envelope"
+    assert apply_files(write(name, new), {name: old}, overwrite=True).ok
