@@ -43,10 +43,12 @@ _SAYS_UNCHANGED = (
 # No comment about the code below it is worded so.
 _PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the line)|不变|省略"
 _LEAVES_OUT = (
-    r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
+    r"(?i)\b(?:rest|remain(?:s|ing)?|un(?:changed|modified|touched)|existing|omitted|brevity|same"
+    r"|as before|previous|original|no changes|(?:code|body) here)\b|不变|省略"
 )
 _NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)|#.*(?:{_ELLIPSIS})"
-_SHORT, _LONGEST = 12, 200
+_SHORT, _LONGEST = 12, 200  # characters
+_FEW_WORDS = 8
 _SIGHT = 40  # lines on each side of a remark that tell what it is
 
 
@@ -122,7 +124,10 @@ def _stands_for_code(lines: list[str], at: int, olds: set[str], gone: int, come:
         if remark[0] == _DOTS and gone > 1 and not _continues_a_comment(lines, at):
             return True
     elif not re.search(_SAYS_UNCHANGED, remark):
-        return False
+        # One telling word is enough in a brief remark that is all there is in the code's place.
+        is_brief = len(remark.split()) <= _FEW_WORDS and re.search(_LEAVES_OUT, remark)
+        is_alone = all(map(_is_code, map(str.strip, lines[at - 1 : at] + lines[at + 1 : at + 2])))
+        return bool(shrinks and is_brief and is_alone) and not _describes(lines, at, olds)
     elif re.search(_PLAINLY, remark):
         return True
     return shrinks or ((gone > 1 or not come or not gone) and not _describes(lines, at, olds))

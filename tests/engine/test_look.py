@@ -236,6 +236,35 @@ def test_a_remark_with_an_ellipsis_is_no_heading():
     assert code_of(patch, {"cases.txt": "a = 1\nb = 2\nc = 3\nd = 4\n"}) == "placeholder"
 
 
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "// your existing code here",
+        "# omitted for brevity",
+        "/* same as above */",
+        "# Continue with the rest of the function",
+        "// leave the other calls untouched",
+    ],
+)
+def test_one_word_tells_a_remark_that_is_all_there_is_in_the_codes_place(remark):
+    new = f"def pour(cup, size):\n    {remark}\n    return cup\n"
+    assert code_of(block("f", CODE, new), {"f": CODE}) == "placeholder"
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "# The caller has filled it",
+        "# The existing tea is good enough for now, so it is neither warmed nor stirred",
+        "# The cup is the same\n    # as the one that was warmed",
+        "# Use the existing tea\n    taste(cup)",
+    ],
+)
+def test_a_comment_may_explain_why_code_is_gone(comment):
+    new = f"def pour(cup):\n    {comment}\n    return cup\n"
+    assert apply_edit(CODE, CODE, new) == new
+
+
 def test_a_heading_in_prose_is_no_remark():
     tree = {"a.md": "One.\nTwo.\n"}
     assert apply_files(block("a.md", "One.\nTwo.\n", "## Other options\n\nNew.\n"), tree).ok
