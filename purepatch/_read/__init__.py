@@ -17,8 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .._plan import Transaction
     from .doubts import Entry
-    from .preview import Tree
 
 FORMATS = ("search-replace", "v4a", "unified", "str-replace", "whole-file")
 
@@ -92,7 +92,7 @@ def for_text(entries: list[Entry], text: str | None) -> list[FilePatch]:
     return entries  # type: ignore[return-value]
 
 
-def for_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
+def for_tree(entries: list[Entry], tree: Transaction) -> list[FilePatch]:
     """The entries, settled for the files of a tree. It is read only as far as there is doubt."""
     for entry in entries:
         if type(entry) is not FilePatch:

@@ -37,7 +37,8 @@ REMARKS = (
     "analysis comment commit_message confidence description display_description explanation "
     "instruction instructions intent justification note notes rationale reason reasoning summary "
     "thought title id call_id language line_count security_risk task_progress timeout timeout_ms "
-    "yield_time_ms max_output_tokens plan question instance_id transcript_path"
+    "yield_time_ms max_output_tokens plan question instance_id transcript_path "
+    "model_name_or_path"
 )
 # The keys under which a record has a call's arguments, as `plain` spells them.
 HOLDERS = ("arguments", "input", "parameters", "args", "params", "actioninput", "toolinput")
@@ -57,12 +58,13 @@ _REMOVING = "delete deleted remove removed rm"
 _ADDING_OR_MOVING = "insert append prepend rename move"
 _CHANGING = f"{_WRITING} {_REMOVING} {_ADDING_OR_MOVING} copy edit replace patch diff apply update"
 _NOT_AN_EDIT = f"{_REMOVING} {_ADDING_OR_MOVING} regex preview check validate dry revert undo"
-# An edit is meant if the tag, the `command` or the `type` around it has only these words.
+# An edit is meant if the tag, the `command` or the `action` around it has only these words.
 _WRAPPING = (
-    "add answer apply args arguments bash block call calls change changes code command content "
-    "create custom diff diffs edit edits exec execute file files final fix function hunk input "
-    "invoke mcp modification modified modify output parameter parameters patch patches pre replace "
-    "replacement response result run s search shell solution str text tool unified update use"
+    "action add answer apply args arguments artifact bash block bolt call calls change changed "
+    "changes code command content correction create custom diff diffs dyad edit edits entry exec "
+    "execute file files final fix function hunk implementation input invoke item mcp modification "
+    "modified modify output parameter parameters patch patches pre replace replacement response "
+    "result revision run s search shell snippet solution str text tool unified update updated use"
 )
 
 _DRY_RUN = "{} asks for a dry run, which this call cannot have; leave it out to edit"
@@ -198,8 +200,9 @@ class Call:
 
     def refuse_unless_it_only_edits(self) -> None:
         """For the arguments around an edit in another format, such as a diff."""
-        refuse_other_tool(self.tool)
-        if self.command and not is_a_wrapper(self.command):
+        refuse_other_tool(f"{self.tool} {self.command}".strip())
+        is_a_verb = self.command and self.key("command") != "type"  # that may be "bugfix", say
+        if is_a_verb and not is_a_wrapper(self.command):
             raise PatchError(_OTHER_TOOL.format(clipped(self.command, 60)), code="unknown-call")
         self.refuse_others("path", "folder", "command")
 

@@ -3,37 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from .._errors import PatchError
 from .._model import FilePatch
-from .._options import Options
 from .._splice import splice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Protocol
-else:
-    Protocol = object
+    from .._plan import Transaction
 
 MOST_COMPARED = 100  # files, for one doubt
 _MOST_LISTED = 20_000
 _OF_A_FOLDER = ("index", "__init__", "mod")  # prose calls such a file by its folder's name
-
-
-class Tree(Protocol):
-    options: Options
-
-    def path_of(self, file: FilePatch, among: Sequence[FilePatch]) -> str | None:
-        """The path from the root that an entry would write, or None if its name is unusable."""
-
-    def is_file(self, path: str) -> bool: ...
-
-    def text(self, path: str) -> str: ...
-
-    def paths(self) -> Iterator[str] | None:
-        """Of all its files, or None if it may not be listed."""
 
 
 def after_edit(text: str | None, file: FilePatch, max_fuzz: int) -> str | None:
@@ -45,7 +27,7 @@ def after_edit(text: str | None, file: FilePatch, max_fuzz: int) -> str | None:
 class Preview:
     """It reads only the files that it is asked for, and lists the tree only to find a name."""
 
-    def __init__(self, tree: Tree, files: list[FilePatch]) -> None:
+    def __init__(self, tree: Transaction, files: list[FilePatch]) -> None:
         self.options = tree.options
         self.edits: dict[str, list[FilePatch]] = {}  # so far, for each path
         self._tree, self._files = tree, files

@@ -10,8 +10,12 @@ from .._model import FilePatch
 from .._text import BOM, changed_span, fold, indent_of, keys_of, line_end, line_start
 from .doubts import NAMED, NEAR, SURE, WORD, Doubt, Entry, guess_of, joins, may_quote
 from .names import is_file_like
-from .preview import MOST_COMPARED, Preview, Tree, after_edit
+from .preview import MOST_COMPARED, Preview, after_edit
 from .which_file import name_by_look, name_by_tree
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._plan import Transaction
 
 _GAP = r"^\W*(?:\.\.\.|\u2026)|^\s*[#/<;-].*(?:\.\.\.|\u2026)\W*$"  # as "..." or "# more ..."
 _GUTTER = r"[ \t]*\d+ ?[|:\t\u2192]"  # a viewer's line number
@@ -32,7 +36,7 @@ _MOVED = "an earlier command changes directory to {}; give paths from the root, 
 _NOT_EMPTY = "it exists and has content, which an empty search never replaces; quote the old text"
 
 
-def with_tree(entries: list[Entry], tree: Tree) -> list[FilePatch]:
+def with_tree(entries: list[Entry], tree: Transaction) -> list[FilePatch]:
     preview = Preview(tree, [guess_of(each) for each in entries if not may_quote(each)])
     done: list[Entry] = []
     last: FilePatch | None = None

@@ -8,8 +8,7 @@ from .._errors import unreadable
 from .._hunk import ONWARD, Hunk, Onward
 from .._model import FilePatch
 from .._text import compiled, line_end
-from .diff.body import hunk_of
-from .diff.unified import hunk_pattern, take_later_changes
+from .diff.unified import hunk_of, hunk_pattern, take_later_changes
 from .marks import SENTENCE, V4A, end_of_edit
 
 _BEGIN = "*** Begin Patch\n"

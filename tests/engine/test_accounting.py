@@ -410,6 +410,7 @@ def test_a_call_means_the_same_in_every_syntax(syntax):
         '<file path="n.py">\n<!-- new -->\n<content>\nn = 1\n</content>\n</file>',
         '<edit path="b.py">\n<old>x = 1</old>\n<new>x = 2\n<old>y</old>\n<new>z</new>\n</edit>',
         '<rm path="b.py"/>',
+        '<boltAction type="shell">rm b.py',
         '<app-rename from="b.py" to="n.py"></app-rename>',
         "<execute_bash>\nrm b.py\n</execute_bash>",
         as_json("files", {"action": "preview", "diff": diff("b.py")}),
@@ -422,7 +423,7 @@ def test_markup_that_asks_for_more_than_is_read_refuses_the_reply(markup):
 
 ORDERS = [
     '<boltAction type="shell">rm b.py</boltAction>',
-    '<boltAction type="shell">rm b.py',
+    '<step type="shell">rm b.py',
     "<deleted_files>b.py</deleted_files>",
     "<deleted_files>\nThese go:\nb.py\n</deleted_files>",
     "<removed>run</removed>",
@@ -448,6 +449,8 @@ ORDERS = [
     "<change>\n<target>b.py</target>\n<before>1</before>\n<after>2</after>\n</change>",
     "<document>\n<source>n.py</source>\n<text>\nn = 1\n</text>\n</document>",
     "<finally>rm b.py</finally>",
+    '<artifact identifier="n" title="n.py">\nn = 1\n</artifact>',
+    fenced('{"delete": ["b"]}\n', "json"),
     fenced('{"files": {"b.py": "..."}}\n', "json"),
     fenced('{"b.py": "x = 3\\n"}\n', "json"),
     fenced('{"deleted_files": ["b.py"]}\n', "json"),
@@ -478,6 +481,7 @@ def test_markup_that_gives_no_edit_may_ask_for_no_change(order):
         "<follow_up>\n<suggest>Yes, update b.py</suggest>\n</follow_up>",
         "<files_changed>\na.py\n</files_changed>",
         "<location>a.py:2</location>",
+        "<issue>\n<cause>x is low in a.py</cause>\n<risk>none</risk>\n</issue>",
         "<problem>a.py has x too low</problem>",
         "<verification>\npython -m pytest tests/test_a.py\n</verification>",
         "<patch_explanation>\nIt raises x in a.py.\n</patch_explanation>",
@@ -526,8 +530,26 @@ def test_the_verb_around_an_edit_must_mean_an_edit(wrapper):
         assert after == TREE and code, verb
 
 
-def test_a_type_that_only_says_what_an_element_holds_is_no_argument():
-    assert changes(f'<file path="a.py" type="diff">\n{BLOCK}</file>\n', TREE) == {"a.py": AFTER}
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *(f'<file path="a.py" type="{kind}">\n{BLOCK}</file>\n' for kind in ("diff", "bugfix")),
+        f'<change type="search-replace" number="1">\na.py\n{BLOCK}</change>\n',
+        f'<boltAction type="file" filePath="a.py">\n{BLOCK}</boltAction>\n',
+        f"<file>a.py</file>\n<cause>x is low in a.py</cause>\n{BLOCK}",
+        f'<response>\n<step type="shell">ls</step>\n<patch>\n{diff("a.py")}</patch>\n</response>',
+        line({"type": "bugfix", "file": "a.py", "diff": diff("a.py")}),
+        line({"model_patch": diff("a.py"), "model_name_or_path": "vendor/vendor.model-3"}),
+        line({"role": "assistant", "content": "a.py", "tool_calls": [{"arguments": call("a.py")}]}),
+    ],
+)
+def test_what_only_describes_an_edit_is_no_argument(reply):
+    assert changes(reply, TREE) == {"a.py": AFTER}
+
+
+def test_a_closing_tag_on_a_changed_line_ends_no_draft():
+    draft = v4a("b.py").replace("x = 2", "It ends so.</think>")
+    assert changes(f"<think>\n{draft}</think>\n{v4a('a.py')}", TREE) == {"a.py": AFTER}
 
 
 @pytest.mark.parametrize("syntax", [as_invoke, as_qwen, as_tags])

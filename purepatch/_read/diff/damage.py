@@ -8,7 +8,7 @@ from ..._errors import unreadable
 from ..._model import FilePatch
 from ..._text import compiled, imbalance, line_end, line_start
 from ..marks import is_a_sentence
-from .body import Counts, counts_of
+from .unified import Counts, counts_of
 
 _WORD_DIFF = r"(?m)^(?![-+]).*?(?:\[-.{0,200}?-\]|\{\+.{0,2000}?\+\})"
 _GLUED_HEADER = r"(?m)^[-+ ].*[^-\s]--- \S.*\n\+\+\+ \S.*\n\Z"

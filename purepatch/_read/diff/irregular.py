@@ -10,8 +10,7 @@ from ..._hunk import NOWHERE, Address, Hunk
 from ..._text import compiled, line_end, line_start, split_lines
 from .. import marks
 from . import damage
-from .body import Counts, counts_of, hunk_of
-from .unified import regular_hunks
+from .unified import Counts, counts_of, hunk_of, regular_hunks
 
 _RANGES = r"@@ *-(\d+)(?:,(\d+))? +\+(\d+)(?:,(\d+))?"
 _HEADING = r"@@(?:[ .]*@@)? +([^-+.@\s].*?)(?: *@@)?\s*"

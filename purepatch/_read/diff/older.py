@@ -10,7 +10,7 @@ import re
 from ..._errors import unreadable
 from ..._hunk import Address, Hunk
 from ..._text import compiled
-from .body import hunk_of
+from .unified import hunk_of
 
 _RANGE = r"([0-9]{1,18})(?:,([0-9]{1,18}))?(?![0-9,])"
 _COMMAND = rf"{_RANGE}([acd]){_RANGE}[ \t]*\r?\n"

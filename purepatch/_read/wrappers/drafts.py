@@ -20,9 +20,9 @@ _CLOSING = r"end|eo[stm]|return|^<\w|/"
 _THINKING = r"think|thought|reason|analysis|channel"
 _OTHER_MARK = r"(?m)^(?:<!--|\[([A-Z_]+)\])"
 _FARTHEST = 100_000  # that the end of such a mark is sought
-# A tag in a whole block, or at the start of a line that a diff changes, is content.
+# A tag in a whole block, or on a line that a diff changes, is content.
 _TAG_OR_CONTENT = (
-    rf"(?m)({DRAFT_TAG})|^{BLOCK}(?:.*\n(?!.*SEARCH))*?{END_OF_BLOCK}|^[-+][ \t]*(?:{DRAFT_TAG}).*"
+    rf"(?m)({DRAFT_TAG})|^{BLOCK}(?:.*\n(?!.*SEARCH))*?{END_OF_BLOCK}|^(?:\+(?!\d)|-(?!-| \S)).*"
 )
 _NOT_UNDERSTOOD = (
     "an edit stands inside {}, which may mark a draft or an example; "

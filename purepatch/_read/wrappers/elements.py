@@ -16,8 +16,9 @@ from ..reply import DEEPEST
 TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)'|([\w./-]*\w))"
+_LABELS = ("lang", "class", "href", "xmlns", "format", "version", "n", "number", "index")
 # A `type` that only says what an element holds. Any other may say what to do with it.
-_KINDS = ("file", "text", "string", "code", "diff", "patch", "unified", "search_replace")
+_KINDS = "file|text|string|code|(git.)?diff|patch|unified|search.replace"
 _CDATA = r"(?s)\s*<!\[CDATA\[(.*)\]\]>\s*"
 _NAMED = ("invoke", "function", "tool", "tool_call", "tool_use")  # by an attribute
 Pairs = list[tuple[str, str]]
@@ -57,8 +58,8 @@ def _attributes(text: str) -> dict[str, str]:
     """Those that may be arguments. One with no value is a flag."""
     pairs = [(key, "".join(value)) for key, *value in re.findall(_ATTRIBUTE, text)]
     pairs += ((flag, "true") for flag in re.findall(r"\w+", re.sub(_ATTRIBUTE, "", text)))
-    pairs = [(key, value) for key, value in pairs if key not in ("lang", "class", "href")]
-    return {k: v for k, v in pairs if not (k in ("type", "format") and v in _KINDS)}
+    pairs = [(key, value) for key, value in pairs if key not in _LABELS]
+    return {k: v for k, v in pairs if not (k == "type" and re.fullmatch(_KINDS, v))}
 
 
 def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
@@ -71,7 +72,7 @@ def children(text: str, position: int, parent: str) -> tuple[Pairs, int]:
         if not compiled(DRAFT_TAG).match(f"<{child.tag}>"):
             inside = text[child.end : closing.start()]
             pairs.append((child.name, _text_of(inside, child, found[3] is not None)))
-            if child.name == child.tag:  # as in <content mode="append">
+            if role_of(child.tag) not in ("", "remark"):  # as in <content mode="append">
                 pairs += child.attributes.items()
         position = closing.end()
     return pairs, position

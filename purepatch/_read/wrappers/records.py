@@ -76,7 +76,7 @@ def _read_value(
             raise PatchError(_SEVERAL, code="unsupported")
         return [_read_value(reply, each, key, at, tool, path, is_said) for each in value]
     if not (isinstance(value, str) and holds_edit(value)):
-        return value
+        return None if is_said and key in _MESSAGES else value  # a message's text is prose
     progress, is_json = reply.progress(), _is_json(value)
     facts = {"keeps_lines": False, "is_closed": not is_said, "tool": tool if is_json else ""}
     reply.read_call(value, at, path, reply.folder, **facts)

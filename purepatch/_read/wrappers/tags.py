@@ -9,7 +9,7 @@ from ..._text import compiled, line_end
 from .. import names
 from ..arguments import Call, changes, is_a_wrapper, only_reads, orders, removes, role_of, writes
 from ..doubts import NEAR, whole_file
-from ..marks import DRAFT_TAG, OLD_AND_NEW, find_edit, format_at
+from ..marks import BLOCK, DRAFT_TAG, OLD_AND_NEW, find_edit, format_at
 from ..reply import MOST_FAILURES, Reply
 from . import drafts, records, unread
 from .elements import TAG, TEXTS, Element, Pairs, as_values, children, end_of_wrapper, value_of
@@ -19,6 +19,7 @@ _NEVER_CLOSED = "the reply is cut off: this <{}> is never closed; send all edits
 _MORE_THAN_TEXT = rf"(?m)^<(?:content>|file (?:path|name)=)|{OLD_AND_NEW}"
 _FENCED = r"(?s)\s*(```+)\w*\n(.*\n)\1\s*"
 _CHILD = r"\s*<\w"
+_NAMELESS_EDIT = rf"\s*(?:```.*\n)?(?:{BLOCK}|@@)"
 
 
 def read(reply: Reply, start: int) -> int:
@@ -168,7 +169,9 @@ def _parts(reply: Reply, element: Element) -> tuple[Pairs, str, int] | None:
         pairs, end = children(text, element.start, "")
         others = [(key, value) for key, value in pairs if role_of(key) not in ("path", "remark")]
         only_wraps = any(role_of(k) not in TEXTS and records.holds_edit(v) for k, v in others)
-        if len(pairs) > 1 and others and not only_wraps:
+        has_role = any(role_of(key) for key, _ in others)
+        is_a_heading = not has_role and compiled(_NAMELESS_EDIT).match(text, end)
+        if len(pairs) > 1 and others and not (only_wraps or is_a_heading):
             return pairs, "", end
     return None
 

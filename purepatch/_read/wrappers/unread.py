@@ -41,7 +41,8 @@ def look_at(
         inner_tool = call.tool or (call.command if is_holder else "")
         is_data = is_quoted and not (is_call or orders(key) or key == "files")
         look_at(reply, field, at, inner_tool, is_holder, is_data)
-        if role_of(key) != "remark" and not only_reads(f"{call.command} {call.tool}"):
+        is_remark = role_of(key) == "remark" and not (key == "title" and _is_a_name(field))
+        if not is_remark and not only_reads(f"{call.command} {call.tool}"):
             if _asks_for_a_change(call, key, is_call, is_quoted):
                 refuse_call(reply, call.tool or ", ".join(value), at)
 
@@ -63,14 +64,19 @@ def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> 
         return is_file_like(key) or bool(files_in(text))
     if orders(verb):
         words = compiled(_LONE_WORD).findall(text)
-        if any(map(is_file_like, words)) or (words and removes(key) and not is_quoted):
+        may_be_data = is_quoted and field == text  # as {"deleted_at": "2024-01-01"} is
+        if any(map(is_file_like, words)) or (words and removes(key) and not may_be_data):
             return True
     if is_quoted:  # settings name files too, as in {"main": "index.js"}
         return False
     # Another text beside a name may say what to do, as in {"op": "unlink", "target": "b.py"}.
     others = (x for k, x in call.arguments.items() if k != key and role_of(k) != "remark")
-    is_a_target = field == text and is_file_like(text)
-    return is_file_like(key) or (is_a_target and any(x and isinstance(x, str) for x in others))
+    has_another_text = any(each and isinstance(each, str) for each in others)
+    return is_file_like(key) or (has_another_text and _is_a_name(field))
+
+
+def _is_a_name(field: object) -> bool:
+    return isinstance(field, str) and files_in(field[:2000]) == [field.strip()]
 
 
 def texts_in(field: object) -> list[str]:
