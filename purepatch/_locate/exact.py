@@ -107,7 +107,7 @@ def in_order(
 
 def may_be_made(text: str, at: int, old: str, new: str) -> bool:
     """Whether `new` holds `old`, and may already stand around the match of `old` at `at`."""
-    if old not in new:
+    if old not in new or not text:
         return False
     around = text[max(at - 2 * len(new), 0) : at + 2 * len(new)]
     return trimmed_lines(new).rstrip() in trimmed_lines(around)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from .._text import compiled
 
 PROSE = ("md", "mdx", "markdown", "rst", "txt", "adoc", "org", "qmd", "rmd", "mdc")
@@ -24,7 +26,7 @@ def doubts(old: str, new: str, can_lose_code: bool) -> int:
     if len(new) < _LONG and not _signs_in(new, can_lose_code):  # which costs less than to split it
         return 0
     known = set(old.split("\n"))
-    fresh = "\n".join([line for line in new.split("\n") if line not in known])
+    fresh = "\n".join(filterfalse(known.__contains__, new.split("\n")))
     return _signs_in(fresh, can_lose_code and may_leave_out(fresh))
 
 
