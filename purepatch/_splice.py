@@ -20,38 +20,42 @@ def splice(
     is_from_git: bool = False,
 ) -> Spliced:
     """The hunks whose indexes are `left_out` are not made, but still help to place the others."""
-    result = Spliced(text)
-    # A byte-order mark is taken off for a hunk that is meant for the first line, or a later twin
-    # would be its only exact match.
-    hides_first_line = text[:1] == BOM and max_fuzz and _is_hidden_by_bom(text, hunks)
-    if hides_first_line:
-        text = result.make([Place(0, 1, "", 0, 0)])
-    # Unless a hunk speaks of the final newline, the last line is matched as if it had one.
+    # Unless a hunk speaks of them, the text is matched as if it had no byte-order mark, and had a
+    # final newline. Otherwise a twin would be the only exact match of its first or last line.
+    has_mark = text[:1] == BOM and max_fuzz > 0 and not any(map(_may_mean_mark, hunks))
     padding = ""
     if ends_mid_line(text) and all(map(_has_whole_lines, hunks)):
         padding = ending_at(text, len(text))
-        text = result.make([Place(len(text), len(text), padding, 0, 0)])
+    result = Spliced(text[has_mark:] + padding)
     if hunks and hunks[0].kind != DIFF:
         _make_in_turn(result, hunks, max_fuzz, left_out)
     else:
         _make_together(result, hunks, max_fuzz, left_out, is_from_git)
     if padding:
-        _take_off(padding, result, text)
-    if hides_first_line:
-        result.make([Place(0, 0, BOM, 0, 0)])
-        for place in result.outcomes:
-            if isinstance(place, Place) and (place.line, place.strategy) == (0, "exact"):
-                place.strategy = "line-endings"
+        _take_off(padding, result)
+    if has_mark:
+        _put_mark_back(result, hunks)
+    result.original = text
     return result
 
 
-def _take_off(padding: str, result: Spliced, padded: str) -> None:
+def _take_off(padding: str, result: Spliced) -> None:
     """The file again lacks its final newline, unless the edit ends it with a new blank line."""
-    text = result.text
-    adds_blank_line = text.endswith(padding * 2) and text.startswith(padded)
+    text, end = result.text, len(result.original) - len(padding)
+    result.rounds.insert(0, [Place(end, end, padding, 0, 0)])
+    adds_blank_line = text.endswith(padding * 2) and text.startswith(result.original)
     if text.endswith("\n") and not adds_blank_line:
         size = len(padding) if text.endswith(padding) else 1
         result.make([Place(len(text) - size, len(text), "", 0, 0)])
+
+
+def _put_mark_back(result: Spliced, hunks: list[Hunk]) -> None:
+    result.rounds.insert(0, [Place(0, 1, "", 0, 0)])
+    result.make([Place(0, 0, BOM, 0, 0)])
+    for hunk, place in zip(hunks, result.outcomes, strict=True):
+        if isinstance(place, Place) and hunk.kind != LITERAL:
+            if (place.line, place.strategy) == (0, "exact"):
+                place.strategy = "line-endings"
 
 
 def _make_together(
@@ -124,11 +128,8 @@ def _record(result: Spliced, outcomes: list[Outcome], left_out: Collection[int])
     result.failed = any(issubclass(kind, HunkApplyError) for kind in set(map(type, outcomes)))
 
 
-def _is_hidden_by_bom(text: str, hunks: list[Hunk]) -> bool:
-    """Whether a hunk quotes the first line without the mark, and none speaks of that."""
-    if any(not hunk.old or BOM in hunk.old + hunk.new for hunk in hunks):
-        return False
-    return any(text.startswith(hunk.old, 1) for hunk in hunks if hunk.kind != LITERAL)
+def _may_mean_mark(hunk: Hunk) -> bool:
+    return not hunk.old or BOM in hunk.old + hunk.new
 
 
 def _has_whole_lines(hunk: Hunk) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from .._errors import HunkApplyError
 from .._hunk import EXACT, Hunk, Place, Spliced
 from .._model import FilePatch
-from .._text import indent_of, suffix_of
+from .._text import BOM, indent_of, suffix_of
 from .neighbours import repeats_the_file
 from .own_lines import Lines, has_stray_line
 from .quick import ENVELOPE, PLACEHOLDER, PROSE, doubts
@@ -75,6 +75,10 @@ def _look_at_new_text(
     hunk: Hunk, text: str, path: str, replaces: str, is_whole_file: bool
 ) -> HunkApplyError | str | None:
     """Why the new text must not be written or, for a new file, the text to write instead."""
+    if hunk.added[:1] == BOM:  # which would hide how the first line starts
+        bare = hunk.respelled(lambda part: part.removeprefix(BOM))
+        verdict = _look_at_new_text(bare, text, path, replaces, is_whole_file)
+        return BOM + verdict if isinstance(verdict, str) else verdict
     if 2 * len(hunk.added) > len(text) > 2 * len(hunk.removed):
         if error := repeats_the_file(text, hunk):
             return error

@@ -35,7 +35,8 @@ def rough_edge(
         if error := _joined_lines(text, start, end, old, new):
             return error
     if before == "\n" and old[0] in " \t" and written and written[0] not in " \t\r\n":
-        return _lost_indentation(old, written) if text.startswith(old, start) else None
+        if text.startswith(old.partition("\n")[0], start):  # so it was quoted at its true depth
+            return _lost_indentation(old, written)
     return None
 
 

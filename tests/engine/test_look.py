@@ -176,7 +176,10 @@ def test_a_remark_does_not_take_the_place_of_code(remark):
         ("a.rs", "  1\tfn a() {}\n  2\tfn b() {}\n"),
     ],
 )
-def test_a_plain_envelope_is_taken_off_a_new_file(name, content):
+def test_a_plain_envelope_is_taken_off_a_whole_file(name, content):
+    marked = {name: "\ufefffn old() {}\n"}
+    assert apply_files(write(name, content), marked, overwrite=True).ok
+    assert marked[name] == "\ufefffn a() {}\nfn b() {}\n"
     tree = {}
     report = apply_files(write(name, content), tree)
     assert (tree, report.repairs) == ({name: "fn a() {}\nfn b() {}\n"}, ["envelope"])

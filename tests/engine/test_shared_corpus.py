@@ -1,5 +1,7 @@
 """The frozen corpus, field cases included, applied in memory. It needs no reference tool."""
 
+from dataclasses import replace
+
 import pytest
 
 import purepatch
@@ -54,3 +56,29 @@ def test_all_field_cases_are_there():
 def test_family(family):
     cases = [case for case in CASES if case.family == family and case.id not in KNOWN]
     assert [case.id for case in cases if not is_right(case)] == []
+
+
+def saved_on_windows(case):
+    def saved(tree):
+        return tree and {
+            path: replace(file, data=b"\xef\xbb\xbf" + file.data.replace(b"\n", b"\r\n"))
+            for path, file in tree.items()
+        }
+
+    return replace(case, before=saved(case.before), after=saved(case.after))
+
+
+def edits_plain_files(case):
+    files = [file.data for tree in (case.before, case.after or {}) for file in tree.values()]
+    is_plain = all(b"\n" in data and b"\r" not in data and data.isascii() for data in files)
+    return is_plain and set(case.before) == set(case.after or case.before)
+
+
+def test_a_byte_order_mark_and_crlf_lead_to_no_wrong_write():
+    # A tool could have written this diff for the file with CRLF too, so it is taken at its word.
+    exempt = {"unified-zero-context-insertion", "unified-order-picks-between-twins", *KNOWN}
+    cases = [case for case in CASES if case.family == "field" or case.id.endswith("-0001")]
+    cases = [saved_on_windows(c) for c in cases if edits_plain_files(c) and c.id not in exempt]
+    assert len(cases) > 300
+    wrong = [c.id for c in cases if outcome(c) not in (None, c.after and contents(c.after))]
+    assert wrong == []
