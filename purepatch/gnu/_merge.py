@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import accumulate, islice
 
-from .._compare import fronts, shared_start
+from .._compare import fronts, paired
 from ._output import Output
 from ._read.listing import Listing, texts
 
@@ -37,7 +37,7 @@ class Merger:
             span = _closest(hunk, old, self._keys, guess, output.passed)
         else:
             span = range(found, found + len(old))
-        partners = dict(_paired(old, self._keys_of(span.start, span.stop), j=span.start))
+        partners = dict(paired(old, self._keys_of(span.start, span.stop), j=span.start))
         # Context that the file has too divides the hunk into parts, which merge one by one.
         kept = ([n for n, line in enumerate(side) if line[0] == " "] for side in hunk.sides)
         anchors = [(i, j, partners[i]) for i, j in zip(*kept, strict=False) if i in partners]
@@ -144,27 +144,3 @@ def _cheapest(
         if length >= shortest and len(old) + length - edits >= 2 * fewest_common:
             return edits, length
     return None
-
-
-def _paired(old: list[str], lines: list[str], i: int = 0, j: int = 0) -> list[tuple[int, int]]:
-    """The indexes, from `i` and `j`, of a longest sequence of lines that the two have in common."""
-    head = shared_start(old, lines)
-    tail = shared_start(old[head:][::-1], lines[head:][::-1])
-    pairs = [(i + n, j + n) for n in range(head)]
-    a, b = old[head : len(old) - tail], lines[head : len(lines) - tail]
-    if not set(a).isdisjoint(b):
-        x, y = _middle(a, b)
-        pairs += _paired(a[:x], b[:y], i + head, j + head)
-        pairs += _paired(a[x:], b[y:], i + head + x, j + head + y)
-    return pairs + [(i + len(old) - n, j + len(lines) - n) for n in range(tail, 0, -1)]
-
-
-def _middle(a: list[str], b: list[str]) -> tuple[int, int]:
-    """A point halfway along a shortest way from `a` to `b`, where searches from both ends meet."""
-    shift, behind = len(a) - len(b), dict[int, int]()
-    for ahead, mirrored in zip(fronts(a, b), fronts(a[::-1], b[::-1]), strict=True):
-        earlier, behind = behind, {shift - d: len(a) - x for d, x in mirrored.items()}
-        for other, point in ((earlier, ahead), (behind, behind)):
-            if met := [d for d, x in ahead.items() if d in other and other[d] <= x]:
-                return point[max(met)], point[max(met)] - max(met)
-    raise AssertionError("the searches always meet")
