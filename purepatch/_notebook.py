@@ -90,14 +90,15 @@ def edited(
     if found is not None:
         in_cells = _written_back(text, found, make(as_text(found), ""))
         if _is_missed(in_cells) and _fitting(in_json) > _fitting(in_cells):
-            if _quotes_no_json(text, file, in_json):
+            if _quotes_no_json(text, file, in_json):  # otherwise it is an edit of the JSON
                 _refuse_all(in_json, _IN_NO_SOURCE, "no-match")
         elif _is_missed(in_json) or not any(map(_has_json_escapes, file.hunks)):
             return in_cells
-        elif _breaks_code(found, in_json) and not (
-            in_cells.failed or _breaks_code(found, in_cells)
-        ):
-            return in_cells  # the escapes are the code's own, as in print("a \"b\"")
+        # It fits both, and has JSON's escapes. They are the code's own, as in print("a \"b\""),
+        # if only that reading leaves the code whole.
+        elif _breaks_code(found, in_json) and not in_cells.failed:
+            if not _breaks_code(found, in_cells):
+                return in_cells
     if fault:
         advice = "\nQuote a cell's source as the cell shows it, and not as JSON." if found else ""
         _refuse_all(in_json, fault + advice, "breaks-syntax")

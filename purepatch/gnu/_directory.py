@@ -115,8 +115,9 @@ class Directory:
             if not base or (os.path.isdir(real) and not os.path.islink(real)):
                 raise PatchError("Is a directory")
             self._hold(real)
-            for each in _folders(as_in_a_patch(real)):  # `os.makedirs` alone recurses too deeply
-                os.makedirs(each, exist_ok=True)
+            if not os.path.isdir(folder):  # from the top, or `os.makedirs` may recurse too deeply
+                for each in _folders(as_in_a_patch(real)):
+                    os.makedirs(each, exist_ok=True)
             self._hold(real)
             tree = DiskTree(folder, self._tree.options)
             tree.top.is_locked = False  # it takes no lock of its own, and clears nothing up
