@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
+from .._compare import changes
 from .._hunk import DIFF, Hunk, Line
 from .._text import BOM, split_lines
 
@@ -24,40 +23,24 @@ def lines_of(hunk: Hunk) -> list[Line]:
 def whole_lines(block: Hunk) -> tuple[str, str]:
     """The two sides of a block whose last lines may lack their endings."""
     old, new = block.removed, block.added
-    if old[-1:] not in "\n":
+    if old and not old.endswith("\n"):
         return old + "\n", new + "\n"
-    return old, new if new[-1:] in "\n" else new + "\n"
+    return old, new + "\n" if new and not new.endswith("\n") else new
 
 
 def compared(old: list[str], new: list[str]) -> list[Line]:
     head, tail = common_edges(old, new)
-    olds, news = old[head : len(old) - tail], new[head : len(new) - tail]
-    lines = [(" ", line) for line in old[:head]]
-    i = j = 0
-    for a, b in _shared(olds, news):
-        if a > i or b > j:
-            lines += [("-", line) for line in olds[i:a]] + [("+", line) for line in news[j:b]]
-        lines.append((" ", olds[a]))
-        i, j = a + 1, b + 1
-    lines += [("-", line) for line in olds[i:]] + [("+", line) for line in news[j:]]
-    return lines + [(" ", line) for line in old[len(old) - tail :]]
-
-
-def _shared(old: list[str], new: list[str]) -> Iterable[tuple[int, int]]:
-    """The indexes of the lines that stay. It takes a search only if some move or repeat."""
-    if not (common := set(old).intersection(new)):
-        return ()
-    ours = {index: line for index, line in enumerate(old) if line in common}
-    theirs = {index: line for index, line in enumerate(new) if line in common}
-    if [*ours.values()] == [*theirs.values()]:
-        return zip(ours, theirs, strict=True)
-    from difflib import SequenceMatcher
-
-    runs = SequenceMatcher(None, old, new).get_matching_blocks()
-    return ((a + step, b + step) for a, b, size in runs for step in range(size))
+    lines, done = [], 0
+    for start, end, first, last in changes(old[head : len(old) - tail], new[head : len(new) - tail]):
+        lines += [(" ", line) for line in old[done : head + start]]
+        lines += [("-", line) for line in old[head + start : head + end]]
+        lines += [("+", line) for line in new[head + first : head + last]]
+        done = head + end
+    return lines + [(" ", line) for line in old[done:]]
 
 
 def common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many lines the two share at their start, and how many more at their end."""
     most, head, tail = min(len(old), len(new)), 0, 0
     while head < most and old[head] == new[head]:
         head += 1

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise, product
+from itertools import product
+from operator import sub
 
 Scale = dict[str, str]  # the file's indent for each of the hunk's
 
@@ -18,8 +19,8 @@ def levels_in(text: str) -> list[str]:
     """What `text` commonly indents a level by, the commonest first."""
     if text.count("\n\t") > text.count("\n  "):
         return ["\t"]
-    depths = map(len, re.findall(r"\n( *)[^\s*]", "\n" + text))
-    steps = Counter(b - a for a, b in pairwise(depths))
+    depths = [*map(len, re.findall(r"\n( *)[^\s*]", "\n" + text))]
+    steps = Counter(map(sub, depths[1:], depths))
     widths = sorted(_WIDTHS, key=steps.__getitem__, reverse=True)
     return [" " * width for width in widths if 3 * steps[width] >= steps[widths[0]]]
 
