@@ -14,6 +14,7 @@ from ._text import BOM, compiled, indent_of, line_end, line_start
 _REACH = 100_000  # characters above a line, in which its scope is looked for
 _WIDTH = 300  # of a line that is looked at
 
+# It ends in `:`, `{`, `=>` or `do`, is an opening tag, or starts with a word such as `if`.
 _OPENS = (
     r"(?:[:{(\[\\]|=>?|->|\b(?:do|then|else)|: [|>][-+]?|: &\w+)(?:\s+(?:#|//) .*)?$"
     r"|^<\w[^<]*(?<!/)>$|^(?:if|elsif|unless|when|for|while|def|class|begin|rescue)\b"
@@ -22,20 +23,19 @@ _NEEDS_BODY = (
     r"(?!#|//|\*|case |namespace ).*[{(\[]$"
     r"|(?:async )?(?:if|elif|else|for|while|def|class|try|except|finally|with)\b.*:$"
 )
-_CLOSES = r"[)\]}]|</|(?:end|fi|done|esac)$"
 _DEFINES = r"(?:async |export |pub )*(?:def|class|func|function|fn) "
 # What a block's first line starts with, and whether it ends in "{" or has a lone one below it.
 _OPENING = (
     r"(\[|#{1,6}(?= ))|([ \t]*)"
     r"(.*\n(?:(?<=\{\n)|(?<=\{\r\n)|(?<![\[(,]\n)(?<![\[(,]\r\n)\s*\{\r?\n))?"
 )
-_CONTINUES = r"[}\s]*(?:else|elif|elsif|except|catch|finally)\b|\s*\{\s*$"
 _NAME_FIELD = (
     r"""[-{\s"']*(?:name|id|key|msgid(?= ))["']? ?[:= ] ?(?:["']|[\w./@-]+,?$)"""
     r"""|<(?:name|id|key|artifactId)>|["']--?\w[\w-]*["'],"""  # also in XML, and an option's
 )
-_GOES_ON = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
+_STILL_INSIDE = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
 _CONTROL = r"[}\s]*(?:if|elif|else|for|while|try|except|catch|finally|with|switch)\b"
+# Words, then a name before `(`, `<`, `:` or `{`: `def run(`, `int *run(`, `func (s *S) Run(`.
 _DEFINITION = (
     r"(?!(?:return|await|raise|throw|yield|new|assert|case|async (?:for|with))\b)"
     r"(?:func \(.*?\) |(?:[\w<>\[\]*&]+ )+)[*&]*\w+(?:::\w+)*(?=[(<]|:$| ?\{$)"
@@ -57,7 +57,7 @@ _UNNAMED = (
 
 def opens_block(key: str, following: str = "") -> bool:
     """Whether the next line may be deeper. A `key` is a line without its outer white space."""
-    if key[:2] == "- " != following[:2]:  # an item of a list
+    if key[:2] == "- " and following[:2] != "- ":  # an item of a list
         return True
     return bool(compiled(_OPENS).search(key)) or key.count("(") > key.count(")")
 
@@ -68,15 +68,16 @@ def needs_body(key: str) -> bool:
 
 
 def closes_block(key: str) -> bool:
-    return bool(compiled(_CLOSES).match(key))
+    return bool(compiled(r"[)\]}]|</|(?:end|fi|done|esac)$").match(key))
 
 
 def continues_block(line: str) -> bool:
     """An `else` or a lone `{` belongs to a line above that is at its own depth."""
-    return bool(compiled(_CONTINUES).match(line))
+    return bool(re.match(r"[}\s]*(?:else|elif|elsif|except|catch|finally)\b|\s*\{\s*$", line))
 
 
 def is_name_field(key: str) -> bool:
+    """Such as `- name: build`, `"id": "a7"` or `<artifactId>`."""
     return bool(compiled(_NAME_FIELD).match(key))
 
 
@@ -94,6 +95,7 @@ def is_control(key: str) -> bool:
 
 
 def is_section(key: str) -> bool:
+    """Such as `[server]`, `## Usage` or `#ifdef`."""
     return bool(compiled(_SECTION).match(key))
 
 
@@ -128,9 +130,8 @@ def block_end(text: str, start: int, limit: int) -> int:
     sibling, quote = _sibling(mark or indent)
     while found := sibling.search(text, start, limit):
         end = found.start()
-        if not text.count(quote, start, end) % 2:
-            return end + 1
-        if starts_definition(text[found.end() - 1 : found.end() + _WIDTH]):
+        is_in_string = text.count(quote, start, end) % 2
+        if not is_in_string or starts_definition(text[found.end() - 1 : found.end() + _WIDTH]):
             return end + 1
         if (closed := text.find(quote, end, limit)) < 0:
             break
@@ -146,7 +147,7 @@ def _sibling(opening: str) -> tuple[re.Pattern[str], str]:
     if opening[:1] == "#":
         return re.compile(rf"\n#{{1,{len(opening)}}} "), "```"
     margin = rf"\n(?![ \t]{{{len(opening) + 1}}})[ \t]*"
-    return re.compile(rf"{margin}(?=[-\w$@\"'<])(?!{_GOES_ON})."), '"""'
+    return re.compile(rf"{margin}(?=[-\w$@\"'<])(?!{_STILL_INSIDE})."), '"""'
 
 
 def is_last_definition(text: str, start: int, position: int) -> bool:
@@ -174,7 +175,7 @@ def has_block(text: str, start: int) -> bool:
     if compiled(r"\[.*\]\s*$|#{2,6} \w").match(line):
         return True
     following = compiled(r"(?:[ \t]*\{?\r?\n)*([ \t]*)\S").match(text, below)
-    return bool(following and _depth(following[1] + "x") > _depth(line))
+    return bool(following and len(following[1].expandtabs()) > _depth(line))
 
 
 def scopes(text: str, position: int) -> list[str]:
@@ -205,4 +206,4 @@ def _openers(above: str, depth: int) -> Iterator[str]:
 
 
 def _depth(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+    return len(indent_of(line).expandtabs())

@@ -61,8 +61,8 @@ class Alternative:
         rows = self._source.rows(self.line - 1 - above, last + 1 + below)
         return rows.removeprefix(BOM) if above >= self.line - 1 else rows
 
-    def _is_single(self, above: int, below: int) -> bool:
-        """As a model would send the lines: with LF, and with no line break after the last."""
+    def _is_unique(self, above: int, below: int) -> bool:
+        """Whether the file has that window once, sent with LF and with no final line break."""
         source, window = self._source, self._window(above, below)
         is_all = len(window) == len(source.text) - source.text.startswith(BOM)
         return (
@@ -70,14 +70,14 @@ class Alternative:
         )
 
     def _fewest(self, most: int) -> tuple[int, str]:
-        """The first line and the text of the shortest single window that adds up to `most`."""
-        # More lines above never call for more below, so only the corners of a staircase are tried.
+        """The first line and the text of the shortest unique window, up to `most` more."""
+        # More lines above never call for more below, so each round adds above and cuts below.
         # A tie goes to the lines above, which tend to name the place.
         best, above, below = (0, ""), 0, most
         while below >= 0:
-            if (above := _least(partial(self._is_single, below=below), above, most)) > most:
+            if (above := _least(partial(self._is_unique, below=below), above, most)) > most:
                 break
-            below = _least(partial(self._is_single, above), 0, below)
+            below = _least(partial(self._is_unique, above), 0, below)
             if above + below <= most:
                 best, most = (max(self.line - above, 1), self._window(above, below)), above + below
             above, below = above + 1, min(below - 1, most - above - 1)
@@ -119,9 +119,10 @@ def ambiguous(
     elif may_be_cut and len(lines) > _LISTED_LINES:
         count = f"more than {len(lines) - 1:,}"
     listed = list(dict.fromkeys(lines))[:_LISTED_LINES]
+    where = f"lines {', '.join(map(str, listed))}" if listed[1:] else f"line {listed[0]}"
+    more = "" if listed[-1] == lines[-1] else " and more"
     error = AmbiguousMatchError(
-        f"matches {count} places{how}, at line{'s' * (len(listed) > 1)} "
-        f"{', '.join(map(str, listed))}{' and more' * (listed[-1] != lines[-1])}; "
+        f"matches {count} places{how}, at {where}{more}; "
         "include neighbouring lines that only the one you mean has",
         lines,
     )

@@ -25,6 +25,8 @@ _WORD_SCANS = 40  # for one text, so that many failures are not quadratic
 REWORDED = 0.7  # the similarity above which one line may be another, changed
 _COMPARED_CHARACTERS = 2000
 
+_Excerpt = tuple[float, int, list[str]]  # its similarity, its zero-based line, and its rows
+
 
 def no_match(
     source: Source,
@@ -77,22 +79,24 @@ def closest(
     expected: int | None = None,
     at: int | None = None,
     size: int = 0,
-) -> tuple[float, int, list[str]]:
-    """Returns the similarity, the zero-based line and the rows of what is most like `sent`."""
+) -> _Excerpt:
+    """What is most like `sent`. The other arguments are those of `no_match`."""
     keys = list(map(key_of, sent))
 
-    def scored(line: int) -> tuple[float, int, int, list[str]]:
+    def scored(line: int) -> _Excerpt:
         rows = split_lines(source.rows(line, line + max(size, len(sent))))
-        distance = 0 if expected is None else abs(line - expected)
-        return similarity(keys, list(map(key_of, rows))), -distance, -line, rows
+        return similarity(keys, list(map(key_of, rows))), line, rows
+
+    def rank(found: _Excerpt) -> tuple[float, int, int]:  # of equals the nearest, then the first
+        return found[0], 0 if expected is None else -abs(found[1] - expected), -found[1]
 
     known = expected if at is None else at
-    best = (0.0, 0, 0, []) if known is None else scored(max(known, 0))
+    best = (0.0, 0, []) if known is None else scored(max(known, 0))
     if at is None and best[0] < _PLAINLY_MEANT:
-        best = max([best, *map(scored, _likely_lines(source, keys))])
-    if best[3] and (start := _past_blanks(source, keys, -best[2], best[3])) is not None:
-        best = scored(start)
-    return best[0] if best[3] else 0.0, -best[2], best[3]
+        best = max([best, *map(scored, _likely_lines(source, keys))], key=rank)
+    _, line, rows = best
+    start = _past_blanks(source, keys, line, rows) if rows else None
+    return best if start is None else scored(start)
 
 
 def _past_blanks(source: Source, keys: list[str], line: int, rows: list[str]) -> int | None:
@@ -108,7 +112,7 @@ def _past_blanks(source: Source, keys: list[str], line: int, rows: list[str]) ->
 
 
 def _likely_lines(source: Source, keys: list[str]) -> list[int]:
-    """Zero-based lines where the text might have been meant to start."""
+    """Where the text may start. Its longest lines vote, and long, rare ones count for most."""
     votes: Counter[int] = Counter()
     probes = sorted((i for i, key in enumerate(keys) if key), key=lambda i: -len(keys[i]))[:_PROBES]
     most = 1000 * sum(len(keys[index]) for index in probes)  # if each stands once, and they agree
@@ -142,7 +146,7 @@ def _alike(source: Source, key: str) -> list[tuple[int, int]]:
         if 0 < len(starts) < _PLACES_A_PROBE:
             break
     text, ours = source.text, _pairs(key)
-    ranked = [(-_dice(ours, _pairs(text[at : line_end(text, at)].strip())), at) for at in starts]
+    ranked = [(-_overlap(ours, _pairs(text[at : line_end(text, at)].strip())), at) for at in starts]
     best = nsmallest(_COMPARED_PLACES, ranked)
     return [(source.line_at(at), int(-1000 * score * len(key))) for score, at in best]
 
@@ -153,14 +157,14 @@ def similarity(ours: list[str], theirs: list[str]) -> float:
     shared = set(ours).intersection(theirs)
     rests = ["\n".join([key for key in side if key not in shared]) for side in (ours, theirs)]
     unshared = sum(len(rest) - rest.count("\n") for rest in rests)
-    return 1 - unshared * (1 - _dice(*map(_pairs, rests))) / total if total else 0.0
+    return 1 - unshared * (1 - _overlap(*map(_pairs, rests))) / total if total else 0.0
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(f" {text[:_COMPARED_CHARACTERS]} ")) if text else set()
 
 
-def _dice(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
+def _overlap(ours: set[tuple[str, str]], theirs: set[tuple[str, str]]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
@@ -176,11 +180,11 @@ def _first_difference(sent: list[str], rows: list[str]) -> tuple[str, int]:
     ):
         for line, index in zip(lines, indexes, strict=False):
             if index == len(rows) or same(line) != same(rows[index]):
-                return _truly_absent(sent, rows, line) or (line, index)
+                return _absent_line(sent, rows, line) or (line, index)
     return "", 0
 
 
-def _truly_absent(sent: list[str], rows: list[str], first: str) -> tuple[str, int] | None:
+def _absent_line(sent: list[str], rows: list[str], first: str) -> tuple[str, int] | None:
     """If the first line that differs is only spelled or placed otherwise, one that is not there."""
     window = squeezed("".join(rows))
     absent = (line for line in sent if squeezed(unescape(line)) not in window)
@@ -192,11 +196,9 @@ def _truly_absent(sent: list[str], rows: list[str], first: str) -> tuple[str, in
 def _contrast(theirs: str, ours: str) -> tuple[str, str]:
     """Two lines, cut to the part where they begin to differ, and shown so that they look unlike."""
     skip = 0
-    while len(ours) > skip + 160 and fold(ours[skip : skip + 120]) == fold(
-        theirs[skip : skip + 120]
-    ):
+    while ours[skip + 160 :] and fold(ours[skip : skip + 120]) == fold(theirs[skip : skip + 120]):
         skip += 80
-    shown = ["..." * bool(skip) + clipped(line[skip:]) for line in (theirs, ours)]
+    shown = [("..." if skip else "") + clipped(line[skip:]) for line in (theirs, ours)]
     if _look_alike(*shown):
         shown = list(map(ascii, shown))
     if not theirs.strip():

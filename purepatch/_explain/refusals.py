@@ -58,7 +58,7 @@ def already_applied(source: Source, start: int, end: int) -> NoMatchError:
 
 def lost_anchor(source: Source, anchors: tuple[str, ...], index: int) -> NoMatchError:
     which = f" {index + 1} of {len(anchors)}" if len(anchors) > 1 else ""
-    where = "a line of the file" + " under the anchor before it" * (index > 0)
+    where = "a line of the file under the anchor before it" if index else "a line of the file"
     why = f"its @@ anchor{which}, `{clipped(anchors[index].strip(), 80)}`, is not {where}"
     return no_match(source, anchors[index] + "\n", None, why)
 

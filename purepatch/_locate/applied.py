@@ -14,7 +14,7 @@ from .._explain.closest import REWORDED, closest
 from .._explain.refusals import already_applied
 from .._hunk import Place
 from .._rewrite.differences import ENDINGS
-from .._text import count_lines, indent_of, key_of, line_end, line_start, split_lines
+from .._text import count_lines, line_end, line_start, split_lines
 from .candidate import FITS, MADE, Candidate
 from .exact import trimmed_lines
 from .quote import has_word
@@ -23,10 +23,14 @@ from .whole import keeps_words
 
 
 def without_echoes(search: Search, found: list[Candidate]) -> list[Candidate]:
-    """Drops the matches of one side that are only a part of the other side's, or only chance."""
+    """Drops the matches of one side that are only a part of the other side's, or only chance.
+
+    Once `a` has become `a` and `b`, the old text still stands inside the new.
+    """
     fits, made = ([x for x in found if x.shows == side and not x.faults] for side in (FITS, MADE))
     growth = len(search.new.keys) - len(search.old.keys)
-    dropped = set(_within(fits, made) if growth > 0 else _within(made, fits) if growth else ())
+    shorter, longer = (fits, made) if growth > 0 else (made, fits)
+    dropped = set(_within(shorter, longer) if growth else ())
     fits, made = ([each for each in side if each not in dropped] for side in (fits, made))
     if fits and made and _is_chance(search, made, fits):
         dropped.update(made)
@@ -34,7 +38,7 @@ def without_echoes(search: Search, found: list[Candidate]) -> list[Candidate]:
 
 
 def _within(inner: list[Candidate], outer: list[Candidate]) -> Iterator[Candidate]:
-    """Both are in the order of the text."""
+    """Those of `inner` that overlap one of `outer`. Both are in the order of the text."""
     spans = iter(outer)
     span = next(spans, None)
     for each in inner:
@@ -56,23 +60,22 @@ def _is_chance(search: Search, made: list[Candidate], fits: list[Candidate]) -> 
 def check_new_text(search: Search, made: Candidate, is_alone: bool) -> None:
     """The evidence points to `made`. It `is_alone` if the searches found no other candidate."""
     source, new = search.source, search.new
-    if made.is_shifted and not _is_one_shift(search, made):
-        return  # the nesting may be part of the edit
+    if made.is_shifted:
+        if made.faults or len(set(new.shifts_in(source.text[made.start : made.end]))) > 1:
+            return  # the nesting may be part of the edit
     if not new.changed or (new.is_distinctive and len(new.keys) > 1):
         is_proof = new.is_distinctive
     elif search.stated:  # a slight new text, such as `pass`, must stand where it should
         is_proof = search.is_at_stated_line(made)
-    elif is_proof := is_alone:  # or once, with nothing like the old text elsewhere
-        likeness, line, _ = closest(source, split_lines(search.old.text))
-        is_proof = line == source.line_at(made.start) or likeness <= REWORDED
+    else:  # or once, with nothing like the old text elsewhere
+        is_proof = is_alone and not _has_lookalike(search, source.line_at(made.start))
     if is_proof:
         raise already_applied(source, made.start, made.end)
 
 
-def _is_one_shift(search: Search, made: Candidate) -> bool:
-    found = filter(key_of, split_lines(search.source.text[made.start : made.end]))
-    shifts = (len(indent_of(line)) - len(search.new.indent(n)) for n, line in enumerate(found))
-    return not made.faults and len(set(shifts)) == 1
+def _has_lookalike(search: Search, but_for_line: int) -> bool:
+    likeness, line, _ = closest(search.source, split_lines(search.old.text))
+    return line != but_for_line and likeness > REWORDED
 
 
 def check_change(search: Search, match: Candidate, place: Place) -> None:

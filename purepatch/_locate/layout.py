@@ -14,20 +14,21 @@ from .._text import imbalance, indent_of, key_of, keys_of, split_lines, without_
 from .quote import Quote, has_word, words_of
 from .search import Search
 
-# A string is one token, so the white space in it must match. An apostrophe opens none.
-# Nor is the start of a shell's next argument, or the end of a line that has a comment, mere layout.
 _TOKEN = re.compile(
-    r""""(?:\\.|[^"\\])*"|(?:\b[rbf]{2}|(?<!\w\w))'(?:\\.|[^'\\])*'|`[^`]*`"""
-    r"""|(?://|(?<!\S)# ).*|(?<=[\w"'] )[-/.]\w+|\w+|\S"""
+    r"""(?x)
+    "(?:\\.|[^"\\])*" | `[^`]*`                     # a string, so its white space must match
+    | (?:\b[rbf]{2}|(?<!\w\w)) '(?:\\.|[^'\\])*'    # the same, but an apostrophe opens none
+    | (?://|(?<!\S)\#[ ]) .*                        # a comment, so its line must end there
+    | (?<=[\w"'][ ]) [-/.]\w+                       # a shell's argument: `rm -r` is not `rm-r`
+    | \w+ | \S"""
 )
-# Parentheses that enclose a whole value, and so change nothing: what they follow, and their lines.
+# What a formatter may follow with "(", and the lines from that to its ")".
 _BEFORE_VALUE = r"(?:(?<= )=>?|:|\b(?:return|assert|if|elif|while|in|with|import)) "
 _WRAPPED = r"([ \t]*).*\n((?:\1[ \t]+\S.*\n)+)\1\)([;,:]?)(?=\r?\n|\Z)"
 _MOST_VAIN_SCANS = 20
 _PROBES = 7
 _MOST_TRIED = 100
 _LONGEST_LINE = 400  # characters that a line may have beyond the hunk's edge
-_CLOSERS = (")", "]", "}")
 
 Tokens = list[list[str]]  # of each line
 Cut = tuple[bool, bool]  # whether a hunk starts, and whether it ends, inside a line of the file
@@ -39,13 +40,14 @@ def in_file_layout(search: Search) -> Iterator[Hunk]:
     if source.layout_scans >= _MOST_VAIN_SCANS or not has_word(old.text):
         return
     source.layout_scans += 1
-    absent = (key for key in sorted(old.keys, key=len)[:-_PROBES:-1] if not source.lines_with(key))
+    probes = sorted(old.keys, key=len)[:-_PROBES:-1]  # the longest lines
+    absent = (key for key in probes if not source.lines_with(key))
     longest = next(absent, "")
     if not all(word in source.text for word in words_of(longest)):
         return
     ours, runs = _tokens(old.keys), _runs(source, squeezed(old.text))
     found = [(rows, fit) for rows in runs if (fit := _widened(ours, _tokens(_keys(rows))))]
-    source.layout_scans -= bool(found)
+    source.layout_scans -= 1 if found else 0  # only scans in vain count
     # Twins in one layout are found again by the search that follows, and refused there.
     if len({tuple(_keys(rows)) for rows, _ in found}) == 1:
         rows, (whole, cut) = found[0]
@@ -100,10 +102,11 @@ def _widened(ours: Tokens, theirs: Tokens) -> tuple[Tokens, Cut] | None:
     """
     sent, real = _flat(ours), _flat(theirs)
     for start in range(min(len(theirs[0]), len(real) - len(sent) + 2)):
-        end = start + len(sent)
-        lacks_comma = sent[-1] == "," and "".join(real[end - 1 : end]) in _CLOSERS
-        end -= lacks_comma
-        if real[start : start + 1] != sent[:1] or real[start:end] + [","] * lacks_comma != sent:
+        # A comma that ends the hunk is a formatter's if the file closes a bracket there.
+        following = real[start + len(sent) - 1 : start + len(sent)]
+        lacks_comma = sent[-1] == "," and following in ([")"], ["]"], ["}"])
+        end = start + len(sent) - lacks_comma
+        if real[start : start + 1] != sent[:1] or real[start:end] != sent[: end - start]:
             continue
         head, tail = real[:start], real[end:]
         if (not head or sum(imbalance(head)) > 0) and (not tail or sum(imbalance(tail)) < 0):
@@ -150,7 +153,10 @@ def _is_one_statement(keys: list[str]) -> bool:
 
 
 def _requoted(old: Quote, rows: list[str], ours: Tokens, cut: Cut) -> list[Line]:
-    """Both are cut wherever both end a line. A part that differs is then quoted from `rows`."""
+    """The hunk quoting the file's `rows`, or nothing if that is unsafe.
+
+    Both are cut into parts wherever both end a line, and each part is swapped for the file's.
+    """
     theirs = [index for index, row in enumerate(rows) if key_of(row)]
     row_ending_at = dict(zip(accumulate(map(len, _tokens(_keys(rows)))), theirs, strict=True))
     lines: list[Line] = []

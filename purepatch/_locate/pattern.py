@@ -42,10 +42,9 @@ def _spans(content: str, pattern: str) -> Iterator[tuple[int, int]]:
     except (re.error, ValueError, OverflowError, RecursionError) as error:
         raise PatchError(f"the search is not a regular expression: {error}") from None
     # The pattern sees neither a BOM nor the CR of a line ending, unless it speaks of them.
-    skip = int(content[:1] == BOM and BOM not in pattern and "feff" not in pattern.lower())
-    text = content[skip:]
+    text = content if BOM in pattern or "feff" in pattern.lower() else content.removeprefix(BOM)
     crlfs = () if "\r" in pattern or "\\r" in pattern else re.finditer("\r\n", text)
-    gone = array("q", (found.start() - count for count, found in enumerate(crlfs)))
+    gone = array("q", (x.start() - count for count, x in enumerate(crlfs)))  # where each CR was
     for found in compiled.finditer(text.replace("\r\n", "\n") if gone else text):
-        start, end = (skip + at + bisect_left(gone, at) for at in found.span())
+        start, end = (len(content) - len(text) + at + bisect_left(gone, at) for at in found.span())
         yield start, end

@@ -30,7 +30,7 @@ _ESCAPES = {**_QUOTES, "\\\\": "\\", "\\n": "\n", "\\r": "\r", "\\t": "\t"}
 
 
 def without_gutter(search: Search) -> Iterator[Hunk]:
-    """Its numbers then say where the hunk is."""
+    """Without a viewer's `12 | ` before each line. Its numbers then say where the hunk is."""
     hunk, source = search.hunk, search.source
     if not re.match(GUTTER, hunk.old):
         return
@@ -40,7 +40,8 @@ def without_gutter(search: Search) -> Iterator[Hunk]:
         return
     # Only the mark that the old lines use is a gutter in the new ones.
     marks = {each[2].strip(" ") for each in found if each}
-    marks |= {""} if "\t" in marks else set()
+    if "\t" in marks:
+        marks.add("")  # on a blank line, the tab may have been trimmed
     reach, line = numbers[-1] - numbers[0] + 1 + hunk.new.count("\n"), numbers[0] - 1
     # A space after a bar is the gutter's, unless some line has none or the file says otherwise.
     tight = re.sub("(?m)^" + GUTTER, "", hunk.old).replace("\r", "")
@@ -58,7 +59,7 @@ def without_gutter(search: Search) -> Iterator[Hunk]:
     stripped = hunk.respelled(lambda text: "".join(map(cut, split_lines(text))))
     if not stripped.old.strip():
         return
-    if not marks.isdisjoint(_BARS) and _has_bar(stripped.added) > _has_bar(stripped.old):
+    if not marks.isdisjoint(_BARS) and _has_bar(stripped.added) and not _has_bar(stripped.old):
         return  # a gutter with no number, or the line's own bar
     if marks == {":"} and len(numbers) == 1:  # likelier a key of a table, unless the line is there
         if key_of(source.rows(line, line + 1)) != key_of(stripped.old):
@@ -71,6 +72,7 @@ def _has_bar(lines: str) -> bool:
 
 
 def without_entities(search: Search) -> Iterator[Hunk]:
+    """With `<` for `&lt;`."""
     hunk = search.hunk
     if "&" not in hunk.old:
         return
@@ -82,24 +84,28 @@ def without_entities(search: Search) -> Iterator[Hunk]:
 
 
 def without_escapes(search: Search) -> Iterator[Hunk]:
-    """An escape that only the new text has may be meant, unless all of the edit is escaped."""
+    r"""With `"` for `\"`. An escape that only the new text has may be meant, and then stays."""
     hunk = search.hunk
     if "\\u" in hunk.old:
         yield hunk.respelled(partial(re.sub, _CODE_POINT, lambda found: chr(int(found[1], 16))))
-    if "\\" not in hunk.old or not (shown := _used(_ESCAPES, hunk.old)):
+    if "\\" not in hunk.old or not (in_old := _used(_ESCAPES, hunk.old)):
         return
-    fresh = _used(_ESCAPES, hunk.new) - shown - _QUOTES.keys()
-    has_breaks = "\\n" in shown | fresh
-    is_one_line = "\n" not in hunk.old[:-1] + hunk.new[:-1] and hunk.kind != DIFF
+    only_new = _used(_ESCAPES, hunk.new) - in_old - _QUOTES.keys()
     strings = re.findall(r"\\.|(\"[^\"]*\"|'[^']*')", hunk.new)
-    if "\\n" in shown and any("\\n" in each for each in strings):
-        return  # its quotes are not escaped, so that one may be the string's own
+    if "\\n" in in_old and any("\\n" in each for each in strings):
+        return  # its quotes are not escaped, so that line break may be the string's own
     # A mark that the new text also has bare was not escaped on the way, so its escape is meant.
     bare = re.sub(r"\\.", "", hunk.new)
-    meant = {each: each for each, mark in _QUOTES.items() if mark in bare and each not in shown}
-    if (is_one_line and "\\n" in shown) or not (has_breaks or (fresh and "\\\\" not in shown)):
+    meant = {each: each for each, mark in _QUOTES.items() if mark in bare and each not in in_old}
+    is_one_line = "\n" not in hunk.old[:-1] + hunk.new[:-1] and hunk.kind != DIFF
+    if "\\n" in in_old | only_new:
+        is_all_escaped = is_one_line and "\\n" in in_old
+    else:
+        is_all_escaped = not only_new or "\\\\" in in_old
+    has_more_than_quotes = "\\\\" in in_old | only_new or "\\t" in in_old
+    if is_all_escaped:
         yield hunk.respelled(partial(_undone, _ESCAPES | meant))
-    elif shown.isdisjoint(("\\\\", "\\t")) and "\\\\" not in fresh and not (fresh and is_one_line):
+    elif not has_more_than_quotes and not (only_new and is_one_line):
         yield hunk.respelled(partial(_undone, _QUOTES | meant))
 
 
@@ -111,7 +117,7 @@ def _undone(table: dict[str, str], text: str) -> str:
     return re.sub("|".join(map(re.escape, table)), lambda found: table[found[0]], text)
 
 
-def in_other_form(search: Search) -> Iterator[Hunk]:
+def in_other_unicode_form(search: Search) -> Iterator[Hunk]:
     if not search.hunk.old.isascii():
         yield search.hunk.respelled(partial(normalize, "NFC"))
         yield search.hunk.respelled(partial(normalize, "NFD"))
@@ -122,6 +128,6 @@ RESPELLINGS: dict[str, Callable[[Search], Iterator[Hunk]]] = {
     "line-numbers": without_gutter,
     "entities": without_entities,
     "escapes": without_escapes,
-    "unicode-form": in_other_form,
+    "unicode-form": in_other_unicode_form,
     "layout": in_file_layout,
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._compare import changes
+from .._compare import changes, shared_start
 from .._hunk import DIFF, Hunk, Line
 from .._text import BOM, split_lines
 
@@ -31,7 +31,9 @@ def whole_lines(block: Hunk) -> tuple[str, str]:
 def compared(old: list[str], new: list[str]) -> list[Line]:
     head, tail = common_edges(old, new)
     lines, done = [], 0
-    for start, end, first, last in changes(old[head : len(old) - tail], new[head : len(new) - tail]):
+    for start, end, first, last in changes(
+        old[head : len(old) - tail], new[head : len(new) - tail]
+    ):
         lines += [(" ", line) for line in old[done : head + start]]
         lines += [("-", line) for line in old[head + start : head + end]]
         lines += [("+", line) for line in new[head + first : head + last]]
@@ -41,9 +43,5 @@ def compared(old: list[str], new: list[str]) -> list[Line]:
 
 def common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
     """How many lines the two share at their start, and how many more at their end."""
-    most, head, tail = min(len(old), len(new)), 0, 0
-    while head < most and old[head] == new[head]:
-        head += 1
-    while tail < most - head and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
-    return head, tail
+    head = shared_start(old, new)
+    return head, shared_start(old[head:][::-1], new[head:][::-1])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._text import BOM, fold
+from .._text import BOM, key_of
 
 # What is forgiven: one bit for each of `_WORDS`, the mildest first.
 ENDINGS, TRAILING, INDENT, BLANKS, TYPOGRAPHY, INSIDE = 1, 2, 4, 8, 16, 32
@@ -17,33 +17,32 @@ REPAIRS_FOR = [
 
 
 def differences(sent: str, found: str) -> int:
+    """The bits for all that must be forgiven."""
     if sent == found:
         return 0
     forgiven = 0
-    if BOM in sent or BOM in found:
-        forgiven |= ENDINGS * (BOM in (sent[0], found[0]))
-        sent, found = sent.removeprefix(BOM), found.removeprefix(BOM)
+    if BOM in (sent[:1], found[:1]):  # as invisible as a line ending
+        forgiven, sent, found = ENDINGS, sent.removeprefix(BOM), found.removeprefix(BOM)
     if "\r" in sent or "\r" in found:
-        is_alike = sent.count("\r\n") * found.count("\n") == found.count("\r\n") * sent.count("\n")
-        forgiven |= 0 if is_alike else ENDINGS
+        # Their numbers of lines may differ, so it is the share of CRLF that is compared.
+        if sent.count("\r\n") * found.count("\n") != found.count("\r\n") * sent.count("\n"):
+            forgiven = ENDINGS
         sent, found = sent.replace("\r\n", "\n"), found.replace("\r\n", "\n")
     ours, theirs = sent.removesuffix("\n").split("\n"), found.removesuffix("\n").split("\n")
-    our_words, their_words = [*map(str.strip, ours)], [*map(str.strip, theirs)]
-    if our_words != their_words:
-        if [*map(_is_filled, ours)] != [*map(_is_filled, theirs)]:
-            forgiven |= BLANKS
-            ours, theirs = [*filter(_is_filled, ours)], [*filter(_is_filled, theirs)]
-        our_words, their_words = [*map(str.strip, ours)], [*map(str.strip, theirs)]
-        forgiven |= TYPOGRAPHY * (our_words != their_words)
-    for our, their, our_word, their_word in zip(ours, theirs, our_words, their_words, strict=True):
+    our_blanks, their_blanks = ([not key_of(line) for line in side] for side in (ours, theirs))
+    if our_blanks != their_blanks:
+        forgiven |= BLANKS
+        ours, theirs = [*filter(key_of, ours)], [*filter(key_of, theirs)]
+    for our, their in zip(ours, theirs, strict=True):
         if our != their:
-            indent, _, trail = our.partition(our_word) if our_word else ("", "", our)
-            real_indent, _, real_trail = (
-                their.partition(their_word) if their_word else ("", "", their)
-            )
-            forgiven |= INDENT * (indent != real_indent) | TRAILING * (trail != real_trail)
+            our_indent, our_text, our_trail = _parts(our)
+            indent, text, trail = _parts(their)
+            forgiven |= INDENT if our_indent != indent else 0
+            forgiven |= TYPOGRAPHY if our_text != text else 0
+            forgiven |= TRAILING if our_trail != trail else 0
     return forgiven or ENDINGS  # only the final newline differs
 
 
-def _is_filled(line: str) -> bool:
-    return bool(fold(line).strip())
+def _parts(line: str) -> tuple[str, str, str]:
+    """Its indentation, its text, and its trailing white space."""
+    return line.partition(text) if (text := line.strip()) else ("", "", line)

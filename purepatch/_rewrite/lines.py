@@ -22,23 +22,23 @@ def rewritten(
 
     The hunk's lines are fitted to the file in each of the ways in which they differ from it.
     """
-    start, end = pieces[0][1] or int(text[:1] == BOM), pieces[-1][2]
+    start, end = max(pieces[0][1], 1 if text[:1] == BOM else 0), pieces[-1][2]
     lines: list[Line] = []
     matched: list[list[str]] = []  # the file's lines, for each piece
     for each, top, bottom in pieces:
         lines += each
         matched.append(split_lines(text[max(top, start) : bottom]))
     found = split_lines(text[start:end]) if len(pieces) > 1 else matched[0]
-    if is_open := text[end - 1] != "\n":
+    if lacks_newline := text[end - 1] != "\n":
         matched[-1] = [*matched[-1][:-1], found[-1] + ending_at(text, end)]
 
     nearby = text[max(start - NEARBY, 0) : end + NEARBY]
     # Context with no indentation cannot show that the hunk has spaces where the file has tabs.
     lacks_tabs = "\n\t" in nearby and "\n  " not in nearby and "\n  " in "\n" + hunk.added
     if forgiven & INDENT or (lacks_tabs and not is_from_git):
-        lines = reindented(lines, _filled(matched), nearby)
+        lines = reindented(lines, _not_blank(matched), nearby)
     if forgiven & TYPOGRAPHY:
-        lines = with_file_typography(lines, _filled(matched))
+        lines = with_file_typography(lines, _not_blank(matched))
 
     result, done = [], start
     for (each, top, bottom), rows in zip(pieces, matched, strict=True):
@@ -51,8 +51,10 @@ def rewritten(
         done = bottom
     if end == len(text) and result:
         # The file keeps or lacks its final newline, unless a diff says that this changes.
-        old_open, new_open = hunk.old[-1] != "\n", hunk.new[-1:] not in "\n"
-        if new_open if old_open != new_open and hunk.kind == DIFF else is_open:
+        is_new_open = bool(hunk.new) and not hunk.new.endswith("\n")
+        if hunk.kind == DIFF and is_new_open == hunk.old.endswith("\n"):
+            lacks_newline = is_new_open
+        if lacks_newline:
             result[-1] = without_ending(result[-1])
 
     head, tail = common_edges(found, result)
@@ -61,7 +63,7 @@ def rewritten(
     return start, end, "".join(result[head : len(result) - tail])
 
 
-def _filled(matched: list[list[str]]) -> list[str]:
+def _not_blank(matched: list[list[str]]) -> list[str]:
     return [row for rows in matched for row in rows if key_of(row)]
 
 

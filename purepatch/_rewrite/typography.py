@@ -15,6 +15,7 @@ def unpasted(hunk: Hunk, text: str) -> Hunk | None:
     """The hunk with plain spaces in its new lines, if a paste made no-break ones of them."""
     if NO_BREAK_SPACE not in hunk.added:
         return None
+    # They come from a paste if they indent lines or are quoted, and the file has none such.
     is_indented = re.search(_PASTED_INDENT, hunk.added) and not re.search(_PASTED_INDENT, text)
     if not is_indented and (NO_BREAK_SPACE not in hunk.old or NO_BREAK_SPACE in text):
         return None
