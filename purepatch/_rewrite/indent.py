@@ -63,7 +63,7 @@ def _reading(hunk: Change) -> Reading:
         best = min(scaled, key=doubts) if len(scaled) > 1 else scaled[0]
         least, as_sent, trimmed = doubts(best), _as_sent(hunk), _trimmed(hunk)
         has_rival = trimmed and trimmed not in (best, as_sent) and doubts(trimmed) <= least
-        if not has_rival and not (least and doubts(as_sent) < least):
+        if not (has_rival or _starts_at_file_depth(hunk) or (least and doubts(as_sent) < least)):
             return best
         if not (trimmed or _has_only_slips(hunk)):
             raise Unclear(_INCONSISTENT)
@@ -135,6 +135,12 @@ def _trimmed(change: Change) -> Reading | None:
         if depth < len(quoted.real):
             return None
     return _as_sent(change) | ({first: quoted.real} if first.tag == "+" else {})
+
+
+def _starts_at_file_depth(hunk: Change) -> bool:
+    """Whether both sides start with one line, which the new side alone has at its real depth."""
+    old, new = hunk.old[0], hunk.new[0]
+    return old.key == new.key and old.sent != old.real == new.sent
 
 
 def _has_only_slips(hunk: Change) -> bool:

@@ -50,9 +50,12 @@ class Change:
         Each odd indent counts, and each line that does not nest under the one above. So do new
         lines that are not level with what they replace or stand beside, unless they end the hunk.
         """
-        is_last = self.rows[-1].tag == "+" and not self.removed
-        beside = [row.real for row in self.removed[:1] or self.old]
-        is_level = is_last or not self._starts(reading).isdisjoint(beside)
+        if self.removed:
+            first, outermost = self.removed[0].real, min([row.real for row in self.removed])
+            is_level = reading[self.added[0]] == first or outermost in self._starts(reading)
+        else:
+            beside = [row.real for row in self.old]
+            is_level = self.rows[-1].tag == "+" or not self._starts(reading).isdisjoint(beside)
         return len([*self._misfits(reading)]) + len(self._odd_indents(reading)) + (not is_level)
 
     def invents_nesting(self, reading: Reading) -> bool:

@@ -50,8 +50,7 @@ def scales(pairs: set[tuple[str, str]], wanted: set[str], nearby: str) -> list[S
         widths = [width for width in _WIDTHS if all(len(x) % width < 2 for x in indents)]
         sizes = list(product(widths, levels))
         if pairs <= shift.items():  # 2 spaces for 4 may be a shift, or else half the width
-            others = _resized(indents | {""}, pair, sizes) if pair[1] else ()
-            tried = [shift, *(scale for scale in others if scale.get("") == "")]
+            tried = [shift, *(_resized(indents, pair, sizes) if pair[0] != pair[1] else ())]
         else:  # a step of 8 is likelier two levels
             tried = [*_resized(indents, pair, [size for size in sizes if size[0] != 8])]
     return [scale for scale in tried if pairs <= scale.items() and wanted <= scale.keys()]

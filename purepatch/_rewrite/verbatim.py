@@ -66,7 +66,7 @@ def is_shifted(text: str, hunk: Hunk, start: int, end: int) -> bool:
     old_rest, new_rest = ([indent_of(x) for x in side if x.strip()] for side in (olds, news))
     if indent_of(new) == real:  # the new text may have the indentation that the old has lost
         if old_rest and new_rest:
-            return min(new_rest) == min(old_rest) and hunk.new.lstrip() != hunk.old.lstrip()
+            return min(new_rest) <= min(old_rest) and hunk.new.lstrip() != hunk.old.lstrip()
         return not old_rest and not new_rest and old.strip() != new.strip()
     if old_rest:  # they match exactly, so only a line that is added beside the first can be off
         return old == new and new_rest[:1] == [sent] and sent not in ("", *old_rest)

@@ -203,6 +203,30 @@ def test_new_lines_that_nest_better_as_sent_are_not_moved_with_the_old_ones(body
         apply("@@\n" + body, METHOD)
 
 
+@pytest.mark.parametrize(
+    "new",
+    [
+        "        one(),\n        two(),\n    ]\n",
+        "        one(),\n    ]\n    two()\n",
+        "        two(),\n    ]\n",
+    ],
+)
+def test_a_replacement_at_the_files_depth_is_not_indented_like_its_dedented_search(new):
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply(block("    one(),\n]\n", new), "def f():\n    x = [\n        one(),\n    ]\n")
+
+
+def test_a_first_line_that_only_the_old_text_has_stripped_is_not_indented_twice():
+    old = "def f(self):\n        return 1"
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply_edit(METHOD, old, f"    {old}\n\nB = A()")
+
+
+def test_a_dedented_block_of_another_width_takes_the_files():
+    edited = apply(block("t += x\n", "if x:\n  t += x\n"), LOOP)
+    assert edited == LOOP.replace("t +=", "if x:\n            t +=")
+
+
 GO = "func a() {\n\tone()\n}\n\nfunc b() {\n\ttwo()\n}\n"
 
 
