@@ -86,11 +86,8 @@ def _changes(hunk: Change) -> Iterator[Change]:
 def _only_best(change: Change, readings: list[Reading]) -> Reading:
     least = min(map(change.doubts, readings), default=0)
     best = [each for each in readings if change.doubts(each) == least]
-    if not best or best.count(best[0]) < len(best):
+    if not best or best.count(best[0]) < len(best) or change.invents_nesting(best[0]):
         raise Unclear(_INCONSISTENT)
-    if best[0] != _as_sent(change) or any(row.is_misquoted for row in change.old):
-        if change.invents_nesting(best[0]):
-            raise Unclear(_INCONSISTENT)
     return best[0]
 
 
@@ -104,7 +101,7 @@ def _readings(change: Change, hunk: Change) -> Iterator[Reading]:
         return
     if not removed or first in [row.real for row in change.old]:
         yield _as_sent(change)
-    if change.rows[0] is hunk.rows[0] and (trimmed := _trimmed(change)):
+    if trimmed := _trimmed(change):
         yield trimmed
     # Or they have the same fault as the removed lines, or as a line that was sent at their depth.
     peers = [row for row in removed or change.old if row.sent == first]
@@ -152,8 +149,6 @@ def _has_only_slips(hunk: Change) -> bool:
 
 def _renests_context(hunk: Change) -> bool:
     """Whether the hunk adds or removes a block's opening line, and only shows the body moved."""
-    if len({len(row.real) - len(row.sent) for row in hunk.old}) == 1:
-        return False
     shift_above = opened = 0  # `opened` counts the blocks that the lines just above add
     for row in hunk.rows:
         shift = len(row.real) - len(row.sent)

@@ -93,8 +93,6 @@ class Change:
 
     def _nests(self, above: str, below: str, step: int) -> bool:
         """Whether code has a line `step` columns deeper than the one above it."""
-        if below[0] == "*" and above[:2] in ("/*", "* ", "*", "*/"):  # a comment's stars line up
-            return step == (1 if above[0] == "/" else 0)
         if above[:2] == "*/":
             return step < 0
         if closes_block(below):

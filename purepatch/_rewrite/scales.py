@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import product
 from operator import sub
@@ -35,24 +35,20 @@ def scales(pairs: set[tuple[str, str]], wanted: set[str], nearby: str) -> list[S
     shift = _shifted(indents, *pair)
     if pairs == shift.items() and wanted <= known.keys():  # any other scale would give the same
         return [shift]
-    levels = levels_in(nearby)
-    hunk_has_tabs = "\t" in "".join(indents)
-    file_has_tabs = "\t" in "".join([*known.values(), *levels])
-    if hunk_has_tabs and file_has_tabs:
+    levels = ["\t"] if "\t" in "".join(known.values()) else levels_in(nearby)
+    # Each indent is a number of levels, plus at most the space before a comment's star.
+    widths = [width for width in _WIDTHS if all(len(x) % width < 2 for x in indents)]
+    if "\t" in "".join(indents):
+        sizes = [(len(level), level) for level in levels if level != "\t"]
+        tried = [*_resized(indents, pair, sizes), shift]
+    elif levels == ["\t"]:  # spaces that are left over line something up
+        tried = [*_resized(indents, pair, product(_WIDTHS, levels)), shift]
+    elif not pairs <= shift.items():  # a step of 8 is likelier two levels
+        tried = [*_resized(indents, pair, product([x for x in widths if x != 8], levels))]
+    elif pair[0] == pair[1]:
         tried = [shift]
-    elif file_has_tabs:
-        tried = [*_resized(indents, pair, [(width, "\t") for width in _WIDTHS]), shift]
-    elif hunk_has_tabs:
-        widths = [*map(len, levels), *_WIDTHS]
-        tried = [*_resized(indents, pair, [(width, " " * width) for width in widths]), shift]
-    else:
-        # Each indent is a number of levels, plus at most the space before a comment's star.
-        widths = [width for width in _WIDTHS if all(len(x) % width < 2 for x in indents)]
-        sizes = list(product(widths, levels))
-        if pairs <= shift.items():  # 2 spaces for 4 may be a shift, or else half the width
-            tried = [shift, *(_resized(indents, pair, sizes) if pair[0] != pair[1] else ())]
-        else:  # a step of 8 is likelier two levels
-            tried = [*_resized(indents, pair, [size for size in sizes if size[0] != 8])]
+    else:  # 2 spaces for 4 may be a shift, or else half the width
+        tried = [shift, *_resized(indents, pair, product(widths, levels))]
     return [scale for scale in tried if pairs <= scale.items() and wanted <= scale.keys()]
 
 
@@ -65,7 +61,7 @@ def _shifted(indents: set[str], sent: str, real: str) -> Scale:
 
 
 def _resized(
-    indents: set[str], pair: tuple[str, str], sizes: list[tuple[int, str]]
+    indents: set[str], pair: tuple[str, str], sizes: Iterable[tuple[int, str]]
 ) -> Iterator[Scale]:
     """A scale for each size: `(2, "\\t")` makes a tab of every two columns.
 

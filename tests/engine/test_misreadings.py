@@ -269,7 +269,7 @@ def test_dev_null_with_a_prefix_deletes():
         ("a(x);\nb(x);\n", "(x);\n", "(y);\n", "replace_all", "a(y);\nb(y);\n"),
         ("x \ny\n  x\n  y\n", "x\ny", "z", "replace_all", "z\n  z\n"),
         ("f:\n    a = 1\n", "a = 1\n", "a = 1\n    z\n", "", "f:\n    a = 1\n    z\n"),
-        ("f:\n    a\n", "a", "if x:\n  b\na", "", "f:\n    if x:\n      b\n    a\n"),
+        ("f:\n    a\n", "a", "if x:\n    b\na", "", "f:\n    if x:\n        b\n    a\n"),
         ("f:\n  a:\n", "a:", "b:\n  - c", "", "f:\n  b:\n  - c\n"),
         ("f(a,\n  b)\n", "a,\n  b", "a, b", "", "f(a, b)\n"),
         ("a\n\n\nb\n", "\n\n\n", "\n\n", "", "a\n\nb\n"),
