@@ -86,13 +86,7 @@ class Alternative:
 
 def _least(holds: Callable[[int], bool], low: int, high: int) -> int:
     """The number from which on `holds` is true. It is past `high` if there is none."""
-    reach = 1
-    while low <= high:
-        probe = min(low + reach - 1, high)
-        if holds(probe):
-            return low + bisect_left(range(low, probe), True, key=holds)
-        low, reach = probe + 1, reach * 2
-    return low
+    return low + bisect_left(range(low, high + 1), True, key=holds)
 
 
 def ambiguous(

@@ -10,7 +10,6 @@ from .._text import count_lines, keys_of, line_end
 from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
-from .context import names_itself
 from .exact import has_nothing_like, may_leave_block
 from .quote import has_word
 from .search import Search
@@ -53,8 +52,6 @@ def next_exact(search: Search) -> Candidate | None:
     text, anchor, cursor = search.source.text, search.anchor, search.others.cursor
     if anchor is None:
         return search.exact_after(cursor)
-    if not search.exact:
-        return None
     found = search.exact_after(max(line_end(text, anchor), cursor))
     if anchor >= cursor:
         # The anchor may also be the hunk's own first line, or the one that the last hunk had.
@@ -63,9 +60,7 @@ def next_exact(search: Search) -> Candidate | None:
             if found:
                 raise ambiguous(search.source, [(x.start, x.end) for x in (earlier, found)])
             return earlier
-    if found is None or search.is_under_heading(found):
-        return found
-    return found if may_leave_block(text, search.hunk, anchor, found.start) else None
+    return found if found and may_leave_block(text, search.hunk, anchor, found.start) else None
 
 
 def only_exact(search: Search) -> Candidate | None:
@@ -268,8 +263,7 @@ def outside_heading(search: Search, best: Candidate) -> str:
         return ""  # git names the last heading above a hunk, even if that block has ended
     if search.is_under_heading(best) or not search.names_block() or _may_be_outside(search, best):
         return ""
-    depth = len(search.source.indent_at(search.headings[0]))
-    return "" if names_itself(search, best, depth) else search.heading
+    return search.heading
 
 
 def _may_be_outside(search: Search, best: Candidate) -> bool:
@@ -280,11 +274,7 @@ def _may_be_outside(search: Search, best: Candidate) -> bool:
     if not search.others.is_from_git:
         is_whole_below = bool(above) and not best.faults
         return is_whole_below and may_leave_block(text, search.hunk, above[-1], best.start)
-    if best.faults:
-        return not defined_name(search.heading)
-    # git's whole match is doubted only if the block is at the stated line, and it is above that.
-    at = search.source.offset_of(search.stated[0])
-    return bool(above) or not search.is_under_heading(Candidate(at, at))
+    return not defined_name(search.heading) if best.faults else bool(above)
 
 
 def heading_is_gone(search: Search, best: Candidate) -> str:
@@ -294,7 +284,7 @@ def heading_is_gone(search: Search, best: Candidate) -> str:
         return ""
     is_key = heading.split()[0].endswith(":")
     is_opener = is_key or defined_name(heading) or is_section(heading) or opens_block(heading)
-    return heading if is_opener and not names_itself(search, best, 0) else ""
+    return heading if is_opener else ""
 
 
 def blanks_at_insertion(search: Search, best: Candidate) -> bool:

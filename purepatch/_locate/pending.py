@@ -11,7 +11,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from .._hunk import EXACT, Hunk, Place, spliced
-from .._rewrite.compare import common_edges
+from .._rewrite.compare import narrowed
 from .._rewrite.differences import REPAIRS_FOR
 from .._rewrite.lines import NEARBY
 from .._source import Source
@@ -36,10 +36,7 @@ _START = attrgetter("start")
 def trimmed(text: str, place: Place) -> Place:
     """The change less the lines that it leaves as they are."""
     olds, news = split_lines(text[place.start : place.end]), split_lines(place.text)
-    head, tail = common_edges(olds, news)
-    above, below = len("".join(olds[:head])), len("".join(olds[len(olds) - tail :]))
-    kept = place.text[above : len(place.text) - below]
-    return Place(place.start + above, place.end - below, kept, place.line, 0)
+    return Place(*narrowed(place.start, olds, news), place.line, 0)
 
 
 class Pending:

@@ -170,8 +170,6 @@ def _respelled(search: Search) -> Placed | None:
 def _may_be_made(search: Search, again: Search) -> bool:
     """Whether the new text stands as it was sent, or stands respelled in another place."""
     source, match = search.source, again.fits[0]
-    if search.is_addressed(match) or not search.new.is_distinctive:
-        return False
     if any(x.start < match.start or x.end > match.end for x in as_lines(source, search.new)):
         return True
     return not all(map(match.overlaps, as_lines(source, again.new)))

@@ -29,19 +29,26 @@ def whole_lines(block: Hunk) -> tuple[str, str]:
 
 
 def compared(old: list[str], new: list[str]) -> list[Line]:
-    head, tail = common_edges(old, new)
+    head, tail = _common_edges(old, new)
+    olds, news = old[head : len(old) - tail], new[head : len(new) - tail]
     lines, done = [], 0
-    for start, end, first, last in changes(
-        old[head : len(old) - tail], new[head : len(new) - tail]
-    ):
+    for start, end, first, last in changes(olds, news):
         lines += [(" ", line) for line in old[done : head + start]]
-        lines += [("-", line) for line in old[head + start : head + end]]
-        lines += [("+", line) for line in new[head + first : head + last]]
+        lines += [("-", line) for line in olds[start:end]]
+        lines += [("+", line) for line in news[first:last]]
         done = head + end
     return lines + [(" ", line) for line in old[done:]]
 
 
-def common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
+def narrowed(start: int, old: list[str], new: list[str]) -> tuple[int, int, str]:
+    """For lines at the offset `start`: the offsets of those that change, and what they become."""
+    head, tail = _common_edges(old, new)
+    start += len("".join(old[:head]))
+    end = start + len("".join(old[head : len(old) - tail]))
+    return start, end, "".join(new[head : len(new) - tail])
+
+
+def _common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
     """How many lines the two share at their start, and how many more at their end."""
     head = shared_start(old, new)
     return head, shared_start(old[head:][::-1], new[head:][::-1])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from .._hunk import DIFF, Hunk, Line, Piece
 from .._text import BOM, ending_at, key_of, split_lines, without_ending
 from .blanks import with_file_blanks
-from .compare import common_edges
+from .compare import narrowed
 from .differences import BLANKS, INDENT, TYPOGRAPHY
 from .indent import reindented
 from .typography import with_file_typography
@@ -56,11 +56,7 @@ def rewritten(
             lacks_newline = is_new_open
         if lacks_newline:
             result[-1] = without_ending(result[-1])
-
-    head, tail = common_edges(found, result)
-    start += len("".join(found[:head]))
-    end -= len("".join(found[len(found) - tail :]))
-    return start, end, "".join(result[head : len(result) - tail])
+    return narrowed(start, found, result)
 
 
 def _not_blank(matched: list[list[str]]) -> list[str]:
