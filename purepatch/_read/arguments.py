@@ -113,9 +113,13 @@ def removes(tool: str) -> bool:
     return _has_any(tool, _REMOVING)
 
 
+def takes_away(key: str) -> bool:
+    return removes(key) or _has_any(key, "rename renamed move moved moves obsolete cleanup")
+
+
 def orders(key: str) -> bool:
     """Whether a key or a tag may ask for something to be done to the files that it holds."""
-    return changes(key) or runs(key) or _has_any(key, "renamed moved moves obsolete cleanup")
+    return changes(key) or runs(key) or takes_away(key)
 
 
 def runs(key: str) -> bool:

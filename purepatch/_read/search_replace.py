@@ -62,12 +62,8 @@ def _plain(text: str, start: int) -> tuple[Hunk, int] | None:
     if end < 0 or not divider or not text.startswith(_CLOSING, end - 1) or "SEARCH" in body:
         return None
     has_odd_start = body[0] in ":-=\\" or replace.startswith((":", "="))
-    if (
-        has_odd_start
-        or _DIVIDER in search
-        or _DIVIDER in replace
-        or ("\\" in search and "\n\\" in search)
-    ):
+    has_escape = "\\" in search and "\n\\" in search  # the first test is far quicker
+    if has_odd_start or has_escape or _DIVIDER in search or _DIVIDER in replace:
         return None
     return Hunk.block(search + "\n", replace), end + len(_CLOSING) - 1
 

@@ -120,10 +120,8 @@ def _edit(reply: Reply, start: int, format: str | None) -> int:
         else:
             entries, end = loaded(format.replace("-", "_")).read(text, start)
     except ParseError as error:
-        reply.first_format, error.line = (
-            reply.first_format or format,
-            page.line_in_reply(error.line),
-        )
+        reply.first_format = reply.first_format or format
+        error.line = page.line_in_reply(error.line)
         raise
     if not (page.fence or page.is_closed):
         fences.refuse_if_left_open(reply, prose_start, start, end)

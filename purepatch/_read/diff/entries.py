@@ -19,10 +19,10 @@ _STAMP = (
     r"(?<!\s)\s+"
     r"(?:\d{4}-\d\d-\d\d \d\d:\d\d|[A-Z][a-z]{2} [A-Z][a-z]{2} +\d+ \d\d:\d\d|\(revision ).*"
 )
-# How `diff -N` marks a side that has no file. The groups: on 1 January, the time, and its zone.
-_EPOCH = (
-    r"(?:(1970-01-01|Thu Jan +0?1)|1969-12-31|Wed Dec 31) (\d\d):(\d\d):00(?:\.0+)?"
-    r"(?(1)(?: 1970)?|(?: 1969)?)(?: ([-+])(\d\d):?(\d\d))?"
+# How `diff -N` marks a side that has no file, in any time zone; and how svn does.
+_NO_FILE = (
+    r"(?:1970-01-01|1969-12-31) \d\d:\d\d:00(?:\.0+)?(?: [-+]\d\d:?\d\d)?"
+    r"|(?:Thu Jan +0?1|Wed Dec 31) \d\d:\d\d:00 19(?:69|70)|\((?:nonexistent|revision 0)\)"
 )
 # A normal diff has no header of its own. CVS writes an index, and `diff -r` echoes its command.
 _PREAMBLE = (
@@ -117,11 +117,7 @@ def _name_in(field: str) -> tuple[str | None, bool]:
         name = name.strip(" ")
     if name in ("/dev/null", "a/dev/null", "b/dev/null"):  # models give it a prefix too
         return None, True
-    if not (epoch := " 19" in f" {stamp.strip()}" and re.fullmatch(_EPOCH, stamp.strip())):
-        return name, stamp.strip() in ("(nonexistent)", "(revision 0)")  # as svn has it
-    minutes = int(epoch[2]) * 60 + int(epoch[3]) - (0 if epoch[1] else 24 * 60)
-    ahead = -minutes if epoch[4] == "-" else minutes
-    return name, not epoch[4] or ahead == int(epoch[5]) * 60 + int(epoch[6])
+    return name, bool(stamp and compiled(_NO_FILE).fullmatch(stamp.strip()))
 
 
 def _named(old_field: str, new_field: str, hunks: list[Hunk]) -> FilePatch:

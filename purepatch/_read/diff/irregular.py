@@ -25,6 +25,7 @@ _HEADER_IN_RUN = (
     r"\n(?:(?P<two_names>--- (?:\"?a/|/dev/null).*\n\+\+\+ (?:\"?b/|/dev/null)"
     rf"|--- .*\n\+\+\+ .*\n\s*@@)|(?=(?P<one_name>{marks.ONE_NAME}))|{marks.BLOCK})"
 )
+_NAMES_A_PATH = r"\S+ \S+[./]\w+(?:\t.*)?\s*"
 # What ends a hunk for certain, as opposed to a line that may only have lost its prefix.
 _BOUNDARY = (
     r"(?m)^(?:@@|```|~~~|diff |Index: |Only in |Binary file|Property changes on: "
@@ -172,17 +173,12 @@ def _end_of_run(text: str, start: int, position: int, counts: Counts) -> int:
             break
         if counts and counts_of(text[start:end]) == counts:
             # A diff of a patch may end so too, but would then have context after its change.
-            is_last = (
-                header["two_names"]
-                and text.count("\n", at, end) == 2
-                and text.startswith("@@", end)
-            )
-            return at if is_last and "\n " in text[start - 1 : at] else end
+            is_last = header["two_names"] and text.count("\n", at, end) == 2
+            opens_a_file = is_last and text.startswith("@@", end)
+            return at if opens_a_file and "\n " in text[start - 1 : at] else end
         if header["one_name"] and "--- " in text[line_start(text, at - 1) : at]:
             continue  # it is the second of two, and the first is glued to a line
-        if not header["one_name"] or re.fullmatch(
-            r"\S+ \S+[./]\w+(?:\t.*)?\s*", header["one_name"]
-        ):
+        if not header["one_name"] or re.fullmatch(_NAMES_A_PATH, header["one_name"]):
             return at
         if counts_of(text[start:at].rstrip("\n")) == counts:  # or it may be an SQL comment
             return at

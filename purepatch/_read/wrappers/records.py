@@ -30,9 +30,9 @@ _SEVERAL = (
 def read(reply: Reply, value: object, tool: str, is_call: bool, start: int, end: int) -> None:
     """Accounts for the text from `start` to `end`, which spells `value`, and adds its edits."""
     reply.account_for(start, end)
-    count = reply.edit_count
+    count, around = reply.edit_count, Call({}, tool, reply.path)
     try:
-        rest = _read_value(reply, value, "input" if is_call else "", start, tool, reply.path)
+        rest = _read_value(reply, value, "input" if is_call else "", around, start)
         if rest:
             is_apart = not reply.page.fence and reply.page.sets_apart(start, end)
             is_quoted = reply.edit_count == count and not is_apart
@@ -56,30 +56,23 @@ def content_is_an_edit(call: Call) -> bool:
     return not (is_patch or writes(call.tool)) and format_at(content.lstrip("\n"), 0) is not None
 
 
-def _read_value(
-    reply: Reply,
-    value: object,
-    key: str,
-    at: int,
-    tool: str,
-    path: str | None,
-    is_said: bool = False,
-) -> object:
-    """Adds the edits in the value under `key`, and returns what is left of it.
-
-    With `is_said` it is a model's message, whose string closes even if a token limit has cut it.
-    """
+def _read_value(reply: Reply, value: object, key: str, around: Call, at: int) -> object:
+    """Adds the edits in the value that is under `key` in `around`, and returns what is left."""
+    tool = around.tool or (around.command if key in HOLDERS else "")
     if isinstance(value, dict):
-        return _read_object(reply, Call(value, tool, path), key in HOLDERS or "tool" in value, at)
+        is_call = key in HOLDERS or "tool" in value
+        return _read_object(reply, Call(value, tool, around.path), is_call, at)
     if isinstance(value, list):
         if key == "choices" and len(value) > 1:
             raise PatchError(_SEVERAL, code="unsupported")
-        return [_read_value(reply, each, key, at, tool, path, is_said) for each in value]
+        return [_read_value(reply, each, key, around, at) for each in value]
+    # A model's message is prose, and its string closes even if a token limit has cut it.
+    is_message = "role" in around.arguments or "text" in around.command or key in _PREDICTIONS
     if not (isinstance(value, str) and holds_edit(value)):
-        return None if is_said and key in _MESSAGES else value  # a message's text is prose
+        return None if is_message and key in _MESSAGES else value
     progress, is_json = reply.progress(), _is_json(value)
-    facts = {"keeps_lines": False, "is_closed": not is_said, "tool": tool if is_json else ""}
-    reply.read_call(value, at, path, reply.folder, **facts)
+    facts = {"keeps_lines": False, "is_closed": not is_message, "tool": tool if is_json else ""}
+    reply.read_call(value, at, around.path, reply.folder, **facts)
     return None if is_json or reply.progress() > progress else value
 
 
@@ -93,11 +86,9 @@ def _read_object(reply: Reply, call: Call, is_call: bool, at: int) -> object:
     rest: dict[str, object] = {}
     edit_keys = []  # under which an edit lay, however deep
     for key, value in call.arguments.items():
-        if (name := plain(key)).startswith(_NO_EDITS):
-            continue
-        is_said = "role" in call.arguments or "text" in call.command or name in _PREDICTIONS
-        tool, count = call.tool or (call.command if name in HOLDERS else ""), reply.edit_count
-        rest[key] = _read_value(reply, value, name, at, tool, call.path, is_said)
+        count = reply.edit_count
+        if not plain(key).startswith(_NO_EDITS):
+            rest[key] = _read_value(reply, value, plain(key), call, at)
         if reply.edit_count > count:
             edit_keys.append(key)
     reply.folder = outer_folder

@@ -90,9 +90,10 @@ def _look_at_unread(reply: Reply, element: Element, start: int, end: int) -> Non
     if role_of(tag) == "path" and not element.attributes:  # it names the edits below it
         return
     is_quoted = element.is_fenced or not element.is_markup
-    if is_quoted and not (orders(tag) or Call(element.attributes).command):
-        return  # as any HTML or XML may be
     inside = text[start : min(end, start + 2000)].strip(" ")
+    may_order = orders(tag) or Call(element.attributes).command or (element.path and inside)
+    if is_quoted and not may_order:
+        return  # as any HTML or XML may be
     inner = re.findall(r"<([\w-]+)>([^<]*)", inside) if re.match(_CHILD, inside) else []
     fields = (dict(inner) if inner and not orders(tag) else {tag: inside}) | element.attributes
     unread.look_at(reply, fields, element.start, tag if only_reads(tag) else "", False, is_quoted)

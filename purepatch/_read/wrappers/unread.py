@@ -9,13 +9,14 @@ from __future__ import annotations
 import re
 
 from ..._text import clipped, compiled
-from ..arguments import HOLDERS, Call, only_reads, orders, plain, removes, role_of, runs
+from ..arguments import HOLDERS, Call, only_reads, orders, plain, role_of, runs, takes_away
 from ..marks import CHANGES_A_FILE
 from ..names import files_in, is_file_like
 from ..reply import Reply
 
 _WITH_A_SUFFIX = r"\w\.[A-Za-z]\w*(?![\w(])"
-_LONE_WORD = r"(?m)^[ \t*-]*(\S+)[ \t]*$"  # on its line, or as an item of a list
+_FIRST_WORD = r"(?m)^[ \t*`-]*([^\s,`]+)"  # of a line, or of an item in a list
+_LONE_WORD = rf"{_FIRST_WORD}[ \t]*$"
 
 
 def refuse_call(reply: Reply, name: str, at: int) -> None:
@@ -62,17 +63,17 @@ def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> 
         return True
     if is_call or (is_a_script and not is_quoted):
         return is_file_like(key) or bool(files_in(text))
-    if orders(verb):
-        words = compiled(_LONE_WORD).findall(text)
-        may_be_data = is_quoted and field == text  # as {"deleted_at": "2024-01-01"} is
-        if any(map(is_file_like, words)) or (words and removes(key) and not may_be_data):
-            return True
+    may_be_data = is_quoted and field == text  # as {"deleted_at": "2024-01-01"} is
+    if takes_away(verb) and (files_in(text) or (re.search(_LONE_WORD, text) and not may_be_data)):
+        return True
+    if orders(verb) and any(map(is_file_like, re.findall(_FIRST_WORD, text))):
+        return True
     if is_quoted:  # settings name files too, as in {"main": "index.js"}
         return False
     # Another text beside a name may say what to do, as in {"op": "unlink", "target": "b.py"}.
     others = (x for k, x in call.arguments.items() if k != key and role_of(k) != "remark")
-    has_another_text = any(each and isinstance(each, str) for each in others)
-    return is_file_like(key) or (has_another_text and _is_a_name(field))
+    is_a_target = _is_a_name(field) and any(each and isinstance(each, str) for each in others)
+    return is_a_target or is_file_like(key)
 
 
 def _is_a_name(field: object) -> bool:

@@ -44,9 +44,8 @@ def read(reply: Reply, fence: Fence) -> int:
     if not is_a_patch_file and _holds_edit(text, fence.end, limit):
         return 0
     if later and later[0].info:  # the next one opens something, so this one may be a stray
-        if not text[fence.end : next_fence].strip() or (
-            later[0].marks == fence.marks and not is_named
-        ):
+        is_blank = not text[fence.end : next_fence].strip()
+        if is_blank or (later[0].marks == fence.marks and not is_named):
             return 0
     if (last := _closing(later, fence)) is None:
         if is_named and (fence.info or not _holds_edit(text, next_fence, len(text))):
