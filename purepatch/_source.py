@@ -21,7 +21,6 @@ from ._text import (
     fold,
     indent_of,
     key_of,
-    keys_of,
     line_below,
     line_end,
     line_start,
@@ -78,11 +77,6 @@ class Source(Ruler):
     def squeezed_starts(self) -> list[int]:
         """Where each line starts in `squeezed`."""
         return list(accumulate(map(len, squeezed(self.text, True).split(b"\n")), initial=0))
-
-    @cached_property
-    def skeleton(self) -> str:
-        """The keys of the lines that are not blank, each between two line feeds."""
-        return "\n".join(["", *keys_of(self.text), ""])
 
     @cached_property
     def _words(self) -> dict[str, list[int]]:
@@ -230,19 +224,21 @@ class Source(Ruler):
 
     def lines_with(self, key: str) -> list[int]:
         """The offsets of the lines whose key is `key`."""
-        if (places := self._places.get(key)) is not None:
-            return places
-        if self._index:
-            places = self._index.lines_with(key)
-        else:
-            plain, places, end = self.plain, [], 0
-            while end < len(plain) and (at := plain.find(key, end)) >= 0:
-                start, end = plain.rfind("\n", 0, at) + 1, plain.find("\n", at) + 1 or len(plain)
-                self._spent += _STEP_COST
-                if plain[start:end].strip() == key:
-                    places.append(start)
-            self._spend(len(plain))
-        self._places[key] = places
+        if key not in self._places:
+            self._places[key] = self._index.lines_with(key) if self._index else self._scan(key)
+        return self._places[key]
+
+    def _scan(self, key: str) -> list[int]:
+        plain, places, end = self.plain, [], 0
+        while end < len(plain) and (at := plain.find(key, end)) >= 0:
+            start, end = plain.rfind("\n", 0, at) + 1, plain.find("\n", at) + 1 or len(plain)
+            self._spent += _STEP_COST
+            if plain[start:end].strip() == key:
+                places.append(start)
+                if len(places) * _STEP_COST > len(plain) + _PART:  # an index is quicker
+                    self._index = _Index(plain)
+                    return self._index.lines_with(key)
+        self._spend(len(plain))
         return places
 
     def has_line(self, line: str) -> bool:

@@ -123,7 +123,7 @@ def _likely_lines(source: Source, keys: list[str]) -> list[int]:
                 votes[source.line_at(place) - index] += 1000 * len(keys[index]) // len(places)
         if 2 * max(votes.values(), default=0) > most:
             break
-    if 4 * max(votes.values(), default=0) < most:
+    if 4 * max(votes.values(), default=0) < most and source.word_scans < _WORD_SCANS:
         for index in probes[:2]:
             for line, weight in _alike(source, keys[index]):
                 votes[line - index] += weight
@@ -140,7 +140,7 @@ def _alike(source: Source, key: str) -> list[tuple[int, int]]:
     halves = [key[: len(key) // 2], key[len(key) // 2 :]]
     for pieces in (halves, [key[:third], key[third:-third], key[-third:], *words[:3]]):
         for piece in pieces:
-            if len(piece) > 2 and source.word_scans < _WORD_SCANS:
+            if len(piece) > 2:
                 source.word_scans += 1
                 starts.update(islice(source.lines_holding(piece), 3 * _PLACES_A_PROBE))
         if 0 < len(starts) < _PLACES_A_PROBE:

@@ -124,18 +124,11 @@ class Clues:
     @cached_property
     def headings(self) -> list[int]:
         """The offsets of the lines that the heading may mean."""
+        if self.anchor is not None:
+            return [self.anchor]
         places = self._lines_like(self.heading) if self.heading else []
         self.is_misquoted |= bool(self.heading) and not places
-        if self.anchor is None:
-            return places
-        if len(self.address.anchors) > 1:
-            return [self.anchor]
-        first = bisect_left(places, self.anchor)  # the last hunk's anchor may be meant again
-        return places[max(first - 1, 0) if self.repeats_anchors else first :]
-
-    @property
-    def repeats_anchors(self) -> bool:
-        return self.address.anchors == self.others.anchors
+        return places
 
     def names_block(self) -> bool:
         """Whether the heading has lines under it. git's is any line that starts with a letter."""

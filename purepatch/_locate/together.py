@@ -139,9 +139,9 @@ class _Walk:
             hunk = _unordered(hunk)
         try:
             search = Search(self.source, hunk, self.max_fuzz, self._others(index, hunk))
-            place, start, end = place_hunk(search)
+            place, _, end = place_hunk(search)
             if not changes_nothing:
-                self._refuse_overlap(hunk, place, start)
+                self._refuse_overlap(hunk, place)
         except HunkApplyError as error:
             self.has_lost_track |= address.onward
             if isinstance(error, NoMatchError) and error.already_applied:
@@ -184,7 +184,7 @@ class _Walk:
             insort(self.taken, (place.start, place.end, index))
             self.lines[_identity(hunk)] = place.line
 
-    def _refuse_overlap(self, hunk: Hunk, place: Place, quote_start: int) -> None:
+    def _refuse_overlap(self, hunk: Hunk, place: Place) -> None:
         """A hunk whose place is taken never moves on to a twin."""
         at = bisect_left(self.taken, (place.end + 1,))
         for start, end, index in self.taken[max(at - 3, 0) : at]:
@@ -192,9 +192,7 @@ class _Walk:
             if meets or (start < place.end and place.start < end):
                 other = self.hunks[index]
                 is_copy = (other.old, other.new) == (hunk.old, hunk.new)
-                # Two insertions may meet, if they come in order and share no line.
-                if is_copy or not meets or quote_start < end + len(other.trail):
-                    raise refusals.overlap(place.line + 1, is_copy)
+                raise refusals.overlap(place.line + 1, is_copy)
 
 
 def _lines_matching(source: Source, hunk: Hunk) -> list[int]:

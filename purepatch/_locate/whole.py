@@ -19,7 +19,7 @@ from .quote import Quote
 
 Span = tuple[int, int]
 
-_CROWDED = 64  # places of a line
+_ENOUGH = 64  # matches, if not all are wanted
 _COMPARED_LINES = 100_000  # in the matches of one hunk: so many mean that it is ambiguous
 # A position inside a name such as "max_size" or "max-size", or inside a number such as "1.5".
 _IN_WORD = re.compile(r"(?<=\w)\w|(?<=[a-z]-)[a-z]|(?<=[a-z])-[a-z]|(?<=\d)\.\d|(?<=\d\.)\d")
@@ -33,11 +33,9 @@ def as_lines(
     if not keys:
         return []
     pivot, places = source.rarest_key(keys)
-    if len(places) > _CROWDED and len(keys) > 1:  # one scan is quicker than trying each in vain
-        places = places if "\n".join(["", *keys, ""]) in source.skeleton else []
     if not places:
         return []
-    most = max(_COMPARED_LINES // len(keys) if wants_all else 0, _CROWDED)
+    most = max(_COMPARED_LINES // len(keys) if wants_all else 0, _ENOUGH)
     spans = source.some(_spans(source.plain, keys, pivot, places), most)
     for line in stated if len(spans) >= LISTED_AT_LEAST else ():
         near = source.near(places, line, quote.size)

@@ -32,7 +32,9 @@ def compared(old: list[str], new: list[str]) -> list[Line]:
     head, tail = _common_edges(old, new)
     olds, news = old[head : len(old) - tail], new[head : len(new) - tail]
     lines, done = [], 0
-    for start, end, first, last in changes(olds, news):
+    is_all_new = set(olds).isdisjoint(news)  # which is usual, and needs no search
+    found = [(0, len(olds), 0, len(news))] if is_all_new else changes(olds, news)
+    for start, end, first, last in found:
         lines += [(" ", line) for line in old[done : head + start]]
         lines += [("-", line) for line in olds[start:end]]
         lines += [("+", line) for line in news[first:last]]

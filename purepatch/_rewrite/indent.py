@@ -18,6 +18,7 @@ from .nesting import Change, Reading, Row
 from .scales import scales
 
 _INCONSISTENT = "its indentation differs from the file's in no consistent way"
+_DIRECTIVES = ("#if", "#el", "#endif", "#define", "#include")
 _STRING_OR_COMMENT = r"""(?sx)
     (\"\"\"|'''|`|") (?:\\.|.)*? (?:\1|(\Z))      # a string that may span lines, or is left open
     | <<-?['"]?([A-Z_]+)\b .*? \n\3\b             # a here-document
@@ -45,15 +46,18 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
                 "its indentation differs from the file's, and to move it changes a string"
             )
     lines = list(lines)
-    if ("+", " \n") in lines and any(row.sent == " " + reading[row] for row in reading):
-        # Each plus had a stray space after it, and so had those of the blank lines.
-        lines = [("+", "\n") if line == ("+", " \n") else line for line in lines]
     for row, indent in reading.items():
-        lines[row.index] = ("+", indent + lines[row.index][1].lstrip())
+        if row.sent or not row.key.startswith(_DIRECTIVES):  # which stay at the margin
+            lines[row.index] = ("+", indent + lines[row.index][1].lstrip())
     return lines
 
 
 def _reading(hunk: Change) -> Reading:
+    old, new = hunk.old[0], hunk.new[0]
+    if old.key == new.key and old.sent != old.real == new.sent:  # the new side has the true depth
+        if old.tag == " " or any(row.is_misquoted for row in hunk.old[1:]):
+            raise Unclear(_INCONSISTENT)
+        return _as_sent(hunk)
     changes = list(_changes(hunk))
 
     def doubts(reading: Reading) -> int:
@@ -63,7 +67,7 @@ def _reading(hunk: Change) -> Reading:
         best = min(scaled, key=doubts) if len(scaled) > 1 else scaled[0]
         least, as_sent, trimmed = doubts(best), _as_sent(hunk), _trimmed(hunk)
         has_rival = trimmed and trimmed not in (best, as_sent) and doubts(trimmed) <= least
-        if not (has_rival or _starts_at_file_depth(hunk) or (least and doubts(as_sent) < least)):
+        if not has_rival and not (least and doubts(as_sent) < least):
             return best
         if not (trimmed or _has_only_slips(hunk)):
             raise Unclear(_INCONSISTENT)
@@ -132,12 +136,6 @@ def _trimmed(change: Change) -> Reading | None:
         if depth < len(quoted.real):
             return None
     return _as_sent(change) | ({first: quoted.real} if first.tag == "+" else {})
-
-
-def _starts_at_file_depth(hunk: Change) -> bool:
-    """Whether both sides start with one line, which the new side alone has at its real depth."""
-    old, new = hunk.old[0], hunk.new[0]
-    return old.key == new.key and old.sent != old.real == new.sent
 
 
 def _has_only_slips(hunk: Change) -> bool:

@@ -48,6 +48,7 @@ def scales(pairs: set[tuple[str, str]], wanted: set[str], nearby: str) -> list[S
     elif pair[0] == pair[1]:
         tried = [shift]
     else:  # 2 spaces for 4 may be a shift, or else half the width
+        widths = [width for width in widths if min(indents) + " " * width in indents]
         tried = [shift, *_resized(indents, pair, product(widths, levels))]
     return [scale for scale in tried if pairs <= scale.items() and wanted <= scale.keys()]
 

@@ -19,12 +19,9 @@ def unpasted(hunk: Hunk, text: str) -> Hunk | None:
     is_indented = re.search(_PASTED_INDENT, hunk.added) and not re.search(_PASTED_INDENT, text)
     if not is_indented and (NO_BREAK_SPACE not in hunk.old or NO_BREAK_SPACE in text):
         return None
-    if hunk.old not in text:
-        return hunk.respelled(lambda part: part.replace(NO_BREAK_SPACE, " "))
-    if NO_BREAK_SPACE in hunk.removed:
+    if NO_BREAK_SPACE in hunk.removed and hunk.old in text:
         return None
-    added, marked = (part.replace(NO_BREAK_SPACE, " ") for part in (hunk.added, hunk.marked))
-    return hunk.but(added=added, marked=marked)
+    return hunk.respelled(lambda part: part.replace(NO_BREAK_SPACE, " "))
 
 
 def with_file_typography(lines: list[Line], matched: list[str]) -> list[Line]:

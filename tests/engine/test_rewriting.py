@@ -218,8 +218,13 @@ def test_a_replacement_at_the_files_depth_is_not_indented_like_its_dedented_sear
 
 def test_a_first_line_that_only_the_old_text_has_stripped_is_not_indented_twice():
     old = "def f(self):\n        return 1"
-    with pytest.raises(NoMatchError, match="indentation"):
-        apply_edit(METHOD, old, f"    {old}\n\nB = A()")
+    assert apply_edit(METHOD, old, f"    {old}\n\nB = A()") == METHOD + "\nB = A()\n"
+
+
+def test_a_directive_stays_at_the_margin():
+    text = "void f() {\n    a();\n    b();\n}\n"
+    edited = apply(block("a();\n    b();\n", "a();\n#ifdef B\n    b();\n#endif\n"), text)
+    assert edited == text.replace("    b();\n", "#ifdef B\n    b();\n#endif\n")
 
 
 def test_a_dedented_block_of_another_width_takes_the_files():
