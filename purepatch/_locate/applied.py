@@ -6,7 +6,7 @@ place that it would change already reads as it would afterwards. Each `check` ra
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_right
 from functools import partial
 
 from .._errors import HunkApplyError
@@ -37,15 +37,10 @@ def without_echoes(search: Search, found: list[Candidate]) -> list[Candidate]:
     return [each for each in found if each not in dropped]
 
 
-def _within(inner: list[Candidate], outer: list[Candidate]) -> Iterator[Candidate]:
-    """Those of `inner` that overlap one of `outer`. Both are in the order of the text."""
-    spans = iter(outer)
-    span = next(spans, None)
-    for each in inner:
-        while span and span.end <= each.start:
-            span = next(spans, None)
-        if span and span.overlaps(each):
-            yield each
+def _within(inner: list[Candidate], outer: list[Candidate]) -> list[Candidate]:
+    """Those of `inner` that overlap one of `outer`, which is in the order of the text."""
+    ends = [each.end for each in outer[:-1]]
+    return [x for x in inner if outer and outer[bisect_right(ends, x.start)].overlaps(x)]
 
 
 def _is_chance(search: Search, made: list[Candidate], fits: list[Candidate]) -> bool:

@@ -97,9 +97,6 @@ class _Turns:
         return place
 
     def _keep(self, block: Hunk, place: Place) -> None:
-        if len(self.blocks) == 1:  # no other block needs to know of it
-            self.result.make([place])
-            return
         growth = place.text.count("\n") - self.source.text.count("\n", place.start, place.end)
         if self.pending:
             self.pending.add(place, growth)
@@ -165,6 +162,7 @@ class _Turns:
             raise refusals.overlap(None, is_copy=True)
 
     def _on_source(self, block: Hunk) -> Placed:
+        """On the text with the changes that have been made, but not the pending ones."""
         if (line := block.address.line) is not None:  # it refers to the text before any block
             for at, growth in self.grown:
                 line += growth if at < line else 0

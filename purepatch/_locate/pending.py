@@ -68,7 +68,8 @@ class Pending:
         place, start, end = placed
         if block.address.line is not None or place.strategy not in _WHOLE:
             return False
-        reach = len(block.added) if block.removed in block.added else -1  # its result may stand
+        # A block that only adds may be made already, which the lines around its match would show.
+        reach = len(block.added) if block.removed in block.added else -1
         if self._touches(start - reach, end + reach) or self._touches(place.start, place.end):
             return False
         has_no_new_match = self._has_no_new_match(block, start, end)
@@ -104,7 +105,7 @@ class Pending:
         return min(found, key=len, default=[])
 
     def _stays_single(self, block: Hunk, start: int, end: int) -> bool:
-        """This copies the text, but unlike making the changes it keeps the index."""
+        """Whether a copy of the text with the changes has one match. That spares the index."""
         made, quoted = spliced(self.source.text, self.places), self.source.text[start:end]
         is_as_sent = quoted == block.removed or block.removed not in made
         return is_as_sent and only_match(made, quoted) >= 0

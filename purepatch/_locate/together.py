@@ -122,9 +122,10 @@ class _Walk:
         line = source.line_at(place.end)
         run = as_stated(source.text, rest, place.end, line, place.offset, self.is_from_git)
         if place.offset:
+            # Binding each hunk to one function costs a third of what a `partial` for each would.
             matching = partial(_lines_matching, source)
             for each, hunk in zip(run, hunks[index + 1 : index + 1 + len(run)], strict=True):
-                each.rivals = MethodType(matching, hunk)  # a third of `partial`'s cost
+                each.rivals = MethodType(matching, hunk)
         return run
 
     def _outcome(self, index: int) -> Outcome:
@@ -139,9 +140,9 @@ class _Walk:
             hunk = _unordered(hunk)
         try:
             search = Search(self.source, hunk, self.max_fuzz, self._others(index, hunk))
-            place, _, end = place_hunk(search)
+            place, start, end = place_hunk(search)
             if not changes_nothing:
-                self._refuse_overlap(hunk, place)
+                self._refuse_overlap(hunk, place, start)
         except HunkApplyError as error:
             self.has_lost_track |= address.onward
             if isinstance(error, NoMatchError) and error.already_applied:
@@ -184,7 +185,7 @@ class _Walk:
             insort(self.taken, (place.start, place.end, index))
             self.lines[_identity(hunk)] = place.line
 
-    def _refuse_overlap(self, hunk: Hunk, place: Place) -> None:
+    def _refuse_overlap(self, hunk: Hunk, place: Place, quote_start: int) -> None:
         """A hunk whose place is taken never moves on to a twin."""
         at = bisect_left(self.taken, (place.end + 1,))
         for start, end, index in self.taken[max(at - 3, 0) : at]:
@@ -192,7 +193,9 @@ class _Walk:
             if meets or (start < place.end and place.start < end):
                 other = self.hunks[index]
                 is_copy = (other.old, other.new) == (hunk.old, hunk.new)
-                raise refusals.overlap(place.line + 1, is_copy)
+                # Two insertions may meet, if they come in order and share no line.
+                if is_copy or not meets or quote_start < end + len(other.trail):
+                    raise refusals.overlap(place.line + 1, is_copy)
 
 
 def _lines_matching(source: Source, hunk: Hunk) -> list[int]:

@@ -48,7 +48,7 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
     lines = list(lines)
     for row, indent in reading.items():
         if row.sent or not row.key.startswith(_DIRECTIVES):  # which stay at the margin
-            lines[row.index] = ("+", indent + lines[row.index][1].lstrip())
+            lines[row.at] = ("+", indent + lines[row.at][1].lstrip())
     return lines
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from .._outline import closes_block, needs_body, opens_block, starts_definition
 from .scales import levels_in
@@ -13,17 +14,14 @@ from .scales import levels_in
 _LAST_STATEMENT = r"(?:return|raise|assert|pass)\b|self\.|[\w.]+\("
 
 
-class Row:
+class Row(NamedTuple):
     """A line of the hunk that is not blank: its indent as it was `sent`, and its `real` one."""
 
-    __slots__ = ("index", "key", "real", "sent", "tag")
-
-    def __init__(self, index: int, tag: str, key: str, sent: str, real: str) -> None:
-        self.index = index
-        self.tag = tag
-        self.key = key
-        self.sent = sent
-        self.real = real  # for an added line, the same as `sent`
+    at: int  # its index in the hunk
+    tag: str
+    key: str
+    sent: str
+    real: str  # for an added line, the same as `sent`
 
     @property
     def is_misquoted(self) -> bool:

@@ -6,7 +6,7 @@ import re
 from itertools import groupby
 
 from .._hunk import Hunk, Line
-from .._text import NO_BREAK_SPACE, key_of
+from .._text import NO_BREAK_SPACE, key_of, split_lines
 
 _PASTED_INDENT = rf"(?m)^[ \t]*{NO_BREAK_SPACE}"
 
@@ -39,12 +39,9 @@ def with_file_typography(lines: list[Line], matched: list[str]) -> list[Line]:
         if run[0][0] != " " and any(sent != real for sent, real in pairs):
             sent, real = ("\n".join(side) for side in zip(*pairs, strict=True))
             added = "".join(line for tag, line in run if tag == "+")
-            kept = _carried_over(sent, real, added) if len(sent) == len(real) else added
-            position = 0
-            for index, (tag, line) in enumerate(run):
-                if tag == "+":
-                    run[index] = (tag, kept[position : position + len(line)])
-                    position += len(line)
+            if len(sent) == len(real):
+                kept = iter(split_lines(_carried_over(sent, real, added)))
+                run = [(tag, next(kept, "") if tag == "+" else line) for tag, line in run]
         result += run
     return result
 

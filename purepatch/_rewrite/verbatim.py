@@ -5,7 +5,7 @@ from __future__ import annotations
 from .._hunk import DIFF, LITERAL, Hunk
 from .._outline import opens_block, starts_definition
 from .._source import Source
-from .._text import ending_at, indent_of, line_end, with_ending, without_ending
+from .._text import ending_at, indent_of, line_end, line_start, with_ending, without_ending
 from . import Unclear
 
 _WIDEST_MARGIN = 400  # so that a minified line is not searched for its start at each match
@@ -39,9 +39,14 @@ def on_own_lines(text: str, start: int, end: int, added: str) -> str:
 
 def inside_line(source: Source, hunk: Hunk, start: int, end: int) -> tuple[int, int, str]:
     """A block that starts or ends inside a line adds no line break there. It may be a string."""
+    text = source.text
     old, new = (with_ending(without_ending(side), "\n") for side in (hunk.old, hunk.new))
     if hunk.kind != LITERAL and new.count("\n") > old.count("\n"):
-        raise Unclear("it matches only inside a line, and would break that line in two")
+        first, last = old.partition("\n")[0], old.rpartition("\n")[2]
+        breaks_above = text[line_start(text, start) : start].strip() and not new.startswith(first)
+        breaks_below = text[end : line_end(text, end)].strip() and not new.endswith(last)
+        if "\n" not in old or breaks_above or breaks_below:
+            raise Unclear("it matches only inside a line, and would break that line in two")
     return start, end, with_ending(new, source.ending_at(start))
 
 

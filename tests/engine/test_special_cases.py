@@ -14,7 +14,49 @@ def chunk(anchor, body):
 
 
 TWO = "def f():\n    return 1\n\n\ndef g():\n    return 2\n"
+TWINS = "def f():\n    return 1\n\n\ndef g(x):\n    return 1\n"
+SECOND_CHANGED = "def f():\n    return 1\n\n\ndef g(x):\n    return 3\n"
 MADE = {
+    "an anchor may be only the start of its line": (
+        TWINS,
+        chunk("def g", "-    return 1\n+    return 3\n"),
+        SECOND_CHANGED,
+    ),
+    "the end of the file tells twins apart": (
+        TWINS,
+        chunk("", "-    return 1\n+    return 3\n*** End of File\n"),
+        SECOND_CHANGED,
+    ),
+    "so does the number in a gutter": (
+        TWINS,
+        block("6 |     return 1\n", "6 |     return 3\n"),
+        SECOND_CHANGED,
+    ),
+    "an anchor may stand above the last chunk": (
+        TWO,
+        chunk("def g():", "-    return 2\n+    return 4\n@@ def f():\n-    return 1\n+    pass\n"),
+        TWO.replace("return 1", "pass").replace("2", "4"),
+    ),
+    "two chunks may insert at one point": (
+        "a()\nb()\n",
+        chunk("", " a()\n+x()\n@@\n+y()\n b()\n"),
+        "a()\nx()\ny()\nb()\n",
+    ),
+    "a block that starts inside a line may add lines further down": (
+        "x = call(a,\n    b)\n",
+        block("call(a,\n    b)\n", "call(a,\n    b,\n    c)\n"),
+        "x = call(a,\n    b,\n    c)\n",
+    ),
+    "a letter was sent as its escape": (
+        "name = 'caf\u00e9'\n",
+        block("name = 'caf\\u00e9'\n", "title = 'caf\\u00e9'\n"),
+        "title = 'caf\u00e9'\n",
+    ),
+    "a loose diff may take the final newline away": (
+        "a \nb\n",
+        "@@ -1,2 +1,2 @@\n a\n-b\n+c\n\\ No newline at end of file\n",
+        "a \nc",
+    ),
     "one line at a wrong depth is no other width": (
         "def f():\n    if a:\n        b()\n    c()\n",
         "@@\n     if a:\n+        audit()\n       b()\n     c()\n",
