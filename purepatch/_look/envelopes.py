@@ -6,7 +6,7 @@ import re
 
 from .._errors import HunkApplyError
 from .._hunk import DIFF, LITERAL, Hunk
-from .._text import GUTTER, clipped, keys_of
+from .._text import GUTTER, clipped, key_of, keys_of
 from .quick import PROSE
 
 # Files whose own content looks like an envelope.
@@ -202,7 +202,7 @@ def _has_escaped_breaks(hunk: Hunk, text: str, is_whole: bool) -> bool:
     new, old = hunk.new.strip(), hunk.old.strip()
     if "\\n" not in new or "\n" in new or "\\n" in old:
         return False
-    if hunk.kind == LITERAL and old and "\n" not in old and old not in keys_of(text):
+    if hunk.kind == LITERAL and old and "\n" not in old and key_of(old) not in keys_of(text):
         return False  # part of a line, which may be inside a string
     if is_whole and new[0] in "\"'" and new[0] == new[-1]:
         return True  # a file that is one string, as if it was encoded as JSON twice
@@ -218,7 +218,7 @@ def _signed_line(hunk: Hunk, is_prose: bool) -> str:
     if "\n+" not in "\n" + hunk.added and "\n-" not in "\n" + hunk.added:
         return ""
     olds = set(keys_of(hunk.old))
-    lines = [line for line in hunk.added.split("\n") if line.strip() and line.strip() not in olds]
+    lines = [line for line in hunk.added.split("\n") if line.strip() and key_of(line) not in olds]
     signed = [line for line in lines if re.match(_SIGN, line)]
     if is_prose and (hunk.old or all(line[1:2] in " \r" for line in signed)):
         return ""

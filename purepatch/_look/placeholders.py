@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from .._errors import HunkApplyError
-from .._text import clipped, indent_of, keys_of
+from .._text import clipped, fold, indent_of, keys_of
 from .quick import may_leave_out
 
 _ELLIPSIS = r"\.{3,}|\. \. \.|[\u2026\u22ee\u22ef]+|[\u3002\u30fb]{3,}"
@@ -56,7 +57,8 @@ def objection(
     old: str, new: str, is_whole_file: bool, is_prose: bool = False
 ) -> HunkApplyError | None:
     """`old` is the text that `new` replaces."""
-    olds, lines = set(keys_of(old)), new.split("\n")
+    old, lines = fold(old), fold(new).split("\n")  # as keys are
+    olds = set(keys_of(old))
     suspects = []
     is_example = False
     for at, line in enumerate(map(str.strip, lines)):
@@ -70,8 +72,8 @@ def objection(
             suspects.append((at, is_example))
     if not suspects:
         return None
-    news = set(keys_of(new))
-    gone, come = sum(map(_is_code, olds - news)), sum(map(_is_code, news - olds))
+    was, now = Counter(keys_of(old)), Counter(keys_of(new))
+    gone, come = (sum(map(_is_code, each.elements())) for each in (was - now, now - was))
     for at, is_example in suspects if gone or is_whole_file else ():
         if is_example and gone <= come + 1:
             continue  # an example may leave code out
@@ -103,7 +105,7 @@ def _is_code(line: str) -> bool:
 
 
 def _stands_for_code(lines: list[str], at: int, olds: set[str], gone: int, come: int) -> bool:
-    """`gone` and `come` count the lines of code that only the old and only the new text have."""
+    """`gone` and `come` count the lines of code that the edit removes and adds."""
     key = _with_one_ellipsis(lines[at].strip())
     shrinks = gone > come + 1
     if key.startswith(_DOTS) and any(">>> " in line for line in lines[:at]):

@@ -45,6 +45,7 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "    shake(cup)\n\\ No newline at end of file\n", "envelope"),
         (CODE, "    stir(cup)\n", "    shake(cup)\n…90 tokens truncated…\n", "envelope"),
         ("import a\n", "import a", "import a\\nimport b", "envelope"),
+        ("<p>\u2013 a</p>\n", "<p>\u2013 a</p>", "<p>b</p>\\n  <p>c</p>", "envelope"),
         ("a = 1 # one\nb = 2\n", "a = 1 # one\n", "a = 3 # three", "joins-lines"),
         ("a = 1\nb = 2\nc = 3\n", "\nb = 2", "b = 4", "joins-lines"),
         ("a = 1\r\nb = 2\r\n", "a = 1\n", "a = 3", "joins-lines"),
@@ -266,6 +267,12 @@ def test_one_word_tells_a_remark_that_is_all_there_is_in_the_codes_place(remark)
 def test_a_comment_may_explain_why_code_is_gone(comment):
     new = f"def pour(cup):\n    {comment}\n    return cup\n"
     assert apply_edit(CODE, CODE, new) == new
+
+
+def test_code_is_lost_though_the_file_has_the_same_lines_elsewhere():
+    new = CODE + "def refill(cup):\n    # (other steps here...)\n"
+    old = {"a.py": CODE + CODE.replace("pour", "refill")}
+    assert code_of(write("a.py", new), old, overwrite=True) == "placeholder"
 
 
 def test_a_heading_in_prose_is_no_remark():
