@@ -10,7 +10,7 @@ from itertools import accumulate
 from ._compare import Change, changes
 from ._hunk import Place
 from ._reformatted import in_new_layout
-from ._text import indent_of, split_lines
+from ._text import BOM, indent_of, split_lines
 
 
 def without_layout(text: str) -> str:
@@ -39,11 +39,13 @@ class Merge:
     """`places` make the edit's changes in the present text, unless there are `conflicts`."""
 
     def __init__(self, base: str, edited: str, present: str) -> None:
-        self._base, self._edited, self._present = map(split_lines, (base, edited, present))
+        texts = base, edited, present
+        mark = 1 if all(text.startswith(BOM) for text in texts) else 0  # no line has the mark
+        self._base, self._edited, self._present = (split_lines(text[mark:]) for text in texts)
         self._since = changes(self._base, self._present)  # what others have changed
         self._starts = [start for start, _, _, _ in self._since]
         self._ends = [end for _, end, _, _ in self._since]
-        self._offsets = [0, *accumulate(map(len, self._present))]
+        self._offsets = list(accumulate(map(len, self._present), initial=mark))
         self.places: list[Place] = []
         self.conflicts: list[Conflict] = []
         self.reach: list[tuple[int, int]] = []  # the present lines that each change is for

@@ -139,3 +139,8 @@ def test_an_insertion_with_no_context_is_not_placed_by_its_number_in_a_new_layou
     with pytest.raises(PatchError) as refusal:
         apply("@@ -2,0 +3 @@\n+    g(2)\n", present, base="if a:\n    f(1)\n")
     assert refusal.value.code == "conflict"
+
+
+def test_a_byte_order_mark_is_no_part_of_the_first_line():
+    edit = "@@ -1,2 +1,2 @@\n-one\n+1\n two\n"
+    assert apply(edit, "\ufeff0\none\ntwo\n", base="one\ntwo\n") == "\ufeff0\n1\ntwo\n"
