@@ -114,7 +114,7 @@ def removes(tool: str) -> bool:
 
 
 def takes_away(key: str) -> bool:
-    return removes(key) or _has_any(key, "rename renamed move moved moves obsolete cleanup")
+    return removes(key) or _has_any(key, "rename renamed renames move moved moves obsolete cleanup")
 
 
 def orders(key: str) -> bool:

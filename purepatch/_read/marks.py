@@ -47,10 +47,16 @@ DRAFT_TAG = (
     r"|\[/?THINK\]"
 )
 OLD_AND_NEW = r"</(?:search|find|old|original)>\s*<(?:replace|new|patched|updated)>"
-# A shell command that changes a file of the tree. A patch's own files do not count.
+# A patch's own files, and what a build or a test run leaves behind.
+_NO_SOURCE = (
+    r"(?:\./)?(?:build|dist|node_modules)"
+    r"|\S*(?:__pycache__|\.(?:diff|patch|orig|rej|log|pyc|\w*cache))"
+)
+# A shell command that changes any other file or folder of the tree.
 CHANGES_A_FILE = (
-    r"(?m)(?:^|&& |; )[ \t]*(?:(?:git )?(?:rm|mv|cp|touch|sed -i)\b[^;&|\n]*? |echo .*> ?)[\"']?"
-    r"(?![-/~$])[\w./-]*\w\.(?!(?:diff|patch|orig|rej|log)\b)[A-Za-z]\w*[\"']?(?=\s|;|$)"
+    r"(?m)(?:^|&& |; )[ \t]*(?:(?:git )?(?:rm|rmdir|mv|cp|sed -i|touch(?=.*\.\w))\b[^;&|\n]*? "
+    rf"|echo .*(?<![-=])> ?)[\"']?(?![-/~$]|(?:{_NO_SOURCE})(?![/*]*[\w.-]))"
+    r"[\w./*-]+[\"']?(?=\s|;|$)"
 )
 # A line that has the shape of a sentence or a heading, or is a wrapper's last.
 SENTENCE = (

@@ -82,7 +82,8 @@ HEREDOC = "git apply <<'EOF'\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a\n+b\nEOF\n
     "command",
     [
         *("rm b.py", "git mv b.py c.py", "make && rm -f ./b.py", "sed -i 's/a/b/' b.py"),
-        *("touch pkg/__init__.py", "echo x >> b.py"),
+        *("touch pkg/__init__.py", "echo x >> b.py", "rm -rf build old", "git mv old new"),
+        *("rm build/make.py", "rm app.log.ts"),
     ],
 )
 def test_a_script_that_changes_another_file_is_not_half_made(command):

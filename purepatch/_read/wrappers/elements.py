@@ -12,8 +12,10 @@ from ..arguments import Call, changes, role_of
 from ..marks import DRAFT_TAG
 from ..reply import DEEPEST
 
+# After a quote, prose only speaks of a tag; but an element's text may end in a quote.
+_UNQUOTED = r"(?:(?<![`'\"])|(?=</[\w:.-]+>(?![`'\"])))"
 # The groups: a closing slash, the tag, the `x` of `<function=x>`, and the attributes.
-TAG = r"(?<![`'\"])<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
+TAG = _UNQUOTED + r"<(/?)([^\W\d][\w:.-]*)(?:=([\w.-]+))?(\s[^<>]{0,400}|/)?>"
 TEXTS = ("old", "new", "content", "insert_text")  # the roles whose text is taken as it stands
 _ATTRIBUTE = r"([\w-]+)=(?:\"([^\"]*)\"|'([^']*)'|([\w./-]*\w))"
 _LABELS = ("lang", "class", "href", "xmlns", "format", "version", "n", "number", "index")

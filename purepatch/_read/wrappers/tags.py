@@ -96,7 +96,7 @@ def _look_at_unread(reply: Reply, element: Element, start: int, end: int) -> Non
         return  # as any HTML or XML may be
     inner = re.findall(r"<([\w-]+)>([^<]*)", inside) if re.match(_CHILD, inside) else []
     fields = (dict(inner) if inner and not orders(tag) else {tag: inside}) | element.attributes
-    unread.look_at(reply, fields, element.start, tag if only_reads(tag) else "", False, is_quoted)
+    unread.look_at(reply, fields, element.start, tag, False, is_quoted)
 
 
 def _close_unopened(reply: Reply, closing: Element) -> None:

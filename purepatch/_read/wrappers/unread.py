@@ -50,7 +50,7 @@ def look_at(
 
 def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> bool:
     field, verb = call.arguments[key], f"{key} {call.command}"
-    text = "\n".join(texts_in(field))[:2000]
+    text = (" " if key == "command" else "\n").join(texts_in(field))[:2000]  # as ["rm", "b"]
     if role_of(key) == "path" or plain(key).endswith("path"):
         has_verb = call.key("command") not in ("", "type", "mode")  # data has those two keys too
         if is_call or has_verb or orders(verb):
@@ -61,6 +61,8 @@ def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> 
     is_a_script = runs(key) or runs(call.command)
     if (is_a_script or not is_quoted) and compiled(CHANGES_A_FILE).search(text):
         return True
+    if takes_away(call.tool) and not (is_quoted or role_of(key)) and re.search(_LONE_WORD, text):
+        return True  # it may be a folder, whose name looks like any word
     if is_call or (is_a_script and not is_quoted):
         return is_file_like(key) or bool(files_in(text))
     may_be_data = is_quoted and field == text  # as {"deleted_at": "2024-01-01"} is
