@@ -29,8 +29,7 @@ def differences(sent: str, found: str) -> int:
             forgiven = ENDINGS
         sent, found = sent.replace("\r\n", "\n"), found.replace("\r\n", "\n")
     ours, theirs = sent.removesuffix("\n").split("\n"), found.removesuffix("\n").split("\n")
-    our_blanks, their_blanks = ([not key_of(line) for line in side] for side in (ours, theirs))
-    if our_blanks != their_blanks:
+    if [*map(bool, map(key_of, ours))] != [*map(bool, map(key_of, theirs))]:
         forgiven |= BLANKS
         ours, theirs = [*filter(key_of, ours)], [*filter(key_of, theirs)]
     for our, their in zip(ours, theirs, strict=True):

@@ -58,12 +58,15 @@ def _reading(hunk: Change) -> Reading:
         if old.tag == " " or any(row.is_misquoted for row in hunk.old[1:]):
             raise Unclear(_INCONSISTENT)
         return _as_sent(hunk)
+    scaled = _scaled(hunk.old, hunk)
+    if scaled and [row.sent for row in hunk.old] == [row.sent for row in hunk.new]:
+        return scaled[0]  # each line keeps its depth, so there is nothing to weigh
     changes = list(_changes(hunk))
 
     def doubts(reading: Reading) -> int:
         return sum(change.doubts(reading) for change in changes)
 
-    if scaled := _scaled(hunk.old, hunk):
+    if scaled:
         best = min(scaled, key=doubts) if len(scaled) > 1 else scaled[0]
         least, as_sent, trimmed = doubts(best), _as_sent(hunk), _trimmed(hunk)
         has_rival = trimmed and trimmed not in (best, as_sent) and doubts(trimmed) <= least
@@ -147,6 +150,8 @@ def _has_only_slips(hunk: Change) -> bool:
 
 def _renests_context(hunk: Change) -> bool:
     """Whether the hunk adds or removes a block's opening line, and only shows the body moved."""
+    if len({len(row.real) - len(row.sent) for row in hunk.old}) == 1:
+        return False
     shift_above = opened = 0  # `opened` counts the blocks that the lines just above add
     for row in hunk.rows:
         shift = len(row.real) - len(row.sent)
