@@ -178,7 +178,7 @@ class Plan:
         elif not file.move and same(start, made) and self._is_left_out(file, result, earlier):
             return
         if is_new or old is not new:
-            self._make_room(new)
+            self._make_room(file, new)
         if file.move == "rename":
             self._vacate(old)
         self._tree.put(new, made)
@@ -198,9 +198,8 @@ class Plan:
             entry = entry.but(mode=runnable if git.new_mode & 0o100 else entry.mode & ~0o111)
         if file.move == "copy":
             self._expand(len(entry.content))
-        if file.deletes_unseen and options.base:
-            text = entry.text(options.encoding)
-            self._editor.refuse_to_lose_changes(text, file, entry.origin or "")
+        if file.deletes_unseen:
+            self._refuse_to_lose_changes(file, entry)
         if git.binary:
             from .._binary import as_bytes, is_result, patched
 
@@ -300,12 +299,18 @@ class Plan:
             if not (file.hunks and rest.text(self.options.encoding) in ("", BOM)):
                 raise PatchError(NOT_EMPTIED, code="no-match")
 
+    def _refuse_to_lose_changes(self, file: FilePatch, lost: Entry) -> None:
+        """`lost` goes whole, and no hunk quotes it."""
+        if self.options.base and lost.origin and not lost.is_link:
+            text = lost.text(self.options.encoding)
+            self._editor.refuse_to_lose_changes(text, file.but(hunks=[]), lost.origin)
+
     def _vacate(self, node: Node) -> None:
         self._leaving.discard(node.path)
         if self._aside.pop(node.path, None) is None:
             self._tree.put(node, None)
 
-    def _make_room(self, node: Node) -> None:
+    def _make_room(self, file: FilePatch, node: Node) -> None:
         if node.new is None or node.new.is_directory:  # a directory is judged in the whole plan
             return
         entry = self._tree.file(node)
@@ -313,6 +318,8 @@ class Plan:
             self._aside[node.path] = entry
         elif entry.content and not self.options.overwrite:
             raise PatchError(_EXISTS, code="file-exists")
+        elif file.move or not file.hunks:  # for a new file's hunks, the editor has done this
+            self._refuse_to_lose_changes(file, entry)
 
 
 def _vacates(file: FilePatch) -> bool:

@@ -127,6 +127,29 @@ def test_changes_since_the_base_are_not_lost_with_the_whole_file(patch):
     assert apply_files(patch, tree, base={"f": EDITED}, overwrite=True).ok
 
 
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "*** Begin Patch\n*** Update File: g\n*** Move to: f\n*** End Patch\n",
+        "diff --git a/g b/f\nsimilarity index 100%\ncopy from g\ncopy to f\n",
+        "diff --git a/f b/f\nnew file mode 100644\nindex 0000000..e69de29\n",
+    ],
+)
+def test_they_are_not_lost_to_a_move_or_an_empty_file(patch):
+    tree = {"f": EDITED, "g": "g\n"}
+    report = apply_files(patch, tree, base={"f": BASE}, overwrite=True)
+    assert report.files[0].error.code == "conflict" and tree == {"f": EDITED, "g": "g\n"}
+    assert apply_files(patch, tree, base={"f": EDITED}, overwrite=True).ok
+
+
+def test_a_link_or_a_file_that_the_patch_made_is_deleted_whatever_the_base(tmp_path):
+    (tmp_path / "f").write_text(BASE)
+    (tmp_path / "link").symlink_to("f")
+    steps = "*** Add File: n\n+n\n*** Delete File: n\n*** Delete File: link\n"
+    assert apply_files(f"*** Begin Patch\n{steps}*** End Patch\n", tmp_path, base=tmp_path).ok
+    assert [path.name for path in tmp_path.iterdir()] == ["f"]
+
+
 def test_a_file_that_the_patch_makes_anew_is_its_own_base():
     again = "*** Delete File: f\n*** Add File: f\n+a\n*** Update File: f\n@@\n-a\n+b\n"
     tree = {"f": BASE}
