@@ -136,3 +136,22 @@ def test_a_fence_under_a_name_that_only_the_tree_knows():
     reply = v4a("a.py") + "run\n" + fenced("new\n")
     assert changes(reply, both("a.py")) == {"a.py": AFTER}
     assert changes(reply, both("a.py", "run"), overwrite=True) == {"a.py": AFTER, "run": "new\n"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<write_to_file>\n  <path>n.py</path>\n  <content>\nTEXT  </content>\n</write_to_file>",
+        '<files>\n  <file path="n.py">\nTEXT  </file>\n</files>',
+    ],
+)
+@pytest.mark.parametrize("margin", ["", "  ", "    "])
+def test_a_file_that_is_indented_with_its_tags_loses_that_margin(markup, margin):
+    text = f"{margin}def f():\n\n{margin}    pass\n"
+    reply = f"a.py\n{BLOCK}\n{markup.replace('TEXT', text)}\n"
+    assert changes(reply, both("a.py")) == {"a.py": AFTER, "n.py": "def f():\n\n    pass\n"}
+
+
+def test_an_indented_file_between_tags_that_are_not_keeps_its_margin():
+    reply = "<write_to_file>\n<path>n.f</path>\n<content>\n      END\n</content>\n</write_to_file>"
+    assert changes(reply, {}) == {"n.f": "      END\n"}

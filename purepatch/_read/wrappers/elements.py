@@ -6,6 +6,7 @@ This is not XML: models escape nothing, so a text may hold tags, even its own.
 from __future__ import annotations
 
 import re
+from textwrap import dedent
 
 from ..._text import compiled
 from ..arguments import Call, changes, role_of
@@ -121,7 +122,8 @@ def _end_of_child(text: str, child: Element, parent: str) -> re.Match[str] | Non
 
 
 def _text_of(inside: str, element: Element, has_added_break: bool) -> str:
-    role, text = role_of(element.name), value_of(inside)
+    role = role_of(element.name)
+    text = value_of(inside, is_whole=role == "content")
     if role not in TEXTS:
         return text if "\n" in text.strip() else text.strip()
     # Qwen's `<parameter=x>` adds a line break after any text. A file keeps its last one.
@@ -129,12 +131,18 @@ def _text_of(inside: str, element: Element, has_added_break: bool) -> str:
     return text.removesuffix("\n") if is_added else text
 
 
-def value_of(text: str) -> str:
-    """What an element holds. If its tags stand on their own lines, it is the lines between."""
+def value_of(text: str, is_whole: bool = False) -> str:
+    """What an element holds. If its tags stand on their own lines, it is the lines between.
+
+    If the text `is_whole`, as a file's is, and all its lines are indented too, that is layout.
+    """
     if cdata := re.fullmatch(_CDATA, text):
         text = cdata[1].replace("]]]]><![CDATA[>", "]]>")
     if opening := re.match(r"[ \t]*\r?\n", text):
-        return re.sub(r"(?m)^[ \t]+\Z", "", text[opening.end() :])
+        text, margin = text[opening.end() :], text.rpartition("\n")[2]
+        if margin and not margin.strip(" \t"):  # the closing tag is indented
+            is_laid_out = is_whole and not re.search(rf"(?m)^(?!{margin}|[ \t]*$)", text)
+            text = dedent(text) if is_laid_out else text.removesuffix(margin)
     return text
 
 

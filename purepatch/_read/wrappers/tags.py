@@ -163,9 +163,13 @@ def _parts(reply: Reply, element: Element) -> tuple[Pairs, str, int] | None:
         return None
     if element.tool or element.path or compiled(_CHILD).match(text, end):
         inner, end = children(text, end, element.tag)
-        closing = re.compile(rf"\s*</{re.escape(element.tag)}>").match(text, end)
-        closing = closing or end_of_wrapper(text, end, element.tag)
-        return closing and (pairs + inner, value_of(text[end : closing.start()]), closing.end())
+        if closing := re.compile(rf"\s*</{re.escape(element.tag)}>").match(text, end):
+            return pairs + inner, "", closing.end()
+        if not (closing := end_of_wrapper(text, end, element.tag)):
+            return None
+        margin = closing["indent"] or ""
+        body = value_of(text[end : closing.start()] + margin, is_whole=True).removesuffix(margin)
+        return pairs + inner, body, closing.end()
     if role_of(element.name) in ("path", "command", *TEXTS):
         pairs, end = children(text, element.start, "")
         others = [(key, value) for key, value in pairs if role_of(key) not in ("path", "remark")]
