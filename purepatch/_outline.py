@@ -36,9 +36,11 @@ _NAME_FIELD = (
 _STILL_INSIDE = r"(?:end|fi|done|except|finally|rescue|ensure|ifn?def|ifn?eq|endif)\b|</"
 _CONTROL = r"[}\s]*(?:if|elif|else|for|while|try|except|catch|finally|with|switch)\b"
 # Words, then a name before `(`, `<`, `:` or `{`: `def run(`, `int *run(`, `func (s *S) Run(`.
+# Or a type whose brace is on the next line: `public class Reader : Base`.
 _DEFINITION = (
     r"(?!(?:return|await|raise|throw|yield|new|assert|case|async (?:for|with))\b)"
-    r"(?:func \(.*?\) |(?:[\w<>\[\]*&]+ )+)[*&]*\w+(?:::\w+)*(?=[(<]|:$| ?\{$)"
+    r"(?:(?:func \(.*?\) |(?:[\w<>\[\]*&?]+ )+)[*&]*\w+(?:::\w+)*(?=[(<]|:$| ?\{$)"
+    r"|(?:[a-z]+ )*(?:class|struct|interface|enum) [A-Z]\w*(?=$| :| extends | implements ))"
 )
 _SECTION = r"\[+[^\[\],]+\]+(?:\s+[#;].*)?$|#{2,6} \w|#(?:if|ifn?def|elif|else)\b"
 # A word that touches its `#` may also be a directive, a selector or a private field.

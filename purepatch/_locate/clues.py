@@ -12,7 +12,7 @@ from .._explain.refusals import lost_anchor
 from .._hunk import Hunk
 from .._outline import block_end, defined_name, has_block
 from .._source import Source
-from .._text import count_lines, key_of, line_end, without_ending
+from .._text import count_lines, key_of, line_end, with_ending, without_ending
 from .candidate import MADE, Candidate
 
 NEAR = 5  # lines by which a number is commonly off
@@ -107,19 +107,24 @@ class Clues:
         """The latest that the next hunks can begin to change the text, and still fit as written."""
         source, ceiling = self.source, len(self.source.text)
         for hunk in reversed(self.others.later):
-            at = source.offset_of(hunk.address.line or 0)
-            if not source.holds(hunk.old, at):
-                at = next(source.matches(hunk.old, 0, ceiling, backwards=True), ceiling)
-            ceiling = min(at + len(hunk.lead), ceiling) if hunk.old else ceiling
+            at, old = source.offset_of(hunk.address.line or 0), self._as_saved(hunk.old)
+            if not source.holds(old, at):
+                at = next(source.matches(old, 0, ceiling, backwards=True), ceiling)
+            ceiling = min(at + len(self._as_saved(hunk.lead)), ceiling) if old else ceiling
         return ceiling
 
     @cached_property
     def _line_by_next_hunk(self) -> int | None:
         """This hunk's line, if it has the offset of the next one and that matches once."""
         for hunk in self.others.later[:1]:
-            if hunk.old and len(found := list(islice(self.source.matches(hunk.old), 2))) == 1:
+            old = self._as_saved(hunk.old)
+            if old and len(found := list(islice(self.source.matches(old), 2))) == 1:
                 return self.stated[-1] + self.source.line_at(found[0]) - (hunk.address.line or 0)
         return None
+
+    def _as_saved(self, lines: str) -> str:
+        """Another hunk's lines, with the file's endings."""
+        return lines if "\r" in lines else with_ending(lines, self.source.ending_at(0))
 
     @cached_property
     def headings(self) -> list[int]:

@@ -70,7 +70,9 @@ def _reading(hunk: Change) -> Reading:
         best = min(scaled, key=doubts) if len(scaled) > 1 else scaled[0]
         least, as_sent, trimmed = doubts(best), _as_sent(hunk), _trimmed(hunk)
         has_rival = trimmed and trimmed not in (best, as_sent) and doubts(trimmed) <= least
-        if not has_rival and not (least and doubts(as_sent) < least):
+        if least and as_sent != best:  # in a tie, a depth that only the file has decides
+            has_rival = has_rival or doubts(as_sent) < least + _has_the_files_depth(hunk)
+        if not has_rival:
             return best
         if not (trimmed or _has_only_slips(hunk)):
             raise Unclear(_INCONSISTENT)
@@ -78,6 +80,11 @@ def _reading(hunk: Change) -> Reading:
     for change in changes:
         reading |= _only_best(change, list(_readings(change, hunk)))
     return reading
+
+
+def _has_the_files_depth(hunk: Change) -> bool:
+    """Whether the first added line is as deep as a quoted line is, and as none was sent."""
+    return hunk.added[0].sent in {row.real for row in hunk.old} - {row.sent for row in hunk.old}
 
 
 def _changes(hunk: Change) -> Iterator[Change]:

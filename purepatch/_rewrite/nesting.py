@@ -12,6 +12,7 @@ from .scales import levels_in
 
 # What a function's body tends to end with. A definition after it is not in that body.
 _LAST_STATEMENT = r"(?:return|raise|assert|pass)\b|self\.|[\w.]+\("
+_BRANCH = r"(?:elif|elsif|else|except|finally)\b|(?:case .*|default):$"
 
 
 class Row(NamedTuple):
@@ -95,6 +96,8 @@ class Change:
             return step < 0
         if closes_block(below):
             return step == 0 if needs_body(above) else step < 0
+        if re.match(_BRANCH, below) and not (opens_block(above) or closes_block(above)):
+            return step < 0
         if step <= 0 and needs_body(above):  # only another `if` or signature may stand beside one
             return step == 0 and opens_block(below)
         if step > 0:  # a line that starts with an operator continues the one above, at any depth

@@ -255,3 +255,21 @@ def test_keys_that_count_up_are_no_gutter_when_escapes_explain_the_miss():
     text = 'codes = {\n    401: "a",\n    402: "b",\n}\n'
     old, new = '    401: \\"a\\",\n    402: \\"b\\",\n', '    401: \\"a\\",\n    402: \\"c\\",\n'
     assert apply_edit(text, old, new) == text.replace('"b"', '"c"')
+
+
+@pytest.mark.parametrize(
+    ("text", "hunk"),
+    [
+        (
+            "def f(a):\n    if a:\n        one()\n    else:\n        two()\n",
+            "     one()\n+    elif b:\n+        three()\n else:\n",
+        ),
+        (
+            "  void f() {\n    go();\n" + "    a(b,\n        c);\n" * 3 + "  }\n",
+            " void f() {\n+    if (d) {\n+      e();\n+    }\n   go();\n",
+        ),
+    ],
+)
+def test_added_lines_at_the_files_depth_are_not_shifted_with_dedented_context(text, hunk):
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply("@@\n" + hunk, text)

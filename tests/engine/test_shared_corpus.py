@@ -76,7 +76,7 @@ def edits_plain_files(case):
 
 def test_a_byte_order_mark_and_crlf_lead_to_no_wrong_write():
     # A tool could have written this diff for the file with CRLF too, so it is taken at its word.
-    exempt = {"unified-zero-context-insertion", "unified-order-picks-between-twins", *KNOWN}
+    exempt = {"unified-zero-context-insertion", *KNOWN}
     cases = [case for case in CASES if case.family == "field" or case.id.endswith("-0001")]
     cases = [saved_on_windows(c) for c in cases if edits_plain_files(c) and c.id not in exempt]
     assert len(cases) > 300

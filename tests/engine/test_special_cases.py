@@ -144,6 +144,16 @@ REFUSED = {
         '@@ -9,1 +9,1 @@ it("hides", () => {\n-    write(text)\n+    todo()\n',
         "heading-is-gone",
     ),
+    "a class whose brace is on the next line is gone": (
+        "public class Writer : Base\n{\n    int depth = 1;\n}\n",
+        "@@ ... @@ public class Reader : Base\n-    int depth = 1;\n+    int depth = 2;\n",
+        "heading-is-gone",
+    ),
+    "a method that may return null is gone": (
+        "public int? Count()\n{\n    return null;\n}\n",
+        "@@ ... @@ public Date? Read()\n-    return null;\n+    return Now;\n",
+        "heading-is-gone",
+    ),
     "a heading that is a target of make is gone": (
         "test: build\n\t./app --test\n",
         "@@ -9,1 +9,1 @@ check: build\n-\t./app --test\n+\t./app\n",
