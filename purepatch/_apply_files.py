@@ -77,7 +77,7 @@ def base_in(root: Root, encoding: str) -> Base:
     def text_at(path: str, *_: object) -> str | None:
         with Transaction(root, Options(dry_run=True, encoding=encoding)) as tree:
             try:
-                return tree.text(tree.resolve(path))
+                return tree.file(tree.resolve(path)).text(encoding)
             except PatchError as error:
                 if error.code == "no-such-file":
                     return None

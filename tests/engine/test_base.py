@@ -167,3 +167,9 @@ def test_an_insertion_with_no_context_is_not_placed_by_its_number_in_a_new_layou
 def test_a_byte_order_mark_is_no_part_of_the_first_line():
     edit = "@@ -1,2 +1,2 @@\n-one\n+1\n two\n"
     assert apply(edit, "\ufeff0\none\ntwo\n", base="one\ntwo\n") == "\ufeff0\n1\ntwo\n"
+
+
+def test_an_unchanged_file_is_deleted_whatever_its_encoding():
+    tree = {"f": "one\n".encode("utf-16")}
+    patch = "*** Begin Patch\n*** Delete File: f\n*** End Patch\n"
+    assert apply_files(patch, tree, base=dict(tree)).ok and not tree
