@@ -8,6 +8,10 @@ from collections.abc import Callable, Sequence
 from ._errors import HunkApplyError
 from ._text import split_lines
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
 # How a hunk quotes the text.
 DIFF = "diff"  # whole lines, each marked as context, removed or added
 BLOCK = "block"  # whole lines, or else part of one; what the two sides share is context
@@ -23,7 +27,16 @@ Piece = tuple[list[Line], int, int]
 _RANGES = r"-(\d{1,18})(?:,(\d{1,18}))?\s+\+(\d{1,18})(?:,(\d{1,18}))?"
 
 
-class Address:
+class Record:
+    """Has a default for most of its facts. One that is shared is never changed, only copied."""
+
+    def but(self, **changes: object) -> Self:
+        copy = object.__new__(type(self))
+        copy.__dict__.update(self.__dict__, **changes)
+        return copy
+
+
+class Address(Record):
     """What a hunk says of its own place. One that says nothing must match once."""
 
     anchors: tuple[str, ...] = ()  # lines that stand before it, outermost first
@@ -37,11 +50,6 @@ class Address:
     @property
     def heading(self) -> str:
         return self.header[2:].partition("@@")[2]
-
-    def but(self, **changes: object) -> Address:
-        address = object.__new__(type(self))
-        address.__dict__.update(self.__dict__, **changes)
-        return address
 
 
 class Onward(Address):
@@ -57,7 +65,7 @@ NOWHERE = Address()
 ONWARD = Onward()
 
 
-class Hunk:
+class Hunk(Record):
     """One change to a text: `old` becomes `new`.
 
     The sides stay text, in four parts: context, what goes, what comes, context.
@@ -129,11 +137,6 @@ class Hunk:
     def may_remove_more(self) -> bool:
         """In reverse, such lines would be added, and no file can show that they are prose."""
         return any(reading.removed != self.removed for reading in self.readings)
-
-    def but(self, **changes: object) -> Hunk:
-        hunk = object.__new__(Hunk)
-        hunk.__dict__.update(self.__dict__, **changes)
-        return hunk
 
     def respelled(self, change: Callable[[str], str]) -> Hunk:
         """With `change` made to the text of all its lines."""

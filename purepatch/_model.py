@@ -3,27 +3,16 @@
 from __future__ import annotations
 
 from ._errors import PatchError
-from ._hunk import DIFF, Hunk
+from ._hunk import DIFF, Hunk, Record
 
 TYPE_CHECKING = False  # importing typing would double the time `import purepatch` takes
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from typing_extensions import Self
-
     from .gnu._mode import Mode
 
 SYMLINK = 0o120000
-
-
-class Record:
-    """Facts that each have a default. One that is shared is never changed, only copied."""
-
-    def but(self, **changes: object) -> Self:
-        copy = object.__new__(type(self))
-        copy.__dict__.update(self.__dict__, **changes)
-        return copy
 
 
 class Naming(Record):
