@@ -55,7 +55,8 @@ class Address(Record):
 class Onward(Address):
     """The next match after the hunk before it, and after its `anchors`."""
 
-    line, header, onward = None, "", True
+    line: int | None = None
+    header, onward = "", True
 
     def __init__(self, anchors: tuple[str, ...] = ()) -> None:
         self.anchors = anchors

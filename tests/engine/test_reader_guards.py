@@ -49,6 +49,7 @@ def test_an_unusual_reply_is_made_as_it_was_meant(reply, made):
         line({"content": diff("a.py"), "stop_reason": "max_tokens"}),
         line({"name": "write_file", "input": {"content": "n = 1\n"}}),
         line({"path": "a.py", "new_str": "x = 2"}),
+        fenced(line({"op": "delete", "target": "a.py"}), "json"),
         line(call("a.py") | {"file_path": "c.py"}),
         line(call("a.py") | {"replace_all": "sometimes"}),
         line({"path": "a.py", "edits": "[{"}),

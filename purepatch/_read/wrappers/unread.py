@@ -70,12 +70,12 @@ def _asks_for_a_change(call: Call, key: str, is_call: bool, is_quoted: bool) -> 
         return True
     if orders(verb) and any(map(is_file_like, re.findall(_FIRST_WORD, text))):
         return True
-    if is_quoted:  # settings name files too, as in {"main": "index.js"}
-        return False
     # Another text beside a name may say what to do, as in {"op": "unlink", "target": "b.py"}.
     others = (x for k, x in call.arguments.items() if k != key and role_of(k) != "remark")
-    is_a_target = _is_a_name(field) and any(each and isinstance(each, str) for each in others)
-    return is_a_target or is_file_like(key)
+    words = [each for each in others if each and isinstance(each, str)] if _is_a_name(field) else []
+    if is_quoted:  # settings name files too, as in {"main": "index.js"}
+        return any(word.isalpha() and takes_away(word) for word in words)
+    return bool(words) or is_file_like(key)
 
 
 def _is_a_name(field: object) -> bool:
