@@ -129,11 +129,14 @@ class Clues:
     @cached_property
     def headings(self) -> list[int]:
         """The offsets of the lines that the heading may mean."""
-        if self.anchor is not None:
-            return [self.anchor]
         places = self._lines_like(self.heading) if self.heading else []
         self.is_misquoted |= bool(self.heading) and not places
-        return places
+        if self.anchor is None:
+            return places
+        if len(self.address.anchors) > 1:
+            return [self.anchor]
+        is_repeated = self.address.anchors == self.others.anchors  # so it may be the same line
+        return places[max(bisect_left(places, self.anchor) - is_repeated, 0) :]
 
     def names_block(self) -> bool:
         """Whether the heading has lines under it. git's is any line that starts with a letter."""

@@ -247,15 +247,22 @@ def lost_first_line(search: Search, place: Alignment, line: StaleLine) -> bool:
         return False
     ours, theirs = gist(line.key), gist(line.instead)
     is_end_of_line = len(ours) > 2 and ours == theirs[-len(ours) :]
-    if ours == theirs or is_end_of_line or _names_itself(search, place):
+    if ours == theirs or is_end_of_line or names_itself(search, place):
         return False
     keys = (search.old.keys[number] for number in place.rows_at)
     unique = sum(len(key) for key in keys if len(search.source.lines_with(key)) == 1)
     return len(ours) == len(theirs) or ours[:1] == theirs[:1] or unique < _BEYOND_DOUBT
 
 
-def _names_itself(search: Search, place: Alignment) -> bool:
-    """Whether the place has a definition or section that the hunk quotes, and the file has once."""
-    keys = (search.old.keys[number] for number in place.rows_at)
-    names = (key for key in keys if defined_name(key) or is_section(key))
-    return any(len(search.source.lines_with(key)) == 1 for key in names)
+def names_itself(search: Search, place: Candidate, depth: int | None = None) -> bool:
+    """Whether the place has a definition or section that the hunk quotes, and the file has once.
+
+    One that is deeper than `depth` does not count.
+    """
+    old, source = search.old, search.source
+    for key, index in zip(old.keys, old.indexes, strict=True):
+        if index not in place.missing and (defined_name(key) or is_section(key)):
+            found = source.lines_with(key)
+            if len(found) == 1 and (depth is None or len(source.indent_at(found[0])) <= depth):
+                return True
+    return False

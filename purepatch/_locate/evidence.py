@@ -10,6 +10,7 @@ from .._text import count_lines, keys_of, line_end
 from .alignment import Alignment, gist
 from .candidate import CHANGED, FITS, MADE, Candidate
 from .clues import NEAR
+from .context import names_itself
 from .exact import has_nothing_like, may_leave_block
 from .quote import has_word
 from .search import Search
@@ -263,7 +264,9 @@ def outside_heading(search: Search, best: Candidate) -> str:
         return ""  # git names the last heading above a hunk, even if that block has ended
     if search.is_under_heading(best) or not search.names_block() or _may_be_outside(search, best):
         return ""
-    return search.heading
+    # A definition that could not be inside the heading's block says more than the heading does.
+    depth = len(search.source.indent_at(search.headings[0]))
+    return "" if names_itself(search, best, depth) else search.heading
 
 
 def _may_be_outside(search: Search, best: Candidate) -> bool:
@@ -284,7 +287,7 @@ def heading_is_gone(search: Search, best: Candidate) -> str:
         return ""
     is_key = heading.split()[0].endswith(":")
     is_opener = is_key or defined_name(heading) or is_section(heading) or opens_block(heading)
-    return heading if is_opener else ""
+    return heading if is_opener and not names_itself(search, best, 0) else ""
 
 
 def blanks_at_insertion(search: Search, best: Candidate) -> bool:

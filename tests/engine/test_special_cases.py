@@ -22,6 +22,21 @@ MADE = {
         chunk("def g", "-    return 1\n+    return 3\n"),
         SECOND_CHANGED,
     ),
+    "an anchor is repeated for each chunk, and a later method has the same name": (
+        "class A:\n  def f():\n    a()\n    x()\n    b()\nclass B:\n  def f():\n    c()\n",
+        chunk("  def f():", "-    a()\n+    d()\n@@   def f():\n-    b()\n+    e()\n"),
+        "class A:\n  def f():\n    d()\n    x()\n    e()\nclass B:\n  def f():\n    c()\n",
+    ),
+    "the anchor is the function above the one that the chunk quotes": (
+        TWINS + "\n\ndef h():\n    return 1\n",
+        chunk("def f():", " def h():\n-    return 1\n+    return 3\n"),
+        TWINS + "\n\ndef h():\n    return 3\n",
+    ),
+    "the heading is gone, but the hunk quotes its own function": (
+        TWINS,
+        "@@ ... @@ def gone():\n def g(x):\n-    return 1\n+    return 3\n",
+        SECOND_CHANGED,
+    ),
     "the end of the file tells twins apart": (
         TWINS,
         chunk("", "-    return 1\n+    return 3\n*** End of File\n"),
