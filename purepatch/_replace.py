@@ -11,6 +11,7 @@ from ._look import is_unremarkable
 from ._model import FilePatch
 from ._options import Options
 from ._splice import splice
+from ._text import BOM
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,5 +87,6 @@ def find_block(content: str, search: str) -> tuple[int, int, str]:
     if isinstance(place, HunkApplyError):
         raise place
     assert isinstance(place, Place)
-    last = content.count("\n", 0, min(place.end, len(content)) - 1)
+    end = place.end + len(BOM) * (content[:1] == BOM and BOM not in search)  # as `splice` hides it
+    last = content.count("\n", 0, min(end, len(content)) - 1)
     return place.line, max(last, place.line) + 1, place.strategy

@@ -155,6 +155,11 @@ def test_a_shortcut_agrees_with_the_general_path(monkeypatch, name):
     assert sum(taken) >= 10
 
 
+@pytest.mark.parametrize("search", ["a\nb", "a\nb\n", "\ufeffa\nb\n"])
+def test_find_block_counts_lines_alike_after_a_byte_order_mark(search):
+    assert find_block("\ufeffa\nb\nc\n", search)[:2] == (0, 2)
+
+
 def test_find_block_finds_what_apply_edit_replaces():
     agreed = 0
     for seed in SEEDS:
