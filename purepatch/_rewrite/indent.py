@@ -18,7 +18,7 @@ from .nesting import Change, Reading, Row
 from .scales import scales
 
 _INCONSISTENT = "its indentation differs from the file's in no consistent way"
-_DIRECTIVES = ("#if", "#el", "#endif", "#define", "#include")
+_DIRECTIVE = r"#(?:if|ifn?def|elif|else|endif|define|include)\b"
 _STRING_OR_COMMENT = r"""(?sx)
     (\"\"\"|'''|`|") (?:\\.|.)*? (?:\1|(\Z))      # a string that may span lines, or is left open
     | <<-?['"]?([A-Z_]+)\b .*? \n\3\b             # a here-document
@@ -46,10 +46,19 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
                 "its indentation differs from the file's, and to move it changes a string"
             )
     lines = list(lines)
+    if ("+", " \n") in lines and any(row.sent == " " + reading[row] for row in reading):
+        # Each plus had a stray space after it, and so had those of the blank lines.
+        lines = [("+", "\n") if line == ("+", " \n") else line for line in lines]
     for row, indent in reading.items():
-        if row.sent or not row.key.startswith(_DIRECTIVES):  # which stay at the margin
+        if row.sent or row.key[0] != "#" or not _stays_at_margin(row, hunk):
             lines[row.at] = ("+", indent + lines[row.at][1].lstrip())
     return lines
+
+
+def _stays_at_margin(row: Row, hunk: Change) -> bool:
+    """A preprocessor's directive does, unless the whole hunk was moved to the margin."""
+    is_dedented = all(x.is_misquoted for x in hunk.old) and not all(x.sent for x in hunk.old)
+    return not is_dedented and bool(compiled(_DIRECTIVE).match(row.key))
 
 
 def _reading(hunk: Change) -> Reading:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._hunk import DIFF, Hunk, Line, Piece
-from .._text import BOM, ending_at, key_of, split_lines, without_ending
+from .._outline import needs_body
+from .._text import BOM, ending_at, key_of, keys_of, split_lines, without_ending
 from .blanks import with_file_blanks
 from .compare import narrowed
 from .differences import BLANKS, INDENT, TYPOGRAPHY
@@ -35,6 +36,8 @@ def rewritten(
     nearby = text[max(start - NEARBY, 0) : end + NEARBY]
     # Context with no indentation cannot show that the hunk has spaces where the file has tabs.
     lacks_tabs = "\n\t" in nearby and "\n  " not in nearby and "\n  " in "\n" + hunk.added
+    # Only a block's body is sure to want them: in a Makefile or a list, a tab means something else.
+    lacks_tabs = lacks_tabs and any(map(needs_body, keys_of(hunk.new)))
     if forgiven & INDENT or (lacks_tabs and not is_from_git):
         lines = reindented(lines, _not_blank(matched), nearby)
     if forgiven & TYPOGRAPHY:

@@ -227,6 +227,24 @@ def test_a_directive_stays_at_the_margin():
     assert edited == text.replace("    b();\n", "#ifdef B\n    b();\n#endif\n")
 
 
+@pytest.mark.parametrize("margin", ["\t", "    "])
+@pytest.mark.parametrize("first", ["#if DEBUG", "#element {"])
+def test_a_line_like_a_directive_moves_with_a_dedented_block(first, margin):
+    text = f"outer {{\n{margin}{first}\n{margin}a()\n}}\n"
+    changed = first.replace(" ", " NEW_")
+    assert apply_edit(text, f"{first}\na()\n", f"{changed}\na()\n") == text.replace(first, changed)
+
+
+def test_a_stray_space_after_each_plus_is_taken_off_blank_lines_too():
+    edited = apply("@@\n if a:\n-     b()\n+     c()\n+ \n+     d()\n", "if a:\n    b()\n")
+    assert edited == "if a:\n    c()\n\n    d()\n"
+
+
+def test_no_space_is_put_before_a_tab():
+    with pytest.raises(NoMatchError, match="indentation"):
+        apply("@@\n    if (a) {\n+\t    b();\n        c();\n", "    if (a) {\n        c();\n")
+
+
 def test_a_dedented_block_of_another_width_takes_the_files():
     edited = apply(block("t += x\n", "if x:\n  t += x\n"), LOOP)
     assert edited == LOOP.replace("t +=", "if x:\n            t +=")
@@ -249,6 +267,15 @@ GO = "func a() {\n\tone()\n}\n\nfunc b() {\n\ttwo()\n}\n"
 def test_a_repaired_hunk_takes_the_files_tabs_though_its_context_is_flush(added, written):
     patch = block("} \n\nfunc b() {\n", f"}} \n\n{added}\nfunc b() {{\n")
     assert apply(patch, GO) == GO.replace("func b", written + "\nfunc b")
+
+
+@pytest.mark.parametrize(
+    ("line", "added"), [("ifdef X", "  $(info x)\n"), ("- item", "  - part\n"), ("a:", "  b: 1\n")]
+)
+def test_spaces_that_indent_no_body_stay_in_a_file_with_tabs(line, added):
+    text = f"all:\n\tcc a.c\n{line} \nend\n"
+    edited = apply_edit(text, f"{line}\nend\n", f"{line}\n{added}end\n")
+    assert edited == text.replace("end", added + "end")
 
 
 def test_keys_that_count_up_are_no_gutter_when_escapes_explain_the_miss():
