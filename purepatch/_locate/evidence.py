@@ -208,9 +208,10 @@ def _is_peer(search: Search, best: Candidate, rival: Candidate) -> bool:
         return False
     if _is_alone_under_heading(search, best, rival):
         return False
-    # A model may misremember a depth, so its number speaks for a rival at another one.
+    # A model may misremember a depth, so a rival at another one counts if the number speaks for
+    # it, or if it has every quoted line.
     is_nearer = any(search.distance(rival, x) < search.distance(best, x) for x in search.stated)
-    return is_nearer or not _is_alone_shifted(rival, best)
+    return is_nearer or not rival.missing or not _is_alone_shifted(rival, best)
 
 
 def _is_alone_under_heading(search: Search, one: Candidate, other: Candidate) -> bool:

@@ -131,7 +131,8 @@ class _Walk:
     def _outcome(self, index: int) -> Outcome:
         hunk, address = self.hunks[index], self.hunks[index].address
         changes_nothing = hunk.removed == hunk.added and not hunk.readings
-        if changes_nothing and not address.onward:  # else it says where the next one is
+        # It is still placed if it says where the next one is, or an unprefixed line may be new.
+        if changes_nothing and not (address.onward or (hunk.added and hunk.unprefixed)):
             return None
         line = self.lines.get(_identity(hunk))
         if line is not None and self.max_fuzz and Search(self.source, hunk, 2).is_single():

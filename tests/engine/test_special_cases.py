@@ -134,6 +134,20 @@ MADE = {
     ),
 }
 REFUSED = {
+    "a twin at the sent depth lacks a line, and a place at another depth has them all": (
+        "t = get()\nswitch (t)\n{\n  case A:\n  case B:\n    return null;\n}\n"
+        "while (x) {\n  t = get()\n  switch (t)\n  {\n    case A:\n      throw Error();\n  }\n}\n",
+        block(
+            "  t = get()\n  switch (t)\n  {\n    case A:\n      return null;\n",
+            "  t = get()\n  switch (t)\n  { // all\n    case A:\n      return null;\n",
+        ),
+        "rival-fits-better",
+    ),
+    "a hunk's only change is the wrapped end of a line, which has no prefix": (
+        "OBJ=a.o\nSSL=s.o\n\nall: a\n",
+        "@@ -1,2 +1,2 @@\n-OBJ=a.o\n+OBJ=a.o\nb.o\n SSL=s.o\n@@ -4 +4 @@\n-all: a\n+all: a b\n",
+        "b.o",
+    ),
     "the target's line has changed, and a twin has it with a comment in between": (
         "a = get()\nif a:\n    # So.\n    put(a)\nend()\na = get()\nif b:\n    put(a)\nend()\n",
         block("a = get()\nif a:\n    put(a)\nend()\n", "a = get()\nif not a:\n    put(a)\nend()\n"),
