@@ -39,8 +39,12 @@ def reindented(lines: list[Line], matched: list[str], nearby: str) -> list[Line]
         raise Unclear(
             "the context below a change is shown at a new indentation; send it as changed lines"
         )
+    in_strings = set(_in_new_strings(hunk.added))
+    if in_strings and all(len(row.sent) >= len(row.real) for row in hunk.old):
+        # Nothing has lost depth, so a string's lines at the margin are right, and show no shift.
+        hunk = Change([row for row in rows if row.sent or row not in in_strings], nearby)
     reading = _reading(hunk) if hunk.added else {}
-    for row in _in_new_strings(hunk.added):
+    for row in in_strings.intersection(reading):
         if reading.pop(row) != row.sent and any(each.is_misquoted for each in hunk.old):
             raise Unclear(
                 "its indentation differs from the file's, and to move it changes a string"

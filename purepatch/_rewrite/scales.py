@@ -56,9 +56,9 @@ def scales(pairs: set[tuple[str, str]], wanted: set[str], nearby: str) -> list[S
 def _shifted(indents: set[str], sent: str, real: str) -> Scale:
     """Each indent gains, or loses, the prefix that turns `sent` into `real`."""
     if real.endswith(sent):
-        scale = {each: real.removesuffix(sent) + each for each in indents}
-        # Spaces go before a tab only if the file has them so.
-        return scale if " \t" in real else {x: y for x, y in scale.items() if " \t" not in y}
+        prefix = real.removesuffix(sent)
+        fits_tabs = " " not in prefix or "\t" in real  # spaces do not go before a tab
+        return {each: prefix + each for each in indents if fits_tabs or "\t" not in each}
     surplus = sent.removesuffix(real)
     return {each: each.removeprefix(surplus) for each in indents if each.startswith(surplus)}
 

@@ -240,6 +240,12 @@ def test_a_stray_space_after_each_plus_is_taken_off_blank_lines_too():
     assert edited == "if a:\n    c()\n\n    d()\n"
 
 
+def test_a_string_at_the_margin_does_not_hide_that_a_hunk_is_too_deep():
+    text = "def f():\n    go({\n        1: 2\n    })\n\ndef g():\n"
+    hunk = '@@\n         })\n+        note = """Dear\n+reader"""\n \n     def g():\n'
+    assert apply(hunk, text) == text.replace("})\n", '})\n    note = """Dear\nreader"""\n')
+
+
 def test_no_space_is_put_before_a_tab():
     with pytest.raises(NoMatchError, match="indentation"):
         apply("@@\n    if (a) {\n+\t    b();\n        c();\n", "    if (a) {\n        c();\n")
