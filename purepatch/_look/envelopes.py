@@ -204,8 +204,8 @@ def _has_escaped_breaks(hunk: Hunk, text: str, is_whole: bool) -> bool:
         return False
     if hunk.kind == LITERAL and old and "\n" not in old and key_of(old) not in keys_of(text):
         return False  # part of a line, which may be inside a string
-    if is_whole and new[0] in "\"'" and new[0] == new[-1]:
-        return True  # a file that is one string, as if it was encoded as JSON twice
+    if is_whole and new[0] in "\"'" and new[0] == new[-1]:  # as if it was encoded as JSON twice
+        return new.count("\\n") > 1 or new[:-1].endswith("\\n")
     adds_a_line = old and (new.startswith(old + "\\n") or new.endswith("\\n" + old))
     has_lines = ("\n" in old or adds_a_line) and "\\n" in re.sub(_QUOTED, "", new)
     if not (has_lines or _escaped_breaks(new)):

@@ -51,6 +51,10 @@ class Preview:
     def exists(self, path: str | None) -> bool:
         return path is not None and (path in self.edits or self._tree.is_file(path))
 
+    def is_free(self, path: str) -> bool:
+        """Whether neither a file nor a folder has that path."""
+        return not self.exists(path) and self._tree.entry(path) is None
+
     def before(self, path: str | None) -> str | None:
         try:
             return self._tree.text(path) if path and self._tree.is_file(path) else None

@@ -23,6 +23,11 @@ _NOT_ABOVE = (
     "the code near this name may be meant as an edit; to write the file, put the name alone on "
     "the line above its fence (in backticks if it has a space), and otherwise leave it out"
 )
+_NO_SUFFIX = (
+    "the fence under this name may be meant as a new file; send a file whose name has no usual "
+    "suffix as a diff, and otherwise leave the name out"
+)
+_IN_A_FOLDER = r"\.?[a-z_][\w-]*(?:/[\w.-]+)+"  # as "bin/deploy" is, and "Input/Output" is not
 _ONLY_QUOTES = "no edit found: the fence only quotes the file"
 _SNIPPET = (
     "the fence may hold only a part of the file, have a placeholder, or make the file shorter; "
@@ -131,8 +136,11 @@ def _fence(doubt: Doubt, preview: Preview, all_whole: bool) -> FilePatch | None:
     path = preview.path(file) if doubt.sureness != NEAR else None
     if doubt.sureness != NAMED and not (doubt.sureness == WORD and preview.exists(path)):
         meant = (name for name in doubt.names if _may_be_meant(doubt, name, preview, all_whole))
-        name = next(meant, None)
-        return file.but(new_path=name).refuse(_NOT_ABOVE, "unclear-file") if name else None
+        if name := next(meant, None):
+            return file.but(new_path=name).refuse(_NOT_ABOVE, "unclear-file")
+        if path and re.fullmatch(_IN_A_FOLDER, file.path or "") and preview.is_free(path):
+            return file.refuse(_NO_SUFFIX, "unclear-file")
+        return None
     old = preview.before(path)
     file = _in_style_of(old, file)
     if old is None and not preview.exists(path):

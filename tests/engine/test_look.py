@@ -59,6 +59,12 @@ def code_of(patch, tree, **options):
         (CODE, "    stir(cup)\n", "4 |     shake(cup)\n5 |     wait(cup)\n", "envelope"),
         (CODE, "    stir(cup)", "    shake(cup)\\n    wait(cup)", "envelope"),
         (CODE, "stir(cup)", "stir('\0')", "envelope"),
+        (
+            CODE.replace("warm(cup)", "warm(cup, kettle, minutes=3, is_covered=True)"),
+            "    warm(cup, kettle, minutes=3, is_covered=True)\n",
+            "    heat(cup)\n    fill(cup)\n    stir(cup)\n",
+            "duplicates",
+        ),
         (CODE, "    warm(cup)\n", "    heat(cup)\n    fill(cup)\n    stir(cup)\n", "duplicates"),
         (CODE, "    stir(cup)\n", "4#AB:    mix(cup)\n5#CD:    wait(cup)\n", "envelope"),
         (CODE, "    stir(cup)\n", "L4:     mix(cup)\nL5:     wait()\nL6:     sip()\n", "envelope"),

@@ -155,3 +155,15 @@ def test_a_file_that_is_indented_with_its_tags_loses_that_margin(markup, margin)
 def test_an_indented_file_between_tags_that_are_not_keeps_its_margin():
     reply = "<write_to_file>\n<path>n.f</path>\n<content>\n      END\n</content>\n</write_to_file>"
     assert changes(reply, {}) == {"n.f": "      END\n"}
+
+
+@pytest.mark.parametrize("name", ["bin/deploy", "doc/tea.1", "debian/control"])
+def test_a_new_file_with_no_usual_suffix_is_not_passed_over(name):
+    reply = f"a.py\n{BLOCK}\n{name}\n" + fenced("new\n")
+    assert "as a diff" in refusal(reply, both("a.py"))
+
+
+@pytest.mark.parametrize("label", ["src/lib", "Input/Output", "./run", "src/new/"])
+def test_a_folder_or_a_label_over_a_fence_is_no_new_file(label):
+    reply = f"a.py\n{BLOCK}\n{label}\n" + fenced("b.py\n")
+    assert changes(reply, both("a.py", "src/lib/b.py")) == {"a.py": AFTER}
