@@ -167,3 +167,10 @@ def test_a_new_file_with_no_usual_suffix_is_not_passed_over(name):
 def test_a_folder_or_a_label_over_a_fence_is_no_new_file(label):
     reply = f"a.py\n{BLOCK}\n{label}\n" + fenced("b.py\n")
     assert changes(reply, both("a.py", "src/lib/b.py")) == {"a.py": AFTER}
+
+
+def test_a_bare_fence_that_a_sentence_leads_up_to_may_be_the_missing_file_that_it_names():
+    reply = f"a.py\n{BLOCK}\nAlso add `.env` with this content:\n" + fenced("PORT=80\n")
+    assert ".env" in refusal(reply, both("a.py"))
+    reply = f"a.py\n{BLOCK}\nRunning `t.py` now prints:\n" + fenced("2\n")
+    assert changes(reply, both("a.py", "t.py")) == {"a.py": AFTER}

@@ -66,7 +66,8 @@ def read(reply: Reply, fence: Fence) -> int:
         content = content.replace("\r\n", "\n")
     entry = whole_file(name or None, content, sureness or NEAR, names=tuple(near))
     if len(near) == 1:
-        by_a_sentence = names.ends_in_colon(above[-1]) and near[0] in above[-1]
+        is_at_it = near[0] in above[-1] if fence.language else names.ends_in(above[-1], near[0])
+        by_a_sentence = is_at_it and names.ends_in_colon(above[-1])
         by_a_comment = f": {near[0]}" in content.partition("\n")[0]  # as "// filepath: a.ts"
         entry.is_introduced = by_a_sentence or by_a_comment
     if is_markdown and _may_go_on(text, later[last:], fence):
@@ -136,8 +137,9 @@ def _names_near(text: str, fence: Fence, above: list[str]) -> list[str]:
     farther, sentence = above
     if fence.language in (*SHELLS, "text", "output") or re.search(r":\d", sentence):
         return []
-    if not fence.language:  # it may hold anything, so only a name right at it counts
-        return [name for name in names.files_in(sentence) if names.ends_in(sentence, name)]
+    if not fence.language:  # it may hold anything, so the sentence must lead up to it
+        leads_up = names.ends_in_colon(sentence)
+        return [x for x in names.files_in(sentence) if leads_up or names.ends_in(sentence, x)]
     comment = compiled(_COMMENT).match(text, fence.end)
     for line in (comment[1] if comment else "", farther):
         name = names.undecorated(line)
