@@ -28,7 +28,7 @@ _AFTER_CODE = (
 # With no ellipsis, only the words tell.
 _CODE = (
     r"(?:code|file|function|method|class|implementation|content|logic|body|line|import|test|case"
-    r"|page|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section)s?"
+    r"|page|component|module|script|config\w*|setting|field|propert\w+|option|handler|route|section|style)s?"
 )
 _SAYS_UNCHANGED = (
     rf"(?i)^\W*(?:the )?(?:rest|remainder) of (?:the |this |your )?(?:\w+ )?{_CODE}"
@@ -44,8 +44,11 @@ _SAYS_UNCHANGED = (
 # No comment about the code below it is worded so.
 _PLAINLY = r"(?i)\b(?:code|omitted|remains?|here)\b|^(?:the )?rest of (?!the line)|不变|省略"
 _LEAVES_OUT = (
-    r"(?i)\b(?:rest|remain(?:s|ing)?|un(?:changed|modified|touched)|existing|omitted|brevity|same"
-    r"|as before|previous|original|no changes|(?:code|body) here)\b|不变|省略"
+    r"(?i)\b(?:rest|remain\w*|unchanged|existing|omitted|same|before|previous|original)\b|不变|省略"
+)
+_HINTS_AT_IT = (
+    rf"(?i)\b(?:(?:existing|previous|original|remaining|rest of(?: the)?) (?:\w+ )?{_CODE}"
+    r"|omitted|brevity|un(?:changed|modified|touched)|same as above|(?:code|body) here)\b"
 )
 _NO_HEADING = rf"(?i)\W*(?:{_ELLIPSIS}|(?:the )?rest of)|#.*(?:{_ELLIPSIS})"
 _SHORT, _LONGEST = 12, 200  # characters
@@ -126,8 +129,8 @@ def _stands_for_code(lines: list[str], at: int, olds: set[str], gone: int, come:
         if remark[0] == _DOTS and gone > 1 and not _continues_a_comment(lines, at):
             return True
     elif not re.search(_SAYS_UNCHANGED, remark):
-        # One telling word is enough in a brief remark that is all there is in the code's place.
-        is_brief = len(remark.split()) <= _FEW_WORDS and re.search(_LEAVES_OUT, remark)
+        # A hint is enough in a brief remark that is all there is in the code's place.
+        is_brief = len(remark.split()) <= _FEW_WORDS and re.search(_HINTS_AT_IT, remark)
         is_alone = all(map(_is_code, map(str.strip, lines[at - 1 : at] + lines[at + 1 : at + 2])))
         return bool(shrinks and is_brief and is_alone) and not _describes(lines, at, olds)
     elif re.search(_PLAINLY, remark):

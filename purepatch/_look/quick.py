@@ -14,8 +14,8 @@ _ENVELOPE_LINE = r"\n(?:[+<\[(\\]|[-=>*.~]{3}|@@|:start_line|[ \t]*```| *L?\d+[ 
 # Every placeholder has an ellipsis, or is a comment with one of a few words.
 _WORDS = (
     *("rest of", "remain", "existing", "previous", "original", "other ", "omitted", "unchanged"),
-    *("no change", "same", "as before", "as is", "as it ", "as they ", "unmodified", "untouched"),
-    *("brevity", "code here", "body here"),
+    *("no change", "the same", "as before", "as is", "as it ", "as they ", "as above"),
+    *("unmodified", "untouched", "brevity", "code here", "body here"),
 )
 _BARE_WORDS = tuple(word.replace(" ", "") for word in _WORDS)
 _NOT_IN_ASCII = "[\u2026\u22ee\u22ef]|[\u3002\u30fb]{3}|不变|省略"

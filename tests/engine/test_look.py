@@ -256,7 +256,7 @@ def test_a_remark_with_an_ellipsis_is_no_heading():
         "// leave the other calls untouched",
     ],
 )
-def test_one_word_tells_a_remark_that_is_all_there_is_in_the_codes_place(remark):
+def test_a_hint_tells_a_remark_that_is_all_there_is_in_the_codes_place(remark):
     new = f"def pour(cup, size):\n    {remark}\n    return cup\n"
     assert code_of(block("f", CODE, new), {"f": CODE}) == "placeholder"
 
@@ -265,9 +265,11 @@ def test_one_word_tells_a_remark_that_is_all_there_is_in_the_codes_place(remark)
     "comment",
     [
         "# The caller has filled it",
-        "# The existing tea is good enough for now, so it is neither warmed nor stirred",
-        "# The cup is the same\n    # as the one that was warmed",
-        "# Use the existing tea\n    taste(cup)",
+        "# Same as a mug",
+        "# Keep the previous tea",
+        "# The existing code is good enough for now, so it is neither warmed nor stirred",
+        "# The cup is unchanged\n    # since it was warmed",
+        "# Use the existing method\n    taste(cup)",
     ],
 )
 def test_a_comment_may_explain_why_code_is_gone(comment):
