@@ -192,8 +192,8 @@ class Place:
     repairs: tuple[str, ...] = ()  # all that was forgiven in placing it, other than an offset
     count = 1  # of the matches that it replaces
     warning = ""  # why it is worth a look
-    # Lists every line where the hunk matches. That takes a search, so it waits to be asked for.
-    rivals: Callable[[], list[int]] | None = None
+    # Lists every line where an old text matches. That takes a search, so it waits to be asked for.
+    rivals: Callable[[str], list[int]] | None = None
 
     def __init__(self, start: int, end: int, text: str, line: int, offset: int) -> None:
         self.start = start

@@ -88,7 +88,7 @@ def edited(
     if text and shows_json and _is_exact_diff(file, in_json):
         return in_json
     if found is not None:
-        in_cells = _written_back(text, found, make(as_text(found), ""))
+        in_cells = _written_back(text, found, file, make(as_text(found), ""))
         if _is_missed(in_cells) and _fitting(in_json) > _fitting(in_cells):
             if _quotes_no_json(text, file, in_json):  # otherwise it is an edit of the JSON
                 _refuse_all(in_json, _IN_NO_SOURCE, "no-match")
@@ -160,14 +160,14 @@ def _refuse_all(result: Spliced, reason: str, code: str) -> None:
             overrule(result, index, HunkApplyError(reason, code=code))
 
 
-def _written_back(text: str, cells: list[Cell], in_cells: Spliced) -> Spliced:
+def _written_back(text: str, cells: list[Cell], file: FilePatch, in_cells: Spliced) -> Spliced:
     """The notebook with the changes that were made in the text of its cells."""
     result = Spliced(text)
     result.outcomes, result.failed = in_cells.outcomes, in_cells.failed
     for index, place in enumerate(in_cells.outcomes):
         # A number that is off may count the lines of the JSON or of one cell, so it cannot choose.
         if isinstance(place, Place) and place.offset and place.rivals:
-            if len(lines := [line + 1 for line in place.rivals()]) > 1:
+            if len(lines := [line + 1 for line in place.rivals(file.hunks[index].old)]) > 1:
                 reason = f"matches {len(lines)} places in the cells; quote more of the lines around"
                 overrule(result, index, AmbiguousMatchError(reason, lines))
     # Each is what stands above the first title, and then titles and sources in turn.

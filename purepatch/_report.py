@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, islice
 
 from ._errors import AmbiguousMatchError, HunkApplyError, PatchError
@@ -44,7 +44,7 @@ class HunkResult:
         self.repairs = [] if self.left_out else repairs_of(hunk.repairs, place)
         is_moved = place and (place.offset or place.repairs or place.strategy != "exact")
         self._is_notable = self.count > 1 or bool(is_moved)
-        self._rivals = place and place.rivals
+        self._rivals = partial(place.rivals, hunk.old) if place and place.rivals else None
 
     @cached_property
     def other_lines(self) -> list[int]:

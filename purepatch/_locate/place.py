@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from functools import partial
 
 from .._errors import HunkApplyError, NoMatchError
 from .._explain.ambiguity import ambiguous
@@ -80,7 +79,7 @@ def _made_at(search: Search, best: Candidate) -> Placed:
     applied.check_change(search, best, place)
     if search.stated and line != search.stated[-1]:
         place.offset = line - search.stated[-1]
-        place.rivals = partial(source.lines_matching, hunk.old)
+        place.rivals = source.lines_matching
     if isinstance(best, Alignment):
         _note_context(search, best, place)
     elif search.others.repeats > 1 and len(search.exact) > 1:

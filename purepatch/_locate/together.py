@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Container
-from functools import partial
-from types import MethodType
 
 from .._errors import HunkApplyError, NoMatchError
 from .._explain import refusals
@@ -122,10 +120,9 @@ class _Walk:
         line = source.line_at(place.end)
         run = as_stated(source.text, rest, place.end, line, place.offset, self.is_from_git)
         if place.offset:
-            # Binding each hunk to one function costs a third of what a `partial` for each would.
-            matching = partial(_lines_matching, source)
-            for each, hunk in zip(run, hunks[index + 1 : index + 1 + len(run)], strict=True):
-                each.rivals = MethodType(matching, hunk)
+            rivals = source.lines_matching
+            for each in run:
+                each.rivals = rivals
         return run
 
     def _outcome(self, index: int) -> Outcome:
@@ -197,7 +194,3 @@ class _Walk:
                 # Two insertions may meet, if they come in order and share no line.
                 if is_copy or not meets or quote_start < end + len(other.trail):
                     raise refusals.overlap(place.line + 1, is_copy)
-
-
-def _lines_matching(source: Source, hunk: Hunk) -> list[int]:
-    return source.lines_matching(hunk.old)

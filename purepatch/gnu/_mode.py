@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import partial
 
 from .._errors import HunkApplyError, ParseError, PatchError, unreadable
 from .._hunk import Hunk, Outcome, Place, Spliced
@@ -149,7 +148,7 @@ class _Placer:
         if fuzz:
             place.fuzz, place.strategy = fuzz, "fuzz"
         if place.offset:
-            place.rivals = partial(self.source.lines_matching, hunk.old)
+            place.rivals = self.source.lines_matching
         self._last = place
         return place
 
