@@ -11,7 +11,6 @@ _UNSPACED = "[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff]"
 _SIGHT = 2000  # characters of a line beside a change; a longer line is no code to echo
 # Shorter repeats are ordinary: one line, or two closing brackets.
 _ECHO_LINES, _ECHO_CHARACTERS = 3, 16
-_EDGE = 40  # characters
 
 
 def objection(hunk: Hunk, text: str, place: Place) -> HunkApplyError | None:
@@ -106,11 +105,11 @@ def _lost_indentation(old: str, new: str) -> HunkApplyError | None:
 
 def echo(text: str, start: int, end: int, new: str, old: str, kind: str) -> HunkApplyError | None:
     """The model wrote out more of the file than it quoted in `old`, so lines would stand twice."""
-    if "\n" not in new or len(new) <= _ECHO_CHARACTERS:
+    if "\n" not in new:
         return None
-    if len(new) <= end - start + _ECHO_CHARACTERS and text.startswith(new[:_EDGE], start):
-        if text.endswith(new[-_EDGE:], start, end):
-            return None  # it has not grown, and starts and ends as it did
+    is_no_longer = len(new) <= end - start + _ECHO_CHARACTERS
+    if is_no_longer and new.count("\n") == text.count("\n", start, end):
+        return None  # it changes line for line
     # Whole lines, since the change may start or stop inside one.
     top = text.rfind("\n", 0, start) + 1
     bottom = end if not end or text[end - 1] == "\n" else line_end(text, end)
