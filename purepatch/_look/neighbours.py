@@ -105,14 +105,18 @@ def _lost_indentation(old: str, new: str) -> HunkApplyError | None:
 
 def echo(text: str, start: int, end: int, new: str, old: str, kind: str) -> HunkApplyError | None:
     """The model wrote out more of the file than it quoted in `old`, so lines would stand twice."""
-    if "\n" not in new:
+    if len(new) <= _ECHO_CHARACTERS or "\n" not in new:
         return None
     is_no_longer = len(new) <= end - start + _ECHO_CHARACTERS
     if is_no_longer and new.count("\n") == text.count("\n", start, end):
         return None  # it changes line for line
     # Whole lines, since the change may start or stop inside one.
-    top = text.rfind("\n", 0, start) + 1
-    bottom = end if not end or text[end - 1] == "\n" else line_end(text, end)
+    top = text.rfind("\n", start - _SIGHT if start > _SIGHT else 0, start) + 1
+    bottom = end
+    if end and text[end - 1] != "\n":
+        bottom = text.find("\n", end, end + _SIGHT) + 1 or len(text)
+    if start - top > _SIGHT or bottom - end > _SIGHT:
+        return None
     # An echo adds the nearest line from below the change, or from above it.
     for line in (
         text[bottom : bottom + 200].lstrip().partition("\n")[0].rstrip(),
@@ -121,8 +125,6 @@ def echo(text: str, start: int, end: int, new: str, old: str, kind: str) -> Hunk
         if line in new and line and new.count(line) > text.count(line, start, end):
             break
     else:
-        return None
-    if start - top > _SIGHT or bottom - end > _SIGHT:
         return None
     written = keys_of(text[top:start] + new + text[end:bottom])
     replaced = keys_of(text[top:bottom])
