@@ -31,6 +31,12 @@ def shared_start(old: list[str], new: list[str]) -> int:
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
+def common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many lines the two share at their start, and how many more at their end."""
+    head = shared_start(old, new)
+    return head, shared_start(old[head:][::-1], new[head:][::-1])
+
+
 def fronts(old: list[str], new: list[str]) -> Iterator[dict[int, int]]:
     """Myers's search. For 0, 1, 2... edits: how far into `old` one gets on each diagonal.
 
@@ -54,8 +60,7 @@ def paired(
     old: list[str], new: list[str], i: int = 0, j: int = 0, most_edits: int | None = None
 ) -> list[tuple[int, int]]:
     """The indexes, from `i` and `j`, of a longest sequence of lines that the two have in common."""
-    head = shared_start(old, new)
-    tail = shared_start(old[head:][::-1], new[head:][::-1])
+    head, tail = common_edges(old, new)
     pairs = [(i + n, j + n) for n in range(head)]
     a, b = old[head : len(old) - tail], new[head : len(new) - tail]
     ends = [(i + len(old) - n, j + len(new) - n) for n in range(tail, 0, -1)]

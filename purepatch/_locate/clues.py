@@ -135,8 +135,12 @@ class Clues:
             return places
         if len(self.address.anchors) > 1:
             return [self.anchor]
-        is_repeated = self.address.anchors == self.others.anchors  # so it may be the same line
-        return places[max(bisect_left(places, self.anchor) - is_repeated, 0) :]
+        first = bisect_left(places, self.anchor)  # the last hunk's anchor may be meant again
+        return places[max(first - 1, 0) if self.repeats_anchors else first :]
+
+    @property
+    def repeats_anchors(self) -> bool:
+        return self.address.anchors == self.others.anchors
 
     def names_block(self) -> bool:
         """Whether the heading has lines under it. git's is any line that starts with a letter."""

@@ -56,7 +56,7 @@ def next_exact(search: Search) -> Candidate | None:
     found = search.exact_after(max(line_end(text, anchor), cursor))
     if anchor >= cursor:
         # The anchor may also be the hunk's own first line, or the one that the last hunk had.
-        earlier = search.exact_after(cursor if address.anchors == search.others.anchors else anchor)
+        earlier = search.exact_after(cursor if search.repeats_anchors else anchor)
         if earlier and earlier.start <= anchor:
             if found:
                 raise ambiguous(search.source, [(x.start, x.end) for x in (earlier, found)])

@@ -34,6 +34,8 @@ class Lines:
 
     def are_as_sent(self, hunk: Hunk) -> bool:
         """Whether the change stands between the lines that the hunk shows, nested as it shows."""
+        from .._compare import common_edges  # a clean edit never needs it
+
         old, new = (_not_blank(re.sub(_GUTTER, "", side)) for side in (hunk.old, hunk.new))
         for key in map(_key, new):  # a line that was lost, and opens or closes a block
             if (key.endswith(":") or any(imbalance(key))) and key not in self._unwrapped:
@@ -42,8 +44,7 @@ class Lines:
             return True
         if has_stray_line(hunk.old, hunk.new):
             return False
-        head = _shared(old, new)
-        tail = _shared(old[head:][::-1], new[head:][::-1])
+        head, tail = common_edges(old, new)
         if not (head or tail) and old and new and indent_of(old[0]) != indent_of(new[0]):
             return False  # with no line in common, its sides may be at different depths by mistake
         sent = new[max(head - 1, 0) : len(new) - max(tail - 1, 0)]
@@ -61,11 +62,6 @@ def _key(line: str) -> str:
 
 def _not_blank(text: str) -> list[str]:
     return [line.rstrip() for line in text.split("\n") if line.strip()]
-
-
-def _shared(old: list[str], new: list[str]) -> int:
-    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    return next(differing, min(len(old), len(new)))
 
 
 def _nesting(lines: list[str]) -> list[int]:

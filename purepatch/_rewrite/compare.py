@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._compare import changes, shared_start
+from .._compare import changes, common_edges
 from .._hunk import DIFF, Hunk, Line
 from .._text import BOM, split_lines
 
@@ -29,7 +29,7 @@ def whole_lines(block: Hunk) -> tuple[str, str]:
 
 
 def compared(old: list[str], new: list[str]) -> list[Line]:
-    head, tail = _common_edges(old, new)
+    head, tail = common_edges(old, new)
     olds, news = old[head : len(old) - tail], new[head : len(new) - tail]
     lines, done = [], 0
     is_all_new = set(olds).isdisjoint(news)  # which is usual, and needs no search
@@ -44,13 +44,7 @@ def compared(old: list[str], new: list[str]) -> list[Line]:
 
 def narrowed(start: int, old: list[str], new: list[str]) -> tuple[int, int, str]:
     """For lines at the offset `start`: the offsets of those that change, and what they become."""
-    head, tail = _common_edges(old, new)
+    head, tail = common_edges(old, new)
     start += len("".join(old[:head]))
     end = start + len("".join(old[head : len(old) - tail]))
     return start, end, "".join(new[head : len(new) - tail])
-
-
-def _common_edges(old: list[str], new: list[str]) -> tuple[int, int]:
-    """How many lines the two share at their start, and how many more at their end."""
-    head = shared_start(old, new)
-    return head, shared_start(old[head:][::-1], new[head:][::-1])
