@@ -7,10 +7,6 @@ from purepatch import apply_files
 CODE = "def pour(cup):\n    warm(cup)\n    fill(cup)\n    stir(cup)\n    return cup\n"
 
 
-def block(name, old, new):
-    return f"{name}\n<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n"
-
-
 def write(name, content):
     return json.dumps({"name": "write_file", "arguments": {"path": name, "content": content}})
 

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from purepatch import PatchError, apply, apply_edit, apply_files
-from tests.engine.looks import CODE, block, code_of, write
+from tests.engine.looks import CODE, code_of, write
+from tests.engine.trees import block
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@
 import pytest
 
 from purepatch import apply_edit, apply_files
-from tests.engine.looks import CODE, block, code_of, write
+from tests.engine.looks import CODE, code_of, write
+from tests.engine.trees import block
 
 
 @pytest.mark.parametrize(
